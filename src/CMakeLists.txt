@@ -34,7 +34,7 @@ lakepact_link(lakepact_cloud PRIVATE columnar aws-cpp-sdk-s3 aws-cpp-sdk-core Az
               Azure::azure-storage-blobs)
 lakepact_layer(avro base Snappy::snappy ZLIB::ZLIB PkgConfig::deflate PkgConfig::zstd)
 lakepact_layer(datafile avro columnar Parquet::parquet_shared roaring::roaring ${ORC_LIBRARY})
-lakepact_layer(iceberg avro io iceberg/schema)
+lakepact_layer(iceberg avro io iceberg/schema simdjson::simdjson)
 lakepact_layer(iceberg/expression iceberg/schema)
 lakepact_layer(iceberg/scan iceberg iceberg/expression)
 lakepact_layer(iceberg/read iceberg datafile)

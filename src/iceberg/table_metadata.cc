@@ -24,26 +24,6 @@ const Range::value_type* FindIn(const Range& range, Key key, Projection projecti
 
 // Reading
 
-Snapshot ParseSnapshot(const JsonObject& json) {
-  Snapshot snapshot{.snapshot_id = json.Long("snapshot-id"),
-                    .parent_snapshot_id = json.OptionalLong("parent-snapshot-id"),
-                    .sequence_number = json.OptionalLong("sequence-number").value_or(0),
-                    .timestamp_ms = json.Long("timestamp-ms"),
-                    .summary = json.OptionalStringMap("summary"),
-                    .schema_id = json.OptionalInt("schema-id"),
-                    .first_row_id = json.OptionalLong("first-row-id"),
-                    .added_rows = json.OptionalLong("added-rows"),
-                    .key_id = json.OptionalString("key-id")};
-  if (json.Find("manifest-list") != nullptr || json.Find("manifests") == nullptr) {
-    snapshot.manifest_list = json.String("manifest-list");
-  } else {
-    for (const Json& path : json.Array("manifests")) {
-      snapshot.manifests.push_back(JsonString(path, "manifests"));
-    }
-  }
-  return snapshot;
-}
-
 SortOrder ParseSortOrder(const JsonObject& json) {
   SortOrder order{.order_id = json.Int("order-id")};
   for (const Json& item : json.Array("fields")) {
@@ -109,14 +89,7 @@ void ParseRefs(const Json& refs, TableMetadata& table) {
 void ParseHistory(const JsonObject& json, TableMetadata& table) {
   table.current_snapshot_id = json.OptionalLong("current-snapshot-id");
   if (table.current_snapshot_id == -1) table.current_snapshot_id.reset();
-  for (const Json& item : json.OptionalArray("snapshots")) {
-    table.snapshots.push_back(ParseSnapshot(JsonObject(item)));
-  }
   if (const Json* refs = json.Find("refs")) ParseRefs(*refs, table);
-  for (const Json& item : json.OptionalArray("snapshot-log")) {
-    const JsonObject entry(item);
-    table.snapshot_log.push_back({entry.Long("timestamp-ms"), entry.Long("snapshot-id")});
-  }
   for (const Json& item : json.OptionalArray("metadata-log")) {
     const JsonObject entry(item);
     table.metadata_log.push_back({entry.Long("timestamp-ms"), entry.String("metadata-file")});
@@ -133,8 +106,11 @@ void CheckReferences(const TableMetadata& table) {
   if (table.current_snapshot_id) require(table.CurrentSnapshot(), "current-snapshot-id");
 }
 
-TableMetadata Parse(const JsonObject& json) {
-  TableMetadata table{.format_version = json.Int("format-version")};
+TableMetadata Parse(std::string_view text) {
+  TableMetadata table;
+  const Json others = TakeSnapshots(text, table);
+  const JsonObject json(others);
+  table.format_version = json.Int("format-version");
   if (table.format_version < 1 || table.format_version > 3) {
     throw Error(codes::kUnsupported, fmt::format("its format version is {}", table.format_version),
                 "lakepact reads Iceberg format versions 1 to 3");
@@ -206,14 +182,6 @@ void WriteHistory(const TableMetadata& table, Json& json) {
     SetIfPresent(item, "max-ref-age-ms", ref.max_ref_age_ms);
     json["refs"][name] = std::move(item);
   }
-  // Added before the long arrays are, since an ordered object copies its members when it grows.
-  for (const char* key : {"snapshots", "snapshot-log", "metadata-log"}) json[key] = nullptr;
-  json["snapshots"] = ArrayOf(table.snapshots, [&](const Snapshot& snapshot) {
-    return SnapshotToJson(snapshot, table.format_version);
-  });
-  json["snapshot-log"] = ArrayOf(table.snapshot_log, [](const SnapshotLogEntry& entry) {
-    return Json{{"timestamp-ms", entry.timestamp_ms}, {"snapshot-id", entry.snapshot_id}};
-  });
   json["metadata-log"] = ArrayOf(table.metadata_log, [](const MetadataLogEntry& entry) {
     return Json{{"timestamp-ms", entry.timestamp_ms}, {"metadata-file", entry.metadata_file}};
   });
@@ -221,28 +189,9 @@ void WriteHistory(const TableMetadata& table, Json& json) {
 
 }  // namespace
 
-Json SnapshotToJson(const Snapshot& snapshot, int version) {
-  Json json = {{"snapshot-id", snapshot.snapshot_id}};
-  SetIfPresent(json, "parent-snapshot-id", snapshot.parent_snapshot_id);
-  if (version > 1) json["sequence-number"] = snapshot.sequence_number;
-  json["timestamp-ms"] = snapshot.timestamp_ms;
-  if (!snapshot.summary.empty()) json["summary"] = snapshot.summary;
-  if (snapshot.manifest_list.empty()) {
-    json["manifests"] = snapshot.manifests;
-  } else {
-    json["manifest-list"] = snapshot.manifest_list;
-  }
-  SetIfPresent(json, "schema-id", snapshot.schema_id);
-  SetIfPresent(json, "first-row-id", snapshot.first_row_id);
-  SetIfPresent(json, "added-rows", snapshot.added_rows);
-  SetIfPresent(json, "key-id", snapshot.key_id);
-  return json;
-}
-
 TableMetadata TableMetadata::FromJson(std::string_view json, std::string_view path) {
   try {
-    const Json tree = ParseJson(json);
-    return Parse(JsonObject(tree));
+    return Parse(json);
   } catch (const Error& error) {
     const std::string_view fault =
         error.code() == codes::kCorrupt ? "is corrupt" : "cannot be read";
@@ -264,7 +213,11 @@ std::string TableMetadata::ToJson() const {
   json["properties"] = properties;
   for (const auto& [key, text] : carried) json[key] = ParseJson(text);
   WriteHistory(*this, json);
-  return DumpJson(json);
+  std::string text = DumpJson(json);
+  text.pop_back();  // Reopens the object.
+  AppendSnapshots(*this, text);
+  text += '}';
+  return text;
 }
 
 const Schema* TableMetadata::FindSchema(int schema_id) const {

@@ -11,10 +11,6 @@ namespace {
 
 constexpr int kMaxDepth = 400;
 
-[[noreturn]] void ThrowWrongType(std::string_view key, std::string_view expected) {
-  throw Error(codes::kCorrupt, fmt::format("\"{}\" does not hold {}", key, expected));
-}
-
 void CheckDepth(std::string_view text) {
   int64_t depth = 0;
   bool quoted = false;
@@ -30,18 +26,6 @@ void CheckDepth(std::string_view text) {
       throw Error(codes::kCorrupt, "the JSON is nested too deeply");
     }
   }
-}
-
-int64_t JsonLong(const Json& value, std::string_view key) {
-  // Some writers print a snapshot id unsigned. It is only ever compared, so its bits will do.
-  if (value.is_number_unsigned() && key.ends_with("snapshot-id")) {
-    return static_cast<int64_t>(value.get<uint64_t>());
-  }
-  if (!value.is_number_integer() ||
-      (value.is_number_unsigned() && !std::in_range<int64_t>(value.get<uint64_t>()))) {
-    ThrowWrongType(key, "a 64-bit integer");
-  }
-  return value.get<int64_t>();
 }
 
 // Schemas
@@ -117,15 +101,42 @@ std::vector<Field> FieldsFromJson(const JsonObject& parent) {
 
 }  // namespace
 
+void ThrowNotJson() { throw Error(codes::kCorrupt, "the text is not valid JSON"); }
+
+void ThrowMissing(std::string_view key) {
+  throw Error(codes::kCorrupt, fmt::format("\"{}\" is missing", key));
+}
+
+void ThrowWrongType(std::string_view key, std::string_view expected) {
+  throw Error(codes::kCorrupt, fmt::format("\"{}\" does not hold {}", key, expected));
+}
+
+void RequireObject(const Json& json) {
+  if (json.is_object()) return;
+  throw Error(codes::kCorrupt, fmt::format("expected a JSON object, found {}", json.type_name()));
+}
+
 Json ParseJson(std::string_view text) {
   CheckDepth(text);
   Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (json.is_discarded()) throw Error(codes::kCorrupt, "the text is not valid JSON");
+  if (json.is_discarded()) ThrowNotJson();
   return json;
 }
 
 std::string DumpJson(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+int64_t JsonLong(const Json& value, std::string_view key) {
+  // Some writers print a snapshot id unsigned. It is only ever compared, so its bits will do.
+  if (value.is_number_unsigned() && key.ends_with("snapshot-id")) {
+    return static_cast<int64_t>(value.get<uint64_t>());
+  }
+  if (!value.is_number_integer() ||
+      (value.is_number_unsigned() && !std::in_range<int64_t>(value.get<uint64_t>()))) {
+    ThrowWrongType(key, "a 64-bit integer");
+  }
+  return value.get<int64_t>();
 }
 
 int JsonInt(const Json& value, std::string_view key) {
@@ -139,11 +150,7 @@ std::string JsonString(const Json& value, std::string_view key) {
   return value.get<std::string>();
 }
 
-JsonObject::JsonObject(const Json& json) : json_(&json) {
-  if (!json.is_object()) {
-    throw Error(codes::kCorrupt, fmt::format("expected a JSON object, found {}", json.type_name()));
-  }
-}
+JsonObject::JsonObject(const Json& json) : json_(&json) { RequireObject(json); }
 
 const Json* JsonObject::Find(const char* key) const {
   const auto found = json_->find(key);
@@ -152,7 +159,7 @@ const Json* JsonObject::Find(const char* key) const {
 
 const Json& JsonObject::Get(const char* key) const {
   const Json* value = Find(key);
-  if (value == nullptr) throw Error(codes::kCorrupt, fmt::format("\"{}\" is missing", key));
+  if (value == nullptr) ThrowMissing(key);
   return *value;
 }
 

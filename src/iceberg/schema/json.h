@@ -13,6 +13,12 @@
 
 namespace lakepact::iceberg {
 
+// Each throws Error with kCorrupt.
+[[noreturn]] void ThrowNotJson();
+[[noreturn]] void ThrowMissing(std::string_view key);
+[[noreturn]] void ThrowWrongType(std::string_view key, std::string_view expected);
+void RequireObject(const Json& json);
+
 /// Throws Error with kCorrupt for text that is not JSON, or is nested too deeply to walk.
 Json ParseJson(std::string_view text);
 
@@ -46,6 +52,7 @@ class JsonObject {
 
 // A value that stands under `key`, perhaps as an item of its array.
 int JsonInt(const Json& value, std::string_view key);
+int64_t JsonLong(const Json& value, std::string_view key);
 std::string JsonString(const Json& value, std::string_view key);
 
 Json SchemaToJson(const Schema& schema);
