@@ -14,6 +14,8 @@
 
 #include "columnar/file.h"
 #include "columnar/status.h"
+#include "datafile/flat_column.h"
+#include "datafile/parquet_checks.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -21,16 +23,6 @@ namespace {
 // A dictionary is worth keeping if a batch has this many rows for each of its values.
 constexpr int64_t kRowsPerDictionaryValue = 8;
 constexpr int64_t kMaxDictionaryBytes = 256 << 10;
-
-template <typename T>
-T ValueOf(arrow::Result<T> result) {
-  PARQUET_THROW_NOT_OK(result.status());
-  return std::move(result).ValueUnsafe();
-}
-
-void Require(bool condition) {
-  if (!condition) throw parquet::ParquetException("inconsistent file");
-}
 
 parquet::ArrowReaderProperties ArrowProperties() {
   parquet::ArrowReaderProperties properties(/*use_threads=*/false);
@@ -124,35 +116,83 @@ class ParquetInput::Decoder final : public GroupDecoder {
 
   std::shared_ptr<arrow::RecordBatch> Next() override {
     std::shared_ptr<arrow::RecordBatch> batch;
-    input_.Guard(part_, [&] {
-      batch = ValueOf(batches_->Next());
-      Require(batch && batch->num_rows() > 0 && batch->num_rows() <= rows_left_);
-      for (const auto& column : batch->column_data()) CheckIndexes(*column);
-    });
+    input_.Guard(part_, [&] { batch = Read(); });
     rows_left_ -= batch->num_rows();
     return batch;
   }
 
  private:
+  struct Flat {
+    // Among the top-level columns that are decoded.
+    int place = 0;
+    std::shared_ptr<arrow::Field> field;
+    std::unique_ptr<FlatColumn> column;
+  };
+
   void Open(int index, const ParquetColumns& columns) {
     auto file = parquet::ParquetFileReader::Open(input_.file_, FileProperties(), input_.metadata_);
-    const auto group = file->RowGroup(index);
+    group_ = file->RowGroup(index);
+    batch_rows_ = ChooseBatchRows(*group_->metadata(), columns.leaves);
     auto properties = ArrowProperties();
     if (columns.int96_as_nanos) properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::NANO);
-    properties.set_batch_size(ChooseBatchRows(*group->metadata(), columns.leaves));
+    properties.set_batch_size(batch_rows_);
     for (const int leaf : columns.dictionary_leaves) {
-      properties.set_read_dictionary(leaf,
-                                     HasSmallDictionary(*group, leaf, properties.batch_size()));
+      properties.set_read_dictionary(leaf, HasSmallDictionary(*group_, leaf, batch_rows_));
     }
+    const std::vector<int> others = OpenFlatColumns(columns.leaves, properties);
     reader_ = ValueOf(parquet::arrow::FileReader::Make(arrow::default_memory_pool(),
                                                        std::move(file), properties));
-    batches_ = ValueOf(reader_->GetRecordBatchReader({index}, columns.leaves));
+    if (!others.empty()) batches_ = ValueOf(reader_->GetRecordBatchReader({index}, others));
+  }
+
+  // Returns the leaves that are left for the Arrow reader.
+  std::vector<int> OpenFlatColumns(const std::vector<int>& leaves,
+                                   const parquet::ArrowReaderProperties& properties) {
+    const parquet::SchemaDescriptor& layout = *input_.metadata_->schema();
+    std::vector<int> others;
+    const parquet::schema::Node* root = nullptr;
+    int place = -1;
+    for (const int leaf : leaves) {
+      if (root != layout.GetColumnRoot(leaf)) ++place;
+      root = layout.GetColumnRoot(leaf);
+      const auto& field = input_.schema_->field(layout.group_node()->FieldIndex(*root));
+      if (auto column =
+              FlatColumn::Open(*group_, leaf, field->type(), properties.read_dictionary(leaf))) {
+        flat_.push_back({.place = place, .field = field, .column = std::move(column)});
+      } else {
+        others.push_back(leaf);
+      }
+    }
+    return others;
+  }
+
+  std::shared_ptr<arrow::RecordBatch> Read() {
+    int64_t rows = std::min(batch_rows_, rows_left_);
+    arrow::FieldVector fields;
+    arrow::ArrayDataVector columns;
+    if (batches_) {
+      const auto batch = ValueOf(batches_->Next());
+      Require(batch != nullptr);
+      rows = batch->num_rows();
+      fields = batch->schema()->fields();
+      columns = batch->column_data();
+      for (const auto& column : columns) CheckIndexes(*column);
+    }
+    Require(rows > 0 && rows <= rows_left_);
+    for (const Flat& flat : flat_) {
+      const auto& data = *columns.insert(columns.begin() + flat.place, flat.column->Read(rows));
+      fields.insert(fields.begin() + flat.place, flat.field->WithType(data->type));
+    }
+    return arrow::RecordBatch::Make(arrow::schema(std::move(fields)), rows, std::move(columns));
   }
 
   const ParquetInput& input_;
   std::string part_;
   int64_t rows_left_;
+  int64_t batch_rows_ = 0;
   std::unique_ptr<parquet::arrow::FileReader> reader_;
+  std::shared_ptr<parquet::RowGroupReader> group_;
+  std::vector<Flat> flat_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
 };
 
