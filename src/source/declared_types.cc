@@ -12,8 +12,8 @@
 #include "source/byte_stream.h"
 #include "source/columns.h"
 #include "source/cursor.h"
+#include "source/file_source.h"
 #include "source/folder_columns.h"
-#include "source/standard_input.h"
 
 namespace lakepact::source {
 namespace {
@@ -54,7 +54,7 @@ class Footers final : public Source {
 
   std::unique_ptr<Scan> StartScan(std::vector<std::string> columns) override {
     return ScanInputs(inputs_, [this, wanted = std::move(columns)](size_t i) {
-      const datafile::ParquetInput file(inputs_[i].path, Seekable(Open(inputs_[i])));
+      const datafile::ParquetInput file(inputs_[i].path, Seekable(Reopen(fs_, inputs_[i])));
       return WithFolderColumns(std::make_unique<NullRow>(file, wanted), inputs_[i], wanted);
     });
   }
@@ -62,11 +62,6 @@ class Footers final : public Source {
   std::string Fingerprint() override { return files_.Fingerprint(); }
 
  private:
-  OpenFile Open(const Input& input) {
-    if (input.location.starts_with(kStandardInputScheme)) return StandardInput().content;
-    return {input.path, fs_.Open(input.path)};
-  }
-
   FileSystem& fs_;
   Source& files_;
   std::vector<Input> inputs_;

@@ -34,6 +34,16 @@ std::vector<Part> SplitText(Cursor& cursor, int64_t file_size, int64_t size) {
 
 }  // namespace
 
+OpenFile Reopen(FileSystem& fs, const Input& input) {
+  if (input.location.starts_with(kStandardInputScheme)) return StandardInput().content;
+  OpenFile source{input.path, fs.Open(input.path)};
+  if (source.file->size() != input.size) {
+    throw Error(codes::kIo, fmt::format("{} changed while it was being read", input.path),
+                "run again once its writer has finished");
+  }
+  return source;
+}
+
 FileSource::FileSource(FileSystem& fs, TextOptions text)
     : fs_(fs), text_(std::move(text)), quiet_text_(text_) {
   quiet_text_.notify = nullptr;
@@ -55,7 +65,7 @@ std::string FileSource::Fingerprint() {
   std::vector<std::string> digests(inputs_.size());
   ParallelFor(inputs_.size(), [&](size_t i) {
     Input& input = inputs_[i];
-    if (input.digest.empty()) input.digest = DigestFile(*Reopen(input).file);
+    if (input.digest.empty()) input.digest = DigestFile(*Reopen(fs_, input).file);
     digests[i] = input.digest;
     const FolderColumns folders = FolderColumns::Of(input.path);
     for (size_t j = 0; j < folders.names.size(); ++j) {
@@ -68,27 +78,17 @@ std::string FileSource::Fingerprint() {
 
 std::vector<Part> FileSource::Split(size_t index, int64_t size) {
   const Input& input = inputs_.at(index);
-  if (input.format == Format::kParquet) return SplitParquet(Reopen(input), size);
+  if (input.format == Format::kParquet) return SplitParquet(Reopen(fs_, input), size);
   TextOptions text = text_;
   text.block_size = std::min<size_t>(text.block_size, size);
   return SplitText(*OpenCursor(index, {}, text), input.size, size);
-}
-
-OpenFile FileSource::Reopen(const Input& input) {
-  if (input.location.starts_with(kStandardInputScheme)) return StandardInput().content;
-  OpenFile source{input.path, fs_.Open(input.path)};
-  if (source.file->size() != input.size) {
-    throw Error(codes::kIo, fmt::format("{} changed while it was being read", input.path),
-                "run again once its writer has finished");
-  }
-  return source;
 }
 
 std::unique_ptr<Cursor> FileSource::OpenCursor(size_t index, const std::vector<std::string>& wanted,
                                                const TextOptions& text) {
   Input& input = inputs_[index];
   const Part& part = parts_[index];
-  const OpenFile source = Reopen(input);
+  const OpenFile source = Reopen(fs_, input);
   switch (input.format) {
     case Format::kCsv:
     case Format::kTsv:

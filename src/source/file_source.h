@@ -16,6 +16,9 @@ namespace lakepact::source {
 /// The separator to try first.
 constexpr char SeparatorOf(Format format) { return format == Format::kTsv ? '\t' : ','; }
 
+/// Throws Error with kIo if the file no longer has the size that `input` notes.
+OpenFile Reopen(FileSystem& fs, const Input& input);
+
 /// Files whose formats are known, or parts of them.
 class FileSource final : public Source {
  public:
@@ -38,7 +41,6 @@ class FileSource final : public Source {
   std::vector<Part> Split(size_t index, int64_t size);
 
  private:
-  OpenFile Reopen(const Input& input);
   std::unique_ptr<Cursor> OpenCursor(size_t index, const std::vector<std::string>& wanted,
                                      const TextOptions& text);
 
