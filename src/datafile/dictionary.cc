@@ -6,6 +6,7 @@
 #include <arrow/array/builder_primitive.h>
 #include <arrow/compute/api_vector.h>
 #include <arrow/record_batch.h>
+#include <arrow/util/byte_size.h>
 #include <algorithm>
 #include <cmath>
 #include <string_view>
@@ -26,6 +27,8 @@ constexpr double kMaxEntries = 1 << 15;
 constexpr double kMinUsesPerEntry = 4;
 constexpr int64_t kMinSample = 256;
 constexpr int64_t kMaxDictionaryBytes = 1 << 20;
+// Kept even for a single row, since one decoded slice makes a merge decode its whole column.
+constexpr int64_t kTinyDictionaryBytes = 512;
 
 // One row from each stretch of `stride`, at a scattered place so that no period is matched.
 std::unordered_map<std::string_view, int> CountSample(const arrow::ArrayVector& chunks,
@@ -143,7 +146,9 @@ std::shared_ptr<arrow::RecordBatch> DecodePoorDictionaries(
     const auto column = batch->column(index);
     if (column->type_id() != arrow::Type::DICTIONARY) continue;
     const arrow::Array& entries = *static_cast<const arrow::DictionaryArray&>(*column).dictionary();
-    if (entries.null_count() == 0 && entries.length() <= column->length() / 2) continue;
+    const bool is_small = entries.length() <= column->length() / 2 ||
+                          arrow::util::TotalBufferSize(entries) <= kTinyDictionaryBytes;
+    if (entries.null_count() == 0 && is_small) continue;
     const auto field = batch->schema()->field(index)->WithType(entries.type());
     batch = Unwrap(batch->SetColumn(index, field, Decode(column)));
   }

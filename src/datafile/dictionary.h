@@ -12,7 +12,7 @@ bool RepeatsEnough(const arrow::ArrayVector& chunks);
 /// `array` with its values in place of dictionary indexes, if it has any.
 std::shared_ptr<arrow::Array> Decode(const std::shared_ptr<arrow::Array>& array);
 
-/// Keeps only the dictionaries that are small beside the batch and have no null entry.
+/// Keeps only the dictionaries that are tiny, or small beside the batch, and have no null entry.
 std::shared_ptr<arrow::RecordBatch> DecodePoorDictionaries(
     std::shared_ptr<arrow::RecordBatch> batch);
 

@@ -12,6 +12,7 @@
 #include <numeric>
 #include <type_traits>
 
+#include "columnar/reorder.h"
 #include "columnar/status.h"
 #include "datafile/dictionary.h"
 #include "datafile/values.h"
@@ -95,12 +96,10 @@ std::vector<PartitionRows> SplitByPartition(arrow::RecordBatchVector batches,
 
   std::vector<int32_t> starts;
   const std::vector<int32_t> order = SortRows(groups, starts);
-  const arrow::Int32Array indexes(order.size(), arrow::Buffer::Wrap(order));
   // One gather per column and a plain copy per part cost less than a gather per part.
   std::vector<arrow::ArrayVector> arrays(groups.count);
   for (const auto& column : batch->columns()) {
-    const auto sorted = Unwrap(
-        arrow::compute::Take(*column, indexes, arrow::compute::TakeOptions::NoBoundsCheck()));
+    const auto sorted = columnar::Reorder(*column, order);
     for (int64_t group = 0; group < groups.count; ++group) {
       const auto slice = sorted->Slice(starts[group], starts[group + 1] - starts[group]);
       arrays[group].push_back(Unwrap(arrow::Concatenate({slice})));

@@ -1,14 +1,13 @@
 #include "lsm/gather.h"
 
-#include <arrow/array/array_primitive.h>
+#include <arrow/array/array_base.h>
 #include <arrow/array/concatenate.h>
-#include <arrow/buffer.h>
-#include <arrow/compute/api_vector.h>
 #include <arrow/record_batch.h>
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "columnar/reorder.h"
 #include "columnar/status.h"
 #include "datafile/dictionary.h"
 
@@ -53,16 +52,15 @@ void Gatherer::Pick(int batch, int64_t begin, int64_t end) {
   }
 }
 
-std::shared_ptr<arrow::Array> Gatherer::Indexes(const std::vector<int64_t>& shifts) const {
-  const std::shared_ptr<arrow::Buffer> buffer =
-      Unwrap(arrow::AllocateBuffer(rows_ * int64_t{sizeof(int32_t)}));
-  auto* next = buffer->mutable_data_as<int32_t>();
+std::vector<int32_t> Gatherer::Indexes(const std::vector<int64_t>& shifts) const {
+  std::vector<int32_t> indexes(rows_);
+  int32_t* next = indexes.data();
   for (const Stretch& pick : picks_) {
     int32_t* const end = next + (pick.end - pick.begin);
     std::iota(next, end, static_cast<int32_t>(pick.begin + shifts[pick.batch]));
     next = end;
   }
-  return std::make_shared<arrow::Int32Array>(rows_, buffer);
+  return indexes;
 }
 
 std::shared_ptr<arrow::RecordBatch> Gatherer::Finish() {
@@ -83,8 +81,7 @@ std::shared_ptr<arrow::RecordBatch> Gatherer::Finish() {
     const auto indexes = Indexes(shifts);
     // Column by column, so that each concatenation is still in the cache when it is picked from.
     result = MakeBatch(*used[0], rows_, [&](int index) {
-      return Unwrap(arrow::compute::Take(*JoinColumn(used, index), *indexes,
-                                         arrow::compute::TakeOptions::NoBoundsCheck()));
+      return columnar::Reorder(*JoinColumn(used, index), indexes);
     });
   }
   sources_.clear();

@@ -35,7 +35,7 @@ class Gatherer {
   };
 
   /// `shifts` turn each source's row numbers into those of their concatenation.
-  std::shared_ptr<arrow::Array> Indexes(const std::vector<int64_t>& shifts) const;
+  std::vector<int32_t> Indexes(const std::vector<int64_t>& shifts) const;
 
   std::vector<Source> sources_;
   std::vector<Stretch> picks_;

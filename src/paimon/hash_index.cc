@@ -18,6 +18,7 @@ Stored ToStored(int32_t hash) { return std::byteswap(static_cast<uint32_t>(hash)
 
 // Small enough to share the cache with the filter below.
 constexpr size_t kPieceBytes = 128 << 10;
+constexpr size_t kPrefetchHashes = 16;
 
 }  // namespace
 
@@ -29,8 +30,9 @@ class HashIndex::Wanted {
   explicit Wanted(std::span<const int32_t> hashes)
       : slots_(std::bit_ceil(2 * hashes.size() + 1)), filter_(slots_.size() / 8 + 1) {
     filter_.resize(std::bit_floor(filter_.size()));
-    for (const int32_t hash : hashes) {
-      const Stored stored = ToStored(hash);
+    for (size_t i = 0; i < hashes.size(); ++i) {
+      PrefetchAhead(hashes, i);
+      const Stored stored = ToStored(hashes[i]);
       filter_[(stored >> 6) & (filter_.size() - 1)] |= Bits(stored);
       Find(stored) = {.hash = stored, .bucket = kUnplaced};
     }
@@ -49,6 +51,12 @@ class HashIndex::Wanted {
   }
 
   int& BucketOf(Stored hash) { return Find(hash).bucket; }
+
+  // For a loop that is at `hashes[i]`. The slots outgrow the cache.
+  void PrefetchAhead(std::span<const int32_t> hashes, size_t i) const {
+    if (i + kPrefetchHashes >= hashes.size()) return;
+    __builtin_prefetch(&slots_[ToStored(hashes[i + kPrefetchHashes]) & (slots_.size() - 1)]);
+  }
 
  private:
   static constexpr int kEmpty = -2;
@@ -101,6 +109,7 @@ std::vector<int> HashIndex::Assign(std::span<const int32_t> hashes) {
   Place(wanted);
   std::vector<int> result(hashes.size());
   for (size_t i = 0; i < hashes.size(); ++i) {
+    wanted.PrefetchAhead(hashes, i);
     const Stored stored = ToStored(hashes[i]);
     int& number = wanted.BucketOf(stored);
     if (number == Wanted::kUnplaced) {
@@ -129,9 +138,9 @@ std::vector<int> HashIndex::Find(std::span<const int32_t> hashes) const {
 void HashIndex::ForEachChanged(const std::function<void(int, std::string_view)>& visit) const {
   for (const auto& [number, bucket] : buckets_) {
     if (!bucket.changed) continue;
-    std::string content;
-    Scan(bucket, [&](std::string_view piece) { content += piece; });
-    visit(number, content);
+    std::string joined;
+    if (!bucket.spilled.empty()) Scan(bucket, [&](std::string_view piece) { joined += piece; });
+    visit(number, bucket.spilled.empty() ? bucket.hashes : joined);
   }
 }
 

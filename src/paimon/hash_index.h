@@ -21,8 +21,8 @@ namespace lakepact::paimon {
 class HashIndex {
  public:
   /// Reads `files`, the partition's HASH entries, as far as they are of `lane`, which new hashes
-  /// then go to. Those files stay in memory, and new hashes beyond `memory_limit` go to the local
-  /// disk. Throws Error with kNotFound, kIo or kCorrupt.
+  /// then go to. Once new hashes take more than `memory_limit`, the buckets that gained some go to
+  /// the local disk. Throws Error with kNotFound, kIo or kCorrupt.
   HashIndex(const Store& store, const Bucketing& bucketing, std::span<const IndexEntry> files,
             Lane lane = {}, int64_t memory_limit = std::numeric_limits<int64_t>::max());
 

@@ -1,8 +1,6 @@
 #include "table/sorter.h"
 
-#include <arrow/array/array_primitive.h>
 #include <arrow/buffer.h>
-#include <arrow/compute/api_vector.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/byte_size.h>
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include <utility>
 
 #include "columnar/ipc.h"
+#include "columnar/reorder.h"
 #include "columnar/status.h"
 #include "datafile/dictionary.h"
 #include "table/key_order.h"
@@ -33,14 +32,9 @@ int64_t BytesOf(const arrow::RecordBatch& batch) {
 }  // namespace
 
 BatchPtr TakeRows(const arrow::RecordBatch& batch, std::span<const int32_t> indexes) {
-  const arrow::Int32Array wrapped(std::ssize(indexes),
-                                  arrow::Buffer::Wrap(indexes.data(), indexes.size()));
   arrow::ArrayVector columns;
-  for (const auto& column : batch.columns()) {
-    columns.push_back(Unwrap(
-        arrow::compute::Take(*column, wrapped, arrow::compute::TakeOptions::NoBoundsCheck())));
-  }
-  return arrow::RecordBatch::Make(batch.schema(), wrapped.length(), std::move(columns));
+  for (const auto& column : batch.columns()) columns.push_back(columnar::Reorder(*column, indexes));
+  return arrow::RecordBatch::Make(batch.schema(), std::ssize(indexes), std::move(columns));
 }
 
 // Each thread may be at work on a chunk, of which it then holds three copies.
