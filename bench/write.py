@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from bench import duck, table_peers
@@ -43,24 +44,36 @@ def _compare(work: Workload, key: Sequence[str], rounds: int) -> Result:
     parts = _parts(work)
     argv: list[str | Path] = [lakepact(), "table", "write", work.name, "--format=json"]
     argv += ["--source", parts / "all", *(f"--primary-key={name}" for name in key)]
+    peers = table_peers.writers()
+    own: list[Usage] = []
+    theirs: dict[str, list[Usage]] = {peer.name: [] for peer in peers}
     with scratch_folder() as scratch:
-        [ours] = measure([Command("lakepact", argv)], rounds, scratch)
+        # In turn, so that a drift in the machine's speed hits them all.
+        for number in range(rounds):
+            [last] = measure([Command("lakepact", argv)], 1, scratch)
+            own += last.rounds
+            for peer in (peer for peer in peers if len(theirs[peer.name]) == number):
+                if usage := _write(peer, work, key, _folder(scratch, peer.name)):
+                    theirs[peer.name].append(usage)
+        ours = replace(last, rounds=own)
         targets = [right_rows(ours.name, work.digest(view_of(ours)), work.whole)]
         measurements = [ours]
-        for peer in table_peers.writers():
-            table, usages = scratch / "table", list[Usage]()
-            while len(usages) < rounds and (usage := _write(peer, work, key, table)):
-                usages.append(usage)
+        for name, usages in theirs.items():
+            table = _folder(scratch, name)
             if len(usages) == rounds:
                 files = f"read_parquet({duck.literal(table / 'timed/**/*.parquet')})"
-                targets.append(right_rows(peer.name, work.digest(files), work.whole))
-                measurements.append(Measurement(peer.name, usages, table, ""))
+                targets.append(right_rows(name, work.digest(files), work.whole))
+                measurements.append(Measurement(name, usages, table, ""))
             else:
                 stopped = [Usage(LIMIT_SECONDS, math.nan, math.nan)]
-                measurements.append(Measurement(f"{peer.name} (at least)", stopped, table, ""))
+                measurements.append(Measurement(f"{name} (at least)", stopped, table, ""))
             targets.append(faster(1, ours, measurements[-1]))
     kind = "a key table" if key else "an append table"
     return Result(f"{work.title} into {kind}", measurements, ours, targets)
+
+
+def _folder(scratch: Path, peer: str) -> Path:
+    return scratch / peer.replace(" ", "-")
 
 
 def _parts(work: Workload) -> Path:
