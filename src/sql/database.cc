@@ -110,10 +110,16 @@ struct Connection::Impl {
   ConnectionHandle connection;
   std::atomic<bool> interrupted = false;
 
+  // Before a statement runs, the engine's errors have no type that would tell an interrupt.
+  void RethrowEarlyFailure() {
+    scan_function.RethrowFailure();
+    if (interrupted) throw QuotingRunError(DUCKDB_ERROR_INTERRUPT, "");
+  }
+
   StatementHandle Prepare(const std::string& sql) {
     StatementHandle statement;
     if (duckdb_prepare(connection.get(), sql.c_str(), statement.out()) != DuckDBSuccess) {
-      scan_function.RethrowFailure();
+      RethrowEarlyFailure();
       const char* const message = duckdb_prepare_error(statement.get());
       throw BindError(message == nullptr ? "" : message);
     }
@@ -219,7 +225,7 @@ void Connection::Stream(const std::string& sql,
   const StatementHandle statement = impl_->Prepare(fmt::format("SELECT {}FROM ({})", columns, sql));
   PendingHandle pending;
   if (duckdb_pending_prepared_streaming(statement.get(), pending.out()) != DuckDBSuccess) {
-    impl_->scan_function.RethrowFailure();
+    impl_->RethrowEarlyFailure();
     const char* const message = duckdb_pending_error(pending.get());
     throw QuotingRunError(DUCKDB_ERROR_INVALID, message == nullptr ? "" : message);
   }

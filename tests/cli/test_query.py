@@ -180,8 +180,10 @@ def test_a_file_appears_whole_or_not_at_all(lake, tmp_path):
     assert {path: path.read_text() for path in tmp_path.iterdir()} == {out: "id\n1\n2\n3\n"}
 
 
-def test_an_interrupt_leaves_no_file(tmp_path):
-    command = [PROGRAM, "query", f"SELECT sum(range) {LONG}", "-o", tmp_path / "out.csv"]
+@pytest.mark.parametrize("sums", [1, 3000], ids=["while it runs", "while it is planned"])
+def test_an_interrupt_leaves_no_file(tmp_path, sums):
+    columns = ", ".join(f"sum(range + {n})" for n in range(sums))
+    command = [PROGRAM, "query", f"SELECT {columns} {LONG}", "-o", tmp_path / "out.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         while not any(tmp_path.iterdir()) and process.poll() is None:
             time.sleep(0.02)
