@@ -59,6 +59,11 @@ def _decode(value: Any, signature: Any) -> Any:
     return value
 
 
+def _lacks_a_node(page: Any) -> bool:
+    """A server that has started takes some seconds more to find its own node."""
+    return "error" in page and page["error"]["errorName"] == "NO_NODES_AVAILABLE"
+
+
 def _configure(folder: Path, installed: Path, port: int, catalog: str) -> None:
     (folder / "plugin").mkdir()
     (folder / "plugin/iceberg").symlink_to(installed / "plugin/iceberg")
@@ -103,15 +108,20 @@ class TrinoServer(LoopbackServer):
         deadline = time.monotonic() + TIMEOUT_SECONDS
         page = self._request(f"{self._url}/statement", statement.encode())
         rows = []
-        while "error" not in page:
+        while "error" not in page or _lacks_a_node(page):
             for values in page.get("data", []):
                 cells = zip(page["columns"], values, strict=True)
                 rows.append({it["name"]: _decode(v, it["typeSignature"]) for it, v in cells})
-            if "nextUri" not in page:
-                return rows
             if time.monotonic() > deadline:
                 raise PeerError(f"Trino hung on {statement}")
-            page = self._request(page["nextUri"])
+            if _lacks_a_node(page):
+                time.sleep(1)
+                rows.clear()
+                page = self._request(f"{self._url}/statement", statement.encode())
+            elif "nextUri" in page:
+                page = self._request(page["nextUri"])
+            else:
+                return rows
         raise PeerError(f"{statement}: {json.dumps(page['error'], indent=1):.4000}")
 
     def _request(self, url: str, body: bytes | None = None) -> Any:
