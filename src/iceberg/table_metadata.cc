@@ -106,15 +106,25 @@ void CheckReferences(const TableMetadata& table) {
   if (table.current_snapshot_id) require(table.CurrentSnapshot(), "current-snapshot-id");
 }
 
+int FormatVersion(const JsonObject& json) {
+  const int version = json.Int("format-version");
+  if (version >= 1 && version <= 3) return version;
+  throw Error(codes::kUnsupported, fmt::format("its format version is {}", version),
+              "lakepact reads Iceberg format versions 1 to 3");
+}
+
 TableMetadata Parse(std::string_view text) {
   TableMetadata table;
-  const Json others = TakeSnapshots(text, table);
-  const JsonObject json(others);
-  table.format_version = json.Int("format-version");
-  if (table.format_version < 1 || table.format_version > 3) {
-    throw Error(codes::kUnsupported, fmt::format("its format version is {}", table.format_version),
-                "lakepact reads Iceberg format versions 1 to 3");
+  Json others;
+  try {
+    others = TakeSnapshots(text, table);
+  } catch (const Error&) {
+    // The snapshots of a later version may look damaged.
+    FormatVersion(JsonObject(ParseJson(text)));
+    throw;
   }
+  const JsonObject json(others);
+  table.format_version = FormatVersion(json);
   table.table_uuid = json.OptionalString("table-uuid").value_or("");
   table.location = json.String("location");
   if (table.format_version > 1) table.last_sequence_number = json.Long("last-sequence-number");

@@ -64,6 +64,13 @@ TEST(SnapshotJson, OtherWritersHabitsAreRead) {
       Read("\xEF\xBB\xBF{\"snapshots\":null,\"big\":100000000000000000000} \n").snapshots.empty());
 }
 
+TEST(SnapshotJson, ALaterVersionIsNotTakenForDamage) {
+  const auto read = [] {
+    TableMetadata::FromJson(R"({"snapshots":[{"snapshot-id":1}],"format-version":4})", "m.json");
+  };
+  EXPECT_TRUE(Fails(read, codes::kUnsupported, "format version is 4"));
+}
+
 TEST(SnapshotJson, DamageIsNamed) {
   const std::string valid = R"("snapshot-id":1,"timestamp-ms":1,"manifest-list":"m")";
   const std::pair<std::string, const char*> cases[] = {
