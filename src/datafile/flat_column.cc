@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "columnar/arrays.h"
+#include "datafile/format_reader.h"
 #include "datafile/parquet_checks.h"
 #include "lakepact/datum.h"
 
@@ -30,6 +31,7 @@ using columnar::TypePtr;
 
 // The rows of one call to the library, whose output is still in the cache when it is worked on.
 constexpr int64_t kStepRows = 2048;
+constexpr int64_t kMostEmptyPages = kBatchRows;
 // Text up to this size is copied in one move.
 constexpr uint32_t kShortText = 32;
 constexpr int64_t kMaxTextBytes = std::numeric_limits<int32_t>::max() - kShortText;
@@ -50,9 +52,13 @@ class Steps {
   /// For the library to fill: 1 for a value and 0 for a null.
   int16_t* levels() { return levels_.data(); }
 
-  /// Ends a step of `rows` rows, of which `present` have a value.
-  void Advance(int64_t rows, int64_t present) {
-    Require(rows > 0);
+  /// Ends a step of `rows` rows, of which `present` have a value. False if it had none, which the
+  /// library reports for an empty page and at the column's end alike.
+  bool Advance(int64_t rows, int64_t present) {
+    if (rows == 0) {
+      Require(++empty_steps_ <= kMostEmptyPages);
+      return false;
+    }
     if (present < rows) {
       Require(std::count(levels(), levels() + rows, 1) == present);
       if (!validity_) {
@@ -66,6 +72,7 @@ class Steps {
       arrow::bit_util::SetBitsTo(validity_->mutable_data(), next_, rows, true);
     }
     next_ += rows;
+    return true;
   }
 
   /// Moves the values of the step that just ended to their rows, and zeroes the other rows.
@@ -88,6 +95,7 @@ class Steps {
   int64_t rows_;
   int64_t next_ = 0;
   int64_t nulls_ = 0;
+  int64_t empty_steps_ = 0;
   BufferPtr validity_;
   std::array<int16_t, kStepRows> levels_{};
 };
@@ -135,8 +143,7 @@ class NumberColumn final : public TypedColumn<Physical> {
     int64_t present = 0;
     const int64_t rows =
         this->reader().ReadBatch(steps.wanted(), steps.levels(), nullptr, out, &present);
-    steps.Advance(rows, present);
-    steps.Spread(out, rows, present);
+    if (steps.Advance(rows, present)) steps.Spread(out, rows, present);
     return rows;
   }
 };
@@ -144,8 +151,7 @@ class NumberColumn final : public TypedColumn<Physical> {
 // Text in plain pages.
 class TextColumn final : public TypedColumn<parquet::ByteArrayType> {
  public:
-  TextColumn(std::shared_ptr<parquet::ColumnReader> reader, TypePtr type, int64_t chunk_bytes)
-      : TypedColumn(std::move(reader), std::move(type)), chunk_bytes_(chunk_bytes) {}
+  using TypedColumn::TypedColumn;
 
   DataPtr Read(int64_t rows) override {
     const BufferPtr offsets = Allocate<int32_t>(rows + 1);
@@ -157,7 +163,7 @@ class TextColumn final : public TypedColumn<parquet::ByteArrayType> {
       int64_t present = 0;
       const int64_t count =
           reader().ReadBatch(steps.wanted(), steps.levels(), nullptr, values_.data(), &present);
-      steps.Advance(count, present);
+      if (!steps.Advance(count, present)) continue;
       const auto values = std::span(values_).first(present);
       MakeRoom(values, static_cast<double>(rows) / steps.next(), bytes);
       Copy(values, bounds, bytes);
@@ -167,24 +173,27 @@ class TextColumn final : public TypedColumn<parquet::ByteArrayType> {
         present -= steps.levels()[row - 1] == 1;
       }
     }
-    return steps.Finish(type(), offsets, ValueOf(bytes.Finish(/*shrink_to_fit=*/false)));
+    // Memory limits count a buffer's size and not its capacity.
+    const bool shrinks = bytes.capacity() > bytes.length() + bytes.length() / 4;
+    return steps.Finish(type(), offsets, ValueOf(bytes.Finish(shrinks)));
   }
 
  private:
   // The whole batch is likely to take `scale` times the bytes so far.
-  void MakeRoom(std::span<const parquet::ByteArray> values, double scale,
-                arrow::BufferBuilder& bytes) const {
+  static void MakeRoom(std::span<const parquet::ByteArray> values, double scale,
+                       arrow::BufferBuilder& bytes) {
     int64_t needed = bytes.length();
     for (const parquet::ByteArray& value : values) needed += value.len;
     Require(needed <= kMaxTextBytes);
     if (needed + kShortText <= bytes.capacity()) return;
-    const auto likely = std::min(static_cast<int64_t>(needed * scale * 1.06), chunk_bytes_);
+    const auto likely =
+        std::min(static_cast<int64_t>(needed * scale * 1.06), std::max(2 * needed, kBatchBytes));
     PARQUET_THROW_NOT_OK(bytes.Resize(std::max(needed, likely) + kShortText));
   }
 
   // Puts the end of each value after `bounds[0]`.
-  void Copy(std::span<const parquet::ByteArray> values, int32_t* bounds,
-            arrow::BufferBuilder& bytes) {
+  static void Copy(std::span<const parquet::ByteArray> values, int32_t* bounds,
+                   arrow::BufferBuilder& bytes) {
     // In a plain page the values lie one after another, so a move may run into those that follow.
     // A damaged footer may hide another encoding, which is why that is checked.
     uint8_t* const out = bytes.mutable_data();
@@ -206,7 +215,6 @@ class TextColumn final : public TypedColumn<parquet::ByteArrayType> {
     bytes.UnsafeAdvance(end - bytes.length());
   }
 
-  int64_t chunk_bytes_;
   std::array<parquet::ByteArray, kStepRows> values_;
 };
 
@@ -225,7 +233,7 @@ class DictionaryColumn final : public TypedColumn<parquet::ByteArrayType> {
       int32_t size = 0;
       const int64_t count = reader().ReadBatchWithDictionary(
           steps.wanted(), steps.levels(), nullptr, out, &present, &entries, &size);
-      steps.Advance(count, present);
+      if (!steps.Advance(count, present)) continue;
       if (!dictionary_) dictionary_ = MakeDictionary({entries, static_cast<size_t>(size)});
       // The library passes on a damaged file's indexes without looking at them.
       uint32_t highest = 0;
@@ -264,11 +272,11 @@ std::unique_ptr<FlatColumn> OpenText(parquet::RowGroupReader& group, int leaf, c
     return encoding == parquet::Encoding::PLAIN || encoding == parquet::Encoding::RLE ||
            encoding == parquet::Encoding::BIT_PACKED;
   };
-  const int64_t bytes = chunk->total_uncompressed_size();
-  if (bytes > kMaxTextBytes || !std::ranges::all_of(chunk->encodings(), is_plain_or_levels)) {
+  if (chunk->total_uncompressed_size() > kMaxTextBytes ||
+      !std::ranges::all_of(chunk->encodings(), is_plain_or_levels)) {
     return nullptr;
   }
-  return std::make_unique<TextColumn>(group.Column(leaf), type, bytes);
+  return std::make_unique<TextColumn>(group.Column(leaf), type);
 }
 
 template <typename Physical>

@@ -102,6 +102,41 @@ TEST(FlatColumn, ReadsTextPlainOrEncoded) {
   }
 }
 
+ArrayPtr ReadFirstRows(std::string bytes, const columnar::TypePtr& type, int64_t rows,
+                       bool keep_dictionary = false) {
+  const auto file =
+      parquet::ParquetFileReader::Open(arrow::io::BufferReader::FromString(std::move(bytes)));
+  const auto group = file->RowGroup(0);
+  return arrow::MakeArray(FlatColumn::Open(*group, 0, type, keep_dictionary)->Read(rows));
+}
+
+TEST(FlatColumn, PassesEmptyPages) {
+  // The start of a data page's own header, which counts 2,500 values, and the same with none.
+  const std::string full = "\x2c\x15\x88\x27";
+  const std::string empty("\x2c\x15\x80\x00", full.size());
+  const ArrayPtr text = Mixed(ArrayOf(arrow::utf8(), R"([null, "a", "bb"])"), false);
+  const ArrayPtr numbers = Mixed(ArrayOf(arrow::int64(), "[null, 1, 2]"), false);
+  for (const auto& [values, encoded] : {std::pair(numbers, false), {text, false}, {text, true}}) {
+    Properties properties;
+    if (!encoded) properties.disable_dictionary();
+    std::string bytes = Write({arrow::field("a", values->type(), false)}, {values}, properties);
+    for (int page = 0; page < 2; ++page) bytes.replace(bytes.find(full), full.size(), empty);
+    const ArrayPtr read = ReadFirstRows(bytes, values->type(), kRows - 5000, encoded);
+    EXPECT_TRUE(columnar::Plain(read)->Equals(values->Slice(5000)));
+  }
+}
+
+TEST(FlatColumn, ALongFirstValueLeavesNoSpareMemory) {
+  std::string json = "[\"" + std::string(2 << 20, 'x') + "\"";
+  for (int row = 1; row < kRows; ++row) json += R"(, "y")";
+  const ArrayPtr values = ArrayOf(arrow::utf8(), json + "]");
+  const ArrayPtr read = ReadFirstRows(
+      Write({arrow::field("a", arrow::utf8())}, {values}, *Properties().disable_dictionary()),
+      arrow::utf8(), kRows);
+  EXPECT_TRUE(read->Equals(values));
+  EXPECT_LT(read->data()->buffers[2]->capacity(), 3 << 20);
+}
+
 class FlatAndOtherColumns : public ::testing::Test {
  protected:
   std::shared_ptr<arrow::RecordBatch> Read(const std::string& bytes, const ParquetColumns& wanted) {
