@@ -81,7 +81,7 @@ std::optional<int32_t> TakeOffset(std::string_view& text) {
   return (west ? -60 : 60) * (*hours * 60 + *minutes);
 }
 
-// Flattened, since it runs for every date of a text file.
+// Flattened, since it may run for every date of a text file.
 [[gnu::flatten]] std::optional<DateTime> ParseIsoDateTime(std::string_view text) {
   DateTime result;
   if (text.size() > 4 && text[4] == '-') {
@@ -97,6 +97,39 @@ std::optional<int32_t> TakeOffset(std::string_view& text) {
   TakePrefix(text, ' ');
   result.offset = TakeOffset(text);
   return result.offset && text.empty() ? std::optional(result) : std::nullopt;
+}
+
+[[gnu::flatten]] int64_t ParseUsualClock(std::string_view text) {
+  constexpr size_t kDateSize = 10;
+  constexpr size_t kSecondsSize = 19;
+  constexpr size_t kMicrosSize = 26;
+  bool ok = true;
+  const auto digits = [&](size_t begin, size_t end) {
+    int value = 0;
+    for (size_t i = begin; i < end; ++i) {
+      const int digit = text[i] - '0';
+      ok &= static_cast<unsigned>(digit) <= 9;
+      value = value * 10 + digit;
+    }
+    return value;
+  };
+  if (text.size() < kDateSize || text[4] != '-' || text[7] != '-') return kUnusualClock;
+  const std::optional<int32_t> day = DayNumber(digits(0, 4), digits(5, 7), digits(8, 10));
+  if (!ok || !day) return kUnusualClock;
+  if (text.size() == kDateSize) return *day * kMicrosPerDay;
+
+  if (text.size() < kSecondsSize || text.size() > kMicrosSize ||
+      (text[kDateSize] != ' ' && text[kDateSize] != 'T') || text[13] != ':' || text[16] != ':') {
+    return kUnusualClock;
+  }
+  int64_t micros = 0;
+  if (text.size() > kSecondsSize) {
+    ok = text[kSecondsSize] == '.' && text.size() > kSecondsSize + 1;
+    micros = digits(kSecondsSize + 1, text.size());
+    for (size_t size = text.size(); size < kMicrosSize; ++size) micros *= 10;
+  }
+  const auto time = TimeOfDay(digits(11, 13), digits(14, 16), digits(17, 19), micros);
+  return ok && time ? *day * kMicrosPerDay + *time : kUnusualClock;
 }
 
 CivilDate ToCivilDate(int64_t day) {

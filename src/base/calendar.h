@@ -3,6 +3,7 @@
 // Dates and times in the proleptic Gregorian calendar, and their ISO 8601 spellings.
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -42,6 +43,12 @@ std::optional<int64_t> TimeOfDay(int hour, int minute, int second, int64_t micro
 /// A date, a time, or both joined by `T` or a space; a time may carry an offset.
 /// A fraction finer than a microsecond is refused rather than rounded.
 std::optional<DateTime> ParseIsoDateTime(std::string_view text);
+
+inline constexpr int64_t kUnusualClock = std::numeric_limits<int64_t>::min();
+
+/// A faster way to read `2024-01-31` and `2024-01-31 08:00:00.123456`, as microseconds since 1970.
+/// Gives `kUnusualClock` for whatever only `ParseIsoDateTime` can judge.
+int64_t ParseUsualClock(std::string_view text);
 
 /// Each takes its part from the front of `text`, or returns nullopt.
 std::optional<int> TakeDigits(std::string_view& text, int fewest, int most);

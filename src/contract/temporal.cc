@@ -52,8 +52,15 @@ TemporalParser::TemporalParser(const Field& field, Diagnostics& findings) : type
 }
 
 std::optional<int64_t> TemporalParser::Parse(std::string_view text, bool use_pattern) const {
-  const std::optional<DateTime> moment =
-      use_pattern && pattern_ ? pattern_->Parse(text) : ParseIsoDateTime(text);
+  const bool is_iso = !use_pattern || !pattern_;
+  if (const int64_t clock = is_iso ? ParseUsualClock(text) : kUnusualClock;
+      clock != kUnusualClock) {
+    if (type_.kind == TypeKind::kTimestamp) {
+      return type_.has_timezone ? zone_.ToInstant(clock) : clock;
+    }
+    if (type_.kind == TypeKind::kDate && clock % kMicrosPerDay == 0) return clock / kMicrosPerDay;
+  }
+  const std::optional<DateTime> moment = is_iso ? ParseIsoDateTime(text) : pattern_->Parse(text);
   if (!moment) return std::nullopt;
   if (type_.kind == TypeKind::kTimestamp) return ToTimestamp(*moment);
   if (type_.kind == TypeKind::kDate) return ToDate(*moment);
