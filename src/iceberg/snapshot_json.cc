@@ -14,6 +14,7 @@ namespace lakepact::iceberg {
 namespace {
 
 using Kind = simdjson::ondemand::json_type;
+using Object = simdjson::ondemand::object;
 using Value = simdjson::ondemand::value;
 
 // Reading. A value of the wrong type goes to the functions for trees, which word the error.
@@ -36,11 +37,15 @@ T Required(std::optional<T> value, std::string_view key) {
   return *std::move(value);
 }
 
+Object ObjectOf(Value value) {
+  if (value.type() != Kind::object) RequireObject(Tree(value));
+  return value.get_object();
+}
+
 /// A null member counts as absent.
 template <typename Visit>
-void ForEachMember(Value object, Visit visit) {
-  if (object.type() != Kind::object) RequireObject(Tree(object));
-  for (simdjson::ondemand::field member : object.get_object()) {
+void ForEachMember(Object object, Visit visit) {
+  for (simdjson::ondemand::field member : object) {
     const std::string_view key = member.unescaped_key().value();
     if (!member.value().is_null()) visit(key, member.value());
   }
@@ -66,7 +71,7 @@ std::map<std::string, std::string> ReadSummary(Value object) {
   return summary;
 }
 
-Snapshot ReadSnapshot(Value object) {
+Snapshot ReadSnapshot(Object object) {
   Snapshot snapshot;
   std::optional<int64_t> id;
   std::optional<int64_t> time;
@@ -97,10 +102,24 @@ Snapshot ReadSnapshot(Value object) {
   return snapshot;
 }
 
+std::vector<Snapshot> ReadSnapshotWithId(Value array, int64_t id) {
+  if (array.type() != Kind::array) ThrowWrongType("snapshots", "an array");
+  std::vector<Snapshot> found;
+  for (auto item : array.get_array()) {
+    Object object = ObjectOf(item.value());
+    Value stored;
+    if (object["snapshot-id"].get(stored) != simdjson::SUCCESS) ThrowMissing("snapshot-id");
+    if (Long(stored, "snapshot-id") != id) continue;
+    object.reset().value();
+    found.push_back(ReadSnapshot(object));
+  }
+  return found;
+}
+
 SnapshotLogEntry ReadLogEntry(Value object) {
   std::optional<int64_t> time;
   std::optional<int64_t> id;
-  ForEachMember(object, [&](std::string_view key, Value value) {
+  ForEachMember(ObjectOf(object), [&](std::string_view key, Value value) {
     if (key == "timestamp-ms") time = Long(value, key);
     if (key == "snapshot-id") id = Long(value, key);
   });
@@ -174,18 +193,24 @@ void AppendSnapshot(const Snapshot& snapshot, int version, std::string& out) {
 
 }  // namespace
 
-Json TakeSnapshots(std::string_view text, TableMetadata& table) {
+Json TakeSnapshots(std::string_view text, TableMetadata& table, History history) {
   Json others = Json::object();
   try {
     const simdjson::padded_string padded(text);
     simdjson::ondemand::parser parser;
     simdjson::ondemand::document document = parser.iterate(padded);
     if (document.type() != Kind::object) RequireObject(ParseJson(text));
-    ForEachMember(document.get_value(), [&](std::string_view key, Value value) {
+    ForEachMember(document.get_object(), [&](std::string_view key, Value value) {
       if (key == "snapshots") {
-        table.snapshots = ReadArray(value, key, ReadSnapshot);
+        // Writers put the id first. Where one does not, all snapshots are read.
+        const auto id = history == History::kAll
+                            ? std::nullopt
+                            : JsonObject(others).OptionalLong("current-snapshot-id");
+        table.snapshots =
+            id ? ReadSnapshotWithId(value, *id)
+               : ReadArray(value, key, [](Value item) { return ReadSnapshot(ObjectOf(item)); });
       } else if (key == "snapshot-log") {
-        table.snapshot_log = ReadArray(value, key, ReadLogEntry);
+        if (history == History::kAll) table.snapshot_log = ReadArray(value, key, ReadLogEntry);
       } else {
         others[std::string(key)] = Tree(value);
       }

@@ -11,9 +11,15 @@
 
 namespace lakepact::iceberg {
 
+/// How much of a table's history is needed.
+enum class History { kAll, kCurrentSnapshot };
+
 /// Reads the snapshots and the snapshot log of a metadata file into `table`, and returns the other
 /// members as an object. Throws Error with kCorrupt.
-Json TakeSnapshots(std::string_view text, TableMetadata& table);
+Json TakeSnapshots(std::string_view text, TableMetadata& table, History history = History::kAll);
+
+/// As `TableMetadata::FromJson`. Without all of the history it must not be written back.
+TableMetadata ReadMetadata(std::string_view json, std::string_view path, History history);
 
 /// Appends the members `snapshots` and `snapshot-log`, each after a comma.
 void AppendSnapshots(const TableMetadata& table, std::string& out);

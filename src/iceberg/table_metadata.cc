@@ -113,11 +113,11 @@ int FormatVersion(const JsonObject& json) {
               "lakepact reads Iceberg format versions 1 to 3");
 }
 
-TableMetadata Parse(std::string_view text) {
+TableMetadata Parse(std::string_view text, History history) {
   TableMetadata table;
   Json others;
   try {
-    others = TakeSnapshots(text, table);
+    others = TakeSnapshots(text, table, history);
   } catch (const Error&) {
     // The snapshots of a later version may look damaged.
     FormatVersion(JsonObject(ParseJson(text)));
@@ -200,8 +200,12 @@ void WriteHistory(const TableMetadata& table, Json& json) {
 }  // namespace
 
 TableMetadata TableMetadata::FromJson(std::string_view json, std::string_view path) {
+  return ReadMetadata(json, path, History::kAll);
+}
+
+TableMetadata ReadMetadata(std::string_view json, std::string_view path, History history) {
   try {
-    return Parse(json);
+    return Parse(json, history);
   } catch (const Error& error) {
     const std::string_view fault =
         error.code() == codes::kCorrupt ? "is corrupt" : "cannot be read";

@@ -107,7 +107,8 @@ void DeleteOldFiles(const ViewFolder& folder, const Listing& listing,
     for (const int64_t version : versions.first(old))
       folder.fs().Delete(folder.VersionPath(version));
   }
-  const std::optional<iceberg::TableMetadata> oldest = folder.Read(versions[old]);
+  const std::optional<iceberg::TableMetadata> oldest =
+      folder.Read(versions[old], iceberg::History::kCurrentSnapshot);
   if (oldest && oldest->CurrentSnapshot() != nullptr) {
     DeleteUnlisted(folder, listing, newest, *oldest);
   }
@@ -116,7 +117,8 @@ void DeleteOldFiles(const ViewFolder& folder, const Listing& listing,
 void DeleteAllUnlisted(const ViewFolder& folder, const Listing& listing,
                        const iceberg::TableMetadata& newest) {
   const auto has_listed_head = [&](int64_t version) {
-    const std::optional<iceberg::TableMetadata> view = folder.Read(version);
+    const std::optional<iceberg::TableMetadata> view =
+        folder.Read(version, iceberg::History::kCurrentSnapshot);
     const iceberg::Snapshot* head = view ? view->CurrentSnapshot() : nullptr;
     return head != nullptr && std::ranges::contains(newest.snapshots, head->manifest_list,
                                                     &iceberg::Snapshot::manifest_list);

@@ -72,19 +72,21 @@ bool HasSameLocation(const paimon::Store& store, const iceberg::TableMetadata& v
 }
 
 std::optional<iceberg::TableMetadata> ReadOwnView(const paimon::Store& store,
-                                                  const ViewFolder& folder,
-                                                  const Listing& listing) {
+                                                  const ViewFolder& folder, const Listing& listing,
+                                                  iceberg::History history) {
   if (listing.foreign_file) ThrowForeign(io::Join(folder.path(), *listing.foreign_file));
   if (listing.versions.empty()) return std::nullopt;
-  std::optional<iceberg::TableMetadata> view = folder.Read(listing.newest());
+  std::optional<iceberg::TableMetadata> view = folder.Read(listing.newest(), history);
   if (!view) return std::nullopt;
+  const bool has_same_name = HasSameName(io::Absolute(view->location), store.root());
+  if (!has_same_name && history != iceberg::History::kAll)
+    return ReadOwnView(store, folder, listing);
   // Iceberg's own writers choose random snapshot ids.
   const iceberg::Snapshot* head = view->CurrentSnapshot();
   const bool numbered_by_paimon =
       head != nullptr && (head->snapshot_id == listing.newest() || IsStamped(*head));
   const auto is_live = [&](const auto& snapshot) { return IsFromLiveCommit(store, snapshot); };
-  if (!numbered_by_paimon || !(HasSameName(io::Absolute(view->location), store.root()) ||
-                               std::ranges::any_of(view->snapshots, is_live))) {
+  if (!numbered_by_paimon || !(has_same_name || std::ranges::any_of(view->snapshots, is_live))) {
     ThrowForeign(folder.VersionPath(listing.newest()));
   }
   return view;

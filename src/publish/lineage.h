@@ -33,8 +33,9 @@ bool HasSameLocation(const paimon::Store& store, const iceberg::TableMetadata& v
 
 /// The newest version in `listing`; nullopt if there is none, or it is gone. Throws Error with
 /// kAlreadyExists unless it is a view of this table or of an earlier one of the same name.
-std::optional<iceberg::TableMetadata> ReadOwnView(const paimon::Store& store,
-                                                  const ViewFolder& folder, const Listing& listing);
+std::optional<iceberg::TableMetadata> ReadOwnView(
+    const paimon::Store& store, const ViewFolder& folder, const Listing& listing,
+    iceberg::History history = iceberg::History::kAll);
 
 /// The same for every publisher of one table, so that racing first versions agree.
 std::string TableUuid(const paimon::Store& store, const paimon::TableSchema& first_schema);

@@ -177,7 +177,8 @@ void ValidateTable(FileSystem& fs, const std::string& table_path,
   ToIcebergFields(fields);
   const paimon::Store store(fs, io::Absolute(table_path));
   const ViewFolder folder(fs, ViewDirectory(store.root(), *view));
-  const std::optional<TableMetadata> stored = ReadOwnView(store, folder, folder.List());
+  const std::optional<TableMetadata> stored =
+      ReadOwnView(store, folder, folder.List(), iceberg::History::kCurrentSnapshot);
   if (stored && stored->format_version > view->format_version && store.LatestSchema() &&
       !IsOfDroppedTable(*stored, store.ReadSchema(0))) {
     RefuseLowerVersion(*stored, *view);

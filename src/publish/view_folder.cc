@@ -41,10 +41,15 @@ std::string ViewFolder::NewDeleteStem(int64_t generation) const {
 
 std::optional<int64_t> GenerationOf(std::string_view file_name) {
   constexpr size_t kUuidParts = 5;
-  const std::vector<std::string_view> parts = Split(file_name, '-');
-  if (parts.size() == kUuidParts + 3 && parts[0] == "snap") return ParseInt64(parts[1]);
-  if (parts.size() == kUuidParts + 2 && parts[kUuidParts].starts_with('s')) {
-    return ParseInt64(parts[kUuidParts].substr(1));
+  const auto part = [&](size_t index) {
+    std::string_view rest = file_name;
+    for (; index > 0; --index) rest.remove_prefix(rest.find('-') + 1);
+    return rest.substr(0, rest.find('-'));
+  };
+  const size_t parts = std::ranges::count(file_name, '-') + 1;
+  if (parts == kUuidParts + 3 && file_name.starts_with("snap-")) return ParseInt64(part(1));
+  if (parts == kUuidParts + 2 && part(kUuidParts).starts_with('s')) {
+    return ParseInt64(part(kUuidParts).substr(1));
   }
   return std::nullopt;
 }
@@ -65,11 +70,12 @@ Listing ViewFolder::List() const {
   return listing;
 }
 
-std::optional<iceberg::TableMetadata> ViewFolder::Read(int64_t version) const {
+std::optional<iceberg::TableMetadata> ViewFolder::Read(int64_t version,
+                                                       iceberg::History history) const {
   const std::string path = VersionPath(version);
   const std::optional<std::string> text = fs_->ReadIfExists(path);
   if (!text) return std::nullopt;
-  return iceberg::TableMetadata::FromJson(*text, path);
+  return iceberg::ReadMetadata(*text, path, history);
 }
 
 bool ViewFolder::SetHint(int64_t version) const {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "iceberg/snapshot_json.h"
 #include "lakepact/file_system.h"
 #include "lakepact/iceberg/table_metadata.h"
 
@@ -44,7 +45,8 @@ class ViewFolder {
 
   Listing List() const;
   /// Nullopt if it is gone.
-  std::optional<iceberg::TableMetadata> Read(int64_t version) const;
+  std::optional<iceberg::TableMetadata> Read(
+      int64_t version, iceberg::History history = iceberg::History::kAll) const;
 
   /// Writes `version-hint.text`, unless it says so already. Returns whether it wrote.
   bool SetHint(int64_t version) const;

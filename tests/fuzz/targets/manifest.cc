@@ -1,6 +1,7 @@
 // One metadata file, given to the reader of each kind that Paimon and Iceberg have.
 
 #include "lakepact/iceberg/manifest.h"
+#include "iceberg/snapshot_json.h"
 
 #include "fuzz/target.h"
 #include "lakepact/iceberg/table_metadata.h"
@@ -16,6 +17,7 @@ void Try(std::string_view input) {
   const std::string path = "/input";
   if (input.starts_with('{')) {
     Succeeds([&] { iceberg::TableMetadata::FromJson(input, path).ToJson(); });
+    Succeeds([&] { iceberg::ReadMetadata(input, path, iceberg::History::kCurrentSnapshot); });
     Succeeds([&] { paimon::SerializeSchema(paimon::ParseSchema(input, path)); });
     Succeeds([&] { paimon::SerializeSnapshot(paimon::ParseSnapshot(input, path)); });
     return;

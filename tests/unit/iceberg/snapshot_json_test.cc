@@ -64,6 +64,19 @@ TEST(SnapshotJson, OtherWritersHabitsAreRead) {
       Read("\xEF\xBB\xBF{\"snapshots\":null,\"big\":100000000000000000000} \n").snapshots.empty());
 }
 
+TEST(SnapshotJson, TheCurrentSnapshotCanBeReadAlone) {
+  const std::string snapshots =
+      R"("snapshots":[{"snapshot-id":1,"timestamp-ms":1,"manifest-list":"a"},)"
+      R"({"summary":{"k":"v"},"timestamp-ms":2,"snapshot-id":2,"manifest-list":"b"},)"
+      R"({"timestamp-ms":3,"manifest-list":"c","snapshot-id":3}])";
+  const std::string first = R"({"current-snapshot-id":2,)" + snapshots + "}";
+  TableMetadata table;
+  TakeSnapshots(first, table, History::kCurrentSnapshot);
+  EXPECT_EQ(table.snapshots, std::vector{Read(first).snapshots.at(1)});
+  TakeSnapshots("{" + snapshots + R"(,"current-snapshot-id":2})", table, History::kCurrentSnapshot);
+  EXPECT_EQ(table.snapshots.size(), 3);
+}
+
 TEST(SnapshotJson, ALaterVersionIsNotTakenForDamage) {
   const auto read = [] {
     TableMetadata::FromJson(R"({"snapshots":[{"snapshot-id":1}],"format-version":4})", "m.json");
