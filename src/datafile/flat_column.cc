@@ -1,6 +1,6 @@
 #include "datafile/flat_column.h"
 
-#include <arrow/array/builder_binary.h>
+#include <arrow/array/array_base.h>
 #include <arrow/array/data.h>
 #include <arrow/buffer.h>
 #include <arrow/buffer_builder.h>
@@ -69,6 +69,7 @@ class Steps {
                                             [level = levels()]() mutable { return *level++ == 1; });
       nulls_ += rows - present;
     } else if (validity_) {
+      // The last step with nulls cleared the rest of its last byte.
       arrow::bit_util::SetBitsTo(validity_->mutable_data(), next_, rows, true);
     }
     next_ += rows;
@@ -234,7 +235,7 @@ class DictionaryColumn final : public TypedColumn<parquet::ByteArrayType> {
       const int64_t count = reader().ReadBatchWithDictionary(
           steps.wanted(), steps.levels(), nullptr, out, &present, &entries, &size);
       if (!steps.Advance(count, present)) continue;
-      if (!dictionary_) dictionary_ = MakeDictionary({entries, static_cast<size_t>(size)});
+      if (!dictionary_) dictionary_ = columnar::TextArray({entries, entries + size})->data();
       // The library passes on a damaged file's indexes without looking at them.
       uint32_t highest = 0;
       for (int64_t i = 0; i < present; ++i) highest = std::max<uint32_t>(highest, out[i]);
@@ -247,14 +248,6 @@ class DictionaryColumn final : public TypedColumn<parquet::ByteArrayType> {
   }
 
  private:
-  static DataPtr MakeDictionary(std::span<const parquet::ByteArray> entries) {
-    arrow::StringBuilder builder;
-    for (const parquet::ByteArray& entry : entries) {
-      PARQUET_THROW_NOT_OK(builder.Append(std::string_view(entry)));
-    }
-    return ValueOf(builder.Finish())->data();
-  }
-
   DataPtr dictionary_;
 };
 
