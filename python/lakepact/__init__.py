@@ -3,7 +3,7 @@
 from lakepact import _loading, iceberg
 from lakepact._contract import DataContract, Field, Info, Model, to_odcs
 from lakepact._errors import ContractError, Diagnostic, Error
-from lakepact._report import Report, RuleResult
+from lakepact._report import ReplacedPartition, Report, RuleResult
 from lakepact._rows import Rows
 from lakepact._runs import check, run
 from lakepact._tables import Table, query
@@ -20,6 +20,7 @@ __all__ = [
     "Field",
     "Info",
     "Model",
+    "ReplacedPartition",
     "Report",
     "Rows",
     "RuleResult",

@@ -20,6 +20,16 @@ class RuleResult:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReplacedPartition:
+    """What an overwrite does to one partition. `partition` is None for a table that has none."""
+
+    partition: str | None
+    rows_before: int
+    rows_after: int
+    rows_quarantined: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """The keys of the JSON report. `str` gives the text report.
 
@@ -33,6 +43,8 @@ class Report:
     rows_quarantined: int
     rows_removed: int
     rows_added: int
+    rows_superseded: int
+    partitions: tuple[ReplacedPartition, ...] = field(repr=False)
     rules: tuple[RuleResult, ...] = field(repr=False)
     diagnostics: tuple[Diagnostic, ...] = field(repr=False)
     run_id: str | None
@@ -61,6 +73,9 @@ class Report:
             raise_on_errors(diagnostics)
         keys |= {
             "rules": tuple(from_report(RuleResult, rule) for rule in keys["rules"]),
+            "partitions": tuple(
+                from_report(ReplacedPartition, each) for each in keys.get("partitions", ())
+            ),
             "diagnostics": diagnostics,
             "publishing_failed": result.publishing_failed(),
             "_forms": forms,

@@ -86,6 +86,16 @@ struct PastRun {
   Outcome outcome;
 };
 
+/// What an overwrite does to one partition. Its name holds data, so no run record keeps it.
+struct ReplacedPartition {
+  /// `day=2026-03-02/shop=north`; empty for a table without partitions.
+  std::string name;
+  int64_t rows_before = 0;
+  int64_t rows_after = 0;
+  /// The rejected rows that belong to it.
+  int64_t rows_quarantined = 0;
+};
+
 /// The result of `check` or `run`.
 struct Report {
   std::string contract;
@@ -105,6 +115,10 @@ struct Report {
   bool published = false;
   /// The rows are committed, but a view that should show them does not yet.
   bool publishing_failed = false;
+  /// Accepted rows that were left out, because a later run has written their key or partition.
+  int64_t rows_superseded = 0;
+  /// What an overwrite replaced, or would have replaced if it was blocked.
+  std::vector<ReplacedPartition> partitions;
   std::optional<int64_t> snapshot_id;
   std::optional<std::string> iceberg_metadata;
   std::optional<std::string> quarantine_iceberg_metadata;

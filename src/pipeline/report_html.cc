@@ -95,7 +95,23 @@ std::string Tiles(const Report& report) {
   if (outcome.rows_removed > 0) tile("Removed by transformations", outcome.rows_removed, false);
   tile("Accepted", outcome.rows_accepted, true);
   tile(stored ? "Quarantined" : "Rejected", outcome.rows_quarantined, true);
+  if (report.rows_superseded > 0) tile("Superseded by later runs", report.rows_superseded, true);
   return fmt::format("<dl class=\"tiles\">{}</dl>\n", html);
+}
+
+std::string Partitions(const Report& report) {
+  if (report.partitions.empty()) return "";
+  std::string rows;
+  for (const ReplacedPartition& partition : report.partitions) {
+    rows += fmt::format("<tr><th scope=\"row\">{}</th><td>{}</td><td>{}</td><td>{}</td></tr>\n",
+                        partition.name.empty() ? "The whole table" : Markup(partition.name),
+                        Grouped(partition.rows_before), Grouped(partition.rows_after),
+                        Grouped(partition.rows_quarantined));
+  }
+  constexpr std::string_view kHeadings[] = {"Partition", "Rows before", "Rows after", "Rejected"};
+  return Section("Overwrite",
+                 report.passed ? "What the run replaced" : "What the run would have replaced",
+                 Table("data", "Overwrite", kHeadings, rows));
 }
 
 // A rule that counts rows shows their share. Any other has a hatched bar in its status's colour.
@@ -265,6 +281,7 @@ std::string Article(const Report& report, const Document& contract, std::string_
                                  Markup(facts), Verdict(report));
   if (!outcome.rules.empty()) html += Tiles(report);
   html += errors;
+  html += Partitions(report);
   if (!outcome.rules.empty()) html += Rules(outcome) + FailingRows(outcome);
   return html + Trend(report.trend) + "</article>\n";
 }

@@ -92,6 +92,13 @@ Json ToJson(const Report& report) {
                {"quarantine_iceberg_metadata", OrNull(report.quarantine_iceberg_metadata)}};
   if (!report.files.empty()) json["files"] = report.files;
   if (!report.quarantine.empty()) json["quarantine"] = report.quarantine;
+  for (const ReplacedPartition& partition : report.partitions) {
+    json["partitions"].push_back({{"partition", OrNull(partition.name)},
+                                  {"rows_before", partition.rows_before},
+                                  {"rows_after", partition.rows_after},
+                                  {"rows_quarantined", partition.rows_quarantined}});
+  }
+  json["rows_superseded"] = report.rows_superseded;
   json.update(ToJson(report.outcome));
   return json;
 }
@@ -100,8 +107,8 @@ Json Combined(std::span<const Report> reports) {
   Json assets = Json::array();
   for (const Report& report : reports) assets.push_back(ToJson(report));
   Json json = {{"passed", std::ranges::all_of(reports, &Report::passed)}};
-  for (const char* const key :
-       {"rows_read", "rows_accepted", "rows_quarantined", "rows_removed", "rows_added"}) {
+  for (const char* const key : {"rows_read", "rows_accepted", "rows_quarantined", "rows_removed",
+                                "rows_added", "rows_superseded"}) {
     int64_t sum = 0;
     for (const Json& asset : assets) sum += asset[key].get<int64_t>();
     json[key] = sum;

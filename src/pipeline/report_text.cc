@@ -27,6 +27,28 @@ std::string RuleLines(const std::vector<RuleResult>& rules) {
   return text;
 }
 
+// The partitions that lose the most come first, since only a few are shown.
+std::string PartitionLines(std::vector<ReplacedPartition> partitions) {
+  constexpr size_t kShown = 20;
+  const size_t more = partitions.size() - std::min(partitions.size(), kShown);
+  if (more > 0) {
+    std::ranges::stable_sort(partitions, {}, [](const ReplacedPartition& partition) {
+      return partition.rows_after - partition.rows_before;
+    });
+    partitions.resize(kShown);
+  }
+  std::string text;
+  for (const ReplacedPartition& partition : partitions) {
+    text += fmt::format("{:<12}{}{}{} rows before, {} after\n", text.empty() ? "Overwrite" : "",
+                        Printable(partition.name), partition.name.empty() ? "" : ": ",
+                        Grouped(partition.rows_before), Grouped(partition.rows_after));
+  }
+  if (more > 0)
+    text += fmt::format("{:<12}and {} more, which --format json lists\n", "",
+                        Grouped(static_cast<int64_t>(more)));
+  return text;
+}
+
 std::string RowCounts(const Outcome& outcome, bool stored) {
   const auto if_any = [](int64_t count, std::string_view what) {
     return count == 0 ? "" : fmt::format(", {} {}", Grouped(count), what);
@@ -49,9 +71,15 @@ std::string RenderText(const Report& report, bool name_asset) {
   line("Contract", Trim(report.contract + " " + report.contract_version));
   if (name_asset) line("Asset", report.asset);
   line("Rows", RowCounts(outcome, stored));
+  if (report.rows_superseded > 0) {
+    line("Superseded", fmt::format("{} of the accepted rows, left out because a later run has "
+                                   "written their key or partition",
+                                   Grouped(report.rows_superseded)));
+  }
   line("Rules", RuleCounts(outcome.rules));
   text += RuleLines(outcome.rules);
   if (!outcome.masks.empty()) line("Masks", MaskList(outcome.masks));
+  text += PartitionLines(report.partitions);
   line("Result", Result(report));
   if (stored) line("Run", report.run_id);
   if (report.iceberg_metadata) line("Iceberg", *report.iceberg_metadata);
