@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "lakepact/diagnostic.h"
+#include "paimon/hash_file.h"
 
 namespace lakepact::paimon {
 namespace {
@@ -94,13 +95,10 @@ HashIndex::HashIndex(const Store& store, const Bucketing& bucketing,
   }
   ParallelFor(files.size(), [&](size_t i) {
     if (!lane.contains(files[i].bucket)) return;
-    const std::string path = IndexFilePath(store, files[i]);
-    std::string& hashes = buckets_.at(files[i].bucket).hashes;
-    hashes = store.fs().Read(path);
-    if (std::ssize(hashes) != files[i].file_size || hashes.size() % sizeof(Stored) != 0) {
-      throw Error(codes::kCorrupt, fmt::format("the hash index {} has {} bytes, not {}", path,
-                                               hashes.size(), files[i].file_size));
-    }
+    Bucket& bucket = buckets_.at(files[i].bucket);
+    bucket.hashes = ReadHashFile(store, files[i]);
+    // Once it is written again, with a checksum, no writer has to compare it with the keys.
+    bucket.changed = !HasChecksum(files[i]);
   });
 }
 
