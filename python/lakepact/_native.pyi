@@ -35,6 +35,8 @@ class CheckRequest:
     warehouse: str
     masks: dict[str, str]
     op_column: str
+    order_by: str
+    skip_rules: list[str]
     memory_limit: int
 
 @final
@@ -48,6 +50,8 @@ class RunRequest:
     partition: dict[str, str]
     max_quarantined: float | None
     allow_empty: bool
+    allow_shrink: bool
+    file_order: str
     run_id: str
     load_mode: str
     replay: bool

@@ -34,6 +34,8 @@ class CheckOptions(TypedDict, total=False):
     variables: Mapping[str, str] | None
     masks: Mapping[str, str] | None
     op_column: str | None
+    order_by: str | None
+    skip_rules: Sequence[str] | None
     memory_limit: int | str | None
 
 
@@ -45,6 +47,8 @@ class RunOptions(CheckOptions, total=False):
     partition: Mapping[str, str] | None
     max_quarantined: float | None
     allow_empty: bool
+    allow_shrink: bool
+    file_order: Literal["names", "times"] | None
     load_mode: Literal["full", "incremental"] | None
     replay: bool
     run_id: str | None
@@ -101,7 +105,9 @@ def _option(name: str, value: object) -> object:
             return _arguments.pairs(name, value)
         case "memory_limit":
             return _arguments.memory_limit(value)
-        case "allow_empty" | "replay":
+        case "skip_rules":
+            return [] if value in ([], ()) else _arguments.texts(name, value)
+        case "allow_empty" | "allow_shrink" | "replay":
             if not isinstance(value, bool):
                 raise TypeError(f"{name} takes a bool, not {type(value).__name__}")
             return value

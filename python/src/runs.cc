@@ -52,6 +52,8 @@ void BindRuns(nb::module_& module) {
       .def_rw("warehouse", &CheckRequest::warehouse)
       .def_rw("masks", &CheckRequest::masks)
       .def_rw("op_column", &CheckRequest::op_column)
+      .def_rw("order_by", &CheckRequest::order_by)
+      .def_rw("skip_rules", &CheckRequest::skip_rules)
       .def_rw("memory_limit", &CheckRequest::memory_limit);
   nb::class_<RunRequest>(module, "RunRequest")
       .def(nb::init<>())
@@ -64,6 +66,8 @@ void BindRuns(nb::module_& module) {
       .def_rw("partition", &RunRequest::partition)
       .def_rw("max_quarantined", &RunRequest::max_quarantined)
       .def_rw("allow_empty", &RunRequest::allow_empty)
+      .def_rw("allow_shrink", &RunRequest::allow_shrink)
+      .def_rw("file_order", &RunRequest::file_order)
       .def_rw("run_id", &RunRequest::run_id)
       .def_rw("load_mode", &RunRequest::load_mode)
       .def_rw("replay", &RunRequest::replay);

@@ -22,7 +22,10 @@ LAKEPACT_WIRE(paimon::ManifestEntry, kind, partition, bucket, total_buckets, fil
 LAKEPACT_WIRE(paimon::VectorRange, data_file, offset, length, cardinality);
 LAKEPACT_WIRE(paimon::IndexEntry, partition, bucket, type, file_name, file_size, row_count, ranges,
               external_path, has_unknown_fields);
-LAKEPACT_WIRE(table::WriteOptions, memory_limit, partition, order_by, overwrite);
+LAKEPACT_WIRE(table::Arrival::Overtaker, name, first, span);
+LAKEPACT_WIRE(table::Arrival, name, first, span, snapshot_id, rank, modified_ms, overtakers);
+LAKEPACT_WIRE(table::WriteOptions, memory_limit, partition, order_by, overwrite, may_lack_columns,
+              arrivals, replays);
 
 /// The driver's binding to a table, which need not exist yet, and one write to it.
 struct TableOrder {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "columnar/select.h"
 #include "columnar/to_text.h"
+#include "table/text_order.h"
 
 namespace lakepact::rules {
 namespace {
@@ -55,6 +56,35 @@ Rule Operations::KnownRule() const {
           .test = RowTest{.pick = pick},
           .demand = "an operation: I, U, D, c, u, d, r, +I, -U, +U or -D",
           .judges_deletes = true};
+}
+
+std::vector<Rule> OrderRules(const cast::FieldRef& column, const Changes& changes,
+                             const Operations* operations) {
+  std::vector<Rule> rules;
+  if (std::ranges::contains(changes.spelled_columns, column.name) &&
+      column.caster->stored_type()->id() == arrow::Type::STRING) {
+    const auto pick = [column](const cast::Batch& batch) {
+      return columnar::SelectBytes(*column.In(batch).values, [](std::string_view text) {
+        return !table::TextOrder::Parse(text);
+      });
+    };
+    rules.push_back({.name = column.name + ".ordersChanges",
+                     .test = RowTest{.pick = pick},
+                     .demand = "a number, or an ISO 8601 date or timestamp",
+                     .judges_deletes = true});
+  }
+  if (operations != nullptr && column.field().nullable) {
+    const auto pick = [column, operations](const cast::Batch& batch) {
+      columnar::Rows nulls = columnar::NullRows(*column.In(batch).values);
+      if (nulls.empty()) return nulls;
+      return columnar::Difference(nulls, columnar::Difference(nulls, operations->Deletes(batch)));
+    };
+    rules.push_back({.name = column.name + ".ordersDelete",
+                     .test = RowTest{.pick = pick},
+                     .demand = "given in a delete, to tell whether it is newer than the stored row",
+                     .judges_deletes = true});
+  }
+  return rules;
 }
 
 }  // namespace lakepact::rules

@@ -19,6 +19,10 @@ struct Changes {
   std::vector<std::string> order_columns;
   /// Something says which of a key's rows wins, so the key may repeat.
   bool has_winner = false;
+  /// The inputs count as loaded one by one, so a key may repeat across them but not within one.
+  bool one_by_one = false;
+  /// Those of `order_columns` whose text must spell a number or an instant.
+  std::vector<std::string> spelled_columns;
 };
 
 /// Reads an operation column. Thread-safe.
@@ -40,5 +44,9 @@ class Operations {
   std::vector<std::string> deletes_;
   std::vector<std::string> upserts_;
 };
+
+/// The rules that make a column fit to order changes. `operations` may be null, and outlives them.
+std::vector<Rule> OrderRules(const cast::FieldRef& column, const Changes& changes,
+                             const Operations* operations);
 
 }  // namespace lakepact::rules

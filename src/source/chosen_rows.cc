@@ -26,6 +26,12 @@ void KeepOnly(Batch& batch, const roaring::Roaring64Map& chosen) {
   for (columnar::ArrayPtr& column : batch.columns) {
     if (column) column = columnar::Take(columnar::Plain(column), kept);
   }
+  for (columnar::Rows& rows : batch.lacking) {
+    std::erase_if(rows, [&](int32_t row) { return !std::ranges::binary_search(kept, row); });
+    for (int32_t& row : rows) {
+      row = static_cast<int32_t>(std::ranges::lower_bound(kept, row) - kept.begin());
+    }
+  }
   std::erase_if(batch.malformed, [&](const MalformedRow& row) {
     return !std::ranges::binary_search(kept, row.index);
   });

@@ -156,6 +156,7 @@ class JsonFormat final : public TextFormat {
     JsonRecordParser parser;
     Shapes shapes(wanted_);
     std::vector<arrow::StringBuilder> builders(wanted_.size());
+    batch.lacking.assign(wanted_.size(), {});
     for (const Span& span : block.spans) {
       const auto text = std::string_view(block.text).substr(span.begin, span.end - span.begin);
       const Outcome outcome = parser.Parse(text);
@@ -179,6 +180,7 @@ class JsonFormat final : public TextFormat {
         }
         const Member* member =
             shape != nullptr && shape->members[i] ? &parser.members()[*shape->members[i]] : nullptr;
+        if (member == nullptr) batch.lacking[i].push_back(static_cast<int32_t>(batch.rows));
         if (member == nullptr || !member->value) {
           columnar::Check(builders[i].AppendNull());
         } else if (spellings_[i] == nullptr || member->is_string) {

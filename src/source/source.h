@@ -38,6 +38,8 @@ struct Batch {
   std::vector<MalformedRow> malformed;
   /// Each row's number, if records between them are left out; otherwise empty.
   std::vector<int64_t> row_numbers;
+  /// Empty, or for each column the rows whose record lacks it, as a JSON record may. They are null.
+  std::vector<std::vector<int32_t>> lacking;
 
   int64_t RowNumber(int64_t index) const {
     return row_numbers.empty() ? first_row + index : row_numbers[index];

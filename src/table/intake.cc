@@ -27,7 +27,8 @@ Intake FromJson(const Json& json) {
   for (const Json& file : json.at("files")) {
     intake.files.push_back({file.at("location").get<std::string>(), file.at("size").get<int64_t>(),
                             file.at("modifiedMillis").get<int64_t>(),
-                            file.at("digest").get<std::string>()});
+                            file.at("digest").get<std::string>(), file.value("arrival", int64_t{0}),
+                            file.value("arrivalSnapshotId", int64_t{0})});
   }
   return intake;
 }
@@ -71,6 +72,8 @@ std::string Serialize(const Intake& intake) {
     entry["size"] = file.size;
     entry["modifiedMillis"] = file.modified_ms;
     entry["digest"] = file.digest;
+    if (file.arrival != 0) entry["arrival"] = file.arrival;
+    if (file.arrival_snapshot_id != 0) entry["arrivalSnapshotId"] = file.arrival_snapshot_id;
   }
   Json& table = json["table"];
   table["location"] = intake.table.location;
@@ -95,7 +98,8 @@ IntakeHistory ReadIntakeHistory(const paimon::Store& store) {
     if (const std::string* const restored = FindProperty(record, kRollbackProperty)) {
       visible = ParseInt64(*restored).value_or(visible);
     } else if (const std::string* const intake = FindProperty(record, kIntakeProperty)) {
-      history.runs.push_back({record.committed.run.id, Parse(*intake)});
+      history.runs.push_back(
+          {record.committed.run.id, Parse(*intake), record.committed.snapshot_id});
     }
   }
   std::ranges::reverse(history.runs);

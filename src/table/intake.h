@@ -23,6 +23,9 @@ struct TakenFile {
   int64_t modified_ms = 0;
   /// Empty for a table's file, which never changes.
   std::string digest;
+  /// In a merge, `Arrival::first` and `Arrival::snapshot_id`. A replay passes them on.
+  int64_t arrival = 0;
+  int64_t arrival_snapshot_id = 0;
 };
 
 /// A table that a run read, as it was then.
@@ -55,6 +58,7 @@ std::string Serialize(const Intake& intake);
 struct PastIntake {
   std::string run_id;
   Intake intake;
+  int64_t snapshot_id = 0;
 };
 
 struct IntakeHistory {

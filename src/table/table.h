@@ -11,6 +11,7 @@
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
 #include "paimon/schema/types.h"
+#include "table/arrival.h"
 
 namespace lakepact::codes {
 /// The rows do not fit the existing table.
@@ -29,6 +30,8 @@ inline constexpr Code kSchemaEvolved{"schema-evolved"};
 inline constexpr Code kNewlyMasked{"newly-masked"};
 /// A warning: the table has a column that the contract lacks.
 inline constexpr Code kColumnLeftOut{"column-left-out"};
+/// Nothing tells which of two changes to a key is the newer.
+inline constexpr Code kChangeOrder{"change-order"};
 }  // namespace lakepact::codes
 
 namespace lakepact::paimon {
@@ -64,6 +67,8 @@ struct Definition {
   bool evolves = false;
   /// Nullopt leaves the table's notes as they are.
   std::optional<FieldNotes> notes;
+  /// The column that orders the changes to a key. A key table remembers it.
+  std::string order_by;
 };
 
 /// Makes a commit repeatable: a table takes each run id at most once.
@@ -95,6 +100,8 @@ struct CommitResult {
   bool already_committed = false;
   /// Why the compaction that follows the commit failed. The rows are committed all the same.
   std::optional<Diagnostic> compaction_failure;
+  /// The replayed rows that were left out, since their keys have had newer changes.
+  int64_t rows_superseded = 0;
 };
 
 struct WriteOptions {
@@ -102,12 +109,22 @@ struct WriteOptions {
   /// Values of some or all partition columns, as a user types them. Every row must lie within
   /// them, and an overwrite replaces all the partitions that match.
   std::map<std::string, std::string> partition;
-  /// For a key table: among the written rows of a key, the one that is greatest in this column
-  /// wins. The table's `sequence.field` counts before it, and the rows' order after it.
+  /// Of the rows of a key, stored or written, the one that is greatest in this column wins. The
+  /// columns that the table orders by count before it, and the rows' order after it.
   std::string order_by;
   /// Foretells `CommitOptions::overwrite`, which spares a key table writing its files twice.
   bool overwrite = false;
+  /// Some batches may have `BatchRole::absent` columns.
+  bool may_lack_columns = false;
+  /// For a key table: one for each input that a `BatchRole::position` names. If it is empty, all
+  /// rows arrive with the commit.
+  std::vector<Arrival> arrivals;
+  /// The rows arrived long ago, and lose to the changes that have come since.
+  bool replays = false;
 };
+
+/// A row's position is its input's index, shifted by this, plus its number in that input.
+inline constexpr int kRowBits = 40;
 
 /// What a key table needs to know of a batch, beyond its values.
 struct BatchRole {
@@ -116,6 +133,11 @@ struct BatchRole {
   int64_t position = 0;
   /// Empty, or for each row whether it deletes its key. Such a row may be null in other columns.
   std::vector<bool> deletes;
+  /// Each row's position, if there are gaps between them; otherwise empty.
+  std::vector<int64_t> positions;
+  /// By column of the batch, the rows whose input lacks it, ascending. They are null there, and in
+  /// a merge they keep the stored value.
+  std::map<int, std::vector<int32_t>> absent;
 };
 
 /// Rows on their way into a table. Destroying it uncommitted removes its files.

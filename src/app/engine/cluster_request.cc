@@ -6,16 +6,18 @@
 #include "app/engine/table_source.h"
 #include "app/engine/with_job.h"
 #include "contract/variables.h"
+#include "distributed/table_order.h"
 #include "distributed/wire.h"
 #include "io/path.h"
 
 namespace lakepact::distributed {
 
 LAKEPACT_WIRE(app::CheckRequest, asset, all_assets, loaded, masked_elsewhere, variables, sources,
-              source_format, server, stream, warehouse, masks, op_column, memory_limit, progress,
-              cancelled);
+              source_format, server, stream, warehouse, masks, op_column, order_by, skip_rules,
+              memory_limit, progress, cancelled);
 LAKEPACT_WIRE(app::RunRequest, check, warehouse, table, strategy, target_format, options, partition,
-              max_quarantined, allow_empty, run_id, load_mode, replay, properties);
+              max_quarantined, allow_empty, allow_shrink, file_order, run_id, load_mode, replay,
+              properties, arrivals);
 
 }  // namespace lakepact::distributed
 

@@ -7,7 +7,7 @@
 
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
-#include "app/engine/table_source.h"
+#include "app/engine/table_increment.h"
 #include "base/text.h"
 #include "source/files.h"
 #include "source/fingerprint.h"
@@ -74,37 +74,6 @@ std::unique_ptr<source::Source> OpenNewFiles(IntakeContext& context, InputChoice
   choice.locations = source::PathsOfKnownFormat(context.fs, files, context.findings);
   if (choice.locations.empty() || context.findings.has_errors()) return nullptr;
   return OpenChosenFiles(context.fs, context.asset, choice, context.findings);
-}
-
-std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
-                                            std::unique_ptr<TableSource> table) {
-  const table::TakenTable& now = table->version();
-  const table::TakenTable* earlier = nullptr;
-  for (const table::PastIntake& run : context.history.runs) {
-    if (run.intake.mode != table::Intake::Mode::kReplay &&
-        run.intake.table.location == EscapeInvalidUtf8(now.location)) {
-      earlier = &run.intake.table;
-    }
-  }
-  if (earlier != nullptr && earlier->snapshot_id == now.snapshot_id &&
-      earlier->commit == now.commit) {
-    return nullptr;
-  }
-  const bool appends = context.strategy == Strategy::kAppend;
-  context.intake.table = now;
-  context.intake.whole_table = earlier == nullptr || context.strategy == Strategy::kOverwrite ||
-                               !table->KeepAddedSince(*earlier, /*upserts=*/!appends);
-  if (earlier != nullptr && appends && context.intake.whole_table) {
-    context.findings.Add(
-        {.code = codes::kSourceChanged,
-         .message = fmt::format("the rows that {} has gained since its snapshot {} cannot be told "
-                                "apart: rows were replaced or deleted, or its history has expired",
-                                now.location, earlier->snapshot_id),
-         .hint = "load it afresh with --strategy overwrite"});
-    return nullptr;
-  }
-  table->KeepFiles([&](const source::Input& input) { return context.Admits(LocationOf(input)); });
-  return table->has_files() ? std::move(table) : nullptr;
 }
 
 }  // namespace

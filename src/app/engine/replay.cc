@@ -14,7 +14,7 @@
 
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
-#include "app/engine/table_source.h"
+#include "app/engine/table_increment.h"
 #include "columnar/select.h"
 #include "io/path.h"
 #include "scan/table_scan.h"
@@ -26,19 +26,8 @@ namespace {
 using roaring::Roaring64Map;
 using source::FoundFile;
 
-constexpr const char* kNarrow = "restore it, or name the sources to replay with --source";
-
 // By run id and `_source`.
 using Quarantined = std::map<std::pair<std::string, std::string>, Roaring64Map>;
-
-struct Due {
-  const table::TakenFile* file = nullptr;
-  const table::TakenTable* table = nullptr;
-  Roaring64Map rows;
-};
-
-// By location.
-using DueRows = std::map<std::string, Due>;
 
 Quarantined ReadQuarantine(const paimon::Store& store) {
   Quarantined found;
@@ -106,12 +95,11 @@ DueRows FindDue(IntakeContext& context, Quarantined quarantined) {
   return due;
 }
 
-void RefuseChanged(IntakeContext& context, const std::string& location, std::string_view how,
-                   std::string hint = kNarrow) {
+void RefuseChanged(IntakeContext& context, const std::string& location, std::string_view how) {
   context.findings.Add(
       {.code = codes::kSourceChanged,
        .message = fmt::format("{} {} since its rows were quarantined", location, how),
-       .hint = std::move(hint)});
+       .hint = "restore it, or name the sources to replay with --source"});
 }
 
 // Where the rows were read: their files, or their table.
@@ -130,23 +118,6 @@ std::vector<std::string> Origins(IntakeContext& context, const DueRows& due) {
     }
   }
   return {origins.begin(), origins.end()};
-}
-
-std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
-                                             std::unique_ptr<TableSource> table, DueRows& due) {
-  context.intake.table = table->version();
-  table->AddCompacted();
-  std::set<std::string> present;
-  table->KeepFiles([&](const source::Input& input) {
-    present.insert(LocationOf(input));
-    return due.contains(LocationOf(input));
-  });
-  for (const auto& [location, each] : due) {
-    if (each.table->location != table->version().location || present.contains(location)) continue;
-    RefuseChanged(context, location, "has left its table",
-                  "load the table afresh with --load-mode full");
-  }
-  return table->has_files() ? std::move(table) : nullptr;
 }
 
 // The rows of a file that was moved become due under its new location.

@@ -14,6 +14,7 @@
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
 #include "pipeline/report.h"
+#include "table/arrival.h"
 
 /// From Arrow's C stream interface.
 struct ArrowArrayStream;
@@ -44,6 +45,10 @@ struct CheckRequest {
   std::map<std::string, std::string> masks;
   /// The input column that says what a row does to its key, in place of the contract's.
   std::string op_column;
+  /// The column that orders the changes to a key, in place of the contract's.
+  std::string order_by;
+  /// The names of rules that are not to run.
+  std::vector<std::string> skip_rules;
   int64_t memory_limit = int64_t{1} << 30;
   /// Takes the share of the source that has been read, on one thread at a time.
   std::function<void(double)> progress;
@@ -64,6 +69,10 @@ struct RunRequest {
   std::map<std::string, std::string> partition;
   std::optional<double> max_quarantined;
   bool allow_empty = false;
+  /// Lets an overwrite halve a partition or the table.
+  bool allow_shrink = false;
+  /// `names` or `times`: which orders the files of a merge, where the two disagree.
+  std::string file_order;
   std::string run_id;
   /// `full` or `incremental`.
   std::string load_mode;
@@ -71,6 +80,8 @@ struct RunRequest {
   bool replay = false;
   /// Recorded with the run.
   std::map<std::string, std::string> properties;
+  /// For a merge, once its source is open: when each input arrived.
+  std::vector<table::Arrival> arrivals;
 };
 
 /// Checks every row and writes nothing. What is wrong with the contract or the data goes to

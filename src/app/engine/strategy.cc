@@ -90,7 +90,7 @@ WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
                     const contract::Asset& asset, std::string_view contract_file,
                     const CheckRequest& check, const RunRequest* run) {
   WritePlan plan{.input = asset};
-  ReadChangeSettings(asset, check, plan);
+  ReadChangeSettings(asset, run != nullptr ? run->check : check, plan);
   const bool has_operations = !plan.changes.op_column.empty();
   plan.strategy = DefaultStrategy(asset, has_operations);
   std::optional<paimon::TableSchema> table;

@@ -1,0 +1,19 @@
+#pragma once
+
+// The part of a source table that an incremental load or a replay takes.
+
+#include <memory>
+
+#include "app/engine/due_rows.h"
+#include "app/engine/intake_parts.h"
+#include "app/engine/table_source.h"
+
+namespace lakepact::app {
+
+/// Both are null if there is nothing to load, or an error in the findings.
+std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
+                                            std::unique_ptr<TableSource> table);
+std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
+                                             std::unique_ptr<TableSource> table, DueRows& due);
+
+}  // namespace lakepact::app

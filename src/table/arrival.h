@@ -1,0 +1,35 @@
+#pragma once
+
+// A key table's sequence numbers are a clock: 2^20 of them pass in a millisecond. So a stored row
+// tells when it arrived, whatever compaction has done to its file.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lakepact::table {
+
+/// When the rows of one input of a run arrived. Row `n` has the sequence number `first + n`.
+struct Arrival {
+  /// The path, for messages.
+  std::string name;
+  /// 0 if the input was loaded before tables kept this clock. Then `snapshot_id` took it.
+  int64_t first = 0;
+  /// How many numbers are the input's. Rows beyond share the last.
+  int64_t span = 0;
+  int64_t snapshot_id = 0;
+  /// The input's place among those of this run. Without an ordering column, the later one wins.
+  int rank = 0;
+  /// The file's time if its name gave it that place, so that the two can disagree; otherwise 0.
+  int64_t modified_ms = 0;
+
+  /// A file that an earlier run took, although its name comes after this one's.
+  struct Overtaker {
+    std::string name;
+    int64_t first = 0;
+    int64_t span = 0;
+  };
+  std::vector<Overtaker> overtakers;
+};
+
+}  // namespace lakepact::table
