@@ -19,9 +19,11 @@ struct Dimension {
   contract::Scd2 settings;
   /// Dates a row that has no date of its own; empty for the time of the commit.
   std::string default_time;
-  /// Of the incoming rows of a key, only the newest counts.
+  /// Of the rows that one input has for a key, only the newest counts.
   bool newest_only = false;
   std::optional<contract::UnknownMember> unknown_member;
+  /// How many of the given columns come from the input. The run fills those after them.
+  size_t input_columns = 0;
 };
 
 /// A merge in which a delete marks its row. An empty name is no column.
@@ -30,6 +32,8 @@ struct SoftDeletes {
   std::string flag_value;
   std::string time_column;
   std::string reason_column;
+  /// As in `Dimension`.
+  size_t input_columns = 0;
 };
 
 /// `Add` takes the columns `given`. `target` must outlive the write.

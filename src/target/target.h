@@ -28,7 +28,8 @@ struct Destination {
 
 using Consumer = std::function<void(const std::shared_ptr<arrow::RecordBatch>&)>;
 
-/// Hands every stored row to a consumer, perhaps on several threads.
+/// Hands every stored row to a consumer, perhaps on several threads, and also those that are only
+/// remembered. They are versioned rows (see `lsm::Layout`), and the latter are of the kind -U.
 using StoredRows = std::function<void(const Consumer&)>;
 
 /// Not thread-safe. Its methods are as those of `table::Table`.
@@ -44,7 +45,7 @@ class Target {
   virtual std::unique_ptr<table::Write> BeginWrite(const table::WriteOptions& options) = 0;
 
   /// For a target with a key: commits the rows that `derive` works out from the stored ones, and
-  /// calls it anew if another writer came between. Both have the columns of `schema`.
+  /// calls it anew if another writer came between. Both begin with the columns of `schema`.
   virtual table::CommitResult Amend(const table::WriteOptions& options, const Derive& derive,
                                     const table::CommitOptions& commit) = 0;
 
