@@ -71,6 +71,8 @@ class Footers final : public Source {
 
 std::unique_ptr<Source> DeclaredTypes(FileSystem& fs, Source& files) {
   const auto is_parquet = [](const Input& input) { return input.format == Format::kParquet; };
+  // A table's data files may have other columns than the table.
+  if (dynamic_cast<const FileSource*>(&files) == nullptr) return nullptr;
   if (!std::ranges::all_of(files.inputs(), is_parquet)) return nullptr;
   return std::make_unique<Footers>(fs, files);
 }

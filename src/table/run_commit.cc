@@ -47,7 +47,7 @@ RunOutcome CommitRun(const paimon::Store& store, const paimon::TableSchema& sche
   }
   const RunLog log(store);
   request.user = "lakepact-" + NewUuid();
-  request.properties = run.properties;
+  request.properties.insert_range(run.properties);
   RunRecord claim{.committed = {.run = run, .note = options.note},
                   .commit_user = request.user,
                   .data_file = request.added.empty() ? "" : request.added.front().file.file_name};

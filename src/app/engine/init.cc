@@ -2,9 +2,10 @@
 
 #include <ranges>
 
+#include "app/engine/inputs.h"
+#include "app/engine/table_source.h"
 #include "base/text.h"
 #include "infer/fields.h"
-#include "source/files.h"
 
 namespace lakepact::app {
 namespace {
@@ -32,8 +33,9 @@ std::string TableName(std::string_view location) {
 contract::Contract InferContract(FileSystem& fs, const std::vector<std::string>& sources,
                                  const std::function<void(double)>& progress,
                                  Diagnostics& findings) {
-  const auto source = source::OpenFiles(fs, sources, findings);
-  const std::string name = TableName(sources.at(0));
+  const auto source = OpenLocations(fs, sources, /*warehouse=*/"", findings);
+  const auto* const table = dynamic_cast<const TableSource*>(source.get());
+  const std::string name = TableName(table != nullptr ? table->version().location : sources.at(0));
   return {.id = name,
           .name = name,
           .version = "0.1.0",

@@ -6,6 +6,7 @@
 #include "app/engine/text_source.h"
 #include "source/arrow_stream.h"
 #include "source/columns.h"
+#include "source/files.h"
 #include "source/folder_columns.h"
 
 namespace lakepact::app {
@@ -47,6 +48,14 @@ std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place&
                                           std::string_view contract_file,
                                           const std::string& warehouse, Diagnostics& findings) {
   return OpenChosen(fs, {}, ChoosePlace(place, contract_file, findings), warehouse, findings);
+}
+
+std::unique_ptr<source::Source> OpenLocations(FileSystem& fs,
+                                              const std::vector<std::string>& locations,
+                                              const std::string& warehouse, Diagnostics& findings) {
+  auto table = OpenChosenTable(fs, {.locations = locations}, warehouse);
+  if (!table) return source::OpenFiles(fs, locations, findings);
+  return table;
 }
 
 std::unique_ptr<TableSource> OpenChosenTable(FileSystem& fs, const InputChoice& choice,

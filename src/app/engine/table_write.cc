@@ -5,6 +5,7 @@
 #include <array>
 
 #include "app/core/assets.h"
+#include "app/engine/inputs.h"
 #include "app/engine/strategy.h"
 #include "base/text.h"
 #include "contract/load.h"
@@ -18,7 +19,6 @@
 #include "pipeline/plain_load.h"
 #include "source/columns.h"
 #include "source/declared_types.h"
-#include "source/files.h"
 #include "sql/row_condition.h"
 #include "table/delete_rows.h"
 
@@ -93,7 +93,8 @@ table::Definition Define(FileSystem& fs, const CreateRequest& request, Diagnosti
   }
   if (request.contract != nullptr) return DefineByContract(fs, request, findings);
   if (request.sources.empty()) return {.fields = paimon::ParseColumnList(request.columns)};
-  return {.fields = InferColumns(*source::OpenFiles(fs, request.sources, findings), "", findings)};
+  const auto source = OpenLocations(fs, request.sources, request.table.warehouse, findings);
+  return {.fields = InferColumns(*source, "", findings)};
 }
 
 Strategy ChooseStrategy(const WriteRequest& request,
@@ -134,7 +135,7 @@ class TableWriter {
         findings_(findings),
         stored_(FindTable(fs, Locate(request.table))),
         overwrite_(ChooseStrategy(request, stored_) == Strategy::kOverwrite),
-        source_(source::OpenFiles(fs, request.sources, findings)),
+        source_(OpenLocations(fs, request.sources, request.table.warehouse, findings)),
         declared_(attempt.doubts_declared_types || (stored_ && !attempt.adds_columns)
                       ? nullptr
                       : source::DeclaredTypes(fs, *source_)),
