@@ -2,6 +2,7 @@
 
 #include <arrow/type_fwd.h>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -86,6 +87,11 @@ struct CommitOptions {
   bool overwrite = false;
   /// Free text for the caller, which `FindRun` returns.
   std::string note;
+  /// For an overwrite of a table: further partitions, serialized, that it leaves without rows.
+  std::vector<std::string> emptied;
+  /// Called before each attempt to create the snapshot with this id. It may throw, and then nothing
+  /// is committed.
+  std::function<void(int64_t snapshot_id)> before_attempt;
 };
 
 struct CommittedRun {
@@ -138,6 +144,8 @@ struct BatchRole {
   /// By column of the batch, the rows whose input lacks it, ascending. They are null there, and in
   /// a merge they keep the stored value.
   std::map<int, std::vector<int32_t>> absent;
+  /// The rows hide their keys from readers as deletes do, but are stored whole and for good.
+  bool remembered = false;
 };
 
 /// Rows on their way into a table. Destroying it uncommitted removes its files.
@@ -152,6 +160,12 @@ class Write {
 
   /// Makes the data files durable, so that little is left to fail in `Commit`.
   virtual void Prepare() = 0;
+
+  /// After `Prepare` of an overwrite: the rows that it leaves in each partition, by
+  /// `datafile::PartitionKey`. Nullopt if those are all the rows that were added.
+  virtual std::optional<std::map<std::string, int64_t>> RowsByPartition() const {
+    return std::nullopt;
+  }
 
   /// Commits all rows or none, durably, and creates the table if need be. Retries a lost race.
   /// Throws Error with kIo, kConflict or kRunIdReused (nothing committed) or kCommitUnknown.
