@@ -106,8 +106,12 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
   };
   const auto load = [&](const pipeline::Job& job, const WritePlan& plan, source::Source& source,
                         Report& report) {
+    // Executors open no intake, but have to make the same plan.
+    RunRequest shipped = request;
+    shipped.reads_table = run.reads_table;
+    shipped.check.op_column = run.check.op_column;
     distributed::RemotePass pass(cluster, job, std::move(spread),
-                                 ShipRequest(contract, request, /*writes=*/true));
+                                 ShipRequest(contract, std::move(shipped), /*writes=*/true));
     LoadOutputs(driver, job, plan, source, run, report, findings, &pass);
   };
   return WithJob(fs, contract, request.check, &run, findings, open, load);

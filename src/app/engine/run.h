@@ -82,6 +82,8 @@ struct RunRequest {
   std::map<std::string, std::string> properties;
   /// For a merge, once its source is open: when each input arrived.
   std::vector<table::Arrival> arrivals;
+  /// Once its source is open: that is a table.
+  bool reads_table = false;
 };
 
 /// Checks every row and writes nothing. What is wrong with the contract or the data goes to
