@@ -28,8 +28,10 @@ Intake FromJson(const Json& json) {
     intake.files.push_back({file.at("location").get<std::string>(), file.at("size").get<int64_t>(),
                             file.at("modifiedMillis").get<int64_t>(),
                             file.at("digest").get<std::string>(), file.value("arrival", int64_t{0}),
-                            file.value("arrivalSnapshotId", int64_t{0})});
+                            file.value("arrivalSnapshotId", int64_t{0}),
+                            file.value("earlierRows", int64_t{0})});
   }
+  if (json.contains("reread")) json.at("reread").get_to(intake.reread);
   return intake;
 }
 
@@ -74,7 +76,9 @@ std::string Serialize(const Intake& intake) {
     entry["digest"] = file.digest;
     if (file.arrival != 0) entry["arrival"] = file.arrival;
     if (file.arrival_snapshot_id != 0) entry["arrivalSnapshotId"] = file.arrival_snapshot_id;
+    if (file.earlier_rows != 0) entry["earlierRows"] = file.earlier_rows;
   }
+  if (!intake.reread.empty()) json["reread"] = intake.reread;
   Json& table = json["table"];
   table["location"] = intake.table.location;
   table["snapshotId"] = intake.table.snapshot_id;
@@ -84,6 +88,14 @@ std::string Serialize(const Intake& intake) {
   json["target"] = EscapeInvalidUtf8(io::Absolute(intake.target));
   json["seenSnapshotId"] = intake.seen_snapshot_id;
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::optional<PastIntake> IntakeOf(const CommittedRun& run) {
+  std::map<std::string, std::string> properties = run.run.properties;
+  const auto intake = properties.extract(kIntakeProperty);
+  if (!intake) return std::nullopt;
+  return PastIntake{run.run.id, Parse(intake.mapped()), run.snapshot_id, run.run.fingerprint,
+                    std::move(properties)};
 }
 
 IntakeHistory ReadIntakeHistory(const paimon::Store& store) {
@@ -97,9 +109,8 @@ IntakeHistory ReadIntakeHistory(const paimon::Store& store) {
     if (record.committed.snapshot_id > visible || WasErased(store, record, earliest)) continue;
     if (const std::string* const restored = FindProperty(record, kRollbackProperty)) {
       visible = ParseInt64(*restored).value_or(visible);
-    } else if (const std::string* const intake = FindProperty(record, kIntakeProperty)) {
-      history.runs.push_back(
-          {record.committed.run.id, Parse(*intake), record.committed.snapshot_id});
+    } else if (std::optional<PastIntake> past = IntakeOf(record.committed)) {
+      history.runs.push_back(*std::move(past));
     }
   }
   std::ranges::reverse(history.runs);

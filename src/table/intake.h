@@ -4,6 +4,8 @@
 // and outlives their snapshot.
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +13,12 @@
 
 namespace lakepact::table {
 
+struct CommittedRun;
+
 /// The property of a run that holds its serialized Intake. Snapshots leave it out, for its size.
 inline constexpr const char* kIntakeProperty = "lakepact.intake";
+/// The property of an overwrite that tells which partitions it replaced. Snapshots leave it out.
+inline constexpr const char* kOverwriteProperty = "lakepact.overwrite";
 /// The property of a rollback that names the snapshot which it restored.
 inline constexpr const char* kRollbackProperty = "lakepact.rollback-to";
 
@@ -26,6 +32,8 @@ struct TakenFile {
   /// In a merge, `Arrival::first` and `Arrival::snapshot_id`. A replay passes them on.
   int64_t arrival = 0;
   int64_t arrival_snapshot_id = 0;
+  /// The file had grown, and earlier runs took this many of its first rows.
+  int64_t earlier_rows = 0;
 };
 
 /// A table that a run read, as it was then.
@@ -43,6 +51,9 @@ struct Intake {
 
   Mode mode = Mode::kFull;
   std::vector<TakenFile> files;
+  /// Files of earlier runs that an overwrite read again for the partitions that it rebuilt. Each
+  /// location leads to the one where the file was when it was taken.
+  std::map<std::string, std::string> reread;
   TakenTable table;
   /// `files` were all of that table's.
   bool whole_table = false;
@@ -59,7 +70,13 @@ struct PastIntake {
   std::string run_id;
   Intake intake;
   int64_t snapshot_id = 0;
+  std::string fingerprint;
+  /// The run's others.
+  std::map<std::string, std::string> properties;
 };
+
+/// Nullopt if the run recorded no intake. Throws Error with kCorrupt.
+std::optional<PastIntake> IntakeOf(const CommittedRun& run);
 
 struct IntakeHistory {
   /// The runs that no rollback has undone, oldest first.

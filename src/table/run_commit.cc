@@ -51,6 +51,7 @@ RunOutcome CommitRun(const paimon::Store& store, const paimon::TableSchema& sche
   RunRecord claim{.committed = {.run = run, .note = options.note},
                   .commit_user = request.user,
                   .data_file = request.added.empty() ? "" : request.added.front().file.file_name};
+  request.properties.erase(kOverwriteProperty);
   auto intake = request.properties.extract(kIntakeProperty);
   if (intake && !IsIntakeOf(store, intake.mapped())) {
     claim.committed.run.properties.erase(kIntakeProperty);
@@ -94,6 +95,11 @@ CommitResult CommitFilesOfRun(const Binding& binding, paimon::CommitRequest requ
                               const CommitOptions& options,
                               const std::function<void(bool)>& keep_files) {
   request.creates_table = binding.is_new;
+  for (const std::string& partition : options.emptied) {
+    const std::vector<Datum> values =
+        paimon::DeserializeRow(partition, binding.paths.partition_types());
+    request.replaced.value().emplace_back(values.begin(), values.end());
+  }
   request.timeout_millis = binding.settings.commit_timeout_millis;
   // Files are removed only after an outcome that shows them to be unused.
   keep_files(true);

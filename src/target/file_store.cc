@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -87,14 +88,30 @@ struct Record {
   std::string fingerprint;
   std::string note;
   std::string columns;
+  // Older records have none.
+  std::map<std::string, std::string> properties;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, inode, number, id, fingerprint, note, columns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, inode, number, id, fingerprint, note, columns,
+                                   properties)
+
+table::CommittedRun RunOf(const Record& record) {
+  return {
+      .snapshot_id = record.number,
+      .run = {.id = record.id, .fingerprint = record.fingerprint, .properties = record.properties},
+      .note = record.note};
+}
+
+std::string HomeOf(const std::string& path) {
+  return io::Join(io::Parent(path), fmt::format(".{}.lakepact", io::BaseName(path)));
+}
 
 std::optional<Record> ReadRecord(const std::string& path) {
   const std::optional<std::string> text = LocalFileSystem().ReadIfExists(path);
   if (!text) return std::nullopt;
   try {
-    return nlohmann::json::parse(*text).get<Record>();
+    nlohmann::json json = nlohmann::json::parse(*text);
+    json.emplace("properties", nlohmann::json::object());
+    return json.get<Record>();
   } catch (const nlohmann::json::exception&) {
     throw Error(codes::kCorrupt, fmt::format("{} is not the record of a run", path));
   }
@@ -106,6 +123,19 @@ void WriteRecord(const std::string& path, const Record& record) {
 }
 
 }  // namespace
+
+std::vector<table::CommittedRun> ReadFileRuns(const std::string& path) {
+  std::vector<table::CommittedRun> runs;
+  const std::string resolved = Resolved(path);
+  if (InodeOf(resolved) == 0) return runs;
+  const std::string folder = io::Join(HomeOf(resolved), "runs");
+  for (const std::string& name : LocalFileSystem().ListNames(folder)) {
+    if (name.contains('.')) continue;
+    if (const auto record = ReadRecord(io::Join(folder, name))) runs.push_back(RunOf(*record));
+  }
+  std::ranges::sort(runs, {}, &table::CommittedRun::snapshot_id);
+  return runs;
+}
 
 // The holder may remove the folder, so a lock counts only while its folder has the name.
 FileStore::Lock::Lock(const std::string& folder, const std::function<void()>& on_wait) {
@@ -132,7 +162,7 @@ FileStore::Lock::~Lock() { ::close(fd_); }
 
 FileStore::FileStore(const std::string& path, const std::function<void()>& on_wait)
     : path_(Resolved(path)),
-      home_(io::Join(io::Parent(path_), fmt::format(".{}.lakepact", io::BaseName(path_)))),
+      home_(HomeOf(path_)),
       staged_(io::Join(home_, "staged")),
       missing_folders_(MissingFolders(io::Parent(home_))),
       lock_(home_, on_wait) {
@@ -175,11 +205,7 @@ void FileStore::Settle() {
 }
 
 std::optional<table::CommittedRun> FileStore::FindRun(const std::string& id) const {
-  const std::optional<Record> record = ReadRecord(RunPath(id));
-  if (!record) return std::nullopt;
-  return table::CommittedRun{.snapshot_id = record->number,
-                             .run = {.id = id, .fingerprint = record->fingerprint},
-                             .note = record->note};
+  return ReadRecord(RunPath(id)).transform(RunOf);
 }
 
 void FileStore::Keep(const std::string& relative) const {
@@ -200,8 +226,9 @@ void FileStore::Commit(const table::CommitOptions& options, const std::string& c
   if (exists) Check(::chmod(staged_.c_str(), old.st_mode & ALLPERMS), "write", staged_);
   const bool is_folder = LocalFileSystem().Stat(staged_).value().is_directory;
   if (is_folder) SyncTree(staged_);
-  WriteRecord(io::Join(home_, "pending"), {InodeOf(staged_), commits_ + 1, options.run.id,
-                                           options.run.fingerprint, options.note, columns});
+  WriteRecord(io::Join(home_, "pending"),
+              {InodeOf(staged_), commits_ + 1, options.run.id, options.run.fingerprint,
+               options.note, columns, options.run.properties});
   Check(exists && is_folder
             ? ::renameat2(AT_FDCWD, staged_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE)
             : ::rename(staged_.c_str(), path_.c_str()),

@@ -10,6 +10,10 @@
 
 namespace lakepact::target {
 
+/// The runs that have committed to the files at `path`, oldest first. It takes no lock, so it may
+/// miss the newest unless the caller has a `FileStore`.
+std::vector<table::CommittedRun> ReadFileRuns(const std::string& path);
+
 /// Replaces a local file or folder in one step, and remembers the runs that did so. Its lock, its
 /// records and the next content lie in the hidden folder `.NAME.lakepact` beside it.
 ///

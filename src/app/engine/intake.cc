@@ -187,6 +187,7 @@ std::unique_ptr<source::Source> OpenIntake(FileSystem& fs, const contract::Contr
   IntakeContext context{.fs = fs,
                         .asset = asset,
                         .run = run,
+                        .plan = plan,
                         .strategy = plan.strategy,
                         .findings = findings,
                         .intake = {.mode = mode,
@@ -207,6 +208,7 @@ std::unique_ptr<source::Source> OpenIntake(FileSystem& fs, const contract::Contr
     context.intake.whole_table = true;
   }
   if (!source) return nullptr;
+  run.reads_table = !context.intake.table.location.empty();
   RecordFiles(fs, source, adopt, context.intake);
   if (mode != Mode::kFull && run.run_id.empty()) run.run_id = DeriveRunId(context);
   run.properties[table::kIntakeProperty] = table::Serialize(context.intake);

@@ -8,6 +8,7 @@
 
 #include "app/engine/input_choice.h"
 #include "app/engine/run.h"
+#include "app/engine/strategy.h"
 #include "contract/model.h"
 #include "source/locations.h"
 #include "source/source.h"
@@ -30,7 +31,8 @@ struct IntakeContext {
 
   FileSystem& fs;
   const contract::Asset& asset;
-  const RunRequest& run;
+  RunRequest& run;
+  const WritePlan& plan;
   contract::Strategy strategy;
   Diagnostics& findings;
   /// Up to the earlier run with this one's id, if there is one.
