@@ -23,7 +23,8 @@ LAKEPACT_WIRE(paimon::VectorRange, data_file, offset, length, cardinality);
 LAKEPACT_WIRE(paimon::IndexEntry, partition, bucket, type, file_name, file_size, row_count, ranges,
               external_path, has_unknown_fields);
 LAKEPACT_WIRE(table::Arrival::Overtaker, name, first, span);
-LAKEPACT_WIRE(table::Arrival, name, first, span, snapshot_id, rank, modified_ms, overtakers);
+LAKEPACT_WIRE(table::Arrival, name, first, span, snapshot_id, rank, modified_ms, overtakers,
+              earlier_parts);
 LAKEPACT_WIRE(table::WriteOptions, memory_limit, partition, order_by, overwrite, may_lack_columns,
               arrivals, replays);
 

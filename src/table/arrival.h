@@ -4,6 +4,7 @@
 // tells when it arrived, whatever compaction has done to its file.
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Arrival {
     int64_t span = 0;
   };
   std::vector<Overtaker> overtakers;
+
+  /// If the file grew between runs: for each earlier part, its last row and its own `first`.
+  std::map<int64_t, int64_t> earlier_parts;
 };
 
 }  // namespace lakepact::table
