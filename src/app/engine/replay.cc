@@ -175,7 +175,8 @@ std::unique_ptr<source::Source> OpenQuarantined(IntakeContext& context,
   if (!source || context.findings.has_errors()) return nullptr;
   std::vector<Roaring64Map> rows;
   for (const source::Input& input : source->inputs()) {
-    rows.push_back(std::move(due.at(LocationOf(input)).rows));
+    // Several inputs of a table may share a location.
+    rows.push_back(due.at(LocationOf(input)).rows);
   }
   return source::ChooseRows(std::move(source), std::move(rows));
 }
