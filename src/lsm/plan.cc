@@ -6,6 +6,7 @@
 
 #include "base/ids.h"
 #include "lsm/delegate.h"
+#include "lsm/kept_deletes.h"
 #include "lsm/key_range.h"
 #include "lsm/masks.h"
 
@@ -23,6 +24,25 @@ struct Choice {
   std::optional<int64_t> masked_limit;
 };
 
+bool IsKept(const paimon::ManifestEntry* entry) { return HoldsKeptDeletes(entry->file); }
+
+// The bucket is as a merge of all its runs has left it, with deletes beside the top level.
+bool IsSettled(const Policy& policy, const Entries& files) {
+  return std::ranges::any_of(files, IsKept) && std::ranges::all_of(files, [&](const auto* entry) {
+           return IsKept(entry) ||
+                  (entry->file.level >= policy.top_level && !MayHaveRetractions(entry->file));
+         });
+}
+
+void PlanOldDeletes(const Policy& policy, const Entries& files, Plan& plan) {
+  const int64_t horizon = NowMillis() - policy.delete_retention_millis;
+  for (const paimon::ManifestEntry* entry : files) {
+    if (!IsKept(entry) || entry->file.creation_time > horizon) continue;
+    plan.rewrites.push_back(
+        {.inputs = {entry}, .level = entry->file.level + 1, .drop_retractions = true});
+  }
+}
+
 Choice Choose(const Policy& policy, const BucketToPlan& bucket) {
   Choice choice{.runs = ToSortedRuns(bucket.files)};
   const Pick all = PickAll(choice.runs, policy);
@@ -30,10 +50,14 @@ Choice Choose(const Policy& policy, const BucketToPlan& bucket) {
     choice.pick = all;
   } else if (bucket.effort == Effort::kDue) {
     choice.pick = PickUniversal(choice.runs, policy);
+    // No compaction would remove the kept deletes.
+    Entries others = bucket.files;
+    std::erase_if(others, IsKept);
+    const std::vector<SortedRun> runs = ToSortedRuns(std::move(others));
     int64_t rows = 0;
-    for (const SortedRun& run : choice.runs) rows += run.rows;
+    for (const SortedRun& run : runs) rows += run.rows;
     const int64_t limit = std::max(kMinMaskedRows, rows * policy.masked_percent / 100);
-    if (choice.pick != all && MaskedRowsBound(choice.runs) >= limit) choice.masked_limit = limit;
+    if (choice.pick != all && MaskedRowsBound(runs) >= limit) choice.masked_limit = limit;
   }
   return choice;
 }
@@ -50,7 +74,9 @@ void CountMaskedRows(const paimon::DataFiles& data, const Policy& policy,
   for (Choice* choice : choices) {
     uint64_t masked = 0;
     for (const SortedRun& run : choice->runs) {
-      for (const auto* entry : run.files) masked += masks[entry->file.file_name].cardinality();
+      for (const auto* entry : run.files) {
+        if (!IsKept(entry)) masked += masks[entry->file.file_name].cardinality();
+      }
     }
     if (std::cmp_greater_equal(masked, *choice->masked_limit)) {
       choice->pick = PickAll(choice->runs, policy);
@@ -105,6 +131,10 @@ Plan PlanBuckets(const paimon::DataFiles& data, const Policy& policy,
   std::deque<Choice> choices;
   std::vector<Choice*> undecided;
   for (const BucketToPlan& bucket : buckets) {
+    if (IsSettled(policy, bucket.files)) {
+      PlanOldDeletes(policy, bucket.files, plan);
+      continue;
+    }
     Choice& choice = choices.emplace_back(Choose(policy, bucket));
     if (choice.masked_limit) undecided.push_back(&choice);
   }

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "lsm/compact.h"
+#include "lsm/kept_deletes.h"
 #include "lsm/run_writer.h"
 #include "paimon/write_settings.h"
 
@@ -64,7 +65,8 @@ Policy::Policy(const paimon::Options& options, bool has_key)
       size_ratio(IntOption(options, kSizeRatio, 1)),
       masked_percent(IntOption(options, kMaskedPercent, 25, 1, 100)),
       min_file_num(std::max(2, IntOption(options, kMinFileNum, 5, 1))),
-      small_file_size(paimon::WriteSettings(options, has_key).target_file_size / 10 * 7) {
+      small_file_size(paimon::WriteSettings(options, has_key).target_file_size / 10 * 7),
+      delete_retention_millis(DeleteRetention(options)) {
   if (paimon::FindOption(options, kInterval)) {
     optimization_interval = paimon::DurationOption(options, kInterval, 0);
   }
@@ -74,9 +76,10 @@ Policy::Policy(const paimon::Options& options, bool has_key)
 }
 
 bool IsCompactionOption(std::string_view key) {
-  return std::ranges::contains(std::array{kWriteOnly, kTrigger, kLevels, kAmplification, kSizeRatio,
-                                          kMaskedPercent, kMinFileNum, kInterval, kDeltaCommits},
-                               key);
+  return std::ranges::contains(
+      std::array{kWriteOnly, kTrigger, kLevels, kAmplification, kSizeRatio, kMaskedPercent,
+                 kMinFileNum, kInterval, kDeltaCommits, kDeleteRetention},
+      key);
 }
 
 void CheckCompactionOptions(const paimon::Options& options) {

@@ -25,6 +25,7 @@ struct Policy {
   int min_file_num;
   /// A file below this size is worth rewriting together with others.
   int64_t small_file_size;
+  int64_t delete_retention_millis;
   std::optional<int64_t> optimization_interval;
   std::optional<int> delta_commits;
 };

@@ -7,6 +7,7 @@
 
 #include "io/cleanup.h"
 #include "lsm/file_stream.h"
+#include "lsm/kept_deletes.h"
 #include "lsm/key_range.h"
 #include "lsm/run_writer.h"
 
@@ -34,12 +35,15 @@ class Rewriter {
     const Layout layout(data_.schema());
     std::vector<Entries> runs = InputRuns(layout);
     while (runs.size() > kMaxMergedRuns) MergeSmallest(runs, layout);
-    const RunStream merged = MergeRuns(runs, layout, rewrite_.drop_retractions);
-    if (!rewrite_.keep) return Write(merged);
-    return Write([&] {
-      const auto batch = merged();
-      return batch ? rewrite_.keep(batch) : nullptr;
-    });
+    const RunStream merged = MergeRuns(runs, layout);
+    KeptDeletes deletes(data_, layout, rewrite_);
+    auto& files = interim_.emplace_back(Write([&] {
+      auto batch = merged();
+      if (batch && rewrite_.keep) batch = rewrite_.keep(batch);
+      return batch && rewrite_.drop_retractions ? deletes.Divert(batch) : batch;
+    }));
+    files.append_range(deletes.Finish());
+    return std::exchange(files, {});
   }
 
  private:
@@ -56,15 +60,14 @@ class Rewriter {
   void MergeSmallest(std::vector<Entries>& runs, const Layout& layout) {
     std::ranges::sort(runs, std::greater(), [](const Entries& run) { return CountBytes(run); });
     const size_t kept = std::max(runs.size() - kMaxMergedRuns, kMaxMergedRuns - 1);
-    const auto& files = interim_.emplace_back(
-        Write(MergeRuns({runs.begin() + kept, runs.end()}, layout, /*drop_retractions=*/false)));
+    const auto& files =
+        interim_.emplace_back(Write(MergeRuns({runs.begin() + kept, runs.end()}, layout)));
     runs.resize(kept);
     Entries& merged = runs.emplace_back();
     for (const paimon::ManifestEntry& file : files) merged.push_back(&file);
   }
 
-  RunStream MergeRuns(std::vector<Entries> runs, const Layout& layout,
-                      bool drop_retractions) const {
+  RunStream MergeRuns(std::vector<Entries> runs, const Layout& layout) const {
     // Of two versions with one number, masks keep that of the file whose numbers end higher.
     std::ranges::sort(runs, {}, [](const Entries& run) {
       return std::tie(run.back()->file.max_sequence_number, run.back()->file.file_name);
@@ -72,9 +75,7 @@ class Rewriter {
     std::vector<RunStream> streams;
     streams.reserve(runs.size());
     for (const Entries& run : runs) streams.push_back(Read(run, layout.row_fields()));
-    MergeOptions options{.order = layout.order()};
-    if (drop_retractions) options.drop_retractions = layout.kind_column();
-    return Merge(std::move(streams), std::move(options));
+    return Merge(std::move(streams), {.order = layout.order()});
   }
 
   RunStream Read(const Entries& files, const std::vector<paimon::DataField>& fields) const {

@@ -14,6 +14,7 @@ namespace lakepact::lsm {
 struct Rewrite {
   Entries inputs;
   int level = 0;
+  /// No older run remains, so the new one needs no retractions. See kept_deletes.h.
   bool drop_retractions = false;
   /// If set, gives the rows to write of each merged batch of a key table.
   std::function<std::shared_ptr<arrow::RecordBatch>(std::shared_ptr<arrow::RecordBatch>)> keep;

@@ -1,14 +1,17 @@
 #include "upkeep/erase_keys.h"
 
-#include <fmt/format.h>
+#include <arrow/record_batch.h>
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <unordered_set>
 
-#include "base/ids.h"
+#include "datafile/partitioner.h"
+#include "lsm/key_range.h"
 #include "lsm/rewrite.h"
 #include "lsm/run_writer.h"
 #include "paimon/buckets.h"
+#include "paimon/hash_file.h"
 #include "table/key_rows.h"
 #include "upkeep/new_files.h"
 
@@ -20,7 +23,11 @@ constexpr int64_t kMemoryLimit = int64_t{256} << 20;
 class Eraser {
  public:
   Eraser(const paimon::DataFiles& data, const table::RowSelection& selection)
-      : data_(data), selection_(selection), bucketing_(data.schema()), files_(data.store()) {}
+      : data_(data),
+        selection_(selection),
+        layout_(data.schema()),
+        bucketing_(data.schema()),
+        files_(data.store()) {}
 
   table::DeleteResult Run(Traces& traces) {
     request_.base = data_.store().LatestSnapshot();
@@ -33,17 +40,17 @@ class Eraser {
     for (const auto& [bucket, inputs] : lsm::GroupByBucket(live)) {
       if (buckets.contains(bucket)) Rewrite(bucket, inputs);
     }
+    request_.properties["lakepact.purge"] = erased_deletes_ ? "deletes" : "rows";
     return {.snapshot_id = files_.Commit(data_.schema(), request_), .rows = rows_};
   }
 
  private:
   void Rewrite(const lsm::BucketId& bucket, const lsm::Entries& inputs) {
+    const std::unordered_set<std::string> erased = SelectedKeys(inputs);
     std::vector<int32_t> hashes;
     const auto keep = [&](std::shared_ptr<arrow::RecordBatch> rows) {
       datafile::Batch batch{.rows = std::move(rows)};
-      const columnar::Rows selected = selection_.matching(*batch.rows);
-      rows_ += std::ssize(selected);
-      batch.Drop(selected);
+      batch.Drop(RowsToErase(*batch.rows, erased));
       if (bucketing_.mode == paimon::BucketMode::kDynamic) {
         hashes.append_range(
             table::HashKeys(*batch.rows, bucketing_.hashed_columns, data_.schema().fields));
@@ -62,6 +69,44 @@ class Eraser {
     ReplaceHashes(bucket, std::move(hashes));
   }
 
+  // Of the selected versions. A tombstone for one of these keys may be all that is left of it.
+  std::unordered_set<std::string> SelectedKeys(const lsm::Entries& inputs) const {
+    std::unordered_set<std::string> keys;
+    const auto has_retractions = [](const auto* entry) {
+      return lsm::MayHaveRetractions(entry->file);
+    };
+    if (std::ranges::none_of(inputs, has_retractions)) return keys;
+    for (const paimon::ManifestEntry* entry : inputs) {
+      const auto stream = data_.Open(*entry, {.fields = data_.schema().fields}).ReadAll();
+      while (const std::optional<datafile::Batch> batch = stream->Next()) {
+        for (const int32_t row : selection_.matching(*batch->rows))
+          keys.insert(KeyOf(*batch->rows, row));
+      }
+    }
+    return keys;
+  }
+
+  std::string KeyOf(const arrow::RecordBatch& rows, int64_t row) const {
+    return datafile::PartitionKey(lsm::KeyAt(rows, layout_.order().key_columns, row));
+  }
+
+  columnar::Rows RowsToErase(const arrow::RecordBatch& rows,
+                             const std::unordered_set<std::string>& erased) {
+    const std::span<const int8_t> kinds = table::KindsOf(layout_, rows);
+    const columnar::Rows selected = selection_.matching(rows);
+    columnar::Rows tombstones;
+    for (int32_t row = 0; row < std::ssize(kinds) && !erased.empty(); ++row) {
+      if (lsm::IsRetraction(kinds[row]) && erased.contains(KeyOf(rows, row)))
+        tombstones.push_back(row);
+    }
+    columnar::Rows all = columnar::Union(selected, tombstones);
+    const auto live =
+        std::ranges::count_if(all, [&](int32_t row) { return !lsm::IsRetraction(kinds[row]); });
+    rows_ += live;
+    erased_deletes_ = erased_deletes_ || live < std::ssize(all);
+    return all;
+  }
+
   // A short key can be worked out from its hash.
   void ReplaceHashes(const lsm::BucketId& bucket, std::vector<int32_t> hashes) {
     std::erase_if(request_.index_added, [&](const paimon::IndexEntry& entry) {
@@ -73,12 +118,7 @@ class Eraser {
     hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
     for (int32_t& hash : hashes) hash = std::byteswap(hash);
     const std::string_view bytes(reinterpret_cast<const char*>(hashes.data()), hashes.size() * 4);
-    request_.index_added.push_back({.partition = bucket.first,
-                                    .bucket = bucket.second,
-                                    .type = std::string(paimon::kHashIndex),
-                                    .file_name = fmt::format("index-{}-0", NewUuid()),
-                                    .file_size = std::ssize(bytes),
-                                    .row_count = std::ssize(hashes)});
+    request_.index_added.push_back(paimon::NewHashIndexEntry(bucket.first, bucket.second, bytes));
     const std::string path = paimon::IndexFilePath(data_.store(), request_.index_added.back());
     files_.Add(path);
     data_.store().fs().WriteNew(path, bytes);
@@ -86,10 +126,12 @@ class Eraser {
 
   const paimon::DataFiles& data_;
   const table::RowSelection& selection_;
+  lsm::Layout layout_;
   paimon::Bucketing bucketing_;
   NewFiles files_;
   paimon::CommitRequest request_{.replaces_index = true, .isolation = paimon::Isolation::kTable};
   int64_t rows_ = 0;
+  bool erased_deletes_ = false;
 };
 
 }  // namespace
