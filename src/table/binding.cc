@@ -12,6 +12,7 @@
 #include "paimon/commit.h"
 #include "publish/publish.h"
 #include "publish/stored_options.h"
+#include "table/change_order.h"
 #include "table/columns.h"
 #include "table/evolution.h"
 
@@ -63,7 +64,9 @@ void CheckSchema(const paimon::TableSchema& schema) {
   paimon::CheckWritable(schema);
   CheckTypes(schema.fields);
   lsm::CheckCompactionOptions(schema.options);
-  if (!schema.primary_keys.empty()) const lsm::Layout checked(schema);
+  if (schema.primary_keys.empty()) return;
+  const lsm::Layout layout(schema);
+  const ChangeOrder order(schema, "");
 }
 
 void CheckFit(const Definition& definition, const paimon::TableSchema& schema,
@@ -126,9 +129,17 @@ Binding Binding::Make(FileSystem& fs, const Location& location, Definition defin
   if (has_snapshot && !stored) {
     throw Error(codes::kCorrupt, fmt::format("{} has snapshots but no schema", store.root()));
   }
+  const std::string order = SettleOrder(definition, stored);
   Evolution evolution{.schema = stored ? *stored : NewSchema(definition, findings)};
   if (!stored) RecordNotes(definition, evolution.schema);
   if (stored && definition.evolves) evolution = Evolve(*stored, definition, location);
+  if (!order.empty() && AddOrder(order, location, evolution.schema)) {
+    evolution.schema.id = stored->id + 1;
+    evolution.notices.push_back({.code = codes::kSchemaEvolved,
+                                 .severity = Severity::kInfo,
+                                 .message = fmt::format("{}.{} now orders its changes by {}",
+                                                        location.database, location.name, order)});
+  }
   const paimon::TableSchema& schema = evolution.schema;
   CheckSchema(schema);
   CheckFit(definition, schema, location);

@@ -9,6 +9,7 @@
 
 #include "base/ids.h"
 #include "base/text.h"
+#include "table/change_order.h"
 #include "table/columns.h"
 
 namespace lakepact::table {
@@ -83,7 +84,7 @@ std::string_view PinnedAs(const paimon::TableSchema& schema, std::string_view co
 }
 
 bool IsSequenceField(const paimon::TableSchema& schema, std::string_view column) {
-  return Lists(schema.options, "sequence.field", column);
+  return Lists(schema.options, kSequenceField, column) || Lists(schema.options, kOrderBy, column);
 }
 
 void FollowColumns(const paimon::TableSchema& before, paimon::TableSchema& after) {
@@ -98,7 +99,7 @@ void FollowColumns(const paimon::TableSchema& before, paimon::TableSchema& after
   paimon::Options options;
   for (const auto& [key, value] : after.options) {
     const std::string new_key = RenameInKey(key, renames);
-    const bool is_list = key.ends_with(".columns") || key == "sequence.field";
+    const bool is_list = key.ends_with(".columns") || key == kSequenceField || key == kOrderBy;
     const std::string new_value = is_list ? RenameInList(value, renames) : value;
     if (new_key.empty() || IsStaleNote(key, ids) || (new_value.empty() && !value.empty())) continue;
     options[new_key] = new_value;

@@ -51,8 +51,9 @@ DeleteResult DeleteKeys(const Binding& binding, const RowSelection& selection) {
   const int64_t count = ForEachMatch(
       binding, change.base(), selection, columns,
       [&](scan::ScanBatch& found, const columnar::Rows& rows) {
-        tombstones.Add(TombstonesOf(binding.schema, plan.layout, *TakeRows(*found.batch.rows, rows),
-                                    found.file->bucket));
+        const BatchPtr deletes =
+            TombstonesOf(binding.schema, plan.layout, *TakeRows(*found.batch.rows, rows));
+        tombstones.Add(WithBuckets(*deletes, std::vector(rows.size(), found.file->bucket)));
       });
   if (count == 0) return {};
   tombstones.Flush();

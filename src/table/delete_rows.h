@@ -29,7 +29,7 @@ struct DeleteResult {
 };
 
 /// Deletes the matching rows in one commit, and leaves compaction and publishing to the caller. A
-/// key table gets tombstones, which hold only the key and the `sequence.field`. In an append table
+/// key table gets tombstones, which hold only the key and its ordering columns. In an append table
 /// the files that hold matches are rewritten without them. `schema` is the table's newest. Starts
 /// again after a lost race; throws as `Table::Bind` and `Write::Commit` do.
 DeleteResult DeleteRows(const paimon::Store& store, const paimon::TableSchema& schema,

@@ -13,8 +13,11 @@
 #include "columnar/status.h"
 #include "datafile/partitioner.h"
 #include "io/cleanup.h"
+#include "lsm/clock.h"
 #include "lsm/run_writer.h"
+#include "paimon/hash_file.h"
 #include "table/columns.h"
+#include "table/index_check.h"
 #include "table/key_rows.h"
 
 namespace lakepact::table {
@@ -26,42 +29,21 @@ constexpr int64_t kRowsOfSmallFile = 100'000;
 
 }  // namespace
 
-// Each partition starts at another writer, or small ones would all go to the first.
-paimon::Lane WriterShare::LaneIn(std::string_view partition) const {
-  const auto shift = static_cast<int>(static_cast<uint32_t>(paimon::HashRow(partition)) % writers);
-  return {.first = (index + shift) % writers, .step = writers};
-}
-
-KeyPlan::KeyPlan(const Binding& binding, const WriteOptions& options)
-    : binding(binding),
-      layout(binding.schema),
-      bucketing(binding.schema),
-      order(layout.order()),
-      scope(options.partition, binding.schema),
-      memory_limit(options.memory_limit) {
-  if (options.order_by.empty() || order.descending) return;
-  const int column = ColumnIndexes(binding.schema.fields, {options.order_by}).front();
-  if (paimon::IsNested(binding.schema.fields[column].type)) {
-    throw Error(codes::kInvalidArgument,
-                fmt::format("\"{}\" is nested, so it cannot order changes", options.order_by));
-  }
-  if (!std::ranges::contains(order.version_columns, column))
-    order.version_columns.push_back(column);
-}
-
 KeyChange::KeyChange(const KeyPlan& plan, bool overwrite, std::optional<paimon::Snapshot> base)
     : plan_(plan),
       overwrite_(overwrite),
       base_(std::move(base)),
-      sorter_(plan.order, plan.memory_limit) {
+      stored_files_(base_ ? plan.binding.store.LiveEntries(*base_)
+                          : std::vector<paimon::ManifestEntry>()),
+      next_number_(lsm::NumberAfter(stored_files_)),
+      clock_(lsm::ReadClock(next_number_)),
+      sorter_(plan.layout.order(), plan.memory_limit) {
   if (!base_) return;
   const paimon::Store& store = plan.binding.store;
-  for (const paimon::ManifestEntry& entry : store.LiveEntries(*base_)) {
+  for (const paimon::ManifestEntry& entry : stored_files_) {
     StoredBucket& bucket = partitions_[entry.partition].buckets[entry.bucket];
-    bucket.next_sequence = std::max(bucket.next_sequence, entry.file.max_sequence_number + 1);
     bucket.rows += entry.file.row_count;
     bucket.total_buckets = entry.total_buckets;
-    base_has_files_ = true;
   }
   for (const paimon::IndexEntry& entry : paimon::ReadIndex(store, *base_)) {
     if (entry.type == paimon::kHashIndex) partitions_[entry.partition].index_files.push_back(entry);
@@ -118,6 +100,9 @@ void KeyChange::AddByHash(const std::string& key, Partition& partition, BatchPtr
   }
   if (!partition.index) {
     if (overwrite_) partition.index_files.clear();
+    if (base_)
+      CheckHashFilesWithoutChecksum(plan_.binding.store, plan_.binding.schema, *base_,
+                                    partition.index_files);
     partition.index.emplace(plan_.binding.store, bucketing, partition.index_files,
                             plan_.share.LaneIn(key), plan_.memory_limit / 32);
   }
@@ -160,7 +145,8 @@ void KeyChange::CheckBuckets(const Partition& partition) const {
                             count > 0 ? fmt::format("its rows were spread over {} buckets, not {}",
                                                     bucket.total_buckets, count)
                                       : "it has rows but no hash index"),
-                "overwrite the partition with all of its rows");
+                count > 0 ? "overwrite the partition with all of its rows"
+                          : "rebuild it with: lakepact table repair");
   }
 }
 
@@ -182,9 +168,21 @@ bool KeyChange::IsLifted(const Partition& partition, int bucket) const {
   if (partition.replaced) return true;
   if (partition.buckets.contains(bucket)) return false;
   // A tombstone still has to defeat an older row that arrives later.
-  if (has_deletes_ && !plan_.layout.order().version_columns.empty()) return false;
+  if (has_deletes_) return false;
   // Java's rule for the view shows the top level, which would then be part of this commit.
-  return !base_has_files_ || !plan_.binding.schema.options.contains("metadata.iceberg.storage");
+  return stored_files_.empty() ||
+         !plan_.binding.schema.options.contains("metadata.iceberg.storage");
+}
+
+// A writer that began later may have committed first. Then the rows count as arriving now.
+BatchPtr KeyChange::Numbered(const BatchPtr& rows, int64_t first) const {
+  if (plan_.replays) return rows;
+  if (plan_.arrivals.empty() || plan_.arrivals.front().first < next_number_) {
+    return WithNumbers(plan_.layout, *rows, CountFrom(first, rows->num_rows()));
+  }
+  std::vector<int64_t> numbers(std::from_range, NumbersOf(plan_.layout, *rows));
+  for (int64_t& number : numbers) number = plan_.NumberOf(number);
+  return WithNumbers(plan_.layout, *rows, std::move(numbers));
 }
 
 void KeyChange::WriteBucket(const Sorter::Place& place, int64_t memory_limit,
@@ -192,8 +190,7 @@ void KeyChange::WriteBucket(const Sorter::Place& place, int64_t memory_limit,
   const Binding& binding = plan_.binding;
   const Partition& partition = partitions_.at(place.partition);
   const bool lifted = IsLifted(partition, place.bucket);
-  const auto stored = partition.buckets.find(place.bucket);
-  int64_t sequence = stored == partition.buckets.end() ? 0 : stored->second.next_sequence;
+  int64_t sequence = clock_;
   paimon::TableSchema schema = binding.schema;
   schema.options = binding.write_options;
   lsm::RunWriter writer(binding.store, schema,
@@ -205,7 +202,7 @@ void KeyChange::WriteBucket(const Sorter::Place& place, int64_t memory_limit,
   const lsm::RunStream run = sorter_.Read(
       place, lifted && has_deletes_ ? std::optional(plan_.layout.kind_column()) : std::nullopt);
   while (const BatchPtr rows = run()) {
-    writer.Write(Renumber(plan_.layout, *rows, sequence));
+    writer.Write(Numbered(rows, sequence));
     sequence += rows->num_rows();
   }
   std::vector<paimon::ManifestEntry> files = writer.Finish();
@@ -220,15 +217,10 @@ void KeyChange::WriteIndex(const std::string& key, const Partition& partition,
                            paimon::CommitRequest& request) {
   const paimon::Store& store = plan_.binding.store;
   partition.index->ForEachChanged([&](int bucket, std::string_view hashes) {
+    paimon::IndexEntry entry = paimon::NewHashIndexEntry(key, bucket, hashes);
+    const std::string path = paimon::IndexFilePath(store, entry);
     std::unique_lock lock(mutex_);
-    request.index_added.push_back(
-        {.partition = key,
-         .bucket = bucket,
-         .type = std::string(paimon::kHashIndex),
-         .file_name = fmt::format("index-{}-{}", uuid_, request.index_added.size()),
-         .file_size = std::ssize(hashes),
-         .row_count = std::ssize(hashes) / 4});
-    const std::string path = paimon::IndexFilePath(store, request.index_added.back());
+    request.index_added.push_back(std::move(entry));
     paths_.push_back(path);
     lock.unlock();
     store.fs().WriteNew(path, hashes);

@@ -6,49 +6,11 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "base/ids.h"
-#include "lsm/layout.h"
-#include "paimon/buckets.h"
-#include "paimon/commit.h"
-#include "paimon/hash_index.h"
-#include "table/binding.h"
-#include "table/partition_spec.h"
-#include "table/sorter.h"
+#include "table/key_plan.h"
 
 namespace lakepact::table {
-
-/// One of the writers that share out the buckets of a key table.
-struct WriterShare {
-  int index = 0;
-  int writers = 1;
-
-  /// Its buckets of the partition with this serialized value.
-  paimon::Lane LaneIn(std::string_view partition) const;
-};
-
-/// What the attempts of one write to a key table share.
-struct KeyPlan {
-  /// `binding` must outlive the plan. Throws Error with kInvalidArgument.
-  KeyPlan(const Binding& binding, const WriteOptions& options);
-
-  const Binding& binding;
-  lsm::Layout layout;
-  paimon::Bucketing bucketing;
-  /// The layout's, with `WriteOptions::order_by`.
-  lsm::RowOrder order;
-  PartitionScope scope;
-  int64_t memory_limit;
-  WriterShare share;
-
-  bool moves_keys() const { return bucketing.mode == paimon::BucketMode::kCrossPartition; }
-  paimon::Isolation IsolationOf(bool overwrite) const {
-    if (moves_keys()) return paimon::Isolation::kTable;
-    return overwrite ? paimon::Isolation::kNone : paimon::Isolation::kPartitions;
-  }
-};
 
 /// One attempt to change a key table: rows with buckets and sequence numbers that are right for the
 /// snapshot `base`. Destroying it removes its files, unless they are kept.
@@ -61,6 +23,8 @@ class KeyChange {
   ~KeyChange();
 
   const std::optional<paimon::Snapshot>& base() const { return base_; }
+  /// The live files at `base`.
+  const std::vector<paimon::ManifestEntry>& stored_files() const { return stored_files_; }
   bool overwrites() const { return overwrite_; }
 
   /// Thread-safe. Takes a `Chunker`'s chunk, either of versioned rows, which go where their hash
@@ -77,7 +41,6 @@ class KeyChange {
 
  private:
   struct StoredBucket {
-    int64_t next_sequence = 0;
     int64_t rows = 0;
     int total_buckets = -1;
   };
@@ -111,6 +74,7 @@ class KeyChange {
   void PlaceNewKeys(Partition& partition, std::vector<int>& buckets) const;
   void CheckBuckets(const Partition& partition) const;
   bool IsLifted(const Partition& partition, int bucket) const;
+  BatchPtr Numbered(const BatchPtr& rows, int64_t first) const;
   void WriteBucket(const Sorter::Place& place, int64_t memory_limit,
                    paimon::CommitRequest& request);
   void WriteIndex(const std::string& key, const Partition& partition,
@@ -119,11 +83,14 @@ class KeyChange {
   const KeyPlan& plan_;
   bool overwrite_;
   std::optional<paimon::Snapshot> base_;
-  bool base_has_files_ = false;
+  std::vector<paimon::ManifestEntry> stored_files_;
+  /// Above every stored sequence number.
+  int64_t next_number_;
+  /// Where each bucket's numbers start, unless they follow from the rows' arrival.
+  int64_t clock_;
   std::atomic<bool> has_deletes_ = false;
   std::atomic<int64_t> rows_ = 0;
   std::atomic<int64_t> waiting_bytes_ = 0;
-  std::string uuid_ = NewUuid();
   Sorter sorter_;
   std::mutex mutex_;
   /// By serialized value.

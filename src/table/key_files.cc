@@ -3,8 +3,7 @@
 #include <utility>
 
 #include "datafile/partitioner.h"
-#include "table/columns.h"
-#include "table/moves.h"
+#include "table/reconcile.h"
 
 namespace lakepact::table {
 
@@ -16,9 +15,11 @@ KeyFiles::KeyFiles(const Binding& binding, const WriteOptions& options, Base bas
       input_(options.memory_limit,
              [this](arrow::RecordBatchVector chunk) { Sort(std::move(chunk)); }) {
   plan_.share = share;
-  if (!plan_.moves_keys()) return;
-  lsm::RowOrder order = plan_.order;
-  order.key_columns = ColumnIndexes(binding.schema.fields, binding.schema.primary_keys);
+  if (!plan_.NeedsStoredRows()) return;
+  lsm::RowOrder order = plan_.layout.order();
+  order.key_columns = plan_.whole_key;
+  order.version_columns = plan_.changes.columns();
+  if (plan_.NeedsEveryRow()) order.key_columns.push_back(plan_.layout.sequence_column());
   plan_.memory_limit /= 2;
   by_key_.emplace(std::move(order), plan_.memory_limit);
 }
@@ -38,15 +39,16 @@ paimon::CommitRequest KeyFiles::Finish() {
   input_.Flush();
   KeyChange& change = Change();
   if (by_key_ && !by_key_->places().empty()) {
-    // Each chunk costs a pass over the table's keys, so they are large.
+    Reconciler reconciler(plan_, change.stored_files(), overwrite_);
+    // Each chunk costs a pass over some of the table's keys, so they are large.
     Chunker sorted(
-        plan_.memory_limit * 2,
-        [&](arrow::RecordBatchVector chunk) {
-          change.Add(PlaceAcrossPartitions(plan_, change.base(), std::move(chunk)));
-        },
+        plan_.memory_limit,
+        [&](arrow::RecordBatchVector chunk) { change.Add(reconciler.Next(std::move(chunk))); },
         /*threads=*/1);
     sorted.Drain(by_key_->Read({}));
     sorted.Flush();
+    change.Add(reconciler.Finish());
+    rows_superseded_ = reconciler.rows_superseded();
   }
   return change.Finish();
 }

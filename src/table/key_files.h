@@ -28,7 +28,8 @@ class KeyFiles {
   /// After `Finish`: gives the rows their buckets, numbers and files anew.
   paimon::CommitRequest Redo(bool overwrite);
 
-  /// Of the last attempt.
+  /// These two are of the last attempt.
+  int64_t rows_superseded() const { return rows_superseded_; }
   void KeepFiles(bool keep) { change_->KeepFiles(keep); }
 
  private:
@@ -39,8 +40,9 @@ class KeyFiles {
   Base base_;
   bool overwrite_;
   Chunker input_;
-  /// Where keys can move, the newest row of each is found over all partitions first.
+  /// If the rows have to meet the stored ones, they are sorted by their whole key first.
   std::optional<Sorter> by_key_;
+  int64_t rows_superseded_ = 0;
   std::mutex mutex_;
   std::unique_ptr<KeyChange> change_;
 };

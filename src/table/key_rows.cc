@@ -16,6 +16,7 @@
 #include "paimon/buckets.h"
 #include "paimon/data/arrow_types.h"
 #include "paimon/row_writer.h"
+#include "table/change_order.h"
 #include "table/conform.h"
 
 namespace lakepact::table {
@@ -76,10 +77,20 @@ BatchPtr WithVersions(const lsm::Layout& layout, const arrow::RecordBatch& value
       ArrayOf<arrow::Int8Array>(std::vector<int8_t>(values.num_rows(), std::to_underlying(kind))));
 }
 
-BatchPtr Renumber(const lsm::Layout& layout, const arrow::RecordBatch& rows, int64_t first) {
-  arrow::ArrayVector columns = rows.columns();
-  columns[layout.sequence_column()] = ArrayOf<arrow::Int64Array>(CountFrom(first, rows.num_rows()));
-  return arrow::RecordBatch::Make(rows.schema(), rows.num_rows(), std::move(columns));
+BatchPtr WithColumn(const arrow::RecordBatch& rows, int column,
+                    const std::shared_ptr<arrow::Array>& values) {
+  const auto field = rows.schema()->field(column)->WithType(values->type());
+  return columnar::Unwrap(rows.SetColumn(column, field, values));
+}
+
+BatchPtr WithNumbers(const lsm::Layout& layout, const arrow::RecordBatch& rows,
+                     std::vector<int64_t> numbers) {
+  return WithColumn(rows, layout.sequence_column(), ArrayOf<arrow::Int64Array>(std::move(numbers)));
+}
+
+std::span<const int64_t> NumbersOf(const lsm::Layout& layout, const arrow::RecordBatch& rows) {
+  return {rows.column_data(layout.sequence_column())->GetValues<int64_t>(1),
+          static_cast<size_t>(rows.num_rows())};
 }
 
 std::span<const int8_t> KindsOf(const lsm::Layout& layout, const arrow::RecordBatch& rows) {
@@ -89,7 +100,7 @@ std::span<const int8_t> KindsOf(const lsm::Layout& layout, const arrow::RecordBa
 
 std::vector<std::string> TombstoneColumns(const paimon::TableSchema& schema) {
   std::vector<std::string> names = schema.primary_keys;
-  names.append_range(paimon::ListOption(schema.options, "sequence.field"));
+  names.append_range(OrderColumns(schema.options));
   return names;
 }
 
@@ -116,15 +127,13 @@ BatchPtr WithBuckets(const arrow::RecordBatch& rows, std::vector<int> buckets) {
 }
 
 BatchPtr TombstonesOf(const paimon::TableSchema& schema, const lsm::Layout& layout,
-                      const arrow::RecordBatch& stored, int bucket) {
+                      const arrow::RecordBatch& stored) {
   std::vector<std::string> kept = TombstoneColumns(schema);
   kept.append_range(schema.partition_keys);
   const BatchPtr blank = Blanked(schema.fields, stored, kept);
   // Arrow joins nested arrays only if their children's metadata agrees.
   const BatchPtr values = Conformer(schema.fields, schema.fields).Conform(*blank);
-  const int64_t count = stored.num_rows();
-  return WithBuckets(*WithVersions(layout, *values, CountFrom(0, count), lsm::RowKind::kDelete),
-                     std::vector<int>(count, bucket));
+  return WithVersions(layout, *values, CountFrom(0, stored.num_rows()), lsm::RowKind::kDelete);
 }
 
 std::vector<int32_t> HashKeys(const arrow::RecordBatch& rows, std::span<const int> columns,

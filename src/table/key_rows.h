@@ -22,13 +22,21 @@ std::vector<int64_t> CountFrom(int64_t first, int64_t count);
 BatchPtr WithVersions(const lsm::Layout& layout, const arrow::RecordBatch& values,
                       std::vector<int64_t> numbers, lsm::RowKind kind);
 
+/// `rows` with other values in one column.
+BatchPtr WithColumn(const arrow::RecordBatch& rows, int column,
+                    const std::shared_ptr<arrow::Array>& values);
+
 /// Versioned rows with other sequence numbers.
-BatchPtr Renumber(const lsm::Layout& layout, const arrow::RecordBatch& rows, int64_t first);
+BatchPtr WithNumbers(const lsm::Layout& layout, const arrow::RecordBatch& rows,
+                     std::vector<int64_t> numbers);
+
+/// The sequence number of each row, valid as long as `rows` is.
+std::span<const int64_t> NumbersOf(const lsm::Layout& layout, const arrow::RecordBatch& rows);
 
 /// The `_VALUE_KIND` of each row, valid as long as `rows` is.
 std::span<const int8_t> KindsOf(const lsm::Layout& layout, const arrow::RecordBatch& rows);
 
-/// The columns that a tombstone needs: the primary key and the `sequence.field`.
+/// The columns that a tombstone needs: the primary key and those that order changes.
 std::vector<std::string> TombstoneColumns(const paimon::TableSchema& schema);
 
 /// A batch of `fields`. Those named in `kept` come from `rows`, by name. The others are null, or
@@ -42,10 +50,10 @@ inline constexpr int kNewKey = -1;
 /// "Placed rows": versioned rows, and then the bucket of each as an int32 column.
 BatchPtr WithBuckets(const arrow::RecordBatch& rows, std::vector<int> buckets);
 
-/// Placed rows that delete the `stored` rows of a bucket. Those have, by name, at least the
+/// Versioned rows that delete the `stored` rows. Those have, by name, at least the
 /// `TombstoneColumns` and the partition columns.
 BatchPtr TombstonesOf(const paimon::TableSchema& schema, const lsm::Layout& layout,
-                      const arrow::RecordBatch& stored, int bucket);
+                      const arrow::RecordBatch& stored);
 
 /// Java's hash of the `columns` of each row.
 std::vector<int32_t> HashKeys(const arrow::RecordBatch& rows, std::span<const int> columns,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "table/key_change.h"
+#include "table/key_plan.h"
 
 namespace lakepact::table {
 
@@ -19,7 +19,11 @@ class Versioner {
   void Add(const arrow::RecordBatch& batch, const BatchRole& role, Chunker& out);
 
  private:
+  std::vector<int64_t> PositionsOf(const BatchRole& role, int64_t count);
+
   const KeyPlan& plan_;
+  /// By input.
+  std::vector<int64_t> ranks_;
   bool ignores_deletes_;
   std::vector<std::string> tombstone_columns_;
   std::atomic<int64_t> arrived_ = 0;

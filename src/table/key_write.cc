@@ -5,6 +5,7 @@
 #include "table/guarded_write.h"
 #include "table/key_files.h"
 #include "table/key_versions.h"
+#include "table/partition_rows.h"
 #include "table/run_commit.h"
 
 namespace lakepact::table {
@@ -24,6 +25,10 @@ class KeyWrite final : public GuardedWrite {
         files_(std::in_place, binding, options,
                [&binding] { return binding.store.LatestSnapshot(); }),
         versioner_(files_->plan(), options) {}
+
+  std::optional<std::map<std::string, int64_t>> RowsByPartition() const override {
+    return RowsAddedBy(request_, binding().paths);
+  }
 
  private:
   void AddRows(const arrow::RecordBatch& batch, const BatchRole& role) override {
@@ -49,6 +54,7 @@ class KeyWrite final : public GuardedWrite {
     } else {
       paimon::RedoIfStale(binding().schema, attempt, binding().settings.commit_timeout_millis);
     }
+    if (!result.already_committed) result.rows_superseded = files_->rows_superseded();
     // The compaction that follows needs the memory.
     files_.reset();
     return result;

@@ -1,92 +1,82 @@
 #include "table/moves.h"
 
 #include <arrow/record_batch.h>
-#include <algorithm>
-#include <mutex>
 #include <utility>
 
-#include "datafile/partitioner.h"
-#include "lsm/keys.h"
-#include "scan/table_scan.h"
+#include "columnar/reorder.h"
 #include "table/columns.h"
 #include "table/key_rows.h"
 
 namespace lakepact::table {
 namespace {
 
-// The keys and the partitions of some rows, which have the columns `fields` or more after them.
-struct Whereabouts {
-  Whereabouts(const paimon::TableSchema& schema, const std::vector<paimon::DataField>& fields,
-              const arrow::RecordBatch& rows)
-      : keys(rows, ColumnIndexes(fields, schema.primary_keys)),
-        partitions(rows, {.version_columns = ColumnIndexes(fields, schema.partition_keys)}) {}
+// Some of the written rows, each with a bucket.
+struct Placement {
+  std::vector<int32_t> rows;
+  std::vector<int> buckets;
 
-  lsm::Keys keys;
-  // Unlike keys, these may hold null.
-  lsm::Versions partitions;
+  void Add(int32_t row, int bucket) {
+    rows.push_back(row);
+    buckets.push_back(bucket);
+  }
 };
 
-// Calls `visit(row of a, row of b)` for each key that both have.
-template <typename Visit>
-void Intersect(const lsm::Keys& a, const lsm::Keys& b, Visit visit) {
-  for (int64_t i = 0, j = 0; i < a.size() && j < b.size();) {
-    const std::strong_ordering order = a.Compare(i, b, j);
-    if (std::is_lt(order)) {
-      i = a.Seek(i, b, j);
-    } else if (std::is_gt(order)) {
-      j = b.Seek(j, a, i);
-    } else {
-      visit(i++, j++);
-    }
+// They have the key, the order and the number of the rows that replace the stored ones.
+BatchPtr Tombstones(const KeyPlan& plan, BatchPtr rows, const StoredVersions& stored,
+                    std::span<const int32_t> left, const std::vector<int>& partition_columns) {
+  const paimon::TableSchema& schema = plan.binding.schema;
+  for (const int column : partition_columns) {
+    rows = WithColumn(*rows, column, columnar::Reorder(*stored.rows->column(column), left));
   }
+  const BatchPtr tombstones = TombstonesOf(schema, plan.layout, *rows);
+  return WithColumn(*tombstones, plan.layout.sequence_column(),
+                    rows->column(plan.layout.sequence_column()));
 }
 
 }  // namespace
 
-arrow::RecordBatchVector PlaceAcrossPartitions(const KeyPlan& plan,
-                                               const std::optional<paimon::Snapshot>& base,
-                                               arrow::RecordBatchVector chunk) {
+arrow::RecordBatchVector PlaceAcrossPartitions(const KeyPlan& plan, const BatchPtr& rows,
+                                               const StoredVersions& stored,
+                                               std::span<const int32_t> current) {
+  if (!stored.rows) return {WithBuckets(*rows, std::vector(current.size(), kNewKey))};
   const paimon::TableSchema& schema = plan.binding.schema;
-  const BatchPtr rows = datafile::Join(std::move(chunk));
+  // Unlike keys, partition values may be null.
+  const lsm::RowOrder by_partition{.version_columns =
+                                       ColumnIndexes(schema.fields, schema.partition_keys)};
+  const lsm::Versions new_partitions(*rows, by_partition);
+  const lsm::Versions old_partitions(*stored.rows, by_partition);
   const std::span<const int8_t> kinds = KindsOf(plan.layout, *rows);
-  std::vector<int> buckets(kinds.size(), kNewKey);
+  const std::span<const int8_t> old_kinds = KindsOf(plan.layout, *stored.rows);
+  Placement whole;
+  Placement leaving;
+  std::vector<int32_t> left;
+  for (int32_t row = 0; row < std::ssize(current); ++row) {
+    const int32_t old = current[row];
+    if (old == StoredVersions::kNone) {
+      whole.Add(row, kNewKey);
+      continue;
+    }
+    const bool deletes = kinds[row] == std::to_underlying(lsm::RowKind::kDelete);
+    if (!deletes && std::is_eq(old_partitions.Compare(old, new_partitions, row))) {
+      whole.Add(row, stored.buckets[old]);
+      continue;
+    }
+    if (!deletes) whole.Add(row, kNewKey);
+    if (deletes || old_kinds[old] != std::to_underlying(lsm::RowKind::kDelete)) {
+      leaving.Add(row, stored.buckets[old]);
+      left.push_back(old);
+    }
+  }
   arrow::RecordBatchVector placed;
-  if (base) {
-    const Whereabouts incoming(schema, schema.fields, *rows);
-    std::vector<paimon::DataField> fields = schema.fields;
-    std::erase_if(fields, [&](const paimon::DataField& field) {
-      return !std::ranges::contains(schema.primary_keys, field.name) &&
-             !std::ranges::contains(schema.partition_keys, field.name);
-    });
-    std::mutex mutex;
-    // A file has one partition, so its rows ascend by the whole key too.
-    const auto look = [&](scan::ScanBatch& found) {
-      const Whereabouts stored(schema, fields, *found.batch.rows);
-      std::vector<int32_t> leaving;
-      std::vector<int64_t> staying;
-      Intersect(stored.keys, incoming.keys, [&](int64_t old, int64_t row) {
-        if (lsm::IsRetraction(kinds[row]) ||
-            std::is_neq(stored.partitions.Compare(old, incoming.partitions, row))) {
-          leaving.push_back(static_cast<int32_t>(old));
-        } else {
-          staying.push_back(row);
-        }
-      });
-      const std::scoped_lock lock(mutex);
-      for (const int64_t row : staying) buckets[row] = found.file->bucket;
-      if (leaving.empty()) return;
-      placed.push_back(TombstonesOf(schema, plan.layout, *TakeRows(*found.batch.rows, leaving),
-                                    found.file->bucket));
-    };
-    scan::TableScan(plan.binding.store, schema, base).Start({.fields = fields}).ForEach(look);
+  if (!left.empty()) {
+    const BatchPtr tombstones =
+        Tombstones(plan, TakeRows(*rows, leaving.rows), stored, left, by_partition.version_columns);
+    placed.push_back(WithBuckets(*tombstones, std::move(leaving.buckets)));
   }
-  std::vector<int32_t> upserts;
-  for (int32_t row = 0; row < std::ssize(kinds); ++row) {
-    if (!lsm::IsRetraction(kinds[row])) upserts.push_back(row);
+  if (!whole.rows.empty()) {
+    const BatchPtr kept = whole.rows.size() == current.size() ? rows : TakeRows(*rows, whole.rows);
+    placed.push_back(WithBuckets(*kept, std::move(whole.buckets)));
   }
-  if (upserts.empty()) return placed;
-  const BatchPtr all = WithBuckets(*rows, std::move(buckets));
-  placed.push_back(upserts.size() == kinds.size() ? all : TakeRows(*all, upserts));
   return placed;
 }
 

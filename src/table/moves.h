@@ -1,19 +1,18 @@
 #pragma once
 
 #include <arrow/type_fwd.h>
-#include <optional>
+#include <cstdint>
+#include <span>
 
-#include "paimon/snapshot.h"
-#include "table/key_change.h"
+#include "table/stored_versions.h"
 
 namespace lakepact::table {
 
-/// For a table whose key lacks a partition column. Looks up where each key of `chunk` is at the
-/// snapshot `base`, and returns placed rows: those that are not deletes, and a tombstone for each
-/// stored row that is deleted or moves away. `chunk` has versioned rows whose whole primary keys
-/// ascend strictly.
-arrow::RecordBatchVector PlaceAcrossPartitions(const KeyPlan& plan,
-                                               const std::optional<paimon::Snapshot>& base,
-                                               arrow::RecordBatchVector chunk);
+/// For a table whose key lacks a partition column. `rows` are versioned, one for each key, and
+/// `current` has the row of `stored` for each. Returns placed rows: each goes to its key's bucket
+/// if it stays in that partition, and otherwise leaves a tombstone there.
+arrow::RecordBatchVector PlaceAcrossPartitions(const KeyPlan& plan, const BatchPtr& rows,
+                                               const StoredVersions& stored,
+                                               std::span<const int32_t> current);
 
 }  // namespace lakepact::table

@@ -6,11 +6,13 @@
 #include <utility>
 
 #include "base/text.h"
+#include "lsm/compact.h"
 #include "paimon/commit.h"
 #include "paimon/features.h"
 #include "publish/publish.h"
 #include "publish/stored_options.h"
 #include "table/binding.h"
+#include "table/change_order.h"
 #include "table/column_rules.h"
 #include "table/columns.h"
 #include "upkeep/expire.h"
@@ -25,7 +27,7 @@ using paimon::TypeRoot;
 // These say where a row lies, or which of a key's versions counts.
 constexpr auto kFixedOptions = std::to_array<std::string_view>(
     {"bucket", "bucket-key", "data-file.path-directory", "data-file.thin-mode", "num-levels",
-     "partition", "partition.default-name", "partition.legacy-name", "path", "sequence.field",
+     "partition", "partition.default-name", "partition.legacy-name", "path",
      "sequence.field.sort-order"});
 
 // These say where the Iceberg view is, and how it is numbered.
@@ -55,7 +57,7 @@ class ColumnEditor {
     for (const auto& [path, name] : alteration.renamed) Named(path, "rename").name = name;
     for (const std::string& path : alteration.dropped) {
       if (table::IsSequenceField(before_, path)) {
-        Refuse(fmt::format("cannot drop \"{}\": it is the table's sequence.field", path));
+        Refuse(fmt::format("cannot drop \"{}\": it orders the table's changes", path));
       }
       Named(path, "drop").id = kDropped;
     }
@@ -171,6 +173,15 @@ void CheckOptionChange(const std::string& key, const paimon::Options& before,
   }
 }
 
+// A new `sequence.field` would be applied to the versions that are stored, and could bring back
+// rows that were replaced or deleted.
+void DeferOrderToWrites(const paimon::Options& before, paimon::Options& after) {
+  const std::optional<std::string> columns = paimon::FindOption(after, table::kSequenceField);
+  if (!columns || columns == paimon::FindOption(before, table::kSequenceField)) return;
+  after.erase(table::kSequenceField);
+  after[table::kOrderBy] = *columns;
+}
+
 void ChangeOptions(const Alteration& alteration, bool has_rows, paimon::TableSchema& schema,
                    Diagnostics& findings) {
   if (alteration.set.empty() && alteration.unset.empty()) return;
@@ -184,6 +195,7 @@ void ChangeOptions(const Alteration& alteration, bool has_rows, paimon::TableSch
                   .message = fmt::format("the table option {} is not set", key)});
   }
   for (const auto& [key, value] : publish::ToUserOptions(alteration.set, false)) after[key] = value;
+  if (has_key) DeferOrderToWrites(before, after);
   for (const auto& [key, value] : before) CheckOptionChange(key, before, after, has_rows);
   for (const auto& [key, value] : after) CheckOptionChange(key, before, after, has_rows);
   // For its warnings.
@@ -216,6 +228,11 @@ std::optional<int64_t> Alter(const paimon::Store& store, const Alteration& alter
     Diagnostics warnings;
     paimon::TableSchema schema = Altered(store, before, alteration, warnings);
     if (table::Succeed(before, schema)) {
+      // Each key must be down to the version that the old order chose.
+      if (before.options.contains(table::kSequenceField) &&
+          !schema.options.contains(table::kSequenceField)) {
+        lsm::Compact(store, /*full=*/true);
+      }
       if (!paimon::CreateTable(store, schema)) {
         throw Error(codes::kStaleCommit, "another writer changed the schema");
       }

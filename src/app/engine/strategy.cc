@@ -9,9 +9,11 @@
 #include "app/engine/filled_columns.h"
 #include "app/engine/table_ref.h"
 #include "base/text.h"
+#include "contract/odcs.h"
 #include "io/path.h"
 #include "paimon/buckets.h"
 #include "paimon/paths.h"
+#include "table/change_order.h"
 
 namespace lakepact::app {
 namespace {
@@ -21,13 +23,42 @@ using contract::Strategy;
 // In the order of `Strategy`.
 constexpr std::array<std::string_view, 4> kStrategies = {"append", "overwrite", "merge", "scd2"};
 
+// The field with the custom property `ordersChanges`, or LakeLogic's `cdc_timestamp_field`.
+std::string DeclaredOrder(const contract::Asset& asset) {
+  std::string name = asset.execution.source ? asset.execution.source->cdc_timestamp_field : "";
+  for (const contract::Field& field : asset.fields) {
+    const Node mark = contract::odcs::FindCustom(field.custom_properties, "ordersChanges");
+    if (!mark.has_value() || EqualsIgnoreAsciiCase(mark.text(), "false")) continue;
+    if (!EqualsIgnoreAsciiCase(mark.text(), "true")) {
+      throw Error(codes::kInvalidArgument,
+                  fmt::format("ordersChanges of \"{}\" is neither true nor false", field.name),
+                  "give it the value true");
+    }
+    if (!name.empty() && name != field.stored_name()) {
+      throw Error(codes::kInvalidArgument,
+                  fmt::format("both \"{}\" and \"{}\" order changes", name, field.stored_name()),
+                  "mark one of them; the table option lakepact.order-by takes a list");
+    }
+    name = field.stored_name();
+  }
+  return name;
+}
+
 void ReadChangeSettings(const contract::Asset& asset, const CheckRequest& check, WritePlan& plan) {
   plan.changes.op_column = check.op_column;
   if (const auto& source = asset.execution.source) {
     if (check.op_column.empty()) plan.changes.op_column = source->cdc_op_field;
     plan.changes.delete_values = source->cdc_delete_values;
-    plan.order_by = source->cdc_timestamp_field;
   }
+  plan.order_by = check.order_by.empty() ? DeclaredOrder(asset) : check.order_by;
+}
+
+// Whether the run takes deliveries that could as well have come in runs of their own.
+bool TakesOneByOne(const contract::Asset& asset, const RunRequest& run) {
+  const auto& source = asset.execution.source;
+  const bool declared = source && source->load_mode == contract::LoadMode::kIncremental;
+  return run.replay || run.reads_table ||
+         (run.load_mode.empty() ? declared : run.load_mode == "incremental");
 }
 
 void RequireOrderColumns(const contract::Asset& asset, const std::vector<std::string>& names) {
@@ -37,6 +68,30 @@ void RequireOrderColumns(const contract::Asset& asset, const std::vector<std::st
                 fmt::format("\"{}\" orders the rows of a key, but is not a column of \"{}\"", name,
                             asset.name),
                 "declare it in the contract");
+  }
+}
+
+void ChooseOrderColumns(const contract::Asset& asset,
+                        const std::optional<paimon::TableSchema>& table, paimon::Options given,
+                        WritePlan& plan) {
+  const bool takes_native = table
+                                ? table->options.contains(table::kSequenceField)
+                                : !paimon::IsCrossPartition(asset.primary_key, asset.partition_by);
+  paimon::Options options = table ? table->options : paimon::Options();
+  options.merge(given);
+  std::vector<std::string>& columns = plan.changes.order_columns = table::OrderColumns(options);
+  if (!plan.order_by.empty()) {
+    // The contract may be renaming the column, which the table finds out when it evolves.
+    std::erase_if(columns, [&](const std::string& name) {
+      return name == plan.order_by ||
+             !std::ranges::contains(asset.fields, name, &contract::Field::stored_name);
+    });
+    columns.push_back(plan.order_by);
+  }
+  plan.changes.spelled_columns = columns;
+  if (!takes_native) return;
+  for (const std::string& name : paimon::ListOption(options, table::kSequenceField)) {
+    std::erase(plan.changes.spelled_columns, name);
   }
 }
 
@@ -100,6 +155,9 @@ WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
     plan.quarantine = ChooseQuarantine(*run, asset, contract_file);
     if (plan.target.is_table()) table = FindTable(fs, plan.target.table);
     CheckStrategy(plan.strategy, table, plan.target.table, has_operations);
+    const bool by_key =
+        plan.strategy >= Strategy::kMerge || (table && !table->primary_keys.empty());
+    plan.changes.one_by_one = by_key && TakesOneByOne(asset, *run);
   }
   PlanFilledColumns(contract, contract_file, plan);
   if (plan.strategy == Strategy::kScd2) {
@@ -119,11 +177,7 @@ WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
                 "mark the key's columns with primaryKey: true");
   }
   plan.primary_keys = asset.primary_key;
-  if (run != nullptr) {
-    plan.changes.order_columns =
-        paimon::ListOption(table ? table->options : run->options, "sequence.field");
-  }
-  if (!plan.order_by.empty()) plan.changes.order_columns.push_back(plan.order_by);
+  ChooseOrderColumns(asset, table, run != nullptr ? run->options : paimon::Options(), plan);
   RequireOrderColumns(asset, plan.changes.order_columns);
   plan.changes.has_winner = has_operations || !plan.changes.order_columns.empty() ||
                             asset.execution.materialization.merge_dedup_guard;

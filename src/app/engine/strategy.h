@@ -40,7 +40,7 @@ struct WritePlan {
   /// Empty unless the table is a key table, or is to become one.
   std::vector<std::string> primary_keys;
   rules::Changes changes;
-  /// The contract's `cdc_timestamp_field`.
+  /// The column that the flag or the contract says orders changes.
   std::string order_by;
   /// The asset as the input must bring it: without the columns that are `filled`.
   contract::Asset input;

@@ -1,0 +1,81 @@
+#include "table/arrival_order.h"
+
+#include <fmt/format.h>
+#include <string_view>
+#include <utility>
+
+#include "table/key_rows.h"
+
+namespace lakepact::table {
+namespace {
+
+[[noreturn]] void RefuseOrder(std::string_view first, std::string_view second) {
+  throw Error(codes::kChangeOrder,
+              fmt::format("{} and {} change the same key, and their names and times disagree about "
+                          "which is the newer",
+                          first, second),
+              "pass --file-order names or --file-order times, or name the column that orders the "
+              "changes with --order-by");
+}
+
+const Arrival::Overtaker* FindOvertaker(const Arrival& arrival, int64_t number) {
+  for (const Arrival::Overtaker& file : arrival.overtakers) {
+    if (number >= file.first && number - file.first < file.span) return &file;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+ArrivalOrder::ArrivalOrder(const KeyPlan& plan, const arrow::RecordBatch& rows,
+                           const StoredVersions& stored)
+    : plan_(plan), rows_(rows), positions_(NumbersOf(plan.layout, rows)), stored_(stored) {}
+
+bool ArrivalOrder::IsAfter(int32_t row, int32_t earlier) const {
+  if (!plan_.replays || plan_.ArrivalOf(positions_[earlier])->first == 0) return true;
+  return plan_.NumberOf(positions_[row]) >= plan_.NumberOf(positions_[earlier]);
+}
+
+bool ArrivalOrder::IsAfterStored(int32_t row, int32_t first) {
+  const Arrival* const arrival = plan_.ArrivalOf(positions_[row]);
+  if (arrival == nullptr) return true;
+  const int64_t stored = NumbersOf(plan_.layout, *stored_.rows)[stored_.current[first]];
+  if (!plan_.replays) return FindOvertaker(*arrival, stored) == nullptr;
+  if (arrival->first == 0) return IsUnchangedSince(arrival->snapshot_id, first);
+  return plan_.NumberOf(positions_[row]) >= stored;
+}
+
+bool ArrivalOrder::IsUnchangedSince(int64_t snapshot_id, int32_t first) {
+  const auto [entry, is_new] = past_.try_emplace(snapshot_id);
+  std::optional<StoredVersions>& past = entry->second;
+  const paimon::Store& store = plan_.binding.store;
+  if (const auto snapshot = is_new ? store.FindSnapshot(snapshot_id) : std::nullopt) {
+    past = FindStoredVersions(plan_, store.LiveEntries(*snapshot), rows_, {});
+  }
+  const auto version = [&](const StoredVersions& found) {
+    const int32_t row = found.current[first];
+    return std::pair(NumbersOf(plan_.layout, *found.rows)[row],
+                     KindsOf(plan_.layout, *found.rows)[row]);
+  };
+  return past && past->current[first] != StoredVersions::kNone &&
+         version(*past) == version(stored_);
+}
+
+void ArrivalOrder::RequireOrdered(int32_t begin, int32_t end, int32_t stored) const {
+  if (plan_.arrivals.empty()) return;
+  const Arrival* newest = plan_.ArrivalOf(positions_[begin]);
+  for (int32_t row = begin; row < end; ++row) {
+    const Arrival* const arrival = plan_.ArrivalOf(positions_[row]);
+    if (TimesContradict(newest->modified_ms, arrival->modified_ms)) {
+      RefuseOrder(newest->name, arrival->name);
+    }
+    if (arrival->modified_ms > newest->modified_ms) newest = arrival;
+    if (stored == StoredVersions::kNone || arrival->modified_ms == 0) continue;
+    const int64_t number = NumbersOf(plan_.layout, *stored_.rows)[stored];
+    if (const Arrival::Overtaker* const overtaker = FindOvertaker(*arrival, number)) {
+      RefuseOrder(arrival->name, overtaker->name);
+    }
+  }
+}
+
+}  // namespace lakepact::table
