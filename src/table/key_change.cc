@@ -64,6 +64,25 @@ void KeyChange::Add(arrow::RecordBatchVector chunk) {
   }
 }
 
+void KeyChange::Replace(const std::vector<Datum>& values) {
+  plan_.scope.Require(values);
+  Partition& partition =
+      partitions_[paimon::SerializeRow(values, plan_.binding.paths.partition_types())];
+  partition.values = values;
+  partition.replaced = true;
+}
+
+std::vector<paimon::ManifestEntry> KeyChange::RemainingFiles() const {
+  std::vector<paimon::ManifestEntry> files = stored_files_;
+  if (!overwrite_) return files;
+  std::erase_if(files, [&](const paimon::ManifestEntry& entry) {
+    return partitions_.at(entry.partition).replaced ||
+           plan_.scope.Names(
+               paimon::DeserializeRow(entry.partition, plan_.binding.paths.partition_types()));
+  });
+  return files;
+}
+
 void KeyChange::AddPartition(std::vector<Datum> values, BatchPtr rows) {
   rows_ += rows->num_rows();
   const auto deletes = std::ranges::count_if(KindsOf(plan_.layout, *rows), lsm::IsRetraction);

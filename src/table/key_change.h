@@ -23,13 +23,16 @@ class KeyChange {
   ~KeyChange();
 
   const std::optional<paimon::Snapshot>& base() const { return base_; }
-  /// The live files at `base`.
-  const std::vector<paimon::ManifestEntry>& stored_files() const { return stored_files_; }
+  /// The live files at `base` of the partitions that are not replaced so far.
+  std::vector<paimon::ManifestEntry> RemainingFiles() const;
   bool overwrites() const { return overwrite_; }
 
   /// Thread-safe. Takes a `Chunker`'s chunk, either of versioned rows, which go where their hash
   /// says, or of placed rows (see key_rows.h).
   void Add(arrow::RecordBatchVector chunk);
+
+  /// Makes an overwrite replace a partition, even if none of the rows for it turns out to count.
+  void Replace(const std::vector<Datum>& values);
 
   /// Writes the data and index files, durably. Call it once.
   paimon::CommitRequest Finish();

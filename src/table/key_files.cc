@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "datafile/partitioner.h"
+#include "table/columns.h"
 #include "table/reconcile.h"
 
 namespace lakepact::table {
@@ -25,8 +26,16 @@ KeyFiles::KeyFiles(const Binding& binding, const WriteOptions& options, Base bas
 }
 
 void KeyFiles::Sort(arrow::RecordBatchVector chunk) {
-  if (by_key_) return by_key_->Add("", datafile::Join(std::move(chunk)), {});
-  Change().Add(std::move(chunk));
+  if (!by_key_) return Change().Add(std::move(chunk));
+  if (overwrite_ && plan_.moves_keys() && !plan_.changes.columns().empty()) {
+    const paimon::TableSchema& schema = plan_.binding.schema;
+    for (const auto& part :
+         datafile::SplitByPartition(chunk, ColumnIndexes(schema.fields, schema.partition_keys))) {
+      const std::scoped_lock lock(mutex_);
+      replaced_[datafile::PartitionKey(part.partition)] = part.partition;
+    }
+  }
+  by_key_->Add("", datafile::Join(std::move(chunk)), {});
 }
 
 KeyChange& KeyFiles::Change() {
@@ -39,7 +48,9 @@ paimon::CommitRequest KeyFiles::Finish() {
   input_.Flush();
   KeyChange& change = Change();
   if (by_key_ && !by_key_->places().empty()) {
-    Reconciler reconciler(plan_, change.stored_files(), overwrite_);
+    for (const auto& [key, values] : replaced_) change.Replace(values);
+    const std::vector<paimon::ManifestEntry> stored = change.RemainingFiles();
+    Reconciler reconciler(plan_, stored, overwrite_);
     // Each chunk costs a pass over some of the table's keys, so they are large.
     Chunker sorted(
         plan_.memory_limit,
@@ -55,6 +66,7 @@ paimon::CommitRequest KeyFiles::Finish() {
 
 paimon::CommitRequest KeyFiles::Redo(bool overwrite) {
   overwrite_ = overwrite;
+  if (!overwrite) replaced_.clear();
   if (const std::unique_ptr<KeyChange> stale = std::move(change_); !by_key_) {
     stale->Replay(input_);
   }

@@ -42,6 +42,8 @@ class KeyFiles {
   Chunker input_;
   /// If the rows have to meet the stored ones, they are sorted by their whole key first.
   std::optional<Sorter> by_key_;
+  /// The partitions of an overwrite's rows, if those can lose to rows in other partitions.
+  std::map<std::string, std::vector<Datum>> replaced_;
   int64_t rows_superseded_ = 0;
   std::mutex mutex_;
   std::unique_ptr<KeyChange> change_;

@@ -32,7 +32,7 @@ class Fold {
         kinds_(KindsOf(plan.layout, *rows)),
         positions_(NumbersOf(plan.layout, *rows)),
         absent_(plan, *rows),
-        compares_(!overwrite),
+        overwrite_(overwrite),
         stored_(FindStoredVersions(plan, NeedsLookup() ? files : files.first(0), *rows,
                                    absent_.columns())),
         order_(plan.changes.ValuesOf(*rows)),
@@ -43,12 +43,14 @@ class Fold {
 
   // Returns how many rows lost to the stored version.
   int64_t Apply(int32_t begin, int32_t end) {
-    const int32_t stored = compares_ ? stored_.current[begin] : kNone;
-    if (plan_.changes.columns().empty()) arrivals_.RequireOrdered(begin, end, stored);
+    int32_t stored = stored_.current[begin];
     const bool is_live =
         stored != kNone && !lsm::IsRetraction(KindsOf(plan_.layout, *stored_.rows)[stored]);
-    sources_.assign(providers_.size(),
-                    is_live ? static_cast<int32_t>(rows_->num_rows()) + stored : kNone);
+    if (overwrite_ && (!is_live || plan_.changes.columns().empty())) stored = kNone;
+    if (plan_.changes.columns().empty()) arrivals_.RequireOrdered(begin, end, stored);
+    sources_.assign(providers_.size(), is_live && stored != kNone
+                                           ? static_cast<int32_t>(rows_->num_rows()) + stored
+                                           : kNone);
     int32_t winner = kNone;
     int64_t losers = 0;
     for (int32_t row = begin; row < end; ++row) {
@@ -90,9 +92,10 @@ class Fold {
  private:
   bool NeedsLookup() const {
     const auto is_overtaken = [](const Arrival& arrival) { return !arrival.overtakers.empty(); };
-    return plan_.moves_keys() || (compares_ && (plan_.replays || !plan_.changes.is_native() ||
-                                                !absent_.columns().empty() ||
-                                                std::ranges::any_of(plan_.arrivals, is_overtaken)));
+    return plan_.moves_keys() ||
+           (!overwrite_ &&
+            (plan_.replays || !plan_.changes.is_native() || !absent_.columns().empty() ||
+             std::ranges::any_of(plan_.arrivals, is_overtaken)));
   }
 
   bool Beats(int32_t row, const ChangeOrder::Values& others, int32_t other, bool tie) const {
@@ -140,8 +143,9 @@ class Fold {
   std::span<const int8_t> kinds_;
   std::span<const int64_t> positions_;
   AbsentMarks absent_;
-  // False for an overwrite, which looks for stored rows only to move them.
-  bool compares_;
+  // An overwrite takes a key from a partition that it leaves, unless a column says that the row
+  // there is the newer.
+  bool overwrite_;
   StoredVersions stored_;
   ChangeOrder::Values order_;
   ChangeOrder::Values stored_order_;

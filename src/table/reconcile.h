@@ -13,7 +13,8 @@ namespace lakepact::table {
 
 class Reconciler {
  public:
-  /// The arguments outlive it. `files` are those of the snapshot that the write starts from.
+  /// The arguments outlive it. `files` are those of the snapshot that the write starts from,
+  /// but for the partitions that it replaces.
   Reconciler(const KeyPlan& plan, std::span<const paimon::ManifestEntry> files, bool overwrite)
       : plan_(plan), files_(files), overwrite_(overwrite) {}
 

@@ -21,6 +21,7 @@ SHAPES = {
     "dynamic-v3": Shape(["code"], [], SMALL_BUCKETS | EAGER | V3),
     "composite": Shape(["code", "region", "id"], ["region"], {"bucket": "2"} | EAGER),
     "moving": Shape(["id"], ["region"], SMALL_BUCKETS),
+    "moving-ordered": Shape(["id"], ["region"], SEQUENCE | SMALL_BUCKETS | EAGER),
     "sequence": Shape(["id"], [], SEQUENCE | SMALL_BUCKETS | EAGER),
     "sequence-v3": Shape(["day", "id"], ["day"], {"bucket": "1"} | SEQUENCE | V3),
     "append": Shape([], ["region"]),
@@ -47,7 +48,7 @@ class Model:
     def settled(self, row):
         """`row`, made no older than its key's deletion.
 
-        An older one would lose until a compaction drops the tombstone, and win after that.
+        An older one would lose, until an overwrite, a rollback or Java drops the tombstone.
         """
         if self.key(row) not in self._tombstones:
             return row
