@@ -3,12 +3,15 @@
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <algorithm>
+#include <ranges>
 
 #include "base/parallel.h"
 #include "base/text.h"
 #include "columnar/select.h"
 #include "rules/placeholders.h"
 #include "sql/batch_query.h"
+#include "sql/raising_rows.h"
+#include "sql/row_parts.h"
 
 namespace lakepact::rules {
 namespace {
@@ -29,6 +32,21 @@ RecordBatchPtr Without(const RecordBatchPtr& rows, const columnar::Rows& dropped
   arrow::ArrayVector arrays = rows->columns();
   for (columnar::ArrayPtr& array : arrays) array = columnar::Keep(array, filter);
   return arrow::RecordBatch::Make(rows->schema(), rows->num_rows() - std::ssize(dropped), arrays);
+}
+
+// What `query` picks once `dropped` are left out of `rows`, counted as in `rows`.
+columnar::Rows PickAmongOthers(sql::BatchQuery& query, const sql::NumberedRows& rows,
+                               const columnar::Rows& dropped) {
+  const columnar::Rows others = columnar::Difference(
+      columnar::Rows(std::from_range, std::views::iota(0, static_cast<int32_t>(rows.count))),
+      dropped);
+  if (others.empty()) return {};
+  const columnar::ArrayPtr filter = columnar::AllBut(dropped, rows.count);
+  columnar::Rows picked = query.Pick({.count = std::ssize(others), .column = [&](int index) {
+                                        return columnar::Keep(rows.column(index), filter);
+                                      }});
+  for (int32_t& row : picked) row = others[row];
+  return picked;
 }
 
 sql::TableSource WholeInput(const cast::TypedSource& source, const RowSet* const& hidden,
@@ -102,7 +120,7 @@ SqlRules::SqlRules(const contract::Contract& contract, const contract::Asset& as
       others_(OthersIn(context)),
       schema_(NumberedSchema(source)),
       attached_({AsciiLower(asset.stored_name()), AsciiLower(asset.name)}),
-      database_({.memory_limit = memory_limit}),
+      database_({.memory_limit = memory_limit, .poll = [&source] { source.ThrowIfCancelled(); }}),
       connection_(database_),
       whole_input_(database_.AddSource(WholeInput(source, hidden_, schema_))) {
   if (asset.execution.declared.has_value()) {
@@ -231,22 +249,60 @@ Test SqlRules::BindPredicate(const sql::RestrictedSql& predicate, bool null_pass
   const std::string passes =
       fmt::format("coalesce(CAST(({}) AS BOOLEAN), {})", predicate.text, null_passes);
   connection_.Bind(FailingRowsQuery(whole_input_, passes));
-  if (predicate.looks_at_other_rows) return BindPositions(FailingRowsQuery(whole_input_, passes));
-  // A row on which the predicate raises an error fails it. TRY takes no volatile function.
-  std::string condition = fmt::format("TRY({})", passes);
-  try {
-    connection_.Bind(FailingRowsQuery(whole_input_, condition));
-  } catch (const Error&) {
-    condition = passes;
-  }
-  return EachBatchPredicate(condition);
+  return predicate.looks_at_other_rows ? WholeInputPredicate(passes) : EachBatchPredicate(passes);
 }
 
 RowTest SqlRules::EachBatchPredicate(const std::string& condition) {
   const auto query = std::make_shared<sql::BatchQuery>(
       database_, schema_,
       [this, condition](const std::string& scan) { return FailingRowsQuery(scan, condition); });
-  return {.pick = [query](const cast::Batch& batch) { return query->Pick(Numbered(batch)); }};
+  const auto pick = [this, query, condition](const cast::Batch& batch) {
+    const sql::NumberedRows rows = Numbered(batch);
+    columnar::Rows raising;
+    try {
+      return query->Pick(rows);
+    } catch (const Error& error) {
+      if (error.code() != codes::kQueryFailed) throw;
+      query->With(rows, [&](sql::Connection& connection, const std::string& scan) {
+        for (const int64_t position : FindRaising(connection, scan, condition)) {
+          raising.push_back(static_cast<int32_t>(position - rows.first_position));
+        }
+      });
+      if (raising.empty()) throw;
+    }
+    return columnar::Union(raising, PickAmongOthers(*query, rows, raising));
+  };
+  return {.pick = pick};
+}
+
+// The rows on which the condition's own part raises an error fail, and its subqueries and windows
+// then do not see them.
+RowTest SqlRules::WholeInputPredicate(const std::string& condition) {
+  RowTest test = BindPositions(FailingRowsQuery(whole_input_, condition));
+  test.prepare = [this, condition, failing = test.prepared, find = std::move(test.prepare)] {
+    try {
+      find();
+    } catch (const Error& error) {
+      if (error.code() != codes::kQueryFailed) throw;
+      const std::optional<std::string> own = sql::OwnRowPart(connection_, condition);
+      if (!own) throw;
+      for (const int64_t row : FindRaising(connection_, whole_input_, *own)) failing->Add(row);
+      hidden_ = failing.get();
+      find();
+      hidden_ = nullptr;
+    }
+  };
+  return test;
+}
+
+std::vector<int64_t> SqlRules::FindRaising(sql::Connection& connection, const std::string& scan,
+                                           const std::string& expression) const {
+  return sql::FindRaisingRows(connection,
+                              {.query = Relation(scan, /*numbered=*/true),
+                               .alias = asset_.stored_name(),
+                               .columns = schema_->field_names(),
+                               .id = std::string(kPosition)},
+                              expression);
 }
 
 RowTest SqlRules::BindPositions(const std::string& query) {

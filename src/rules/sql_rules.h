@@ -57,6 +57,10 @@ class SqlRules {
   QueryTest BindQuery(const std::string& query, bool confidential, bool accepted_rows_only = false);
   Test BindPredicate(const sql::RestrictedSql& predicate, bool null_passes);
   RowTest EachBatchPredicate(const std::string& condition);
+  RowTest WholeInputPredicate(const std::string& condition);
+  /// The positions of the rows of `scan` on which `expression` raises an error, ascending.
+  std::vector<int64_t> FindRaising(sql::Connection& connection, const std::string& scan,
+                                   const std::string& expression) const;
   std::string FailingRowsQuery(const std::string& scan, const std::string& condition) const;
   std::string Relation(const std::string& scan, bool numbered) const;
   std::vector<std::string> NamePath(const cast::FieldRef& field) const;

@@ -58,6 +58,7 @@ struct BatchQuery::Session {
   explicit Session(Database& database) : connection(database) {}
   Connection connection;
   const NumberedRows* rows = nullptr;
+  std::string scan;
   std::string query;
 };
 
@@ -65,7 +66,8 @@ BatchQuery::BatchQuery(Database& database, std::shared_ptr<arrow::Schema> number
                        std::function<std::string(const std::string& scan)> query)
     : sessions_([&database, schema = std::move(numbered_schema), query = std::move(query)] {
         auto session = std::make_unique<Session>(database);
-        session->query = query(database.AddSource(OneBatch(session->rows, schema)));
+        session->scan = database.AddSource(OneBatch(session->rows, schema));
+        session->query = query(session->scan);
         return session;
       }) {}
 
@@ -80,6 +82,15 @@ columnar::Rows BatchQuery::Pick(const NumberedRows& rows) {
     });
     std::ranges::sort(picked);
     return picked;
+  });
+}
+
+void BatchQuery::With(const NumberedRows& rows,
+                      const std::function<void(Connection&, const std::string& scan)>& use) {
+  sessions_.With([&](Session& session) {
+    session.rows = &rows;
+    use(session.connection, session.scan);
+    return true;
   });
 }
 

@@ -46,6 +46,10 @@ class BatchQuery {
   /// Counted from the first of `rows`. Throws as `Connection::Query` does.
   columnar::Rows Pick(const NumberedRows& rows);
 
+  /// Calls `use` with a connection and the SQL that reads `rows`, to run other queries on them.
+  void With(const NumberedRows& rows,
+            const std::function<void(Connection&, const std::string& scan)>& use);
+
  private:
   struct Session;
   Pool<Session> sessions_;

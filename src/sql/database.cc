@@ -5,7 +5,6 @@
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
-#include <atomic>
 #include <utility>
 
 #include "base/ids.h"
@@ -16,7 +15,10 @@
 #include "sql/column_function.h"
 #include "sql/errors.h"
 #include "sql/handles.h"
+#include "sql/limit_functions.h"
+#include "sql/replay.h"
 #include "sql/scan_function.h"
+#include "sql/session.h"
 #include "sql/text_function.h"
 
 namespace lakepact::sql {
@@ -92,6 +94,19 @@ void RequireNoParameters(const StatementHandle& statement) {
               "write the value in its place");
 }
 
+// A thread that fails interrupts the others, and a streamed result may then report only that.
+// A run that is not streamed gives the cause.
+[[noreturn]] void ThrowHiddenFailure(Connection::Session& session, const std::string& sql) {
+  const StatementHandle statement =
+      session.Prepare(fmt::format("SELECT max(hash(COLUMNS(*))) FROM ({})", sql));
+  ResultHandle result;
+  if (duckdb_execute_prepared(statement.get(), result.out()) == DuckDBSuccess) {
+    throw Error(codes::kQueryFailed, "the query failed, and did not fail when it was run again");
+  }
+  session.RethrowFailure();
+  throw QuotingRunError(duckdb_result_error_type(result.out()), duckdb_result_error(result.out()));
+}
+
 }  // namespace
 
 TableSource EmptySource(std::shared_ptr<arrow::Schema> schema) {
@@ -103,52 +118,18 @@ TableSource EmptySource(std::shared_ptr<arrow::Schema> schema) {
 struct Database::Impl {
   ScanFunction scan_function;
   DatabaseHandle database;
-};
-
-struct Connection::Impl {
-  ScanFunction& scan_function;
-  ConnectionHandle connection;
-  std::atomic<bool> interrupted = false;
-
-  // Before a statement runs, the engine's errors have no type that would tell an interrupt.
-  void RethrowEarlyFailure() {
-    scan_function.RethrowFailure();
-    if (interrupted) throw QuotingRunError(DUCKDB_ERROR_INTERRUPT, "");
-  }
-
-  StatementHandle Prepare(const std::string& sql) {
-    StatementHandle statement;
-    if (duckdb_prepare(connection.get(), sql.c_str(), statement.out()) != DuckDBSuccess) {
-      RethrowEarlyFailure();
-      const char* const message = duckdb_prepare_error(statement.get());
-      throw BindError(message == nullptr ? "" : message);
-    }
-    return statement;
-  }
-
-  // A thread that fails interrupts the others, and a streamed result may then report only that.
-  // A run that is not streamed gives the cause.
-  [[noreturn]] void ThrowHiddenFailure(const std::string& sql) {
-    const StatementHandle statement =
-        Prepare(fmt::format("SELECT max(hash(COLUMNS(*))) FROM ({})", sql));
-    ResultHandle result;
-    if (duckdb_execute_prepared(statement.get(), result.out()) == DuckDBSuccess) {
-      throw Error(codes::kQueryFailed, "the query failed, and did not fail when it was run again");
-    }
-    scan_function.RethrowFailure();
-    throw QuotingRunError(duckdb_result_error_type(result.out()),
-                          duckdb_result_error(result.out()));
-  }
+  std::optional<Interrupter> interrupter;
 };
 
 Database::Database(const Options& options) : impl_(std::make_unique<Impl>()) {
+  const std::string spill_folder = io::Join(io::SpillDirectory(), "lakepact-" + NewUuid());
   const std::pair<const char*, std::string> settings[] = {
       {"allow_community_extensions", "false"},
       {"allow_persistent_secrets", "false"},
       {"autoinstall_known_extensions", "false"},
       {"autoload_known_extensions", "false"},
       {"max_memory", fmt::format("{}B", options.memory_limit)},
-      {"temp_directory", io::Join(io::SpillDirectory(), "lakepact-" + NewUuid())},
+      {"temp_directory", spill_folder},
       {"threads", std::to_string(CoreCount())},
   };
   ConfigHandle config;
@@ -171,6 +152,9 @@ Database::Database(const Options& options) : impl_(std::make_unique<Impl>()) {
                           nullptr) == DuckDBSuccess;
   if (!ok) throw Error(codes::kInternal, "the SQL engine did not start");
   impl_->scan_function.Register(connection.get());
+  RegisterReplayFunction(connection.get());
+  RegisterLimitFunctions(connection.get(), options.memory_limit);
+  impl_->interrupter.emplace(options.poll, spill_folder);
 }
 
 Database::~Database() = default;
@@ -180,38 +164,32 @@ std::string Database::AddSource(TableSource source) {
 }
 
 Connection::Connection(Database& database)
-    : impl_(std::make_unique<Impl>(database.impl_->scan_function)) {
-  if (duckdb_connect(database.impl_->database.get(), impl_->connection.out()) != DuckDBSuccess) {
-    throw Error(codes::kInternal, "the SQL engine refused a connection");
-  }
-}
+    : session_(std::make_unique<Session>(database.impl_->database.get(),
+                                         database.impl_->scan_function,
+                                         *database.impl_->interrupter)) {}
 
 Connection::~Connection() = default;
 
 int Connection::Bind(const std::string& sql) {
-  const StatementHandle statement = impl_->Prepare(sql);
+  const StatementHandle statement = session_->Prepare(sql);
   RequireNoParameters(statement);
   return static_cast<int>(duckdb_prepared_statement_column_count(statement.get()));
 }
 
 void Connection::Query(const std::string& sql, const std::vector<std::string>& parameters,
                        const std::function<bool(const arrow::RecordBatch&)>& consume) {
-  const StatementHandle statement = impl_->Prepare(sql);
+  const StatementHandle statement = session_->Prepare(sql);
   for (size_t i = 0; i < parameters.size(); ++i) {
     duckdb_bind_varchar_length(statement.get(), i + 1, parameters[i].data(), parameters[i].size());
   }
-  ResultHandle result;
-  if (duckdb_execute_prepared(statement.get(), result.out()) != DuckDBSuccess) {
-    impl_->scan_function.RethrowFailure();
-    throw RunError(duckdb_result_error_type(result.out()));
-  }
+  ResultHandle result = session_->Run(statement);
   if (consume) Drain(result, consume);
 }
 
 void Connection::Stream(const std::string& sql,
                         const std::function<void(const std::vector<std::string>&)>& start,
                         const std::function<bool(const arrow::RecordBatch&)>& consume) {
-  const StatementHandle written = impl_->Prepare(sql);
+  const StatementHandle written = session_->Prepare(sql);
   RequireNoParameters(written);
   std::vector<std::string> names;
   std::string columns;
@@ -222,10 +200,12 @@ void Connection::Stream(const std::string& sql,
     const TypeHandle type(duckdb_prepared_statement_column_logical_type(written.get(), i));
     columns += fmt::format("#{}{}, ", i + 1, SuitsArrow(type) ? "" : "::VARCHAR");
   }
-  const StatementHandle statement = impl_->Prepare(fmt::format("SELECT {}FROM ({})", columns, sql));
+  const StatementHandle statement =
+      session_->Prepare(fmt::format("SELECT {}FROM ({})", columns, sql));
+  const Interrupter::Running running = session_->Start();
   PendingHandle pending;
   if (duckdb_pending_prepared_streaming(statement.get(), pending.out()) != DuckDBSuccess) {
-    impl_->RethrowEarlyFailure();
+    session_->RethrowFailure();
     const char* const message = duckdb_pending_error(pending.get());
     throw QuotingRunError(DUCKDB_ERROR_INVALID, message == nullptr ? "" : message);
   }
@@ -235,28 +215,23 @@ void Connection::Stream(const std::string& sql,
     if (!Drain(result, consume, /*never_silent=*/true)) return;
   }
   const char* const message = duckdb_result_error(result.out());
-  impl_->scan_function.RethrowFailure();
+  session_->RethrowFailure();
   if (message == nullptr) return;
   const duckdb_error_type type = duckdb_result_error_type(result.out());
-  if (type == DUCKDB_ERROR_INTERRUPT && !impl_->interrupted) impl_->ThrowHiddenFailure(sql);
+  if (type == DUCKDB_ERROR_INTERRUPT) ThrowHiddenFailure(*session_, sql);
   throw QuotingRunError(type, message);
 }
 
 void Connection::AddTextFunction(const std::string& name,
                                  std::function<std::string(std::string_view)> function) {
-  RegisterTextFunction(impl_->connection.get(), name, std::move(function), impl_->scan_function);
+  RegisterTextFunction(session_->handle(), name, std::move(function), session_->scan_function());
 }
 
 void Connection::AddColumnFunction(const std::string& name,
                                    const std::shared_ptr<arrow::DataType>& result,
                                    ColumnFunction function) {
-  RegisterColumnFunction(impl_->connection.get(), name, result, std::move(function),
-                         impl_->scan_function);
-}
-
-void Connection::Interrupt() {
-  impl_->interrupted = true;
-  duckdb_interrupt(impl_->connection.get());
+  RegisterColumnFunction(session_->handle(), name, result, std::move(function),
+                         session_->scan_function());
 }
 
 void Connection::Execute(const std::string& sql) { Query(sql, {}, nullptr); }

@@ -16,6 +16,8 @@ namespace lakepact::codes {
 inline constexpr Code kInvalidSql{"invalid-sql"};
 /// A query that failed on the data. Only `Connection::Stream` quotes a value in the message.
 inline constexpr Code kQueryFailed{"query-failed"};
+/// A value is too large, or nested too deeply, for the SQL engine.
+inline constexpr Code kSqlLimit{"sql-limit"};
 }  // namespace lakepact::codes
 
 namespace lakepact::sql {
@@ -47,6 +49,9 @@ class Database {
   struct Options {
     /// Beyond this the engine spills to a temporary folder, which is removed afterwards.
     int64_t memory_limit = int64_t{512} << 20;
+    /// If set, another thread calls it often. Once it throws, every statement stops and throws the
+    /// same.
+    std::function<void()> poll;
   };
 
   explicit Database(const Options& options);
@@ -72,13 +77,14 @@ class Connection {
   int Bind(const std::string& sql);
 
   /// Runs one statement, with `parameters` as `$1` and so on, and hands its rows to `consume`
-  /// until that returns false. Throws Error with kInvalidSql or kQueryFailed.
+  /// until that returns false. Throws Error with kInvalidSql or kQueryFailed, and with kSqlLimit
+  /// or kIo if a value or the memory that it needs is beyond a limit.
   void Query(const std::string& sql, const std::vector<std::string>& parameters,
              const std::function<bool(const arrow::RecordBatch&)>& consume);
 
   /// Runs a query whose rows are for the user to read, and holds only a few of them at a time.
   /// `start` is told the columns' names before the first batch, which may be empty. A type that
-  /// Arrow lacks, such as an interval, comes as text. Throws as `Query` does, or with kCancelled.
+  /// Arrow lacks, such as an interval, comes as text. Throws as `Query` does.
   void Stream(const std::string& sql,
               const std::function<void(const std::vector<std::string>&)>& start,
               const std::function<bool(const arrow::RecordBatch&)>& consume);
@@ -92,18 +98,18 @@ class Connection {
   void AddColumnFunction(const std::string& name, const std::shared_ptr<arrow::DataType>& result,
                          ColumnFunction function);
 
-  /// Makes the running statement fail. May be called from any thread.
-  void Interrupt();
-
   /// Runs a statement for its effect.
   void Execute(const std::string& sql);
 
   /// The first value of a query whose result is text that is not null.
   std::string QueryText(const std::string& sql, const std::vector<std::string>& parameters);
 
+  /// For the code of this folder, which finds it in session.h.
+  class Session;
+  Session& session() { return *session_; }
+
  private:
-  struct Impl;
-  std::unique_ptr<Impl> impl_;
+  std::unique_ptr<Session> session_;
 };
 
 /// `name` as an SQL identifier.

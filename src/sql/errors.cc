@@ -1,9 +1,11 @@
 #include "sql/errors.h"
 
 #include <fmt/format.h>
+#include <optional>
 #include <string>
 
 #include "sql/database.h"
+#include "sql/limit_functions.h"
 
 namespace lakepact::sql {
 namespace {
@@ -25,6 +27,7 @@ std::string_view FirstLine(std::string_view engine_message) {
 
 Error BindError(std::string_view engine_message) {
   const std::string_view line = FirstLine(engine_message);
+  if (std::optional<Error> error = LimitError(line)) return *std::move(error);
   const auto fail = [](std::string message, std::string hint) {
     return Error(codes::kInvalidSql, std::move(message), std::move(hint));
   };
@@ -50,8 +53,12 @@ Error BindError(std::string_view engine_message) {
   return fail(fmt::format("the SQL cannot run: {}", line), dialect);
 }
 
-Error RunError(duckdb_error_type type) {
+Error RunError(duckdb_error_type type, std::string_view engine_message) {
+  if (std::optional<Error> error = LimitError(FirstLine(engine_message))) return *std::move(error);
   switch (type) {
+    case DUCKDB_ERROR_INTERNAL:
+    case DUCKDB_ERROR_FATAL:
+      return {codes::kInternal, "the SQL engine failed", "write the SQL in another way"};
     case DUCKDB_ERROR_CONVERSION:
       return {codes::kQueryFailed, "the query met a value that it cannot convert", "use TRY_CAST"};
     case DUCKDB_ERROR_OUT_OF_RANGE:
@@ -68,9 +75,8 @@ Error RunError(duckdb_error_type type) {
 }
 
 Error QuotingRunError(duckdb_error_type type, std::string_view engine_message) {
-  if (type == DUCKDB_ERROR_INTERRUPT) return {codes::kCancelled, "the query was interrupted"};
-  Diagnostic failure = RunError(type).diagnostic();
-  if (failure.code == codes::kQueryFailed) {
+  Diagnostic failure = RunError(type, engine_message).diagnostic();
+  if (failure.code == codes::kQueryFailed || failure.code == codes::kInternal) {
     failure.message += fmt::format(": {}", FirstLine(engine_message));
   }
   return Error(std::move(failure));

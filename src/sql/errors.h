@@ -14,7 +14,7 @@ Error BindError(std::string_view engine_message);
 
 /// For a statement that failed while running. The engine's message would quote values from the
 /// data, so only the kind of failure is told.
-Error RunError(duckdb_error_type type);
+Error RunError(duckdb_error_type type, std::string_view engine_message);
 
 /// The same for a user who may see the data, and so is told the value too.
 Error QuotingRunError(duckdb_error_type type, std::string_view engine_message);

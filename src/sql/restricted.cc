@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "sql/errors.h"
+#include "sql/guards.h"
 #include "sql/syntax.h"
 
 namespace lakepact::sql {
@@ -174,7 +175,9 @@ RestrictedSql ParseRestricted(Connection& connection, std::string_view text,
                 "start it with SELECT, or keep only the condition");
   }
   result.only_counts = OnlyCounts(select);
-  if (inspector.changed() || result.text.contains(';')) {
+  // The SELECT around a lone expression is ours, and must give it no name.
+  const bool guarded = AddGuards(connection, result.is_query ? select : select["select_list"]);
+  if (guarded || inspector.changed() || result.text.contains(';')) {
     result.text = ToSql(connection, select);
     if (!result.is_query) result.text.erase(0, std::string_view("SELECT ").size());
   }

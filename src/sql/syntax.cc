@@ -24,6 +24,15 @@ void KeepDoubles(Connection& connection, Json& node) {
   }
 }
 
+void FillParameters(Json& node, const std::vector<Json>& arguments) {
+  if (TextAt(node, "class") == "PARAMETER") {
+    node = arguments.at(ParseInt64(TextAt(node, "identifier")).value() - 1);
+    node["alias"] = "";
+  } else if (node.is_structured()) {
+    for (Json& child : node) FillParameters(child, arguments);
+  }
+}
+
 }  // namespace
 
 Json ParseTree(Connection& connection, const std::string& sql) {
@@ -53,6 +62,13 @@ std::string ExpressionToSql(Connection& connection, const Json& expression) {
   select["select_list"][0] = expression;
   select["select_list"][0]["alias"] = "";
   return ToSql(connection, std::move(select)).substr(std::string_view("SELECT ").size());
+}
+
+Json ParseExpression(Connection& connection, std::string_view sql,
+                     const std::vector<Json>& arguments) {
+  Json expression = ParseSelect(connection, fmt::format("SELECT {}", sql))["select_list"][0];
+  if (!arguments.empty()) FillParameters(expression, arguments);
+  return expression;
 }
 
 std::string TextAt(const Json& node, std::string_view key) {

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/json.h"
 #include "sql/database.h"
@@ -21,6 +22,10 @@ Json ParseSelect(Connection& connection, const std::string& sql);
 /// A query node as SQL of the same meaning.
 std::string ToSql(Connection& connection, Json select);
 std::string ExpressionToSql(Connection& connection, const Json& expression);
+
+/// The tree of one expression, with a copy of `arguments[0]` in the place of `$1`, and so on.
+Json ParseExpression(Connection& connection, std::string_view sql,
+                     const std::vector<Json>& arguments = {});
 
 /// Empty unless `node` has text under `key`.
 std::string TextAt(const Json& node, std::string_view key);

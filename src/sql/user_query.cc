@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "sql/errors.h"
+#include "sql/guards.h"
 #include "sql/pruning.h"
 #include "sql/syntax.h"
 #include "sql/table_name.h"
@@ -191,6 +192,8 @@ class Binder {
 std::string BindUserQuery(Database& database, Connection& connection, std::string text,
                           const std::function<QueryTable(const TableName&)>& open) {
   Json select = ParseUserQuery(connection, std::move(text));
+  // First, since the binder computes the constants of a filter.
+  AddGuards(connection, select);
   Binder binder(database, connection, open);
   binder.Visit(select, {});
   binder.ShortenColumns(select);

@@ -8,6 +8,7 @@
 #include "contract/storage_type.h"
 #include "source/columns.h"
 #include "sql/batch_query.h"
+#include "transform/raising_rows.h"
 
 namespace lakepact::transform {
 namespace {
@@ -33,7 +34,7 @@ Flow::Flow(const contract::Asset& asset, source::Source& source, std::vector<Sou
       source_(source),
       source_columns_(std::move(columns)),
       options_(std::move(options)),
-      database_({.memory_limit = options_.memory_limit}),
+      database_({.memory_limit = options_.memory_limit, .poll = options_.poll}),
       connection_(database_),
       own_names_({"source", AsciiLower(asset.execution.dataset), AsciiLower(asset.stored_name())}) {
   own_names_.erase("");
@@ -204,24 +205,50 @@ std::string Flow::Over(const std::string& relation, std::string_view query) cons
 
 void Flow::SetAside(Guard guard, std::string_view failing) {
   SetAsideAs(QuoteText(guard.rule), failing, "NULL");
-  if (!std::ranges::contains(guards_, guard.rule, &Guard::rule))
-    guards_.push_back(std::move(guard));
+  AddGuard(std::move(guard));
+}
+
+void Flow::SetAsideRaising(Guard guard, const std::string& expression) {
+  std::vector<std::string> names = {std::string(kPosition)};
+  names.reserve(columns_.size() + 1);
+  for (const Column& column : columns_) names.push_back(column.name);
+  const RaisingRows raising(view_, std::move(names), expression);
+  if (!raising.CanTell(connection_)) return;
+  Action action{.label = label_,
+                .rows = RaisingRows::Others(),
+                .set_aside = InsertAside(QuoteText(guard.rule), "NULL", RaisingRows::kMarked,
+                                         RaisingRows::kIsRaising),
+                .mark = [this, raising] { return raising.Mark(database_, connection_); }};
+  AddView("FROM " + view_);
+  action.view = view_;
+  actions_.push_back(std::move(action));
+  AddGuard(std::move(guard));
+}
+
+void Flow::AddGuard(Guard guard) {
+  if (std::ranges::contains(guards_, guard.rule, &Guard::rule)) return;
+  guards_.push_back(std::move(guard));
 }
 
 void Flow::SetAsideAs(std::string_view rule, std::string_view failing, std::string_view text) {
+  Action action{.label = label_,
+                .rows = fmt::format("FROM {} AS source WHERE ({}) IS NOT TRUE", view_, failing),
+                .set_aside = InsertAside(rule, text, view_, failing)};
+  connection_.Bind(action.set_aside);
+  AddView("FROM " + view_);
+  action.view = view_;
+  actions_.push_back(std::move(action));
+}
+
+std::string Flow::InsertAside(std::string_view rule, std::string_view text, std::string_view from,
+                              std::string_view failing) const {
   std::string values = fmt::format("{}, {}, {}", kPosition, rule, text);
   for (const contract::Field& field : asset_.fields) {
     const Column* const column = Find(field.stored_name());
     values += ", " + (column == nullptr ? "NULL" : AsText(column->sql, column->type));
   }
-  Action action{.label = label_,
-                .rows = fmt::format("FROM {} AS source WHERE ({}) IS NOT TRUE", view_, failing),
-                .set_aside = fmt::format("INSERT INTO {} SELECT {} FROM {} AS source WHERE {}",
-                                         kAsideTable, values, view_, failing)};
-  connection_.Bind(action.set_aside);
-  AddView("FROM " + view_);
-  action.view = view_;
-  actions_.push_back(std::move(action));
+  return fmt::format("INSERT INTO {} SELECT {} FROM {} AS source WHERE {}", kAsideTable, values,
+                     from, failing);
 }
 
 void Flow::AddView(const std::string& query) {
@@ -294,7 +321,7 @@ void Flow::Advance() {
     try {
       Run(action);
     } catch (const Error& error) {
-      if (error.code() != codes::kQueryFailed) throw;
+      if (error.code() != codes::kQueryFailed && error.code() != codes::kSqlLimit) throw;
       throw Error(error.code(), fmt::format("{}: {}", action.label, error.what()),
                   error.diagnostic().hint);
     }
@@ -309,6 +336,7 @@ void Flow::Run(const Action& action) {
     reached_->Fill();
     table_.clear();
   } else {
+    if (action.mark && !action.mark()) return;
     if (!action.set_aside.empty()) {
       const int64_t set_aside = Count(action.set_aside);
       if (set_aside == 0) return;
@@ -317,6 +345,7 @@ void Flow::Run(const Action& action) {
     table_ = action.view + "_rows";
     const int64_t rows = Count(fmt::format("CREATE TABLE {} AS {}", table_, action.rows));
     connection_.Execute(fmt::format("CREATE OR REPLACE VIEW {} AS FROM {}", action.view, table_));
+    if (action.mark) RaisingRows::Unmark(connection_);
     if (spent.empty() && reached_ == nullptr) counts_.read = rows_ = rows;
     (rows < rows_ ? counts_.removed : counts_.added) += std::abs(rows - rows_);
     rows_ = rows;

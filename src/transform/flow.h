@@ -100,6 +100,8 @@ class Flow {
 
   /// Sets aside the rows for which `failing` is true.
   void SetAside(Guard guard, std::string_view failing);
+  /// Sets aside the rows on which `expression` raises an error. It looks at no other row.
+  void SetAsideRaising(Guard guard, const std::string& expression);
 
   struct Shape {
     /// What follows `FROM source`.
@@ -137,11 +139,16 @@ class Flow {
     std::string rows;
     /// If set, runs first, and nothing else does unless it inserts a row.
     std::string set_aside;
+    /// If set, finds the rows for `set_aside` before that runs, and says whether there are any.
+    std::function<bool()> mark;
     StoredRows* checkpoint = nullptr;
   };
 
   std::optional<std::string> CastOf(const Column& column, std::string* fails);
   void SetAsideAs(std::string_view rule, std::string_view failing, std::string_view text);
+  std::string InsertAside(std::string_view rule, std::string_view text, std::string_view from,
+                          std::string_view failing) const;
+  void AddGuard(Guard guard);
   void AddView(const std::string& query);
   void Run(const Action& action);
   int64_t Count(const std::string& statement);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "contract/lakelogic.h"
 #include "contract/storage_type.h"
+#include "sql/row_parts.h"
 #include "transform/step_kinds.h"
 
 namespace lakepact::transform {
@@ -50,9 +51,8 @@ Expression BindExpression(std::string_view text, Flow& flow, std::string_view ra
 }
 
 void GuardErrors(const std::string& expression, std::string rule, Flow& flow) {
-  const std::string failing = fmt::format("TRY(hash({})) IS NULL", expression);
-  if (Binds(flow.connection(), fmt::format("FROM {} AS source WHERE {}", flow.view(), failing))) {
-    flow.SetAside({std::move(rule), "a row on which its SQL can be computed"}, failing);
+  if (const std::optional<std::string> own = sql::OwnRowPart(flow.connection(), expression)) {
+    flow.SetAsideRaising({std::move(rule), "a row on which its SQL can be computed"}, *own);
   }
 }
 

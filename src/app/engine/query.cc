@@ -3,10 +3,8 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <algorithm>
-#include <condition_variable>
 #include <map>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 #include "app/engine/masking.h"
@@ -69,29 +67,18 @@ sql::QueryTable OpenQueryTable(FileSystem& fs, const QueryRequest& request,
           .scan = std::bind_front(&scan::IcebergScan::Start, table)};
 }
 
-// A signal handler can only set a flag, so a thread has to pass it on.
-std::jthread InterruptWhen(const std::atomic<bool>* cancelled, sql::Connection& connection) {
-  if (cancelled == nullptr) return {};
-  return std::jthread([cancelled, &connection](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any never;
-    while (!stop.stop_requested()) {
-      if (*cancelled) connection.Interrupt();
-      never.wait_for(lock, stop, std::chrono::milliseconds(50), [] { return false; });
-    }
-  });
-}
-
 // Binds the request's SQL in an engine of its own, and gives the result to `run`.
 void WithQuery(const QueryRequest& request,
                const std::function<sql::QueryTable(const sql::TableName&)>& open,
                const std::function<void(sql::Connection&, const std::string&)>& run) {
-  sql::Database database({.memory_limit = request.memory_limit});
+  const auto poll = [cancelled = request.cancelled] {
+    if (cancelled == nullptr || !*cancelled) return;
+    throw Error(codes::kCancelled, "the query was interrupted");
+  };
+  sql::Database database({.memory_limit = request.memory_limit, .poll = poll});
   sql::Connection connection(database);
   connection.AddTextFunction("decrypt", NewDecrypter());
   const std::string query = sql::BindUserQuery(database, connection, request.sql, open);
-  const std::jthread watcher = InterruptWhen(request.cancelled, connection);
   run(connection, query);
 }
 

@@ -8,6 +8,10 @@
 #include <memory>
 #include <utility>
 
+#include "cli/command.h"
+#include "cli/output.h"
+#include "sql/interrupter.h"
+
 namespace lakepact::cli {
 namespace {
 
@@ -36,6 +40,12 @@ class Bar {
 }  // namespace
 
 const std::atomic<bool>& WatchForInterrupt() {
+  sql::SetLastResort([](const Error& reason) {
+    Diagnostics findings;
+    findings.Add(reason.diagnostic());
+    PrintFindings(findings, nullptr);
+    ::_exit(static_cast<int>(Exit::kInterrupted));
+  });
   struct sigaction action{};
   action.sa_handler = [](int) { interrupted = true; };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
