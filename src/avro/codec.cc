@@ -115,7 +115,13 @@ std::string_view Unsnappy(std::string_view block, std::string& buffer) {
 
 std::string Zstd(std::string_view block) {
   std::string out(ZSTD_compressBound(block.size()), '\0');
-  const size_t size = ZSTD_compress(out.data(), out.size(), block.data(), block.size(), 1);
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                     ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+  // Avro has no checksum of its own for this codec.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  const size_t size =
+      ZSTD_compress2(context.get(), out.data(), out.size(), block.data(), block.size());
   if (ZSTD_isError(size) != 0) throw Error(codes::kInternal, ZSTD_getErrorName(size));
   out.resize(size);
   return out;

@@ -77,13 +77,15 @@ WrittenFile ParquetFile::Close() {
   std::string tail = footer_->Finish()->SerializeToString();
   const auto length = static_cast<uint32_t>(tail.size());
   for (int shift = 0; shift < 32; shift += 8) tail.push_back(static_cast<char>(length >> shift));
-  Write(tail.append(kMagic));
+  tail.append(kMagic);
+  Write(sealer_.Seal(tail) + tail);
   file_->Close();
   return std::move(written_);
 }
 
 void ParquetFile::Write(std::string_view bytes) {
   file_->Write(bytes);
+  sealer_.Add(bytes);
   written_.size += std::ssize(bytes);
 }
 

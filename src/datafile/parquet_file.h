@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "datafile/row_group.h"
+#include "datafile/seal.h"
 #include "lakepact/file_system.h"
 
 namespace parquet {
@@ -32,6 +33,7 @@ class ParquetFile {
 
   std::unique_ptr<OutputFile> file_;
   std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
+  Sealer sealer_;
   WrittenFile written_;
   int row_groups_ = 0;
 };

@@ -10,12 +10,14 @@
 #include <parquet/column_reader.h>
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "columnar/file.h"
 #include "columnar/status.h"
 #include "datafile/flat_column.h"
 #include "datafile/parquet_checks.h"
+#include "datafile/seal.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -31,11 +33,11 @@ parquet::ArrowReaderProperties ArrowProperties() {
   return properties;
 }
 
-parquet::ReaderProperties FileProperties() {
+parquet::ReaderProperties FileProperties(bool checks_pages) {
   parquet::ReaderProperties properties;
   properties.enable_buffered_stream();  // Else a whole column chunk is held in memory.
   properties.set_buffer_size(64 << 10);
-  properties.set_page_checksum_verification(true);
+  properties.set_page_checksum_verification(checks_pages);
   return properties;
 }
 
@@ -130,7 +132,8 @@ class ParquetInput::Decoder final : public GroupDecoder {
   };
 
   void Open(int index, const ParquetColumns& columns) {
-    auto file = parquet::ParquetFileReader::Open(input_.file_, FileProperties(), input_.metadata_);
+    auto file = parquet::ParquetFileReader::Open(input_.file_, FileProperties(input_.checks_pages_),
+                                                 input_.metadata_);
     group_ = file->RowGroup(index);
     batch_rows_ = ChooseBatchRows(*group_->metadata(), columns.leaves);
     auto properties = ArrowProperties();
@@ -196,10 +199,16 @@ class ParquetInput::Decoder final : public GroupDecoder {
   std::unique_ptr<arrow::RecordBatchReader> batches_;
 };
 
-ParquetInput::ParquetInput(std::string path, std::shared_ptr<const InputFile> file)
-    : path_(std::move(path)), file_(columnar::ToArrow(std::move(file))) {
+ParquetInput::ParquetInput(std::string path, std::shared_ptr<const InputFile> file,
+                           bool always_check_pages)
+    : path_(std::move(path)) {
+  const auto sealed = std::make_shared<SealedFile>(path_, std::move(file));
+  checks_pages_ = always_check_pages || !sealed->has_seal();
+  file_ = columnar::ToArrow(sealed);
+  parquet::ReaderProperties properties = FileProperties(checks_pages_);
+  if (sealed->tail_size() > 0) properties.set_footer_read_size(sealed->tail_size());
   Guard("its footer", [&] {
-    metadata_ = parquet::ParquetFileReader::Open(file_, FileProperties())->metadata();
+    metadata_ = parquet::ParquetFileReader::Open(file_, properties)->metadata();
     PARQUET_THROW_NOT_OK(parquet::arrow::FromParquetSchema(
         metadata_->schema(), ArrowProperties(), metadata_->key_value_metadata(), &schema_));
     groups_ = ListGroups(*metadata_);
@@ -229,6 +238,20 @@ void ParquetInput::Guard(std::string_view part, const std::function<void()>& act
   columnar::Throw(status.WithMessage(fmt::format("{} {}", part, problem)),
                   unsupported ? codes::kUnsupported : codes::kCorrupt,
                   fmt::format("cannot read {}", path_));
+}
+
+int64_t ReadEveryPage(const std::string& path, std::shared_ptr<const InputFile> file) {
+  const ParquetInput input(path, std::move(file), /*always_check_pages=*/true);
+  ParquetColumns columns{.leaves = std::vector<int>(input.metadata().num_columns())};
+  std::ranges::iota(columns.leaves, 0);
+  int64_t rows = 0;
+  for (size_t group = 0; group < input.groups().size(); ++group) {
+    const int64_t end = rows + input.groups()[group].rows;
+    if (rows == end) continue;
+    const std::unique_ptr<GroupDecoder> decoder = input.Decode(group, columns);
+    while (rows < end) rows += decoder->Next()->num_rows();
+  }
+  return rows;
 }
 
 }  // namespace lakepact::datafile

@@ -33,7 +33,10 @@ struct ParquetColumns {
 /// A file and its footer. Thread-safe.
 class ParquetInput {
  public:
-  ParquetInput(std::string path, std::shared_ptr<const InputFile> file);
+  /// A seal (see seal.h) covers the pages too and is quicker to check, so their own checksums are
+  /// checked only in a file without one, or with `always_check_pages`.
+  ParquetInput(std::string path, std::shared_ptr<const InputFile> file,
+               bool always_check_pages = false);
 
   const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
   const std::vector<Group>& groups() const { return groups_; }
@@ -49,10 +52,14 @@ class ParquetInput {
   class Decoder;
 
   std::string path_;
+  bool checks_pages_ = true;
   std::shared_ptr<arrow::io::RandomAccessFile> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<Group> groups_;
 };
+
+/// Decodes every column of every row group, against every checksum, and returns the number of rows.
+int64_t ReadEveryPage(const std::string& path, std::shared_ptr<const InputFile> file);
 
 }  // namespace lakepact::datafile

@@ -50,6 +50,7 @@ std::shared_ptr<parquet::WriterProperties> BaseProperties(const WriterOptions& o
       ->data_page_version(parquet::ParquetDataPageVersion::V1)
       ->encoding(parquet::Encoding::PLAIN)
       ->enable_store_decimal_as_integer()
+      ->enable_page_checksum()
       ->write_batch_size(kValuesPerStep)
       ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
       // Bounds of any length reach the caller. The page index, which is not copied to the file,

@@ -17,6 +17,7 @@
 #include "columnar/status.h"
 #include "datafile/deletion_vector.h"
 #include "datafile/reader.h"
+#include "datafile/seal.h"
 #include "io/path.h"
 #include "lakepact/iceberg/manifest.h"
 
@@ -45,6 +46,7 @@ std::shared_ptr<parquet::WriterProperties> PositionProperties() {
       .compression(parquet::Compression::ZSTD)
       ->disable_dictionary("pos")
       ->encoding("pos", parquet::Encoding::DELTA_BINARY_PACKED)
+      ->enable_page_checksum()
       ->disable_statistics()
       ->disable_write_page_index()
       ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
@@ -76,7 +78,7 @@ std::string EncodePositions(const std::string& data_path, const RowMask& mask) {
         *arrow::RecordBatch::Make(schema, rows, {paths.Slice(0, rows), all.Slice(begin, rows)})));
   }
   Check(writer->Close());
-  return Unwrap(sink->Finish())->ToString();
+  return datafile::WithSeal(Unwrap(sink->Finish())->ToString());
 }
 
 std::string EncodePuffin(const iceberg::DataFile& file, std::string_view blob) {

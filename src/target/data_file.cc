@@ -14,6 +14,7 @@
 #include "columnar/to_text.h"
 #include "datafile/parquet_input.h"
 #include "datafile/reader.h"
+#include "datafile/seal.h"
 #include "paimon/data/arrow_types.h"
 #include "paimon/schema/schema.h"
 
@@ -68,10 +69,15 @@ void WriteCsv(OutputFile& file, const Fields& fields, const lsm::RunStream& rows
 void WriteParquet(std::unique_ptr<OutputFile> file, const Fields& fields,
                   const lsm::RunStream& rows) {
   const table::Conformer conformer(fields, fields);
-  const auto sink = columnar::ToArrow(std::move(file));
-  const auto writer = Unwrap(parquet::arrow::FileWriter::Open(
-      *conformer.file_schema(), arrow::default_memory_pool(), sink,
-      parquet::WriterProperties::Builder().compression(arrow::Compression::ZSTD)->build()));
+  auto sealing = std::make_unique<datafile::SealingOutput>(std::move(file));
+  datafile::SealingOutput& output = *sealing;
+  const auto sink = columnar::ToArrow(std::move(sealing));
+  const auto writer = Unwrap(
+      parquet::arrow::FileWriter::Open(*conformer.file_schema(), arrow::default_memory_pool(), sink,
+                                       parquet::WriterProperties::Builder()
+                                           .compression(arrow::Compression::ZSTD)
+                                           ->enable_page_checksum()
+                                           ->build()));
   int64_t bytes = 0;
   while (const BatchPtr batch = rows()) {
     if (bytes >= kRowGroupBytes) {
@@ -81,6 +87,7 @@ void WriteParquet(std::unique_ptr<OutputFile> file, const Fields& fields,
     Check(writer->WriteRecordBatch(*conformer.Conform(*batch)), codes::kIo);
     bytes += Unwrap(arrow::util::ReferencedBufferSize(*batch));
   }
+  output.ExpectFooter();
   Check(writer->Close(), codes::kIo);
   Check(sink->Close(), codes::kIo);
 }
