@@ -75,6 +75,29 @@ void SyncTree(const std::string& folder) {
   SyncFolder(folder);
 }
 
+void SyncReplacement(const std::string& path) {
+  try {
+    SyncFolder(std::string(io::Parent(path)));
+  } catch (const Error& error) {
+    throw Error(
+        codes::kCommitUnknown,
+        fmt::format("{} has the new rows, but they may not be durable: {}", path, error.what()),
+        "run again with the same run id, which writes the rows only if they are missing");
+  }
+}
+
+// A network file system can report a failure for a step that it has taken.
+void Replace(const std::string& path, const std::string& staged, bool exchanges) {
+  const uint64_t inode = InodeOf(staged);
+  try {
+    Check(exchanges ? ::renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE)
+                    : ::rename(staged.c_str(), path.c_str()),
+          "replace", path);
+  } catch (const Error&) {
+    if (InodeOf(path) != inode) throw;
+  }
+}
+
 std::vector<std::string> MissingFolders(std::string_view path) {
   std::vector<std::string> folders;
   for (; !LocalFileSystem().Stat(path); path = io::Parent(path)) folders.emplace_back(path);
@@ -113,7 +136,9 @@ std::optional<Record> ReadRecord(const std::string& path) {
     json.emplace("properties", nlohmann::json::object());
     return json.get<Record>();
   } catch (const nlohmann::json::exception&) {
-    throw Error(codes::kCorrupt, fmt::format("{} is not the record of a run", path));
+    throw Error(codes::kCorrupt, fmt::format("{} is not the record of a run", path),
+                "restore it from a backup; or delete the target, which forgets its runs, and load "
+                "all of its input again");
   }
 }
 
@@ -191,6 +216,8 @@ void FileStore::Settle() {
   const std::string last = io::Join(home_, "last");
   if (const std::optional<Record> record = ReadRecord(pending)) {
     if (record->inode == InodeOf(path_)) {
+      // The run's writer may have died, or failed, before it synced.
+      SyncReplacement(path_);
       WriteRecord(RunPath(record->id), *record);
       WriteRecord(last, *record);
     }
@@ -226,15 +253,13 @@ void FileStore::Commit(const table::CommitOptions& options, const std::string& c
   if (exists) Check(::chmod(staged_.c_str(), old.st_mode & ALLPERMS), "write", staged_);
   const bool is_folder = LocalFileSystem().Stat(staged_).value().is_directory;
   if (is_folder) SyncTree(staged_);
+  for (const std::string& folder : missing_folders_) SyncFolder(std::string(io::Parent(folder)));
   WriteRecord(io::Join(home_, "pending"),
               {InodeOf(staged_), commits_ + 1, options.run.id, options.run.fingerprint,
                options.note, columns, options.run.properties});
-  Check(exists && is_folder
-            ? ::renameat2(AT_FDCWD, staged_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE)
-            : ::rename(staged_.c_str(), path_.c_str()),
-        "replace", path_);
+  Replace(path_, staged_, /*exchanges=*/exists && is_folder);
   ++commits_;
-  SyncFolder(std::string(io::Parent(path_)));
+  SyncReplacement(path_);
   io::BestEffort([&] { Settle(); });
 }
 

@@ -43,7 +43,8 @@ class FileStore {
   /// Creates the staged folder, if no file has.
   void StageFolder() const;
 
-  /// Puts the staged content in place, durably.
+  /// Puts the staged content in place, durably. Throws Error with kCommitUnknown if it is in
+  /// place but may not be durable.
   void Commit(const table::CommitOptions& options, const std::string& columns);
 
  private:
