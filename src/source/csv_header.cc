@@ -91,7 +91,7 @@ class HeaderReader {
     }
     Row row{.syntax = std::move(syntax), .begin = at, .end = at + record.size()};
     if (!record.text().contains('\0')) row.kind = record.kind();
-    if (row.kind == Kind::kMisquoted) return row;
+    if (row.kind == Kind::kMisquoted || row.kind == Kind::kTooWide) return row;
     for (size_t i = 0; i < record.width(); ++i) {
       row.cells.emplace_back(record.cell(i));
       row.all_quoted &= record.is_quoted(i);
@@ -231,6 +231,12 @@ class HeaderReader {
   }
 
   void Accept(const Row& row, int64_t rows) {
+    if (row.kind == Kind::kTooWide) {
+      throw Error(
+          codes::kCorrupt,
+          fmt::format("the header of {} has more than {} fields", buffer_.path(), kMaxFields),
+          "check that the file is CSV, with one record a line");
+    }
     if (row.kind == Kind::kMisquoted || row.cells.empty()) {
       throw Error(codes::kCorrupt, fmt::format("cannot read the header of {}", buffer_.path()),
                   "the first line must be text that names the columns, with every quote closed");

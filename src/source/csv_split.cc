@@ -36,9 +36,13 @@ bool CsvSplitter::Split(std::string_view text, bool at_end) {
     }
     const std::string_view written = text.substr(begin, at_ - begin);
     if (kind_ == Kind::kBlank && !Trim(written).empty()) kind_ = Kind::kValues;
-    cells_.push_back({.end = bytes_.size(),
-                      .quoted = quoted,
-                      .null = !written.empty() && written == syntax_.null_sequence});
+    if (cells_.size() < kMaxFields) {
+      cells_.push_back({.end = bytes_.size(),
+                        .quoted = quoted,
+                        .null = !written.empty() && written == syntax_.null_sequence});
+    } else {
+      kind_ = Kind::kTooWide;
+    }
     if (!Sees(syntax_.separator)) break;
     at_ += syntax_.separator.size();
   }

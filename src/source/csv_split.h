@@ -25,6 +25,8 @@ class CsvSplitter {
     /// A quoted field never closes, or closes before its end. The record ends with the line on
     /// which that field opens.
     kMisquoted,
+    /// It has more than `kMaxFields` fields, and only those are kept.
+    kTooWide,
   };
 
   /// `syntax` has a separator.

@@ -98,7 +98,7 @@ class Shapes {
   Shape* last_ = nullptr;
 };
 
-std::string_view Describe(Outcome outcome) {
+std::string Describe(Outcome outcome) {
   switch (outcome) {
     case Outcome::kObject:
       return "the record has the same key twice";
@@ -109,6 +109,8 @@ std::string_view Describe(Outcome outcome) {
       return "the record has a JSON syntax error";
     case Outcome::kInvalidUtf8:
       return "the record is not valid UTF-8";
+    case Outcome::kTooWide:
+      return fmt::format("the record has more than {} members", kMaxFields);
   }
   std::unreachable();
 }
@@ -163,7 +165,7 @@ class JsonFormat final : public TextFormat {
       const auto* shape = Name(outcome, parser.members()) ? &shapes.Of(parser.members()) : nullptr;
       if (shape == nullptr || shape->repeats_a_key) {
         RequireRecoverable(outcome, block, span);
-        std::string reason(Describe(outcome));
+        std::string reason = Describe(outcome);
         if (outcome == Outcome::kArray && !header_.empty()) {
           reason = fmt::format("the record has {} values but the header has {}",
                                parser.members().size(), header_.size());

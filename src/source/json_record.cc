@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "source/json_cut.h"
 #include "source/text_buffer.h"
+#include "source/text_options.h"
 
 namespace lakepact::source {
 namespace {
@@ -116,13 +117,17 @@ JsonRecordParser::Outcome JsonRecordParser::Parse(std::string_view text) {
   if (const auto error = impl_->parser.iterate(text, capacity).get(document)) {
     return error == simdjson::UTF8_ERROR ? Outcome::kInvalidUtf8 : Outcome::kInvalid;
   }
+  bool is_too_wide = false;
   const auto keep = [&](std::string_view key, json::value value) {
+    is_too_wide = members_.size() == kMaxFields;
+    if (is_too_wide) return false;
     Member& member = members_.emplace_back(key);
     member.is_string = value.raw_json_token().starts_with('"');
     return ReadValue(value, 1, member.value);
   };
   const bool valid = is_object ? VisitMembers(document.get_object(), keep)
                                : VisitElements(document.get_array(), keep);
+  if (is_too_wide) return Outcome::kTooWide;
   if (!valid || !document.at_end()) return Outcome::kInvalid;
   if (is_array) return Outcome::kArray;
   return is_object ? Outcome::kObject : Outcome::kOtherValue;

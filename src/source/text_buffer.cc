@@ -48,14 +48,21 @@ void TextBuffer::Fill(size_t size) {
   if (at_end_ && !text_.empty() && !text_.ends_with('\n')) text_ += '\n';
 }
 
-void TextBuffer::Grow() {
-  constexpr size_t kMaxRecordMiB = 128;
-  if (text_.size() >= kMaxRecordMiB << 20) {
-    throw Error(codes::kCorrupt,
-                fmt::format("cannot read {}: a record is longer than {} MiB", path_, kMaxRecordMiB),
-                "check that the file is in the format that its name says, with one record a row");
+void TextBuffer::Grow(int64_t memory_limit) {
+  constexpr int64_t kMostMiB = 128;
+  // A record is copied several times on its way. The least is what an open quote may span.
+  const int64_t record_mib = std::clamp<int64_t>((memory_limit / 8) >> 20, 32, kMostMiB);
+  const auto most = static_cast<size_t>((record_mib + 1) << 20);
+  if (text_.size() >= most) {
+    throw Error(
+        codes::kCorrupt,
+        fmt::format("cannot read {}: a record is longer than {} MiB", path_, record_mib),
+        fmt::format(
+            "check that the file is in the format that its name says, with one record a row{}",
+            record_mib < kMostMiB ? ", or raise --memory-limit" : ""));
   }
-  Fill(std::max<size_t>(text_.size() * 2, 64 << 10));
+  const size_t doubled = std::max<size_t>(text_.size() * 2, 64 << 10);
+  Fill(doubled > most / 4 * 3 ? most : doubled);
 }
 
 std::string TextBuffer::Take(size_t size) {

@@ -46,8 +46,9 @@ class TextBuffer {
 
   /// Reads until `text` has `size` bytes or the file ends.
   void Fill(size_t size);
-  /// Doubles `text`, for a record that does not fit. Throws Error with kCorrupt at the size limit.
-  void Grow();
+  /// Doubles `text`, for a record that does not fit. Throws Error with kCorrupt once the record
+  /// is too long for a command with this much memory.
+  void Grow(int64_t memory_limit = int64_t{1} << 30);
   /// Removes and returns the first `size` bytes.
   std::string Take(size_t size);
 

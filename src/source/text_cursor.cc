@@ -20,6 +20,7 @@ class TextCursor final : public Cursor {
       : format_(std::move(format)),
         notify_(options.notify),
         block_size_(options.block_size),
+        memory_limit_(options.memory_limit),
         buffer_(std::move(buffer)),
         next_row_(first_row),
         next_line_(lines_taken + 1) {}
@@ -58,7 +59,7 @@ class TextCursor final : public Cursor {
     size_t size = 0;
     while ((size = format_->Cut(buffer_.text(), buffer_.at_end(), block)) == 0 &&
            !buffer_.at_end()) {
-      buffer_.Grow();
+      buffer_.Grow(memory_limit_);
     }
     block.text = buffer_.Take(size);
     ended_ = block.last = buffer_.at_end();
@@ -95,6 +96,7 @@ class TextCursor final : public Cursor {
   std::unique_ptr<TextFormat> format_;
   Notify notify_;
   size_t block_size_;
+  int64_t memory_limit_;
   std::atomic<double> progress_ = 0;
 
   std::mutex cut_mutex_;

@@ -55,6 +55,9 @@ struct JsonSpelling {
 
 inline constexpr std::string_view kJsonArrayMark = "\n";
 
+/// A record with more fields, or with more members at its top level, is malformed.
+inline constexpr size_t kMaxFields = 100'000;
+
 struct TextOptions {
   /// A name that `IsKnownEncoding` takes. If empty, the content decides.
   std::string encoding;
@@ -66,6 +69,8 @@ struct TextOptions {
   Notify notify;
   /// How much text is parsed at a time.
   size_t block_size = 4 << 20;
+  /// That of the whole command, which sets how long a record may be.
+  int64_t memory_limit = int64_t{1} << 30;
 
   CsvSyntax syntax;
   /// Rows count from 1, blank ones too. Without header rows the header is searched for.

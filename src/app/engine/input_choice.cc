@@ -137,6 +137,7 @@ std::optional<InputChoice> ChooseInput(const contract::Contract& contract,
   auto choice = ChooseLocations(contract, asset, contract_file, check, findings);
   if (!choice || findings.has_errors()) return std::nullopt;
   if (!check.source_format.empty()) choice->format = check.source_format;
+  choice->memory_limit = check.memory_limit;
   return choice;
 }
 

@@ -2,6 +2,7 @@
 
 // Which data a command reads: what the flags name, or else what the contract does.
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@ struct InputChoice {
   /// If not empty, these replace the asset's own.
   std::string format;
   std::string encoding;
+  int64_t memory_limit = int64_t{1} << 30;
 };
 
 /// Adds an error for each setting of `source` that nothing carries out, wherever the data lies.

@@ -52,9 +52,11 @@ std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place&
 
 std::unique_ptr<source::Source> OpenLocations(FileSystem& fs,
                                               const std::vector<std::string>& locations,
-                                              const std::string& warehouse, Diagnostics& findings) {
+                                              const std::string& warehouse, Diagnostics& findings,
+                                              int64_t memory_limit) {
   auto table = OpenChosenTable(fs, {.locations = locations}, warehouse);
-  if (!table) return source::OpenFiles(fs, locations, findings);
+  if (!table)
+    return source::OpenFiles(fs, locations, findings, {.text = {.memory_limit = memory_limit}});
   return table;
 }
 
@@ -76,7 +78,7 @@ std::unique_ptr<source::Source> OpenChosenFiles(FileSystem& fs, const contract::
   contract::Asset described = asset;
   if (!choice.format.empty()) described.text_format.format = choice.format;
   if (!choice.encoding.empty()) described.text_format.encoding = choice.encoding;
-  return OpenAsDeclared(fs, described, choice.locations, findings);
+  return OpenAsDeclared(fs, described, choice.locations, choice.memory_limit, findings);
 }
 
 std::unique_ptr<source::Source> UnlessPathsTell(std::unique_ptr<source::Source> source,

@@ -31,7 +31,8 @@ std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place&
 /// order of arrival.
 std::unique_ptr<source::Source> OpenLocations(FileSystem& fs,
                                               const std::vector<std::string>& locations,
-                                              const std::string& warehouse, Diagnostics& findings);
+                                              const std::string& warehouse, Diagnostics& findings,
+                                              int64_t memory_limit = int64_t{1} << 30);
 
 /// Null if `choice` is of files. Throws Error with kInvalidArgument for a table among other data.
 std::unique_ptr<TableSource> OpenChosenTable(FileSystem& fs, const InputChoice& choice,

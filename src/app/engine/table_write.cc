@@ -135,7 +135,8 @@ class TableWriter {
         findings_(findings),
         stored_(FindTable(fs, Locate(request.table))),
         overwrite_(ChooseStrategy(request, stored_) == Strategy::kOverwrite),
-        source_(OpenLocations(fs, request.sources, request.table.warehouse, findings)),
+        source_(OpenLocations(fs, request.sources, request.table.warehouse, findings,
+                              request.memory_limit)),
         declared_(attempt.doubts_declared_types || (stored_ && !attempt.adds_columns)
                       ? nullptr
                       : source::DeclaredTypes(fs, *source_)),

@@ -102,12 +102,13 @@ std::vector<std::string> DeclaredFiles(const Asset& asset, std::string_view cont
 
 std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const Asset& asset,
                                                const std::vector<std::string>& locations,
-                                               Diagnostics& findings) {
+                                               int64_t memory_limit, Diagnostics& findings) {
   Asset declared = asset;
   contract::ApplyReaderOptions(declared, findings);
   const TextFormat& format = declared.text_format;
-  const source::ReadOptions options{.fallback = source::FormatNamed(format.format),
-                                    .text = TextOptionsFor(declared, findings)};
+  source::ReadOptions options{.fallback = source::FormatNamed(format.format),
+                              .text = TextOptionsFor(declared, findings)};
+  options.text.memory_limit = memory_limit;
   if (findings.has_errors()) return nullptr;
   const bool is_inline = format.data.node.has_value() && locations.size() == 1 &&
                          locations.front().ends_with(kInlineData);

@@ -25,6 +25,6 @@ std::vector<std::string> DeclaredFiles(const contract::Asset& asset, std::string
 /// which must outlive them.
 std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const contract::Asset& asset,
                                                const std::vector<std::string>& locations,
-                                               Diagnostics& findings);
+                                               int64_t memory_limit, Diagnostics& findings);
 
 }  // namespace lakepact::app
