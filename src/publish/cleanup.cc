@@ -7,6 +7,7 @@
 
 #include "base/ids.h"
 #include "io/path.h"
+#include "lakepact/diagnostic.h"
 #include "lakepact/iceberg/manifest_list.h"
 #include "publish/delete_files.h"
 #include "publish/lineage.h"
@@ -35,6 +36,16 @@ void AddFileNames(FileSystem& fs, Snapshots snapshots, std::set<std::string>& na
     for (const auto& [data_file, file] : ListDeleteFiles(fs, manifests)) {
       names.emplace(io::BaseName(file.file_path));
     }
+  }
+}
+
+/// With its current snapshot alone.
+std::optional<iceberg::TableMetadata> ReadUnlessDamaged(const ViewFolder& folder, int64_t version) {
+  try {
+    return folder.Read(version, iceberg::History::kCurrentSnapshot);
+  } catch (const Error& error) {
+    if (error.code() != codes::kCorrupt) throw;
+    return std::nullopt;
   }
 }
 
@@ -107,8 +118,7 @@ void DeleteOldFiles(const ViewFolder& folder, const Listing& listing,
     for (const int64_t version : versions.first(old))
       folder.fs().Delete(folder.VersionPath(version));
   }
-  const std::optional<iceberg::TableMetadata> oldest =
-      folder.Read(versions[old], iceberg::History::kCurrentSnapshot);
+  const std::optional<iceberg::TableMetadata> oldest = ReadUnlessDamaged(folder, versions[old]);
   if (oldest && oldest->CurrentSnapshot() != nullptr) {
     DeleteUnlisted(folder, listing, newest, *oldest);
   }
@@ -117,8 +127,7 @@ void DeleteOldFiles(const ViewFolder& folder, const Listing& listing,
 void DeleteAllUnlisted(const ViewFolder& folder, const Listing& listing,
                        const iceberg::TableMetadata& newest) {
   const auto has_listed_head = [&](int64_t version) {
-    const std::optional<iceberg::TableMetadata> view =
-        folder.Read(version, iceberg::History::kCurrentSnapshot);
+    const std::optional<iceberg::TableMetadata> view = ReadUnlessDamaged(folder, version);
     const iceberg::Snapshot* head = view ? view->CurrentSnapshot() : nullptr;
     return head != nullptr && std::ranges::contains(newest.snapshots, head->manifest_list,
                                                     &iceberg::Snapshot::manifest_list);

@@ -32,6 +32,11 @@ bool HasSameName(std::string_view a, std::string_view b) {
          io::BaseName(io::Parent(a)) == io::BaseName(io::Parent(b));
 }
 
+/// Other Iceberg writers name their manifest lists as we do, but not their manifests.
+bool IsNamedByUs(const std::string& name) {
+  return !name.starts_with("snap-") && GenerationOf(name);
+}
+
 [[noreturn]] void ThrowForeign(const std::string& path) {
   throw Error(codes::kAlreadyExists, fmt::format("{} belongs to another Iceberg table", path),
               "use another table name or metadata.iceberg.storage-location, or move that table");
@@ -90,6 +95,22 @@ std::optional<iceberg::TableMetadata> ReadOwnView(const paimon::Store& store,
     ThrowForeign(folder.VersionPath(listing.newest()));
   }
   return view;
+}
+
+SoundView ReadSoundView(const paimon::Store& store, const ViewFolder& folder, Listing listing,
+                        iceberg::History history) {
+  for (bool damaged = false;; damaged = true, listing.versions.pop_back()) {
+    try {
+      return {.view = ReadOwnView(store, folder, listing, history), .needs_rebuilding = damaged};
+    } catch (const Error& error) {
+      if (error.code() != codes::kCorrupt) throw;
+      if (listing.versions.size() > 1 || std::ranges::any_of(listing.files, IsNamedByUs)) continue;
+      throw Error(codes::kCorrupt, error.what(),
+                  fmt::format("if {} is this table's view, delete that folder, and the next "
+                              "write rebuilds it",
+                              folder.path()));
+    }
+  }
 }
 
 std::string TableUuid(const paimon::Store& store, const paimon::TableSchema& first_schema) {

@@ -37,6 +37,17 @@ std::optional<iceberg::TableMetadata> ReadOwnView(
     const paimon::Store& store, const ViewFolder& folder, const Listing& listing,
     iceberg::History history = iceberg::History::kAll);
 
+struct SoundView {
+  std::optional<iceberg::TableMetadata> view;
+  /// The newest version is damaged, so `view` is an earlier one, or there is none.
+  bool needs_rebuilding = false;
+};
+
+/// As `ReadOwnView`, but passes over damaged versions. If all are, it throws Error with kCorrupt
+/// unless the folder's other files show that lakepact wrote them.
+SoundView ReadSoundView(const paimon::Store& store, const ViewFolder& folder, Listing listing,
+                        iceberg::History history = iceberg::History::kAll);
+
 /// The same for every publisher of one table, so that racing first versions agree.
 std::string TableUuid(const paimon::Store& store, const paimon::TableSchema& first_schema);
 

@@ -9,6 +9,7 @@
 #include "publish/advance.h"
 #include "publish/cleanup.h"
 #include "publish/lineage.h"
+#include "publish/rebuild.h"
 #include "publish/refs.h"
 #include "publish/registration.h"
 #include "publish/retention.h"
@@ -29,6 +30,14 @@ void RefuseLowerVersion(const TableMetadata& view, const ViewOptions& options) {
               fmt::format("keep metadata.iceberg.format-version={}", view.format_version));
 }
 
+/// The highest sequence number that the folder's files show.
+int64_t LastGeneration(const Listing& listing) {
+  int64_t last = 0;
+  for (const std::string& name : listing.files)
+    last = std::max(last, GenerationOf(name).value_or(0));
+  return last;
+}
+
 /// Brings one table's view up to date. It goes in rounds, each of which starts from storage alone.
 class Publisher {
  public:
@@ -46,7 +55,7 @@ class Publisher {
     int64_t highest = 0;
     for (int idle = 0; idle < kMaxIdleRounds; ++idle) {
       const Listing listing = folder_.List();
-      if (const auto view = Round(listing); view && MovePin(listing, *view)) {
+      if (const auto view = Round(listing, /*afresh=*/false); view && MovePin(listing, *view)) {
         const int64_t version = MoveHint(listing.newest());
         // In this order, since a lagging entry needs the files that cleaning up would delete.
         if (options_.catalog && registers) Register(store_, folder_, *options_.catalog);
@@ -61,12 +70,14 @@ class Publisher {
         fmt::format("another writer keeps changing the Iceberg view in {}", folder_.path()));
   }
 
+  void Rebuild() const { Round(folder_.List(), /*afresh=*/true); }
+
  private:
   /// The view, if it was up to date. The view is read before the table, so a version beyond the
   /// table's newest snapshot is a sign of a rollback and never of a race.
-  std::optional<TableMetadata> Round(const Listing& listing) const {
-    std::optional<TableMetadata> view = ReadOwnView(store_, folder_, listing);
-    if (!view && !listing.versions.empty()) return std::nullopt;
+  std::optional<TableMetadata> Round(const Listing& listing, bool afresh) const {
+    auto [view, is_damaged] = ReadSoundView(store_, folder_, listing);
+    if (!view && !is_damaged && !listing.versions.empty()) return std::nullopt;
     Goal goal{.tags = TagsToPublish(store_),
               .first_kept = std::max(store_.EarliestSnapshotId(), first_kept_).value_or(0)};
     const std::optional<int64_t> latest = store_.LatestSnapshotId();
@@ -76,16 +87,19 @@ class Publisher {
     }
     goal.snapshot_id = *latest;
     std::optional<int64_t> anchor;
-    if (view && view->format_version == options_.format_version) {
+    if (view && !is_damaged && !afresh && view->format_version == options_.format_version) {
       if (const auto* found = FindAnchor(store_, *view, rule_.name())) anchor = found->snapshot_id;
     }
     if (anchor && anchor == view->current_snapshot_id && view->current_schema_id == schema->id &&
         Meets(*view, goal)) {
-      return view;
+      return std::move(view);
     }
 
     const Schemas schemas(store_, *schema);
     TableMetadata base = anchor ? *std::move(view) : Restart(view, schemas.first());
+    if (is_damaged) {
+      base.last_sequence_number = std::max(base.last_sequence_number, LastGeneration(listing));
+    }
     const DataFiles files(base.location, schemas);
     Advance({store_, folder_, options_, rule_, schemas, files}, listing, std::move(base), anchor,
             goal);
@@ -178,7 +192,7 @@ void ValidateTable(FileSystem& fs, const std::string& table_path,
   const paimon::Store store(fs, io::Absolute(table_path));
   const ViewFolder folder(fs, ViewDirectory(store.root(), *view));
   const std::optional<TableMetadata> stored =
-      ReadOwnView(store, folder, folder.List(), iceberg::History::kCurrentSnapshot);
+      ReadSoundView(store, folder, folder.List(), iceberg::History::kCurrentSnapshot).view;
   if (stored && stored->format_version > view->format_version && store.LatestSchema() &&
       !IsOfDroppedTable(*stored, store.ReadSchema(0))) {
     RefuseLowerVersion(*stored, *view);
@@ -207,6 +221,17 @@ std::optional<std::string> Publish(FileSystem& fs, const std::string& table_path
 
 void PublishUnregistered(FileSystem& fs, const std::string& table_path) {
   Update(fs, table_path, std::nullopt, /*registers=*/false);
+}
+
+void RebuildView(const paimon::Store& store) {
+  const paimon::Store absolute(store.fs(), io::Absolute(store.root()));
+  const std::optional<paimon::TableSchema> schema = store.LatestSchema();
+  const std::optional<int64_t> latest = store.LatestSnapshotId();
+  std::optional<ViewOptions> options = schema ? ParseViewOptions(schema->options) : std::nullopt;
+  if (!options || !latest) return;
+  const Publisher publisher(absolute, *schema, *std::move(options), *latest, std::nullopt);
+  publisher.Rebuild();
+  publisher.Run(/*registers=*/false);
 }
 
 std::optional<std::string> ExpireView(FileSystem& fs, const std::string& table_path,

@@ -26,8 +26,8 @@ struct Listed {
 
 class Verifier {
  public:
-  Verifier(const paimon::Store& store, Diagnostics& findings)
-      : store_(store), fs_(store.fs()), findings_(findings) {}
+  Verifier(const paimon::Store& store, Diagnostics& findings, const DataFileVisitor& visit)
+      : store_(store), fs_(store.fs()), findings_(findings), visit_(visit) {}
 
   Verified Run() {
     Guard([&] {
@@ -35,7 +35,11 @@ class Verifier {
       result_.snapshot_id = store_.LatestSnapshotId();
       if (!result_.snapshot_id) return;
       CheckTable(schema);
-      if (const auto options = ParseViewOptions(schema.options)) CheckView(schema, *options);
+      const size_t in_table = reported_.size();
+      if (const auto options = ParseViewOptions(schema.options)) {
+        Guard([&] { CheckView(schema, *options); });
+      }
+      result_.view_is_sound = reported_.size() == in_table;
     });
     result_.files = std::ssize(sizes_);
     return result_;
@@ -59,7 +63,8 @@ class Verifier {
     } catch (const Error& error) {
       const bool missing = error.code() == codes::kNotFound;
       if (!missing && error.code() != codes::kCorrupt) throw;
-      Report(missing ? codes::kMissingFile : codes::kDamagedFile, error.what());
+      Report(missing ? codes::kMissingFile : codes::kDamagedFile, error.what(),
+             error.diagnostic().hint);
     }
   }
 
@@ -110,13 +115,16 @@ class Verifier {
     if (!whole) return;
     for (const paimon::ManifestEntry& entry : store_.LiveEntries(manifests)) {
       const std::string path = files.paths().FilePath(entry);
-      CheckFile(path, entry.file.file_size);
+      const bool is_new = !sizes_.contains(io::Absolute(path));
+      if (CheckFile(path, entry.file.file_size) && is_new && visit_) visit_(entry);
       for (const std::string& extra : entry.file.extra_files) {
         // Others are not files: they may only tell one entry from another.
         if (extra.ends_with(".index")) CheckFile(io::Join(io::Parent(path), extra), std::nullopt);
       }
     }
     for (const paimon::IndexEntry& index : paimon::ReadIndex(store_, commit)) {
+      // Only writers use the hash index, and they use the newest.
+      if (index.type == paimon::kHashIndex && commit.id != result_.snapshot_id) continue;
       CheckFile(paimon::LocateIndexFile(files, index), index.file_size);
     }
   }
@@ -222,7 +230,7 @@ class Verifier {
 
   void Differs(int64_t id, std::string_view how) {
     Report(codes::kViewDiffers, fmt::format("the view's snapshot {} {}", id, how),
-           "delete the view's metadata folder, and rebuild it with: lakepact table publish");
+           "rebuild it with: lakepact table repair");
   }
 
   void CompareFiles(int64_t id, const Listed& listed,
@@ -268,6 +276,7 @@ class Verifier {
   const paimon::Store& store_;
   FileSystem& fs_;
   Diagnostics& findings_;
+  const DataFileVisitor& visit_;
   std::vector<paimon::Tag> tags_;
   /// Nullopt for a missing file.
   std::map<std::string, std::optional<int64_t>> sizes_;
@@ -277,10 +286,10 @@ class Verifier {
 
 }  // namespace
 
-Verified Verify(const paimon::Store& store, Diagnostics& findings) {
+Verified Verify(const paimon::Store& store, Diagnostics& findings, const DataFileVisitor& visit) {
   // The view stores absolute locations.
   const paimon::Store absolute(store.fs(), io::Absolute(store.root()));
-  return Verifier(absolute, findings).Run();
+  return Verifier(absolute, findings, visit).Run();
 }
 
 }  // namespace lakepact::publish

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -27,12 +28,18 @@ struct Verified {
   int64_t files = 0;
   /// In the view's current snapshot.
   int64_t masked_rows = 0;
+  /// Checking the view found nothing beyond what checking the table had.
+  bool view_is_sound = true;
 };
+
+using DataFileVisitor = std::function<void(const paimon::ManifestEntry&)>;
 
 /// Checks that the files of every snapshot and tag, in either format, exist with their recorded
 /// sizes, and that the view is current and lists Paimon's files. Works out afresh the masks of the
 /// current and the tagged snapshots. Adds an error to `findings` for each difference, and writes
-/// nothing. Throws Error with kIo or kUnsupported.
-Verified Verify(const paimon::Store& store, Diagnostics& findings);
+/// nothing. Throws Error with kIo or kUnsupported. `visit` may be empty, and is called once for
+/// each data file that has its recorded size.
+Verified Verify(const paimon::Store& store, Diagnostics& findings,
+                const DataFileVisitor& visit = {});
 
 }  // namespace lakepact::publish

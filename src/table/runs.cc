@@ -1,66 +1,19 @@
 #include "table/runs.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <openssl/sha.h>
 #include <algorithm>
-#include <array>
+#include <tuple>
 
 #include "base/parallel.h"
 #include "io/cleanup.h"
 #include "io/path.h"
-#include "paimon/schema/json_file.h"
+#include "table/run_record.h"
 
 namespace lakepact::table {
-namespace {
-
-constexpr int kVersion = 1;
-constexpr std::string_view kRecords = "lakepact/runs";
-constexpr std::string_view kClaims = "lakepact/claims";
-
-std::string Digest(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
-
-std::string Serialize(const RunRecord& record) {
-  Json json;
-  json["version"] = kVersion;
-  json["runId"] = record.committed.run.id;
-  json["fingerprint"] = record.committed.run.fingerprint;
-  json["properties"] = record.committed.run.properties;
-  json["note"] = record.committed.note;
-  json["snapshotId"] = record.committed.snapshot_id;
-  json["commitUser"] = record.commit_user;
-  json["dataFile"] = record.data_file;
-  return paimon::DumpJsonFile(json);
-}
-
-RunRecord FromJson(const Json& json) {
-  paimon::CheckVersion(json, kVersion);
-  RunRecord record;
-  json.at("runId").get_to(record.committed.run.id);
-  json.at("fingerprint").get_to(record.committed.run.fingerprint);
-  json.at("properties").get_to(record.committed.run.properties);
-  json.at("note").get_to(record.committed.note);
-  json.at("snapshotId").get_to(record.committed.snapshot_id);
-  json.at("commitUser").get_to(record.commit_user);
-  json.at("dataFile").get_to(record.data_file);
-  return record;
-}
-
-std::optional<RunRecord> ReadRecord(FileSystem& fs, const std::string& path) {
-  const std::optional<std::string> text = fs.ReadIfExists(path);
-  if (!text) return std::nullopt;
-  return paimon::ReadJsonFile(*text, path, FromJson);
-}
-
-}  // namespace
 
 std::optional<CommittedRun> RunLog::Find(const std::string& id) const {
-  const std::vector<RunRecord> claims = ReadClaims(Digest(id));
-  if (auto record = ReadRecord(store_.fs(), RecordPath(id))) return record->committed;
+  const std::vector<RunRecord> claims = ReadClaims(NameDigest(id));
+  if (auto record = ReadRecord(store_.fs(), RecordPath(store_, id))) return record->committed;
   if (claims.empty()) return std::nullopt;
   const int64_t latest = store_.LatestSnapshotId().value_or(0);
   const RunRecord* doubtful = nullptr;
@@ -84,7 +37,7 @@ std::optional<CommittedRun> RunLog::Find(const std::string& id) const {
 }
 
 std::vector<std::pair<int64_t, CommittedRun>> RunLog::Recent(size_t count) const {
-  std::vector<FileInfo> files = store_.fs().List(io::Join(store_.root(), kRecords));
+  std::vector<FileInfo> files = store_.fs().List(io::Join(store_.root(), kRecordsFolder));
   std::erase_if(files, [](const FileInfo& file) { return !file.path.ends_with(".json"); });
   std::ranges::sort(files, std::ranges::greater(), &FileInfo::modified_ms);
   files.resize(std::min(files.size(), count));
@@ -101,16 +54,17 @@ std::vector<std::pair<int64_t, CommittedRun>> RunLog::Recent(size_t count) const
 }
 
 std::vector<RunRecord> RunLog::All() const {
+  const int64_t latest = store_.LatestSnapshotId().value_or(0);
   std::vector<RunRecord> records;
   // These may stay unsealed, since sealing can fail.
   for (RunRecord& claim : ReadClaims("")) {
     const std::optional<CommittedRun> run = Find(claim.committed.run.id);
     if (run && run->snapshot_id == claim.committed.snapshot_id && OwnsSnapshot(claim) != false &&
-        !store_.fs().Stat(RecordPath(run->run.id))) {
+        !store_.fs().Stat(RecordPath(store_, run->run.id))) {
       records.push_back(std::move(claim));
     }
   }
-  const std::string folder = io::Join(store_.root(), kRecords);
+  const std::string folder = io::Join(store_.root(), kRecordsFolder);
   std::vector<std::string> names = store_.fs().ListNames(folder);
   std::erase_if(names, [](const std::string& name) { return !name.ends_with(".json"); });
   std::vector<std::optional<RunRecord>> sealed(names.size());
@@ -124,11 +78,13 @@ std::vector<RunRecord> RunLog::All() const {
   };
   std::ranges::sort(records, {}, key);
   records.erase(std::ranges::unique(records, {}, key).begin(), records.end());
+  const std::vector<paimon::Snapshot> lost = UnrecordedSnapshots(store_, latest, records);
+  if (!lost.empty()) throw MissingRecordError(store_, lost.front());
   return records;
 }
 
 void RunLog::Claim(const RunRecord& claim) const {
-  store_.fs().Put(ClaimPath(claim), Serialize(claim));
+  store_.fs().Put(ClaimPath(claim), SerializeRecord(claim));
 }
 
 void RunLog::Withdraw(const RunRecord& claim) const {
@@ -147,19 +103,15 @@ void RunLog::SettleOrThrow() const {
   }
 }
 
-std::string RunLog::RecordPath(const std::string& id) const {
-  return io::Join(store_.root(), fmt::format("{}/{}.json", kRecords, Digest(id)));
-}
-
 std::string RunLog::ClaimPath(const RunRecord& claim) const {
   return io::Join(
       store_.root(),
-      fmt::format("{}/{}-{}-{}.json", kClaims, Digest(claim.committed.run.id),
-                  claim.committed.snapshot_id, Digest(claim.commit_user).substr(0, 32)));
+      fmt::format("{}/{}-{}-{}.json", kClaimsFolder, NameDigest(claim.committed.run.id),
+                  claim.committed.snapshot_id, NameDigest(claim.commit_user).substr(0, 32)));
 }
 
 std::vector<RunRecord> RunLog::ReadClaims(std::string_view prefix) const {
-  const std::string folder = io::Join(store_.root(), kClaims);
+  const std::string folder = io::Join(store_.root(), kClaimsFolder);
   std::vector<RunRecord> claims;
   for (const std::string& name : store_.fs().ListNames(folder)) {
     if (!name.starts_with(prefix) || !name.ends_with(".json")) continue;
@@ -189,7 +141,8 @@ void RunLog::Seal(const RunRecord& claim) const {
   if (store_.LatestHint() < claim.committed.snapshot_id) {
     store_.WriteLatestHint(store_.LatestSnapshotId().value_or(claim.committed.snapshot_id));
   }
-  std::ignore = store_.fs().PutIfAbsent(RecordPath(claim.committed.run.id), Serialize(claim));
+  std::ignore =
+      store_.fs().PutIfAbsent(RecordPath(store_, claim.committed.run.id), SerializeRecord(claim));
   Withdraw(claim);
 }
 

@@ -38,7 +38,8 @@ class RunLog {
   /// milliseconds.
   std::vector<std::pair<int64_t, CommittedRun>> Recent(size_t count) const;
 
-  /// Every run that was committed before the call, oldest first. Throws as `Find` does.
+  /// Every run that was committed before the call, oldest first. Throws as `Find` does, and
+  /// with kCorrupt or kNotFound if a record is damaged, or if a snapshot shows one to be missing.
   std::vector<RunRecord> All() const;
 
   /// Announces an attempt to create `claim.committed.snapshot_id`.
@@ -54,7 +55,6 @@ class RunLog {
   void SettleOrThrow() const;
 
  private:
-  std::string RecordPath(const std::string& id) const;
   std::string ClaimPath(const RunRecord& claim) const;
   std::vector<RunRecord> ReadClaims(std::string_view prefix) const;
   /// Whether the claim's snapshot is its own; nullopt if that snapshot does not exist.

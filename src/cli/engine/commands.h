@@ -24,5 +24,6 @@ Command TableDescribeCommand();
 Command TableHistoryCommand();
 Command TablePublishCommand();
 Command TableVerifyCommand();
+Command TableRepairCommand();
 
 }  // namespace lakepact::cli

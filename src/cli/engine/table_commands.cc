@@ -81,7 +81,8 @@ Command TableCommand() {
                           TableListCommand(), TableDescribeCommand(), TableHistoryCommand(),
                           TableAlterCommand(), TableCompactCommand(), TableExpireCommand(),
                           TablePurgeCommand(), TableTagCommand(), TableRollbackCommand(),
-                          TablePublishCommand(), TableVerifyCommand(), PlanCommand()}};
+                          TablePublishCommand(), TableVerifyCommand(), TableRepairCommand(),
+                          PlanCommand()}};
 }
 
 }  // namespace lakepact::cli

@@ -1,20 +1,32 @@
 #include <fmt/format.h>
+#include <algorithm>
 #include <memory>
 #include <nlohmann/json.hpp>
 
 #include "app/engine/table_publish.h"
+#include "app/engine/table_repair.h"
+#include "base/text.h"
 #include "cli/engine/commands.h"
 #include "cli/engine/commit_output.h"
 #include "cli/engine/table_arguments.h"
 #include "cli/output.h"
 #include "cloud/storage.h"
 #include "publish/verify.h"
+#include "upkeep/deep_verify.h"
 
 namespace lakepact::cli {
 namespace {
 
 struct PublishArguments : TableArguments {
   paimon::Options options;
+};
+
+struct VerifyArguments : TableArguments {
+  bool deep = false;
+};
+
+struct RepairArguments : TableArguments {
+  bool forget_inputs = false;
 };
 
 std::string Summary(const app::CommitReport& report) {
@@ -50,10 +62,11 @@ Json ToJson(const std::string& table, const publish::Verified& result,
   return json;
 }
 
-Exit Verify(const TableArguments& args) {
+Exit Verify(const VerifyArguments& args) {
   Diagnostics findings;
+  const paimon::Store store = app::OpenTable(cloud::Storage(), args.table);
   const publish::Verified result =
-      publish::Verify(app::OpenTable(cloud::Storage(), args.table), findings);
+      args.deep ? upkeep::VerifyDeeply(store, findings) : publish::Verify(store, findings);
   const std::string table = app::FullName(app::Locate(args.table));
   if (args.json()) {
     PrintJson(ToJson(table, result, findings));
@@ -64,6 +77,24 @@ Exit Verify(const TableArguments& args) {
   }
   PrintFindings(findings, nullptr);
   return findings.has_errors() ? Exit::kFindings : Exit::kDone;
+}
+
+Exit Repair(const RepairArguments& args) {
+  Diagnostics findings;
+  const app::RepairReport report =
+      app::RepairTable(cloud::Storage(), args.table, args.forget_inputs, findings);
+  std::string summary;
+  for (const std::string& repair : report.repairs) {
+    summary += fmt::format("Repaired: {}\n", Printable(repair));
+  }
+  summary += fmt::format("{} is {}.", report.commit.table,
+                         findings.has_errors() ? "still not sound" : "sound");
+  const Json details = {{"ok", !findings.has_errors()}, {"repairs", report.repairs}};
+  const Exit exit = PrintCommitReport(report.commit, findings, args.format, summary, &details);
+  const bool is_damaged = std::ranges::any_of(findings.all(), [](const Diagnostic& finding) {
+    return finding.code == codes::kDamagedFile || finding.code == codes::kMissingFile;
+  });
+  return is_damaged ? Exit::kFindings : exit;
 }
 
 }  // namespace
@@ -81,12 +112,26 @@ Command TablePublishCommand() {
 }
 
 Command TableVerifyCommand() {
-  const auto args = std::make_shared<TableArguments>();
+  const auto args = std::make_shared<VerifyArguments>();
   return {.name = "verify",
           .summary = "Check that a table's files exist, and that its Iceberg view agrees with it",
           .example = "lakepact table verify sales.orders",
-          .options = TableOptions(*args),
+          .options = TableOptions(
+              *args, {{"--deep", "", "Also read every page, the hash index and the run records",
+                       &args->deep}}),
           .run = [args] { return Verify(*args); }};
+}
+
+Command TableRepairCommand() {
+  const auto args = std::make_shared<RepairArguments>();
+  return {.name = "repair",
+          .summary = "Rebuild a table's hash index, Iceberg view, hints and run records",
+          .example = "lakepact table repair sales.orders",
+          .options =
+              TableOptions(*args, {{"--forget-inputs", "",
+                                    "Also mend run records whose inputs then count as never loaded",
+                                    &args->forget_inputs}}),
+          .run = [args] { return Repair(*args); }};
 }
 
 }  // namespace lakepact::cli
