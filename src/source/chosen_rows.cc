@@ -1,6 +1,7 @@
 #include "source/chosen_rows.h"
 
 #include <algorithm>
+#include <functional>
 #include <roaring/roaring64map.hh>
 #include <utility>
 
@@ -9,16 +10,18 @@
 namespace lakepact::source {
 namespace {
 
-using RowSets = std::vector<roaring::Roaring64Map>;
+// Takes the index of an input and the number of one of its rows.
+using IsChosen = std::function<bool(int, int64_t)>;
 
-void KeepOnly(Batch& batch, const roaring::Roaring64Map& chosen) {
+void KeepOnly(Batch& batch, const IsChosen& is_chosen) {
   columnar::Rows kept;
   std::vector<int64_t> numbers;
   for (int32_t i = 0; i < batch.rows; ++i) {
-    if (!chosen.contains(static_cast<uint64_t>(batch.RowNumber(i)))) continue;
+    if (!is_chosen(batch.input, batch.RowNumber(i))) continue;
     kept.push_back(i);
     numbers.push_back(batch.RowNumber(i));
   }
+  if (std::ssize(kept) == batch.rows) return;
   batch.rows = std::ssize(kept);
   if (kept.empty()) return;
   batch.first_row = numbers.front();
@@ -42,7 +45,7 @@ void KeepOnly(Batch& batch, const roaring::Roaring64Map& chosen) {
 
 class ChosenScan final : public Scan {
  public:
-  ChosenScan(std::unique_ptr<Scan> all, const RowSets& rows) : all_(std::move(all)), rows_(rows) {}
+  ChosenScan(std::unique_ptr<Scan> all, const IsChosen& rows) : all_(std::move(all)), rows_(rows) {}
 
   std::unique_ptr<Reader> NewReader() override { return std::make_unique<ChosenReader>(*this); }
   double progress() const override { return all_->progress(); }
@@ -54,7 +57,7 @@ class ChosenScan final : public Scan {
 
     bool Next(Batch& batch) override {
       while (all_->Next(batch)) {
-        KeepOnly(batch, rows_[batch.input]);
+        KeepOnly(batch, rows_);
         if (batch.rows > 0) return true;
       }
       return false;
@@ -62,16 +65,16 @@ class ChosenScan final : public Scan {
 
    private:
     std::unique_ptr<Reader> all_;
-    const RowSets& rows_;
+    const IsChosen& rows_;
   };
 
   std::unique_ptr<Scan> all_;
-  const RowSets& rows_;
+  const IsChosen& rows_;
 };
 
 class ChosenRows final : public Source {
  public:
-  ChosenRows(std::unique_ptr<Source> all, RowSets rows)
+  ChosenRows(std::unique_ptr<Source> all, IsChosen rows)
       : all_(std::move(all)), rows_(std::move(rows)) {}
 
   const std::vector<Input>& inputs() const override { return all_->inputs(); }
@@ -83,13 +86,23 @@ class ChosenRows final : public Source {
 
  private:
   std::unique_ptr<Source> all_;
-  RowSets rows_;
+  IsChosen rows_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> ChooseRows(std::unique_ptr<Source> source, RowSets rows) {
-  return std::make_unique<ChosenRows>(std::move(source), std::move(rows));
+std::unique_ptr<Source> ChooseRows(std::unique_ptr<Source> source,
+                                   std::vector<roaring::Roaring64Map> rows) {
+  return std::make_unique<ChosenRows>(std::move(source),
+                                      [sets = std::move(rows)](int input, int64_t row) {
+                                        return sets[input].contains(static_cast<uint64_t>(row));
+                                      });
+}
+
+std::unique_ptr<Source> SkipFirstRows(std::unique_ptr<Source> source, std::vector<int64_t> counts) {
+  return std::make_unique<ChosenRows>(
+      std::move(source),
+      [skipped = std::move(counts)](int input, int64_t row) { return row > skipped[input]; });
 }
 
 }  // namespace lakepact::source

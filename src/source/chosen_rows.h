@@ -15,4 +15,8 @@ namespace lakepact::source {
 std::unique_ptr<Source> ChooseRows(std::unique_ptr<Source> source,
                                    std::vector<roaring::Roaring64Map> rows);
 
+/// `source` without the first rows of its inputs, as many as `counts` has for each. The others keep
+/// their numbers.
+std::unique_ptr<Source> SkipFirstRows(std::unique_ptr<Source> source, std::vector<int64_t> counts);
+
 }  // namespace lakepact::source

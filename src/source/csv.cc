@@ -24,11 +24,6 @@ using Kind = CsvSplitter::Kind;
 
 constexpr size_t kNone = std::string_view::npos;
 
-bool IsUsual(const CsvSyntax& syntax) {
-  return syntax.separator.size() == 1 && syntax.quote && syntax.double_quote && !syntax.escape &&
-         syntax.skip_initial_space != true && syntax.terminator.empty() && syntax.comment.empty();
-}
-
 std::shared_ptr<arrow::Array> BuildColumn(const BlockParser& parser, int field, bool empty_is_text,
                                           bool quotes_all) {
   int64_t bytes = 0;

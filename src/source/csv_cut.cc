@@ -19,6 +19,11 @@ size_t FindClosingQuote(std::string_view text, size_t open) {
 
 }  // namespace
 
+bool IsUsual(const CsvSyntax& syntax) {
+  return syntax.separator.size() == 1 && syntax.quote && syntax.double_quote && !syntax.escape &&
+         syntax.skip_initial_space != true && syntax.terminator.empty() && syntax.comment.empty();
+}
+
 size_t CutCsv(std::string_view text, char separator, char quote, bool at_end,
               std::vector<Span>& misquoted) {
   if (!at_end && text.ends_with('\r')) text.remove_suffix(1);  // Never part CR from LF.

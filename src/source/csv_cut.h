@@ -5,8 +5,12 @@
 #include <vector>
 
 #include "lakepact/diagnostic.h"
+#include "source/text_options.h"
 
 namespace lakepact::source {
+
+/// Whether `CutCsv` and Arrow's parser can read this syntax.
+bool IsUsual(const CsvSyntax& syntax);
 
 /// The size of the whole records that `text` starts with. If `at_end`, it ends with a line end.
 ///

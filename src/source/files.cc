@@ -6,12 +6,14 @@
 
 #include "base/parallel.h"
 #include "io/path.h"
+#include "source/companion_files.h"
 #include "source/csv.h"
 #include "source/file_source.h"
 #include "source/folder_columns.h"
 #include "source/format.h"
 #include "source/locations.h"
 #include "source/parquet.h"
+#include "source/record_ends.h"
 #include "source/standard_input.h"
 
 namespace lakepact::source {
@@ -22,6 +24,20 @@ struct Inspected {
   std::optional<Format> format;
 };
 
+// A producer that dies looks like the end of its data.
+void RequireWholePipe(const OpenFile& source, Format format, const TextOptions& options) {
+  const Ending ending = FindEnding(source, format, options);
+  if (ending == Ending::kEmpty) {
+    throw Error(codes::kCorrupt, "standard input is empty",
+                "check the command that writes it; to give no rows, pipe in a CSV header or []");
+  }
+  if (ending == Ending::kInsideRecord) {
+    throw Error(
+        codes::kCorrupt, "standard input ends inside a record",
+        "check that the command that writes it has finished; whole CSV ends with a line end");
+  }
+}
+
 Inspected Inspect(FileSystem& fs, const FoundFile& found, const ReadOptions& options) {
   const bool piped = IsStandardInput(found.path);
   const OpenFile source =
@@ -30,9 +46,11 @@ Inspected Inspect(FileSystem& fs, const FoundFile& found, const ReadOptions& opt
   file.input = {.path = source.path,
                 .size = source.file->size(),
                 .location = piped ? StandardInput().location() : io::Absolute(found.path)};
-  file.format = DetectFormat(source);
-  if (!file.format && found.named) file.format = options.fallback;
-  if (!file.format && piped) file.format = SniffText(source);
+  file.format = FormatOf(source, found, options);
+  if (piped) {
+    if (!file.format) file.format = SniffText(source);
+    RequireWholePipe(source, *file.format, options.text);
+  }
   if (file.format == Format::kParquet) {
     file.input.columns = ReadParquetColumns(source);
     file.input.columns_known = true;
@@ -51,12 +69,18 @@ Diagnostic UnknownFormat(const FoundFile& file) {
       .hint = fmt::format("the name must end in .csv, .tsv, .json, .jsonl or .parquet, and then "
                           "perhaps .gz or .zst{}",
                           file.named ? "; or pass --source-format"
-                                     : "; a glob such as '*.csv' leaves other files out")};
+                                     : "; if it is no data, start its name with _ or leave it out "
+                                       "with a glob such as '*.csv'")};
+}
+
+bool MayBeData(FileSystem& fs, const FoundFile& file) {
+  return file.named || !HoldsNoData({file.path, fs.Open(file.path)});
 }
 
 Diagnostic Skipped(Diagnostic problem) {
   problem.severity = Severity::kWarning;
   problem.message += ", so it is skipped";
+  problem.hint = "a glob such as '*.csv' leaves other files out";
   return problem;
 }
 
@@ -73,7 +97,7 @@ std::unique_ptr<Source> Open(FileSystem& fs, const std::vector<std::string>& loc
     if (files[i].format) {
       files[i].input.format = *files[i].format;
       source->Add(std::move(files[i].input));
-    } else if (findings == nullptr || found[i].named) {
+    } else if (findings == nullptr || MayBeData(fs, found[i])) {
       throw Error(UnknownFormat(found[i]));
     } else {
       skipped.push_back(UnknownFormat(found[i]));
@@ -85,6 +109,12 @@ std::unique_ptr<Source> Open(FileSystem& fs, const std::vector<std::string>& loc
 }
 
 }  // namespace
+
+std::optional<Format> FormatOf(const OpenFile& source, const FoundFile& found,
+                               const ReadOptions& options) {
+  const std::optional<Format> format = DetectFormat(source);
+  return !format && found.named ? options.fallback : format;
+}
 
 std::unique_ptr<Source> OpenFiles(FileSystem& fs, const std::vector<std::string>& locations) {
   return Open(fs, locations, nullptr, {});
@@ -101,6 +131,8 @@ std::vector<std::string> PathsOfKnownFormat(FileSystem& fs, const std::vector<Fo
   for (const FoundFile& file : files) {
     if (file.named || DetectFormat({file.path, fs.Open(file.path)})) {
       paths.push_back(file.path);
+    } else if (MayBeData(fs, file)) {
+      throw Error(UnknownFormat(file));
     } else {
       findings.Add(Skipped(UnknownFormat(file)));
     }

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <set>
@@ -13,7 +14,9 @@
 #include "base/text.h"
 #include "io/path.h"
 #include "lakepact/diagnostic.h"
+#include "source/name_order.h"
 #include "source/standard_input.h"
+#include "source/table_folders.h"
 
 namespace lakepact::source {
 namespace {
@@ -137,6 +140,8 @@ std::vector<FileInfo> Expand(FileSystem& fs, const std::string& location, IfNone
                 "give a file, a folder or a glob");
   }
   std::vector<FileInfo> files = walk.TakeFiles();
+  RefuseFilesOfTables(fs, location, files);
+  std::ranges::sort(files, IsNamedBefore, &FileInfo::path);
   if (files.empty() && if_none == IfNone::kThrow) {
     throw Error(codes::kNotFound,
                 fmt::format("the source {} {} no files", location, entry ? "holds" : "matches"),

@@ -19,8 +19,9 @@ struct FoundFile {
 /// What to do about a folder or a glob that yields no file.
 enum class IfNone { kThrow, kAllow };
 
-/// The files that `locations` stand for, each once, in the order given and then by name.
-/// Throws Error with kNotFound if a location yields none. Standard input keeps its name.
+/// The files that `locations` stand for, each once, in the order given and then by
+/// `IsNamedBefore`. Throws Error with kNotFound if a location yields none. Standard input keeps its
+/// name.
 std::vector<FoundFile> FindFiles(FileSystem& fs, const std::vector<std::string>& locations,
                                  IfNone if_none = IfNone::kThrow);
 
