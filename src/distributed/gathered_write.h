@@ -8,6 +8,7 @@
 #include "distributed/table_order.h"
 #include "table/guarded_write.h"
 #include "table/key_change.h"
+#include "table/partition_rows.h"
 
 namespace lakepact::distributed {
 
@@ -25,6 +26,10 @@ class GatheredWrite final : public table::GuardedWrite {
   void Take(NewFiles files);
   /// `resend` has the tasks send the same rows again under `order()`, after a lost race.
   void set_resend(std::function<void()> resend) { resend_ = std::move(resend); }
+
+  std::optional<std::map<std::string, int64_t>> RowsByPartition() const override {
+    return table::RowsAddedBy(Request(), binding().paths);
+  }
 
  private:
   void AddRows(const arrow::RecordBatch& batch, const table::BatchRole& role) override;

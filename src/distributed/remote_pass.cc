@@ -72,6 +72,7 @@ pipeline::Written RemotePass::Write(const pipeline::LoadOptions& load, const Out
   pipeline::Written written{.outcome = Settle(results, findings)};
   for (ScanResult& result : results) {
     written.rejections += result.rejections;
+    pipeline::MergeCounts(result.partitions, written.partitions);
     good->Take(std::move(result.accepted));
     if (bad) bad->Take(std::move(result.rejected));
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "distributed/share_writer.h"
+#include "pipeline/partition_gate.h"
 #include "pipeline/repeated_keys.h"
 #include "pipeline/row_sink.h"
 #include "rules/row_set.h"
@@ -88,8 +89,16 @@ ScanResult Write(const Executor& executor, const ScanOrder& order, const Ordered
   const auto rejected = write.rejected ? ShareWriter::Open(executor, *write.rejected) : nullptr;
   pipeline::RowSink sink(ordered.job, added, write.run_id, write.now, Into(accepted.get()),
                          Into(rejected.get()));
-  ScanResult result =
-      Check(executor, order, ordered, std::bind_front(&pipeline::RowSink::Add, &sink));
+  const paimon::TableSchema schema =
+      paimon::ParseSchema(write.accepted.schema, write.accepted.root);
+  const pipeline::PartitionPlan plan;
+  pipeline::PartitionGate gate({ordered.job, schema, added, write.run_id, write.now}, schema, plan);
+  const auto consume = [&](const cast::Batch& batch, const pipeline::Verdict& verdict) {
+    if (write.accepted.options.overwrite) gate.Count(batch, verdict);
+    sink.Add(batch, verdict);
+  };
+  ScanResult result = Check(executor, order, ordered, consume);
+  result.partitions = gate.counts();
   result.rejections = sink.rejections();
   result.accepted = accepted->Finish();
   if (rejected) result.rejected = rejected->Finish();

@@ -11,6 +11,7 @@
 #include "distributed/job_order.h"
 #include "distributed/step.h"
 #include "distributed/table_order.h"
+#include "pipeline/partition_tally.h"
 
 namespace lakepact::distributed {
 
@@ -45,6 +46,7 @@ LAKEPACT_WIRE(pipeline::Tallies, rows_read, rows_quarantined, rules, undeclared,
 LAKEPACT_WIRE(pipeline::RowLocation, source, row);
 LAKEPACT_WIRE(pipeline::Sample, location, errors, values);
 LAKEPACT_WIRE(pipeline::Sampler::Kept, columns, by_rule, rows);
+LAKEPACT_WIRE(pipeline::PartitionCount, name, digest, accepted, rejected, inputs);
 
 /// Holds no value of a masked column.
 struct ScanResult {
@@ -58,9 +60,11 @@ struct ScanResult {
   uint64_t rejections = 0;
   NewFiles accepted;
   NewFiles rejected;
+  /// For an overwrite.
+  pipeline::PartitionCounts partitions;
 };
 LAKEPACT_WIRE(ScanResult, tallies, samples, digest_counts, notes, rejected_rows, rejections,
-              accepted, rejected);
+              accepted, rejected, partitions);
 
 extern const Step<ScanOrder, Share, ScanResult> kScan;
 

@@ -10,6 +10,8 @@
 #include "pipeline/field_notes.h"
 #include "pipeline/load_checks.h"
 #include "pipeline/output_rows.h"
+#include "pipeline/overwrite.h"
+#include "pipeline/partition_gate.h"
 #include "pipeline/report_json.h"
 #include "pipeline/row_sink.h"
 #include "publish/publish.h"
@@ -139,12 +141,21 @@ class Loader {
   // The quarantine is committed first, so a crash between the two commits loses no row.
   void WriteAndCommit() {
     const std::optional<table::CommittedRun> half_done = FindRun(*quarantine_);
-    const auto [outcome, digest, accepted, rejected] = Write(/*with_quarantine=*/!half_done);
+    if (options_.on_open) options_.on_open();
+    const auto [outcome, digest, accepted, rejected, counts] =
+        Write(/*with_quarantine=*/!half_done);
     report_.outcome = outcome;
     const std::string rejections = fmt::format("{:016x}", digest);
 
-    if (!findings_.has_errors()) ExplainBlocks(report_.outcome, options_, findings_);
     if (findings_.has_errors()) return;
+    table::CommitOptions commit{
+        .run = options_.run, .overwrite = options_.overwrite, .note = Serialize(report_.outcome)};
+    if (options_.overwrite) {
+      if (!MayOverwrite(counts, *accepted, commit)) return;
+    } else {
+      ExplainBlocks(report_.outcome, options_, findings_);
+      if (findings_.has_errors()) return;
+    }
     if (half_done && half_done->note != rejections) {
       throw Error(codes::kRunIdReused,
                   fmt::format("the run \"{}\" was interrupted, and the contract now rejects other "
@@ -158,12 +169,38 @@ class Loader {
                      (settings_.overwrite && quarantine_->HasCommits()))) {
       rejected->Commit({.run = options_.run, .overwrite = settings_.overwrite, .note = rejections});
     }
-    const table::CommitResult result = accepted->Commit(
-        {.run = options_.run, .overwrite = options_.overwrite, .note = Serialize(report_.outcome)});
+    const table::CommitResult result = accepted->Commit(commit);
     if (result.compaction_failure) findings_.Add(*result.compaction_failure);
     NoteCommit(result.snapshot_id);
     report_.already_committed = result.already_committed;
     report_.committed = !result.already_committed;
+    if (result.already_committed) report_.partitions.clear();
+  }
+
+  // Reports what the overwrite does to each partition, and adds that to its `commit`.
+  bool MayOverwrite(const PartitionCounts& counts, table::Write& write,
+                    table::CommitOptions& commit) {
+    const table::Table* const table = target_->table();
+    const paimon::TableSchema& schema = target_->schema();
+    const PartitionPlan& plan = options_.partitions;
+    Overwrite overwrite(schema, options_.partition,
+                        table != nullptr ? target::ListPartitions(*table)
+                                         : target::ListPartitions(options_.target, schema),
+                        counts, plan);
+    if (plan.has_all_files && !plan.has_all_files(overwrite.Digests(), overwrite.replaces_rows()))
+      return false;
+    ExplainBlocks(report_.outcome, options_, findings_);
+    if (!findings_.has_errors()) overwrite.ExplainBadShares(OverwriteLimit(options_), findings_);
+    if (!findings_.has_errors()) {
+      write.Prepare();
+      overwrite.CountWritten(write);
+      // An empty input has come this far only with --allow-empty.
+      if (!options_.allow_shrink && report_.outcome.rows_accepted > 0)
+        overwrite.ExplainShrinking(findings_);
+    }
+    report_.partitions = overwrite.Describe();
+    if (table != nullptr) overwrite.AddTo(commit, job_.source().inputs());
+    return !findings_.has_errors();
   }
 
   Written Write(bool with_quarantine) {
@@ -180,11 +217,40 @@ class Loader {
     }
     Written written{.accepted = BeginWrite(good),
                     .rejected = with_quarantine ? quarantine_->BeginWrite(bad) : nullptr};
-    RowSink sink(job_, options_.filled.added, options_.run.id, target::Now(),
-                 Into(written.accepted.get()), Into(written.rejected.get()));
-    written.outcome = job_.Execute(std::bind_front(&RowSink::Add, &sink), findings_);
-    written.rejections = sink.rejections();
+    Execute(written);
     return written;
+  }
+
+  void Execute(Written& written) {
+    const std::vector<AddedColumn>& added = options_.filled.added;
+    const target::Moment now = target::Now();
+    const auto new_sink = [&](RowSink::Output accepted, RowSink::Output rejected) {
+      return RowSink(job_, added, options_.run.id, now, std::move(accepted), std::move(rejected));
+    };
+    const paimon::TableSchema& schema = target_->schema();
+    PartitionGate gate({job_, schema, added, options_.run.id, now}, schema, options_.partitions);
+    if (options_.partitions.leaves_rows_out()) {
+      RowSink good = new_sink(Into(written.accepted.get()), nullptr);
+      RowSink bad = new_sink([](const auto&, const auto&) {}, Into(written.rejected.get()));
+      const auto consume = [&](const cast::Batch& batch, const Verdict& verdict) {
+        const PartitionGate::Verdicts verdicts = gate.Filter(batch, verdict);
+        good.Add(batch, verdicts.for_table);
+        if (!verdicts.for_quarantine.rejected.empty()) bad.Add(batch, verdicts.for_quarantine);
+      };
+      written.outcome = job_.Execute(consume, findings_);
+      written.rejections = bad.rejections();
+      gate.Correct(written.outcome);
+      report_.rows_superseded += gate.rows_superseded();
+    } else {
+      RowSink sink = new_sink(Into(written.accepted.get()), Into(written.rejected.get()));
+      const auto consume = [&](const cast::Batch& batch, const Verdict& verdict) {
+        if (options_.overwrite) gate.Count(batch, verdict);
+        sink.Add(batch, verdict);
+      };
+      written.outcome = job_.Execute(consume, findings_);
+      written.rejections = sink.rejections();
+    }
+    written.partitions = gate.counts();
   }
 
   static RowSink::Output Into(table::Write* write) {

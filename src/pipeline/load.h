@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -10,6 +11,8 @@
 #include "lakepact/file_system.h"
 #include "pipeline/added_columns.h"
 #include "pipeline/job.h"
+#include "pipeline/partition_plan.h"
+#include "pipeline/partition_tally.h"
 #include "pipeline/report.h"
 #include "target/target.h"
 
@@ -30,6 +33,8 @@ struct Written {
   std::unique_ptr<table::Write> accepted;
   /// Null if the quarantine has the run's rows already.
   std::unique_ptr<table::Write> rejected;
+  /// For an overwrite.
+  PartitionCounts partitions;
 };
 
 /// Has other processes run a job and write its rows into tables.
@@ -57,9 +62,15 @@ struct LoadOptions {
   std::string order_by;
   bool overwrite = false;
   std::map<std::string, std::string> partition;
-  /// A percentage. An overwrite has 10 by default, an append no limit.
+  /// A percentage. By default an overwrite has 10, and any other run 50 once it rejects ten rows.
   std::optional<double> max_quarantined;
   bool allow_empty = false;
+  bool allow_shrink = false;
+  /// The rows come from the quarantine.
+  bool replays = false;
+  PartitionPlan partitions;
+  /// Called before a row is read, when a target of files is locked. It may throw, or be empty.
+  std::function<void()> on_open;
   table::RunIdentity run;
   /// Null if this process does the work.
   RemoteWriter* remote = nullptr;

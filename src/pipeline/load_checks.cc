@@ -13,6 +13,16 @@ namespace {
 using contract::Mask;
 
 constexpr double kOverwriteMaxQuarantined = 10;
+// Any other run has this limit by default, once it rejects so many rows.
+constexpr double kMaxQuarantined = 50;
+constexpr int64_t kFewestRowsToBlock = 10;
+
+// All the rows of a replay were bad before, so any that pass are a gain.
+double LimitOf(const Outcome& outcome, const LoadOptions& options) {
+  if (options.overwrite) return OverwriteLimit(options);
+  const bool is_limited = !options.replays && outcome.rows_quarantined >= kFewestRowsToBlock;
+  return options.max_quarantined.value_or(is_limited ? kMaxQuarantined : 100);
+}
 
 // Rows are ordered by what is stored, which is the masked value.
 void CheckOrderMasks(const Job& job, Diagnostics& findings) {
@@ -96,6 +106,10 @@ void CheckLoad(const Job& job, const LoadOptions& options, Diagnostics& findings
   CheckDestinations(job, options, findings);
 }
 
+double OverwriteLimit(const LoadOptions& options) {
+  return options.max_quarantined.value_or(kOverwriteMaxQuarantined);
+}
+
 void ExplainBlocks(const Outcome& outcome, const LoadOptions& options, Diagnostics& findings) {
   const auto block = [&](std::string message, std::string hint) {
     findings.Add(
@@ -109,13 +123,17 @@ void ExplainBlocks(const Outcome& outcome, const LoadOptions& options, Diagnosti
     block(fmt::format("the input as a whole fails {}", fmt::join(failed, ", ")),
           "fix the data, or give the rule a severity of warning");
   }
-  const double limit =
-      options.max_quarantined.value_or(options.overwrite ? kOverwriteMaxQuarantined : 100);
+  const double limit = LimitOf(outcome, options);
   const double share =
       100.0 * static_cast<double>(outcome.rows_quarantined) /
       static_cast<double>(std::max<int64_t>(outcome.rows_read + outcome.rows_added, 1));
-  if (outcome.rows_quarantined > 0 && outcome.rows_accepted == 0) {
-    block("no row was accepted", "the report names the rules that they fail");
+  const bool may_reject_all = !options.overwrite && options.max_quarantined >= 100;
+  if (outcome.rows_quarantined > 0 && outcome.rows_accepted == 0 && !may_reject_all) {
+    block("no row was accepted",
+          fmt::format("the report names the rules that they fail{}",
+                      options.overwrite || options.replays
+                          ? ""
+                          : "; --max-quarantined 100 quarantines them all the same"));
   } else if (share > limit) {
     block(
         fmt::format("{:.6g}% of the rows fail the contract, above the limit of {}%", share, limit),

@@ -9,7 +9,10 @@ namespace lakepact::pipeline {
 /// Before any row is read: adds an error for a mask or a destination that would do harm.
 void CheckLoad(const Job& job, const LoadOptions& options, Diagnostics& findings);
 
-/// After the last: adds an error for each way in which the data blocks the run.
+/// The percentage of bad rows that an overwrite may have, in all and in each partition.
+double OverwriteLimit(const LoadOptions& options);
+
+/// After the last row: adds an error for each way in which the data blocks the run.
 void ExplainBlocks(const Outcome& outcome, const LoadOptions& options, Diagnostics& findings);
 
 }  // namespace lakepact::pipeline

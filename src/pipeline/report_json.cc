@@ -92,12 +92,7 @@ Json ToJson(const Report& report) {
                {"quarantine_iceberg_metadata", OrNull(report.quarantine_iceberg_metadata)}};
   if (!report.files.empty()) json["files"] = report.files;
   if (!report.quarantine.empty()) json["quarantine"] = report.quarantine;
-  for (const ReplacedPartition& partition : report.partitions) {
-    json["partitions"].push_back({{"partition", OrNull(partition.name)},
-                                  {"rows_before", partition.rows_before},
-                                  {"rows_after", partition.rows_after},
-                                  {"rows_quarantined", partition.rows_quarantined}});
-  }
+  if (!report.partitions.empty()) json["partitions"] = pipeline::ToJson(report.partitions);
   json["rows_superseded"] = report.rows_superseded;
   json.update(ToJson(report.outcome));
   return json;
@@ -118,6 +113,17 @@ Json Combined(std::span<const Report> reports) {
 }
 
 }  // namespace
+
+Json ToJson(const std::vector<ReplacedPartition>& partitions) {
+  Json json = Json::array();
+  for (const ReplacedPartition& partition : partitions) {
+    json.push_back({{"partition", OrNull(partition.name)},
+                    {"rows_before", partition.rows_before},
+                    {"rows_after", partition.rows_after},
+                    {"rows_quarantined", partition.rows_quarantined}});
+  }
+  return json;
+}
 
 std::string RenderJson(std::span<const Report> reports, const Diagnostics& findings,
                        const Document& contract) {

@@ -19,4 +19,6 @@ std::string Serialize(const Outcome& outcome);
 /// Throws Error with kCorrupt.
 Outcome ParseOutcome(const std::string& text);
 
+Json ToJson(const std::vector<ReplacedPartition>& partitions);
+
 }  // namespace lakepact::pipeline

@@ -27,8 +27,20 @@ std::string RuleLines(const std::vector<RuleResult>& rules) {
   return text;
 }
 
+std::string RowCounts(const Outcome& outcome, bool stored) {
+  const auto if_any = [](int64_t count, std::string_view what) {
+    return count == 0 ? "" : fmt::format(", {} {}", Grouped(count), what);
+  };
+  return fmt::format("{} read{}{}, {} accepted, {} {}", Grouped(outcome.rows_read),
+                     if_any(outcome.rows_added, "added"), if_any(outcome.rows_removed, "removed"),
+                     Grouped(outcome.rows_accepted), Grouped(outcome.rows_quarantined),
+                     stored ? "quarantined" : "to quarantine");
+}
+
+}  // namespace
+
 // The partitions that lose the most come first, since only a few are shown.
-std::string PartitionLines(std::vector<ReplacedPartition> partitions) {
+std::string RenderText(std::vector<ReplacedPartition> partitions) {
   constexpr size_t kShown = 20;
   const size_t more = partitions.size() - std::min(partitions.size(), kShown);
   if (more > 0) {
@@ -49,18 +61,6 @@ std::string PartitionLines(std::vector<ReplacedPartition> partitions) {
   return text;
 }
 
-std::string RowCounts(const Outcome& outcome, bool stored) {
-  const auto if_any = [](int64_t count, std::string_view what) {
-    return count == 0 ? "" : fmt::format(", {} {}", Grouped(count), what);
-  };
-  return fmt::format("{} read{}{}, {} accepted, {} {}", Grouped(outcome.rows_read),
-                     if_any(outcome.rows_added, "added"), if_any(outcome.rows_removed, "removed"),
-                     Grouped(outcome.rows_accepted), Grouped(outcome.rows_quarantined),
-                     stored ? "quarantined" : "to quarantine");
-}
-
-}  // namespace
-
 std::string RenderText(const Report& report, bool name_asset) {
   const Outcome& outcome = report.outcome;
   const bool stored = report.passed && !report.table.empty();
@@ -79,7 +79,7 @@ std::string RenderText(const Report& report, bool name_asset) {
   line("Rules", RuleCounts(outcome.rules));
   text += RuleLines(outcome.rules);
   if (!outcome.masks.empty()) line("Masks", MaskList(outcome.masks));
-  text += PartitionLines(report.partitions);
+  text += RenderText(report.partitions);
   line("Result", Result(report));
   if (stored) line("Run", report.run_id);
   if (report.iceberg_metadata) line("Iceberg", *report.iceberg_metadata);

@@ -64,8 +64,10 @@ Spread Divide(Cluster& cluster, std::unique_ptr<source::Source>& source, bool di
     return SpreadTable(cluster, table->inputs(), table->has_files() ? table->inputs().size() : 0,
                        std::bind_front(&TableSource::DescribeFiles, table));
   }
-  throw Error(codes::kUnsupported, "on a cluster, inline data is not supported",
-              "run it without the cluster");
+  throw Error(
+      codes::kUnsupported,
+      "on a cluster, inline data or the new rows of a file that has grown are not supported",
+      "run it without the cluster");
 }
 
 }  // namespace
@@ -94,6 +96,7 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
                     const RunRequest& request, Diagnostics& findings) {
   distributed::DriverFileSystem driver(fs, cluster);
   RunRequest run = request;
+  IntakeNotes notes;
   Spread spread;
   const auto open = [&](const auto& model, const auto& asset, const CheckRequest& own,
                         Report& report) -> std::unique_ptr<source::Source> {
@@ -101,7 +104,7 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
     RefuseLocalReading(asset, own, findings);
     RefuseLocalWriting(PlanWrite(fs, model, asset, contract.name, own, &run), run, findings);
     if (findings.has_errors()) return nullptr;
-    return OpenIntake(driver, model, asset, contract.name, run, report, findings,
+    return OpenIntake(driver, model, asset, contract, run, notes, report, findings,
                       [&](auto& source) { spread = Divide(cluster, source, /*digests=*/true); });
   };
   const auto load = [&](const pipeline::Job& job, const WritePlan& plan, source::Source& source,
@@ -112,7 +115,12 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
     shipped.check.op_column = run.check.op_column;
     distributed::RemotePass pass(cluster, job, std::move(spread),
                                  ShipRequest(contract, std::move(shipped), /*writes=*/true));
-    LoadOutputs(driver, job, plan, source, run, report, findings, &pass);
+    LoadOutputs(driver, job, plan, source, run, notes, report, findings, &pass);
+    if (notes.rebuild.is_due) {
+      RefuseOnCluster(findings, {},
+                      "an incremental overwrite of partitions that hold the rows of earlier files",
+                      "pass --load-mode full, or run it without the cluster");
+    }
   };
   return WithJob(fs, contract, request.check, &run, findings, open, load);
 }

@@ -3,12 +3,17 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <map>
+#include <ranges>
+#include <set>
 #include <utility>
 
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
+#include "app/engine/rebuild.h"
 #include "app/engine/table_increment.h"
-#include "base/text.h"
+#include "app/engine/unfinished_files.h"
+#include "base/parallel.h"
+#include "source/chosen_rows.h"
 #include "source/files.h"
 #include "source/fingerprint.h"
 #include "source/standard_input.h"
@@ -20,10 +25,26 @@ using contract::Strategy;
 using source::FoundFile;
 using table::TakenFile;
 
+struct Candidate {
+  enum class State { kNew, kChanged, kLoaded };
+
+  FoundFile file;
+  std::string location;
+  State state = State::kNew;
+  /// What the table took, unless the file is new.
+  const TakenFile* taken = nullptr;
+  bool is_being_written = false;
+
+  bool is_due() const { return state != State::kLoaded; }
+};
+
+using State = Candidate::State;
+
+// Thread-safe.
 class LoadedFiles {
  public:
-  explicit LoadedFiles(const IntakeContext& context) : context_(context) {
-    for (const table::PastIntake& run : context.history.runs) {
+  LoadedFiles(FileSystem& fs, const table::IntakeHistory& history) : fs_(fs) {
+    for (const table::PastIntake& run : history.runs) {
       for (const TakenFile& file : run.intake.files) {
         by_location_[file.location] = &file;
         by_time_.emplace(file.modified_ms, &file);
@@ -31,49 +52,152 @@ class LoadedFiles {
     }
   }
 
-  // A changed file is loaded again, unless that would repeat its rows.
-  bool NeedsLoading(const FoundFile& file) const {
-    const auto found = by_location_.find(LocationOf(file));
-    if (found == by_location_.end()) return !WasMovedHere(file);
-    if (source::IsStandardInput(file.path) || IsUnchanged(file, *found->second)) return false;
-    if (context_.strategy != Strategy::kAppend) return true;
-    context_.findings.Add(
-        {.code = codes::kSourceChanged,
-         .message = fmt::format("{} has changed since it was loaded", file.path),
-         .hint = "restore it or move it away; to append all its rows again, name it with --source "
-                 "and pass --load-mode full"});
-    return false;
+  Candidate Look(const FoundFile& file) const {
+    Candidate candidate{.file = file, .location = LocationOf(file)};
+    if (const auto found = by_location_.find(candidate.location); found != by_location_.end()) {
+      candidate.taken = found->second;
+      candidate.state = IsUnchanged(file, *candidate.taken) ? State::kLoaded : State::kChanged;
+    } else {
+      candidate.taken = FindMoved(file);
+      if (candidate.taken != nullptr) candidate.state = State::kLoaded;
+    }
+    return candidate;
   }
 
  private:
   bool IsUnchanged(const FoundFile& file, const TakenFile& taken) const {
-    return file.size == taken.size &&
-           (file.modified_ms == taken.modified_ms ||
-            source::DigestFile(*context_.fs.Open(file.path)) == taken.digest);
+    if (source::IsStandardInput(file.path)) return true;
+    return file.size == taken.size && (file.modified_ms == taken.modified_ms ||
+                                       source::DigestFile(*fs_.Open(file.path)) == taken.digest);
   }
 
-  bool WasMovedHere(const FoundFile& file) const {
+  const TakenFile* FindMoved(const FoundFile& file) const {
     const auto [first, last] = by_time_.equal_range(file.modified_ms);
-    return std::any_of(first, last, [&](const auto& entry) {
-      return IsCopyOf(context_.fs, file, *entry.second) &&
-             !context_.fs.Stat(entry.second->location);
+    const auto found = std::find_if(first, last, [&](const auto& entry) {
+      return IsCopyOf(fs_, file, *entry.second) && !fs_.Stat(entry.second->location);
     });
+    return found == last ? nullptr : found->second;
   }
 
-  const IntakeContext& context_;
+  FileSystem& fs_;
   std::map<std::string, const TakenFile*> by_location_;
   std::multimap<int64_t, const TakenFile*> by_time_;
 };
 
-std::unique_ptr<source::Source> OpenNewFiles(IntakeContext& context, InputChoice choice) {
-  const LoadedFiles loaded(context);
+std::vector<Candidate> FindCandidates(const IntakeContext& context, const InputChoice& choice,
+                                      const FileProgress& progress) {
+  const LoadedFiles loaded(context.fs, context.history);
   std::vector<FoundFile> files = FindFiles(context.fs, choice.locations, source::IfNone::kAllow);
-  std::erase_if(files, [&](const FoundFile& file) {
-    return !context.Admits(LocationOf(file)) || !loaded.NeedsLoading(file);
+  std::erase_if(files, [&](const FoundFile& file) { return !context.Admits(LocationOf(file)); });
+  std::vector<Candidate> candidates(files.size());
+  ParallelFor(files.size(), [&](size_t i) {
+    candidates[i] = loaded.Look(files[i]);
+    candidates[i].is_being_written = candidates[i].is_due() && progress.IsBeingWritten(files[i]);
   });
-  choice.locations = source::PathsOfKnownFormat(context.fs, files, context.findings);
-  if (choice.locations.empty() || context.findings.has_errors()) return nullptr;
-  return OpenChosenFiles(context.fs, context.asset, choice, context.findings);
+  // A run that begins again keeps to the new files that it had.
+  const std::set<std::string>& new_files = context.notes.rebuild.new_files;
+  std::erase_if(candidates, [&](const Candidate& each) {
+    return each.state == State::kNew && !new_files.empty() && !new_files.contains(each.location);
+  });
+  return candidates;
+}
+
+// Where order matters, no file overtakes one that waits. An overwrite cannot rebuild anything while
+// one of its earlier files is being rewritten.
+void LeaveUnfinished(IntakeContext& context, std::vector<Candidate>& candidates) {
+  const bool keeps_order = context.strategy != Strategy::kAppend;
+  bool holds_later = context.strategy == Strategy::kOverwrite &&
+                     std::ranges::any_of(candidates, [](const Candidate& each) {
+                       return each.is_being_written && each.state == State::kChanged;
+                     });
+  std::vector<Candidate> ready;
+  for (Candidate& each : candidates) {
+    if (each.is_being_written) {
+      holds_later = keeps_order;
+      context.findings.Add(
+          {.code = codes::kFileUnfinished,
+           .severity = Severity::kInfo,
+           .message =
+               fmt::format("{} seems to be still being written, so it waits for the next run{}",
+                           each.file.path, keeps_order ? ", as do the files after it" : ""),
+           .hint = "a file is loaded once it ends with a whole record, or has not changed for a "
+                   "minute"});
+    } else if (!holds_later || !each.is_due()) {
+      ready.push_back(std::move(each));
+    }
+  }
+  candidates = std::move(ready);
+}
+
+void LeaveOtherFiles(IntakeContext& context, std::vector<Candidate>& candidates) {
+  std::erase_if(candidates, [&](const Candidate& each) {
+    return each.is_due() &&
+           source::PathsOfKnownFormat(context.fs, {each.file}, context.findings).empty();
+  });
+}
+
+// A file that has only grown gives its new rows. Any other change would repeat rows in an append.
+void FindNewRows(IntakeContext& context, const FileProgress& progress, const Candidate& changed) {
+  if (const auto rows = progress.CountEarlierRows(changed.file, *changed.taken)) {
+    if (*rows > 0) context.earlier_rows[changed.location] = *rows;
+  } else if (context.strategy == Strategy::kAppend) {
+    context.findings.Add(
+        {.code = codes::kSourceChanged,
+         .message = fmt::format("{} has changed since it was loaded, and not only by gaining rows",
+                                changed.file.path),
+         .hint = "restore it or move it away; to append all its rows again, name it with --source "
+                 "and pass --load-mode full"});
+  }
+}
+
+// Keeps the loaded files that have rows in the partitions which the run is known to replace.
+void KeepFilesToRebuild(IntakeContext& context, std::vector<Candidate>& candidates) {
+  std::map<std::string, std::string> loaded;
+  std::set<std::string> changed;
+  for (const Candidate& each : candidates) {
+    if (each.state == State::kLoaded) loaded[each.location] = each.taken->location;
+    if (each.state == State::kChanged) changed.insert(each.location);
+  }
+  PlanRebuild(context, loaded, changed);
+  std::erase_if(candidates, [&](const Candidate& each) {
+    return !each.is_due() && !context.intake.reread.contains(each.location);
+  });
+}
+
+std::unique_ptr<source::Source> Open(IntakeContext& context, InputChoice choice,
+                                     const std::vector<Candidate>& chosen) {
+  choice.locations.clear();
+  for (const Candidate& each : chosen) choice.locations.push_back(each.file.path);
+  auto source = OpenChosenFiles(context.fs, context.asset, choice, context.findings);
+  if (!source) return nullptr;
+  std::vector<int64_t> earlier_rows;
+  for (const auto& [input, each] : std::views::zip(source->inputs(), chosen)) {
+    if (input.size != each.file.size && !source::IsStandardInput(each.file.path)) {
+      throw Error(codes::kIo, fmt::format("{} changed while it was being read", input.path),
+                  "run again once its writer has finished");
+    }
+    const auto rows = context.earlier_rows.find(each.location);
+    earlier_rows.push_back(rows == context.earlier_rows.end() ? 0 : rows->second);
+  }
+  if (context.earlier_rows.empty()) return source;
+  return source::SkipFirstRows(std::move(source), std::move(earlier_rows));
+}
+
+std::unique_ptr<source::Source> OpenNewFiles(IntakeContext& context, InputChoice choice) {
+  const FileProgress progress(context.fs, context.asset, choice);
+  std::vector<Candidate> candidates = FindCandidates(context, choice, progress);
+  LeaveUnfinished(context, candidates);
+  LeaveOtherFiles(context, candidates);
+  if (std::ranges::none_of(candidates, &Candidate::is_due)) return nullptr;
+  if (context.strategy != Strategy::kOverwrite) {
+    std::erase_if(candidates, [](const Candidate& each) { return !each.is_due(); });
+    for (const Candidate& each : candidates) {
+      if (each.state == State::kChanged) FindNewRows(context, progress, each);
+    }
+  } else if (!context.intake.replaces_all) {
+    KeepFilesToRebuild(context, candidates);
+  }
+  return context.findings.has_errors() ? nullptr : Open(context, std::move(choice), candidates);
 }
 
 }  // namespace

@@ -1,10 +1,15 @@
 #include "app/engine/intake.h"
 
+#include <fmt/ranges.h>
+#include <ranges>
+
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
+#include "app/engine/rebuild.h"
 #include "app/engine/refusal.h"
+#include "app/engine/repeated_append.h"
 #include "app/engine/strategy.h"
-#include "app/engine/table_ref.h"
+#include "app/engine/table_owner.h"
 #include "app/engine/table_source.h"
 #include "base/parallel.h"
 #include "io/path.h"
@@ -18,6 +23,7 @@ namespace {
 
 using contract::Strategy;
 using Mode = table::Intake::Mode;
+using SourcePtr = std::unique_ptr<source::Source>;
 
 Mode ChooseMode(const contract::Asset& asset, const RunRequest& run) {
   if (!IsOneOf(run.load_mode, " full incremental")) {
@@ -68,24 +74,6 @@ void ReadHistory(IntakeContext& context, const paimon::Store& target) {
   runs.erase(same, runs.end());
 }
 
-void RecordFiles(FileSystem& fs, std::unique_ptr<source::Source>& source, const AdoptSource& adopt,
-                 table::Intake& intake) {
-  std::vector<table::TakenFile> files(source->inputs().size());
-  // The times come first, so that a file which changes meanwhile is noticed by the next run.
-  ParallelFor(intake.table.location.empty() ? files.size() : 0, [&](size_t i) {
-    const std::string& location = source->inputs()[i].location;
-    if (!location.starts_with('/') && io::RemoteScheme(location).empty()) return;
-    if (const auto info = fs.Stat(location)) files[i].modified_ms = info->modified_ms;
-  });
-  if (adopt) adopt(source);
-  source->Fingerprint();
-  const std::vector<source::Input>& inputs = source->inputs();
-  for (size_t i = 0; i < files.size(); ++i) {
-    files[i] = {LocationOf(inputs[i]), inputs[i].size, files[i].modified_ms, inputs[i].digest};
-  }
-  intake.files.append_range(files);
-}
-
 // The same for a run that races this one, or that follows its crash.
 std::string DeriveRunId(const IntakeContext& context) {
   std::vector<std::string> digests = {fmt::to_string(context.history.records)};
@@ -108,8 +96,22 @@ std::optional<std::string> CatchUp(const paimon::Store& store, pipeline::Report&
   }
 }
 
-void ReportIdle(const IntakeContext& context, const paimon::Store& target,
-                const paimon::Store& quarantine, pipeline::Report& report) {
+// The quarantine of a replay is a table. That of another run is caught up only if it is one.
+paimon::Store QuarantineStore(const IntakeContext& context) {
+  const WritePlan& plan = context.plan;
+  if (plan.quarantine.is_table()) return StoreAt(context.fs, plan.quarantine.table);
+  return {context.fs, StoreAt(context.fs, plan.target.table).root() + "_quarantine"};
+}
+
+void CatchUpViews(const IntakeContext& context, pipeline::Report& report) {
+  if (!context.plan.target.is_table()) return;
+  report.quarantine_iceberg_metadata = CatchUp(QuarantineStore(context), report, context.findings);
+  report.iceberg_metadata =
+      CatchUp(StoreAt(context.fs, context.plan.target.table), report, context.findings);
+  report.published = report.iceberg_metadata && !report.publishing_failed;
+}
+
+void ReportIdle(const IntakeContext& context, pipeline::Report& report) {
   const auto& settings = context.asset.execution.source;
   const bool is_replay = context.intake.mode == Mode::kReplay;
   report.passed = is_replay || !settings || !settings->fail_if_empty;
@@ -120,29 +122,133 @@ void ReportIdle(const IntakeContext& context, const paimon::Store& target,
                                         : fmt::runtime("the source has nothing new for {}"),
                               report.table),
        .hint = report.passed ? "" : "the contract says empty_behavior: fail"});
-  report.quarantine_iceberg_metadata = CatchUp(quarantine, report, context.findings);
-  report.iceberg_metadata = CatchUp(target, report, context.findings);
-  report.published = report.iceberg_metadata && !report.publishing_failed;
+  CatchUpViews(context, report);
 }
 
-std::unique_ptr<source::Source> OpenPart(IntakeContext& context, const contract::Contract& contract,
-                                         std::string_view contract_file,
-                                         const paimon::Store& quarantine) {
-  const CheckRequest& check = context.run.check;
-  if (check.stream != nullptr) {
-    throw Error(codes::kInvalidArgument, "an Arrow stream is always loaded in full",
-                "use the load mode full, and a run id to make it safe to repeat");
+void ReportRepeated(const IntakeContext& context, const table::PastIntake& earlier,
+                    pipeline::Report& report) {
+  report.table = context.plan.target.Name();
+  report.run_id = earlier.run_id;
+  report.passed = report.already_committed = true;
+  if (context.plan.target.is_table()) report.snapshot_id = earlier.snapshot_id;
+  CatchUpViews(context, report);
+}
+
+// The steps of `OpenIntake`, for each way to choose rows. Each gives null as it does.
+class Opener {
+ public:
+  Opener(IntakeContext& context, const contract::Contract& contract, const Document& document,
+         pipeline::Report& report, const AdoptSource& adopt)
+      : context_(context),
+        run_(context.run),
+        findings_(context.findings),
+        contract_(contract),
+        document_(document),
+        report_(report),
+        adopt_(adopt) {}
+
+  SourcePtr OpenAll() {
+    SourcePtr source = AsWhole(context_, OpenInput(context_.fs, contract_, context_.asset,
+                                                   document_.name, run_.check, &run_, findings_));
+    if (!source || findings_.has_errors()) return nullptr;
+    Record(source);
+    return source;
   }
-  RefuseSourceSettings(context.asset, check, context.findings);
-  const bool is_replay = context.intake.mode == Mode::kReplay;
-  std::optional<InputChoice> choice = InputChoice{.format = check.source_format};
-  if (!is_replay || !check.sources.empty() || !check.server.empty()) {
-    choice = ChooseInput(contract, context.asset, contract_file, check, context.findings);
+
+  // An append that has no run id.
+  SourcePtr OpenUnlessTaken() {
+    const target::Destination& target = context_.plan.target;
+    context_.history = ReadAppendHistory(context_.fs, target);
+    std::optional<InputChoice> choice = Choose();
+    if (!choice) return nullptr;
+    SourcePtr source = Screen(OpenUntaken(context_, choice->locations, [&](const auto& paths) {
+      InputChoice some = *choice;
+      some.locations = paths;
+      return OpenChosenFiles(context_.fs, context_.asset, some, findings_);
+    }));
+    if (findings_.has_errors()) return nullptr;
+    if (source) Record(source);
+    const table::PastIntake* const earlier = FindRepeatedRun(context_, target);
+    if (earlier == nullptr) {
+      run_.run_id = DeriveAppendId(context_, target, Settings());
+      if (!target.is_table()) context_.notes.on_open = CheckOfRacingRuns(context_, target.path);
+    } else if (source && earlier->fingerprint == source->Fingerprint() &&
+               earlier->properties.contains(kContractKey)) {
+      // It is that very run, whose report its id brings back.
+      run_.run_id = earlier->run_id;
+    } else {
+      ReportRepeated(context_, *earlier, report_);
+      return nullptr;
+    }
+    return source;
   }
-  if (!choice || context.findings.has_errors()) return nullptr;
-  return UnlessPathsTell(is_replay ? OpenQuarantined(context, quarantine, *std::move(choice))
-                                   : OpenUnloaded(context, *std::move(choice)),
-                         context.asset, check, context.findings);
+
+  // An incremental load or a replay.
+  SourcePtr OpenPart() {
+    if (run_.check.stream != nullptr) {
+      throw Error(codes::kInvalidArgument, "an Arrow stream is always loaded in full",
+                  "use the load mode full, and a run id to make it safe to repeat");
+    }
+    ReadHistory(context_, StoreAt(context_.fs, context_.plan.target.table));
+    report_.table = context_.plan.target.Name();
+    std::optional<InputChoice> choice = Choose();
+    if (!choice) return nullptr;
+    SourcePtr source = Screen(
+        is_replay() ? OpenQuarantined(context_, QuarantineStore(context_), *std::move(choice))
+                    : OpenUnloaded(context_, *std::move(choice)));
+    if (findings_.has_errors()) return nullptr;
+    report_.rows_superseded = context_.rows_superseded;
+    if (!source) {
+      ReportIdle(context_, report_);
+      return nullptr;
+    }
+    Record(source);
+    if (context_.notes.partitions.has_all_files) NoteRereadInputs(context_, *source);
+    if (run_.run_id.empty()) run_.run_id = DeriveRunId(context_);
+    return source;
+  }
+
+ private:
+  bool is_replay() const { return context_.intake.mode == Mode::kReplay; }
+
+  // Nullopt if there is an error. A replay needs no source.
+  std::optional<InputChoice> Choose() const {
+    const CheckRequest& check = run_.check;
+    RefuseSourceSettings(context_.asset, check, findings_);
+    std::optional<InputChoice> choice = InputChoice{.format = check.source_format};
+    if (!is_replay() || !check.sources.empty() || !check.server.empty()) {
+      choice = ChooseInput(contract_, context_.asset, document_.name, check, findings_);
+    }
+    return findings_.has_errors() ? std::nullopt : std::move(choice);
+  }
+
+  SourcePtr Screen(SourcePtr source) const {
+    return UnlessPathsTell(std::move(source), context_.asset, run_.check, findings_);
+  }
+
+  void Record(SourcePtr& source) {
+    run_.reads_table = !context_.intake.table.location.empty();
+    RecordFiles(context_, source, adopt_);
+  }
+
+  std::string Settings() const {
+    const CheckRequest& check = run_.check;
+    return fmt::format("{} {} {} {} {}", document_.text, context_.asset.name, check.variables,
+                       check.masks, check.skip_rules);
+  }
+
+  IntakeContext& context_;
+  RunRequest& run_;
+  Diagnostics& findings_;
+  const contract::Contract& contract_;
+  const Document& document_;
+  pipeline::Report& report_;
+  const AdoptSource& adopt_;
+};
+
+bool IsPartitioned(FileSystem& fs, const WritePlan& plan, const contract::Asset& asset) {
+  const auto table = plan.target.is_table() ? FindTable(fs, plan.target.table) : std::nullopt;
+  return !(table ? table->partition_keys : asset.partition_by).empty();
 }
 
 }  // namespace
@@ -165,53 +271,80 @@ bool IsCopyOf(FileSystem& fs, const source::FoundFile& file, const table::TakenF
          source::DigestFile(*fs.Open(file.path)) == taken.digest;
 }
 
-std::unique_ptr<source::Source> OpenIntake(FileSystem& fs, const contract::Contract& contract,
-                                           const contract::Asset& asset,
-                                           std::string_view contract_file, RunRequest& run,
-                                           pipeline::Report& report, Diagnostics& findings,
-                                           const AdoptSource& adopt) {
-  if (run.check.warehouse.empty()) run.check.warehouse = run.warehouse;
-  const Mode mode = ChooseMode(asset, run);
-  std::unique_ptr<source::Source> source;
-  if (mode == Mode::kFull) {
-    source = OpenInput(fs, contract, asset, contract_file, run.check, &run, findings);
-  }
-  if (findings.has_errors()) return nullptr;
-
-  WritePlan plan = PlanWrite(fs, contract, asset, contract_file, run.check, &run);
-  RequireTables(mode, plan, asset);
-  if (!plan.target.is_table()) return source;
-  if (mode == Mode::kReplay) AvoidOverwrite(plan, run);
-  const table::Location& location = plan.target.table;
-  const paimon::Store target = StoreAt(fs, location);
-  IntakeContext context{.fs = fs,
-                        .asset = asset,
-                        .run = run,
-                        .plan = plan,
-                        .strategy = plan.strategy,
-                        .findings = findings,
-                        .intake = {.mode = mode,
-                                   .replaces_all = plan.strategy == Strategy::kOverwrite &&
-                                                   asset.partition_by.empty(),
-                                   .target = target.root()}};
-  if (mode != Mode::kFull) {
-    const paimon::Store quarantine = plan.quarantine.is_table()
-                                         ? StoreAt(fs, plan.quarantine.table)
-                                         : paimon::Store(fs, target.root() + "_quarantine");
-    ReadHistory(context, target);
-    source = OpenPart(context, contract, contract_file, quarantine);
-    report.table = FullName(location);
-    if (findings.has_errors()) return nullptr;
-    if (!source) ReportIdle(context, target, quarantine, report);
-  } else if (const auto* const table = dynamic_cast<const TableSource*>(source.get())) {
+SourcePtr AsWhole(IntakeContext& context, SourcePtr source) {
+  if (const auto* const table = dynamic_cast<const TableSource*>(source.get())) {
     context.intake.table = table->version();
     context.intake.whole_table = true;
   }
-  if (!source) return nullptr;
-  run.reads_table = !context.intake.table.location.empty();
-  RecordFiles(fs, source, adopt, context.intake);
-  if (mode != Mode::kFull && run.run_id.empty()) run.run_id = DeriveRunId(context);
-  run.properties[table::kIntakeProperty] = table::Serialize(context.intake);
+  return source;
+}
+
+void RecordFiles(IntakeContext& context, SourcePtr& source, const AdoptSource& adopt) {
+  table::Intake& intake = context.intake;
+  std::vector<int64_t> times(source->inputs().size());
+  // The times come first, so that a file which changes meanwhile is noticed by the next run.
+  ParallelFor(intake.table.location.empty() ? times.size() : 0, [&](size_t i) {
+    const std::string& location = source->inputs()[i].location;
+    if (!location.starts_with('/') && io::RemoteScheme(location).empty()) return;
+    if (const auto info = context.fs.Stat(location)) times[i] = info->modified_ms;
+  });
+  if (adopt) adopt(source);
+  source->Fingerprint();
+  for (const auto& [input, time] : std::views::zip(source->inputs(), times)) {
+    const std::string location = LocationOf(input);
+    if (intake.reread.contains(location)) continue;
+    const auto earlier = context.earlier_rows.find(location);
+    intake.files.push_back(
+        {.location = location,
+         .size = input.size,
+         .modified_ms = time,
+         .digest = input.digest,
+         .earlier_rows = earlier == context.earlier_rows.end() ? 0 : earlier->second});
+  }
+}
+
+SourcePtr OpenIntake(FileSystem& fs, const contract::Contract& contract,
+                     const contract::Asset& asset, const Document& document, RunRequest& run,
+                     IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
+                     const AdoptSource& adopt) {
+  if (run.check.warehouse.empty()) run.check.warehouse = run.warehouse;
+  const Mode mode = ChooseMode(asset, run);
+  if (findings.has_errors()) {
+    // One attempt shows what is wrong with the source's settings too.
+    if (mode == Mode::kFull)
+      OpenInput(fs, contract, asset, document.name, run.check, &run, findings);
+    return nullptr;
+  }
+  WritePlan plan = PlanWrite(fs, contract, asset, document.name, run.check, &run);
+  RequireTables(mode, plan, asset);
+  if (mode == Mode::kReplay) AvoidOverwrite(plan, run);
+  CheckOwner(fs, report.contract, asset, plan.target, run, findings);
+  if (findings.has_errors()) return nullptr;
+
+  IntakeContext context{
+      .fs = fs,
+      .asset = asset,
+      .run = run,
+      .plan = plan,
+      .strategy = plan.strategy,
+      .findings = findings,
+      .notes = notes,
+      .intake = {
+          .mode = mode,
+          .replaces_all = plan.strategy == Strategy::kOverwrite && !IsPartitioned(fs, plan, asset),
+          .target =
+              plan.target.is_table() ? StoreAt(fs, plan.target.table).root() : plan.target.path}};
+  Opener opener(context, contract, document, report, adopt);
+  SourcePtr source;
+  if (mode != Mode::kFull) {
+    source = opener.OpenPart();
+  } else if (plan.strategy == Strategy::kAppend && run.run_id.empty() &&
+             run.check.stream == nullptr) {
+    source = opener.OpenUnlessTaken();
+  } else {
+    source = opener.OpenAll();
+  }
+  if (source) run.properties[table::kIntakeProperty] = table::Serialize(context.intake);
   return source;
 }
 

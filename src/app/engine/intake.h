@@ -4,22 +4,22 @@
 
 #include <functional>
 #include <memory>
-#include <string_view>
 
+#include "app/engine/intake_notes.h"
 #include "app/engine/run.h"
 #include "contract/model.h"
 #include "source/source.h"
 
 namespace lakepact::app {
 
-/// Sees the source of a run into a table before its fingerprint is taken, and may replace it.
+/// Sees the source of a run before its fingerprint is taken, and may replace it.
 using AdoptSource = std::function<void(std::unique_ptr<source::Source>&)>;
 
 /// Opens the rows for `run`, and adds to it their record and perhaps a run id. Null if there is an
 /// error in `findings`, or if there is nothing to load: then `report` is complete.
 std::unique_ptr<source::Source> OpenIntake(FileSystem& fs, const contract::Contract& contract,
-                                           const contract::Asset& asset,
-                                           std::string_view contract_file, RunRequest& run,
+                                           const contract::Asset& asset, const Document& document,
+                                           RunRequest& run, IntakeNotes& notes,
                                            pipeline::Report& report, Diagnostics& findings,
                                            const AdoptSource& adopt = nullptr);
 

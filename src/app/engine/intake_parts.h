@@ -2,11 +2,13 @@
 
 // What the ways to choose a run's rows share.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "app/engine/input_choice.h"
+#include "app/engine/intake.h"
 #include "app/engine/run.h"
 #include "app/engine/strategy.h"
 #include "contract/model.h"
@@ -19,6 +21,10 @@ namespace lakepact::codes {
 inline constexpr Code kSourceChanged{"source-changed"};
 /// A notice: the table has all that the run could load.
 inline constexpr Code kNothingToLoad{"nothing-to-load"};
+/// A notice: an append leaves out input that its target has taken.
+inline constexpr Code kAlreadyLoaded{"already-loaded"};
+/// A notice: a file that is still being written waits for the next run.
+inline constexpr Code kFileUnfinished{"file-unfinished"};
 /// A warning: some quarantined rows cannot be read again.
 inline constexpr Code kNotReplayed{"not-replayed"};
 }  // namespace lakepact::codes
@@ -35,13 +41,26 @@ struct IntakeContext {
   const WritePlan& plan;
   contract::Strategy strategy;
   Diagnostics& findings;
+  IntakeNotes& notes;
   /// Up to the earlier run with this one's id, if there is one.
   table::IntakeHistory history;
   /// The locations that such a run took, sorted.
   std::optional<std::vector<std::string>> repeated;
   /// What this run takes. The parts set `table`, and may add to `files`.
   table::Intake intake;
+  /// `TakenFile::earlier_rows`, by location.
+  std::map<std::string, int64_t> earlier_rows;
+  /// Quarantined rows that a replay does not read, since all of the table was overwritten.
+  int64_t rows_superseded = 0;
 };
+
+/// Notes that the run takes all of `source`, and hands it on.
+std::unique_ptr<source::Source> AsWhole(IntakeContext& context,
+                                        std::unique_ptr<source::Source> source);
+
+/// Adds the inputs of `source` to the context's intake. `adopt` may be empty.
+void RecordFiles(IntakeContext& context, std::unique_ptr<source::Source>& source,
+                 const AdoptSource& adopt);
 
 /// As the quarantine and the run's record spell them.
 std::string LocationOf(const source::Input& input);

@@ -2,6 +2,7 @@
 
 #include "app/engine/refusal.h"
 #include "app/engine/strategy.h"
+#include "app/engine/table_owner.h"
 #include "base/ids.h"
 #include "pipeline/field_notes.h"
 #include "pipeline/load.h"
@@ -42,8 +43,8 @@ void RefuseOutputSettings(const contract::Asset& asset, const RunRequest* run,
 }
 
 void LoadOutputs(FileSystem& fs, const pipeline::Job& job, const WritePlan& plan,
-                 source::Source& source, const RunRequest& request, pipeline::Report& report,
-                 Diagnostics& findings, pipeline::RemoteWriter* remote) {
+                 source::Source& source, const RunRequest& request, const IntakeNotes& notes,
+                 pipeline::Report& report, Diagnostics& findings, pipeline::RemoteWriter* remote) {
   pipeline::LoadOptions options{
       .target = plan.target,
       .quarantine = plan.quarantine,
@@ -55,9 +56,14 @@ void LoadOutputs(FileSystem& fs, const pipeline::Job& job, const WritePlan& plan
       .partition = request.partition,
       .max_quarantined = ChooseMaxQuarantined(request, job.asset()),
       .allow_empty = request.allow_empty,
+      .allow_shrink = request.allow_shrink,
+      .replays = request.replay,
+      .partitions = notes.partitions,
+      .on_open = notes.on_open,
       .run = {.id = request.run_id.empty() ? NewUuid() : request.run_id,
-              .fingerprint = source.Fingerprint(),
-              .properties = {{"lakepact.contract", report.contract},
+              .fingerprint = notes.rebuild.fingerprint.empty() ? source.Fingerprint()
+                                                               : notes.rebuild.fingerprint,
+              .properties = {{kContractKey, report.contract},
                              {"lakepact.contract-version", report.contract_version},
                              {"lakepact.masks", pipeline::ListMasks(job.asset().fields)}}},
       .remote = remote};

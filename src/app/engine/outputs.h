@@ -3,6 +3,7 @@
 // Where the rows of an asset go.
 
 #include "app/engine/destinations.h"
+#include "app/engine/intake_notes.h"
 #include "app/engine/run.h"
 #include "contract/model.h"
 #include "pipeline/job.h"
@@ -22,7 +23,8 @@ void RefuseOutputSettings(const contract::Asset& asset, const RunRequest* run,
 
 /// Runs `job` into its target and its quarantine, through `remote` if there is one.
 void LoadOutputs(FileSystem& fs, const pipeline::Job& job, const WritePlan& plan,
-                 source::Source& source, const RunRequest& request, pipeline::Report& report,
-                 Diagnostics& findings, pipeline::RemoteWriter* remote = nullptr);
+                 source::Source& source, const RunRequest& request, const IntakeNotes& notes,
+                 pipeline::Report& report, Diagnostics& findings,
+                 pipeline::RemoteWriter* remote = nullptr);
 
 }  // namespace lakepact::app

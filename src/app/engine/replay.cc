@@ -14,6 +14,7 @@
 
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
+#include "app/engine/replaced_rows.h"
 #include "app/engine/table_increment.h"
 #include "columnar/select.h"
 #include "io/path.h"
@@ -25,9 +26,6 @@ namespace {
 
 using roaring::Roaring64Map;
 using source::FoundFile;
-
-// By run id and `_source`.
-using Quarantined = std::map<std::pair<std::string, std::string>, Roaring64Map>;
 
 Quarantined ReadQuarantine(const paimon::Store& store) {
   Quarantined found;
@@ -85,6 +83,7 @@ DueRows FindDue(IntakeContext& context, Quarantined quarantined) {
         WarnLeft(context, file.location, rows->second, "a later run loaded other content from it");
       } else if (is_newest && replaced) {
         WarnLeft(context, file.location, rows->second, "the table has been overwritten since");
+        context.rows_superseded += static_cast<int64_t>(rows->second.cardinality());
       } else if (is_newest) {
         due[file.location] = {&file, &intake.table, std::move(rows->second)};
       }
@@ -166,13 +165,16 @@ std::unique_ptr<source::Source> OpenDueFiles(IntakeContext& context, InputChoice
 std::unique_ptr<source::Source> OpenQuarantined(IntakeContext& context,
                                                 const paimon::Store& quarantine,
                                                 InputChoice choice) {
-  DueRows due = FindDue(context, ReadQuarantine(quarantine));
+  Quarantined quarantined = ReadQuarantine(quarantine);
+  RowOrigins origins(context.history, quarantined);
+  DueRows due = FindDue(context, std::move(quarantined));
   if (choice.locations.empty()) choice.locations = Origins(context, due);
   if (due.empty() || context.findings.has_errors()) return nullptr;
   auto table = OpenChosenTable(context.fs, choice, context.run.check.warehouse);
   auto source = table ? KeepDueFiles(context, std::move(table), due)
                       : OpenDueFiles(context, std::move(choice), due);
   if (!source || context.findings.has_errors()) return nullptr;
+  std::move(origins).PlanReplay(context, *source);
   std::vector<Roaring64Map> rows;
   for (const source::Input& input : source->inputs()) {
     // Several inputs of a table may share a location.

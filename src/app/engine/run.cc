@@ -1,5 +1,7 @@
 #include "app/engine/run.h"
 
+#include <utility>
+
 #include "app/engine/inputs.h"
 #include "app/engine/intake.h"
 #include "app/engine/outputs.h"
@@ -8,6 +10,23 @@
 namespace lakepact::app {
 
 using pipeline::Report;
+
+namespace {
+
+Report RunOnce(FileSystem& fs, const Document& contract, const RunRequest& request,
+               IntakeNotes& notes, Diagnostics& findings) {
+  RunRequest run = request;
+  const auto open = [&](const auto& model, const auto& asset, const CheckRequest&, Report& report) {
+    return OpenIntake(fs, model, asset, contract, run, notes, report, findings);
+  };
+  const auto load = [&](const pipeline::Job& job, const WritePlan& plan, source::Source& source,
+                        Report& report) {
+    LoadOutputs(fs, job, plan, source, run, notes, report, findings);
+  };
+  return WithJob(fs, contract, request.check, &run, findings, open, load);
+}
+
+}  // namespace
 
 Report Check(FileSystem& fs, const Document& contract, const CheckRequest& request,
              Diagnostics& findings) {
@@ -23,15 +42,18 @@ Report Check(FileSystem& fs, const Document& contract, const CheckRequest& reque
 
 Report Run(FileSystem& fs, const Document& contract, const RunRequest& request,
            Diagnostics& findings) {
-  RunRequest run = request;
-  const auto open = [&](const auto& model, const auto& asset, const CheckRequest&, Report& report) {
-    return OpenIntake(fs, model, asset, contract.name, run, report, findings);
-  };
-  const auto load = [&](const pipeline::Job& job, const WritePlan& plan, source::Source& source,
-                        Report& report) {
-    LoadOutputs(fs, job, plan, source, run, report, findings);
-  };
-  return WithJob(fs, contract, request.check, &run, findings, open, load);
+  // Two are enough unless files change meanwhile, or a row's partition changes with each reading.
+  constexpr int kAttempts = 4;
+  const Diagnostics earlier = findings;
+  IntakeNotes notes;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    Report report = RunOnce(fs, contract, request, notes, findings);
+    if (!std::exchange(notes.rebuild.is_due, false)) return report;
+    notes = {.rebuild = std::move(notes.rebuild)};
+    findings = earlier;
+  }
+  throw Error(codes::kConflict, "the partitions of the new files kept changing as they were read",
+              "run again, or pass --load-mode full");
 }
 
 }  // namespace lakepact::app

@@ -6,7 +6,9 @@
 
 #include "app/core/assets.h"
 #include "app/engine/inputs.h"
+#include "app/engine/plain_intake.h"
 #include "app/engine/strategy.h"
+#include "app/engine/table_owner.h"
 #include "base/text.h"
 #include "contract/load.h"
 #include "contract/storage_type.h"
@@ -17,6 +19,7 @@
 #include "paimon/schema/column_list.h"
 #include "pipeline/columns.h"
 #include "pipeline/plain_load.h"
+#include "pipeline/plain_overwrite.h"
 #include "source/columns.h"
 #include "source/declared_types.h"
 #include "sql/row_condition.h"
@@ -79,9 +82,14 @@ table::Definition DefineByContract(FileSystem& fs, const CreateRequest& request,
   const contract::Asset* const asset = ChooseAsset(*contract, request.asset, findings);
   if (asset == nullptr) return {};
   const bool has_key = DefaultStrategy(*asset, /*has_operations=*/false) == Strategy::kMerge;
+  std::map<std::string, std::string> owner;
+  if (const std::string& id = contract->id.empty() ? contract->name : contract->id; !id.empty()) {
+    owner[kContractKey] = id;
+  }
   return {.fields = StoredFields(asset->fields, findings),
           .partition_keys = asset->partition_by,
           .comment = asset->description,
+          .default_options = std::move(owner),
           .primary_keys = has_key ? asset->primary_key : std::vector<std::string>()};
 }
 
@@ -130,13 +138,15 @@ struct Attempt {
 
 class TableWriter {
  public:
-  TableWriter(FileSystem& fs, const WriteRequest& request, Attempt attempt, Diagnostics& findings)
+  TableWriter(FileSystem& fs, const WriteRequest& request,
+              std::optional<paimon::TableSchema> stored, PlainIntake intake, Attempt attempt,
+              Diagnostics& findings)
       : request_(request),
         findings_(findings),
-        stored_(FindTable(fs, Locate(request.table))),
+        stored_(std::move(stored)),
         overwrite_(ChooseStrategy(request, stored_) == Strategy::kOverwrite),
-        source_(OpenLocations(fs, request.sources, request.table.warehouse, findings,
-                              request.memory_limit)),
+        run_(std::move(intake.run)),
+        source_(std::move(intake.source)),
         declared_(attempt.doubts_declared_types || (stored_ && !attempt.adds_columns)
                       ? nullptr
                       : source::DeclaredTypes(fs, *source_)),
@@ -146,11 +156,10 @@ class TableWriter {
   bool uses_declared_types() const { return declared_ != nullptr; }
 
   // Returns whether the run id had been committed before.
-  bool Write(CommitReport& report) {
-    table::CommitOptions options{.overwrite = overwrite_};
-    if (!request_.run_id.empty()) {
-      options.run = {.id = request_.run_id, .fingerprint = source_->Fingerprint()};
-      const std::optional<table::CommittedRun> earlier = table_.FindRun(request_.run_id);
+  bool Write(CommitReport& report, std::vector<pipeline::ReplacedPartition>& partitions) {
+    table::CommitOptions options{.run = run_, .overwrite = overwrite_};
+    if (!run_.id.empty()) {
+      const std::optional<table::CommittedRun> earlier = table_.FindRun(run_.id);
       if (earlier && earlier->run.fingerprint == options.run.fingerprint) {
         report.snapshot_id = earlier->snapshot_id;
         report.counts = {{"rows_read", ParseInt64(earlier->note).value_or(0)}};
@@ -162,6 +171,7 @@ class TableWriter {
         {.memory_limit = request_.memory_limit / (schema.primary_keys.empty() ? 4 : 2),
          .partition = request_.partition,
          .overwrite = overwrite_});
+    pipeline::PlainOverwrite counted(table_, *write);
     const int64_t rows =
         pipeline::LoadPlain(*source_,
                             {.fields = schema.fields,
@@ -170,12 +180,16 @@ class TableWriter {
                              .order_columns = paimon::ListOption(schema.options, "sequence.field"),
                              .progress = request_.progress,
                              .cancelled = request_.cancelled},
-                            *write, findings_);
+                            overwrite_ ? counted : *write, findings_);
     report.counts = {{"rows_read", rows}};
     if (!findings_.has_errors() && rows == 0 && overwrite_ && !request_.allow_empty) {
       findings_.Add({.code = codes::kInvalidArgument,
                      .message = "the input is empty, and an overwrite would erase rows",
                      .hint = "pass --allow-empty if that is meant"});
+    }
+    if (!findings_.has_errors() && overwrite_) {
+      partitions = counted.Conclude(request_.partition, request_.allow_shrink || rows == 0,
+                                    source_->inputs(), options, findings_);
     }
     if (findings_.has_errors()) return false;
     options.note = fmt::to_string(rows);
@@ -210,6 +224,7 @@ class TableWriter {
   Diagnostics& findings_;
   std::optional<paimon::TableSchema> stored_;
   bool overwrite_;
+  table::RunIdentity run_;
   std::unique_ptr<source::Source> source_;
   std::unique_ptr<source::Source> declared_;
   table::Table table_;
@@ -236,8 +251,19 @@ WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics&
   const auto write = [&](CommitReport& report) {
     for (Attempt attempt;;) {
       Diagnostics said;
-      TableWriter writer(fs, request, attempt, said);
-      result.already_committed = writer.Write(report);
+      std::optional<paimon::TableSchema> stored = FindTable(fs, location);
+      PlainIntake intake = OpenPlainIntake(
+          fs, request, ChooseStrategy(request, stored),
+          !(stored ? stored->partition_keys : request.layout.partition_by).empty(), said);
+      if (!intake.source) {
+        result.already_committed = intake.taken_in.has_value();
+        report.snapshot_id = intake.taken_in;
+        report.counts = {{"rows_read", 0}};
+        for (const Diagnostic& finding : said.all()) findings.Add(finding);
+        return;
+      }
+      TableWriter writer(fs, request, std::move(stored), std::move(intake), attempt, said);
+      result.already_committed = writer.Write(report, result.partitions);
       const auto failed_with = [&](const Code& code) {
         return said.has_errors() && std::ranges::contains(said.all(), code, &Diagnostic::code);
       };

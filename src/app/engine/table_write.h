@@ -12,6 +12,7 @@
 #include "app/engine/commit_report.h"
 #include "app/engine/table_ref.h"
 #include "base/document.h"
+#include "pipeline/report.h"
 
 namespace lakepact::app {
 
@@ -48,14 +49,16 @@ struct WriteRequest {
   std::string run_id;
   int64_t memory_limit = int64_t{1} << 30;
   bool allow_empty = false;
+  bool allow_shrink = false;
   std::function<void(double)> progress;
   const std::atomic<bool>* cancelled = nullptr;
 };
 
 struct WriteReport {
   CommitReport commit;
-  /// The run id had been committed before.
+  /// The run id, or all of an append's input, had been committed before.
   bool already_committed = false;
+  std::vector<pipeline::ReplacedPartition> partitions;
 };
 
 /// Commits all the rows of the sources, or none with an error in `findings`. Creates the table if

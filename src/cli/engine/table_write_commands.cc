@@ -11,6 +11,8 @@
 #include "cli/output.h"
 #include "cloud/storage.h"
 #include "contract/load.h"
+#include "pipeline/report_json.h"
+#include "pipeline/report_text.h"
 
 namespace lakepact::cli {
 namespace {
@@ -76,9 +78,15 @@ Exit Write(const WriteArguments& args) {
   if (report.commit.committed) {
     summary = fmt::format("Wrote {} to {}.", CountRows(report.commit), table);
   } else if (report.already_committed) {
-    summary = fmt::format("This run id was committed to {} before.", table);
+    summary = fmt::format("This {} was committed to {} before.",
+                          args.request.run_id.empty() ? "input" : "run id", table);
   }
-  const Json details = {{"already_committed", report.already_committed}};
+  Json details = {{"already_committed", report.already_committed}};
+  if (!report.partitions.empty()) {
+    details["partitions"] = pipeline::ToJson(report.partitions);
+    summary += "\n" + pipeline::RenderText(report.partitions);
+    summary.pop_back();
+  }
   return PrintCommitReport(report.commit, findings, args.common.format, summary, &details);
 }
 
@@ -131,6 +139,8 @@ Command TableWriteCommand() {
       {"--op-column", "NAME", "The input column that says I, U or D", &write.op_column},
       {"--run-id", "ID", "Makes the write safe to repeat: it commits at most once", &write.run_id},
       {"--allow-empty", "", "Let an overwrite run on an empty input", &write.allow_empty},
+      {"--allow-shrink", "", "Let an overwrite halve a partition or the table",
+       &write.allow_shrink},
       {"--memory-limit", "SIZE", "Spill to TMPDIR beyond this (default 1GiB)",
        &args->memory_limit}};
   return {

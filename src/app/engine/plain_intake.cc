@@ -1,0 +1,56 @@
+#include "app/engine/plain_intake.h"
+
+#include <utility>
+
+#include "app/engine/inputs.h"
+#include "app/engine/intake_parts.h"
+#include "app/engine/repeated_append.h"
+#include "base/ids.h"
+
+namespace lakepact::app {
+
+using contract::Strategy;
+
+PlainIntake OpenPlainIntake(FileSystem& fs, const WriteRequest& request, Strategy strategy,
+                            bool is_partitioned, Diagnostics& findings) {
+  const OpenPaths open = [&](const std::vector<std::string>& locations) {
+    return OpenLocations(fs, locations, request.table.warehouse, findings, request.memory_limit);
+  };
+  PlainIntake plain{.run = {.id = request.run_id}};
+  if (strategy == Strategy::kMerge) {
+    plain.source = open(request.sources);
+    if (!plain.run.id.empty()) plain.run.fingerprint = plain.source->Fingerprint();
+    return plain;
+  }
+  const WritePlan plan{.strategy = strategy, .target = {.table = Locate(request.table)}};
+  RunRequest run{.check = {.sources = request.sources, .warehouse = request.table.warehouse}};
+  IntakeNotes notes;
+  IntakeContext context{
+      .fs = fs,
+      .asset = plan.input,
+      .run = run,
+      .plan = plan,
+      .strategy = strategy,
+      .findings = findings,
+      .notes = notes,
+      .intake = {.replaces_all = strategy == Strategy::kOverwrite && !is_partitioned,
+                 .target = StoreAt(fs, plan.target.table).root()}};
+  const bool skips_taken = strategy == Strategy::kAppend && request.run_id.empty();
+  if (skips_taken) context.history = ReadAppendHistory(fs, plan.target);
+  plain.source = skips_taken ? OpenUntaken(context, request.sources, open)
+                             : AsWhole(context, open(request.sources));
+  if (findings.has_errors()) return {};
+  if (plain.source) RecordFiles(context, plain.source, nullptr);
+  if (skips_taken) {
+    if (const table::PastIntake* const earlier = FindRepeatedRun(context, plan.target)) {
+      return {.taken_in = earlier->snapshot_id};
+    }
+    plain.run.id = DeriveAppendId(context, plan.target, "");
+  }
+  if (plain.run.id.empty()) plain.run.id = NewUuid();
+  plain.run.fingerprint = plain.source->Fingerprint();
+  plain.run.properties[table::kIntakeProperty] = table::Serialize(context.intake);
+  return plain;
+}
+
+}  // namespace lakepact::app

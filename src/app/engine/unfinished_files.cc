@@ -1,0 +1,65 @@
+#include "app/engine/unfinished_files.h"
+
+#include <chrono>
+
+#include "app/engine/text_options.h"
+#include "contract/reader_options.h"
+#include "io/path.h"
+#include "source/companion_files.h"
+#include "source/record_ends.h"
+#include "source/standard_input.h"
+
+namespace lakepact::app {
+namespace {
+
+// A writer's clock may be ahead of ours, but a time far ahead must not hold a file back for good.
+bool IsRecent(int64_t modified_ms) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::abs(now - std::chrono::milliseconds(modified_ms)) < std::chrono::minutes(1);
+}
+
+}  // namespace
+
+FileProgress::FileProgress(FileSystem& fs, const contract::Asset& asset, const InputChoice& choice)
+    : fs_(fs) {
+  contract::Asset declared = asset;
+  if (!choice.format.empty()) declared.text_format.format = choice.format;
+  if (!choice.encoding.empty()) declared.text_format.encoding = choice.encoding;
+  // Opening the files says all this again.
+  Diagnostics unsaid;
+  contract::ApplyReaderOptions(declared, unsaid);
+  options_ = {.fallback = source::FormatNamed(declared.text_format.format),
+              .text = TextOptionsFor(declared, unsaid)};
+  options_.text.notify = nullptr;
+}
+
+bool FileProgress::IsBeingWritten(const source::FoundFile& file) const {
+  // An object store shows an object only once it is whole.
+  if (source::IsStandardInput(file.path) || !io::RemoteScheme(file.path).empty()) return false;
+  if (!IsRecent(file.modified_ms)) return false;
+  try {
+    return LooksUnfinished(file);
+  } catch (const Error& error) {
+    // A compressed stream or a header that is cut off.
+    if (error.code() != codes::kCorrupt) throw;
+    return true;
+  }
+}
+
+bool FileProgress::LooksUnfinished(const source::FoundFile& file) const {
+  if (!file.named && source::HasTemporaryName(file.path)) return true;
+  const source::OpenFile opened{file.path, fs_.Open(file.path)};
+  if (opened.file->size() != file.size) return true;
+  const std::optional<source::Format> format = source::FormatOf(opened, file, options_);
+  return format && source::FindEnding(opened, *format, options_.text) != source::Ending::kWhole;
+}
+
+std::optional<int64_t> FileProgress::CountEarlierRows(const source::FoundFile& file,
+                                                      const table::TakenFile& taken) const {
+  const source::OpenFile opened{file.path, fs_.Open(file.path)};
+  const std::optional<source::Format> format = source::FormatOf(opened, file, options_);
+  if (!format) return std::nullopt;
+  return source::CountEarlierRecords(opened, *format, options_.text, taken.size, taken.digest);
+}
+
+}  // namespace lakepact::app
