@@ -35,6 +35,9 @@ class Report:
 
     `passed` means, for `check`, that no rule of error severity failed; for `run`, that the good
     rows are in the table. With `publishing_failed` they are, but a view or a catalog is behind.
+
+    A `check` of several assets has the sums of their rows and all their rules, and a report for
+    each in `assets`. Their diagnostics, HTML and JUnit are those of the whole check.
     """
 
     passed: bool
@@ -56,31 +59,48 @@ class Report:
     snapshot_id: int | None
     iceberg_metadata: str | None = field(repr=False)
     quarantine_iceberg_metadata: str | None = field(repr=False)
+    asset: str | None = field(repr=False)
+    assets: tuple["Report", ...] = field(repr=False)
     _forms: dict[str, str] = field(repr=False, compare=False)
 
     @classmethod
     def _from_native(cls, result: _native.RunResult) -> Self:
         """Raises `ContractError` if errors kept the rules from running."""
+        texts = result.texts()
         forms = {
             "json": result.json(),
-            "text": result.text(),
+            "text": "\n".join(texts),
             "html": result.html(),
             "junit": result.junit(),
         }
         keys = json.loads(forms["json"])
         diagnostics = to_diagnostics(keys["diagnostics"])
-        if not keys["rules"] and not keys["passed"]:
+        shared = {"diagnostics": diagnostics, "publishing_failed": result.publishing_failed()}
+        parts = keys.get("assets", ())
+        if not keys["passed"] and not any(each["rules"] for each in parts or [keys]):
             raise_on_errors(diagnostics)
-        keys |= {
+        assets = tuple(
+            cls._from_keys(part | shared, forms | {"json": json.dumps(part), "text": text})
+            for part, text in zip(parts, texts, strict=False)
+        )
+        if parts:
+            rules = [rule for part in parts for rule in part["rules"]]
+            keys = parts[0] | keys | {"asset": None, "rules": rules}
+        return cls._from_keys(keys | shared, forms, assets)
+
+    @classmethod
+    def _from_keys(
+        cls, keys: dict[str, Any], forms: dict[str, str], assets: tuple[Self, ...] = ()
+    ) -> Self:
+        parsed = {
             "rules": tuple(from_report(RuleResult, rule) for rule in keys["rules"]),
             "partitions": tuple(
                 from_report(ReplacedPartition, each) for each in keys.get("partitions", ())
             ),
-            "diagnostics": diagnostics,
-            "publishing_failed": result.publishing_failed(),
+            "assets": assets,
             "_forms": forms,
         }
-        return from_report(cls, keys)
+        return from_report(cls, keys | parsed)
 
     def raise_on_failure(self) -> None:
         """Raises `Error` wherever the command line would not exit with 0."""

@@ -4,6 +4,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
+#include "app/engine/all_assets.h"
 #include "app/engine/run.h"
 #include "base/text.h"
 #include "call.h"
@@ -29,8 +30,9 @@ RunResult Execute(const Document& contract, RunRequest request, nb::handle rows,
   Call(contract, result.findings, [&](const Cancelled& cancelled) {
     request.check.cancelled = &cancelled;
     FileSystem& fs = cloud::Storage();
-    result.reports = {commit ? app::Run(fs, contract, request, result.findings)
-                             : app::Check(fs, contract, request.check, result.findings)};
+    result.reports = commit
+                         ? std::vector{app::Run(fs, contract, request, result.findings)}
+                         : app::CheckAssets(fs, contract, request.check, result.findings).reports;
   });
   return result;
 }
@@ -38,6 +40,16 @@ RunResult Execute(const Document& contract, RunRequest request, nb::handle rows,
 template <decltype(&pipeline::RenderJson) kRender>
 std::string Render(const RunResult& result) {
   return kRender(result.reports, result.findings, result.contract);
+}
+
+// One for each asset.
+std::vector<std::string> RenderTexts(const RunResult& result) {
+  std::vector<std::string> texts;
+  texts.reserve(result.reports.size());
+  for (const pipeline::Report& report : result.reports) {
+    texts.push_back(RenderText(report, result.reports.size() > 1));
+  }
+  return texts;
 }
 
 }  // namespace
@@ -75,7 +87,7 @@ void BindRuns(nb::module_& module) {
       .def("json", Render<pipeline::RenderJson>)
       .def("html", Render<pipeline::RenderHtml>)
       .def("junit", Render<pipeline::RenderJunit>)
-      .def("text", [](const RunResult& result) { return RenderText(result.reports.at(0)); })
+      .def("texts", RenderTexts)
       .def("publishing_failed",
            [](const RunResult& result) { return result.reports.at(0).publishing_failed; });
   module.def("execute", Execute, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());

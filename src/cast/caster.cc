@@ -3,6 +3,7 @@
 #include <arrow/array/builder_primitive.h>
 #include <arrow/compute/api_vector.h>
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/text.h"
 #include "cast/json_text.h"
@@ -12,6 +13,7 @@
 #include "columnar/to_text.h"
 #include "contract/storage_type.h"
 #include "paimon/data/arrow_types.h"
+#include "source/misspelling.h"
 
 namespace lakepact::cast {
 namespace {
@@ -47,6 +49,37 @@ std::optional<size_t> FindProperty(const contract::Type& type, std::string_view 
   return found - type.children.begin();
 }
 
+// Notes the objects that lack a property, and hold an undeclared one of nearly its name.
+class Misspellings {
+ public:
+  Misspellings(const contract::Type& type, Column& column) : type_(type), column_(column) {}
+
+  // The declared properties that `name`, which outlives this, may stand for.
+  const std::vector<size_t>& MeantBy(std::string_view name) {
+    const auto [known, is_new] = meant_.try_emplace(name);
+    for (size_t i = 0; is_new && i < type_.children.size(); ++i) {
+      if (source::IsMisspelling(name, type_.children[i].stored_name())) known->second.push_back(i);
+    }
+    return known->second;
+  }
+
+  void Add(size_t property, const Rows& rows) {
+    if (rows.empty()) return;
+    column_.misspelt.resize(type_.children.size());
+    Rows& known = column_.misspelt[property];
+    if (known.empty() || known.back() < rows.front()) {
+      known.append_range(rows);
+    } else {
+      known = columnar::Union(known, rows);
+    }
+  }
+
+ private:
+  const contract::Type& type_;
+  Column& column_;
+  std::unordered_map<std::string_view, std::vector<size_t>> meant_;
+};
+
 NestedParts MatchFields(const ArrayPtr& array, const contract::Type& type, Column& column) {
   NestedParts parts = columnar::Split(array);
   std::vector<ArrayPtr> matched(type.children.size());
@@ -56,6 +89,16 @@ NestedParts MatchFields(const ArrayPtr& array, const contract::Type& type, Colum
     if (!property || matched[*property]) column.has_undeclared = true;
     if (property && (!matched[*property] || type.children[*property].stored_name() == name)) {
       matched[*property] = parts.children[i];
+    }
+  }
+  Misspellings misspellings(type, column);
+  for (int i = 0; column.has_undeclared && i < array->num_fields(); ++i) {
+    const std::string& name = array->type()->field(i)->name();
+    if (FindProperty(type, name)) continue;
+    for (const size_t property : misspellings.MeantBy(name)) {
+      if (matched[property]) continue;
+      misspellings.Add(property,
+                       columnar::SelectRows(*parts.children[i], [](int32_t) { return true; }));
     }
   }
   parts.children = std::move(matched);
@@ -164,16 +207,23 @@ NestedParts Caster::PickProperties(NestedParts entries, Column& column) const {
   std::vector<std::vector<int32_t>> picks(children_.size(),
                                           std::vector<int32_t>(entries.length, -1));
   Rows ambiguous;
+  Misspellings misspellings(field_.type, column);
+  std::vector<size_t> meant;
   for (int32_t row = 0; row < entries.length; ++row) {
     for (int32_t entry = entries.offsets[row]; entry < entries.offsets[row + 1]; ++entry) {
       const std::optional<size_t> property = FindProperty(field_.type, keys[entry]);
       if (!property) {
         column.has_undeclared = true;
+        meant.append_range(misspellings.MeantBy(keys[entry]));
       } else if (std::exchange(picks[*property][row], entry) >= 0 &&
                  (ambiguous.empty() || ambiguous.back() != row)) {
         ambiguous.push_back(row);
       }
     }
+    for (const size_t property : meant) {
+      if (picks[property][row] < 0) misspellings.Add(property, {row});
+    }
+    meant.clear();
   }
   column.failed = columnar::Union(column.failed, ambiguous);
 

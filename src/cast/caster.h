@@ -23,6 +23,9 @@ struct Column {
   std::vector<Column> children;
   /// An object held a property that the contract does not declare.
   bool has_undeclared = false;
+  /// Objects, by property: those that lack it, and hold an undeclared one of nearly its name. It is
+  /// empty if there is none for any property.
+  std::vector<columnar::Rows> misspelt;
 };
 
 /// The arrays or maps, laid out by `offsets`, in which two of `items` are equal.

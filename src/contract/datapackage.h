@@ -17,16 +17,21 @@ namespace lakepact::contract::datapackage {
 /// Schemas and dialects that the package names by path are read from `fs`, beside `file`.
 Contract ReadPackage(const Node& root, std::string_view file, FileSystem& fs,
                      Diagnostics& findings);
-/// The keys of `mapping` that are not among `read`. A near miss of those is a warning.
+/// The keys of `mapping` that are not among `read`. A near miss of those is a warning, or an
+/// error if it stands for a constraint.
 std::vector<CustomProperty> OtherKeys(const Node& mapping, Names read, Reader& reader);
-/// Warns of each of `keys` in `mapping`, since they belong in `place`.
-void WarnOfMisplaced(const Node& mapping, Names keys, std::string_view place, Reader& reader);
+/// Reports each of `keys` in `mapping`, since they belong in `place`. A constraint is an error, and
+/// so is a near miss of one.
+void ReportMisplaced(const Node& mapping, Names keys, std::string_view place, Reader& reader);
 /// A `title`, as ODCS names it.
 Carried CarryTitle(const Node& mapping);
 
 // datapackage_schema.cc
 /// Sets the asset's fields, keys and relationships from a Table Schema.
 void ReadSchema(const Node& schema, Asset& asset, Reader& reader);
+/// Many of the standard's own examples give a resource `primaryKeys` and `foreignKeys`, or a schema
+/// `primaryKeys`. These become rules. Returns `mapping` without them.
+Node ReadStrayKeys(const Node& mapping, bool is_schema, Asset& asset, Reader& reader);
 
 // datapackage_fields.cc
 Field ReadField(const Node& node, Reader& reader);

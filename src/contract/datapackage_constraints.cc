@@ -5,6 +5,7 @@
 #include "base/yaml.h"
 #include "contract/datapackage.h"
 #include "contract/spelled_values.h"
+#include "contract/unrunnable.h"
 
 namespace lakepact::contract::datapackage {
 namespace {
@@ -76,19 +77,20 @@ class ConstraintReader {
  private:
   bool IsNumber() const { return kind_ == kInteger || kind_ == kFloat; }
 
-  // The constraint stays in the contract, and every run reports that it was not checked.
+  // The constraint stays in the contract, and stops a run that does not skip it.
   void Skip(const std::string& key) {
     const Node& node = given_[key];
     if (!node.has_value()) return;
     field_.custom_properties.push_back({key, node});
     field_.rules.push_back(
         {.name = field_.name + "." + key,
-         .skip_reason = "the rule is prose",
+         .skip_reason = std::string(kUncheckedConstraint),
          .description = fmt::format("The constraint {} is not checked on this type.", key),
          .origin = node.origin()});
-    reader_.Warn(node, codes::kNotApplicable,
-                 fmt::format("\"{}\" is not checked on a field of this type", key),
-                 "a run reports it as skipped");
+    reader_.Warn(
+        node, codes::kNotApplicable,
+        fmt::format("\"{}\" is not checked on a field of this type", key),
+        fmt::format("a run stops at it, unless it has --skip-rule {}.{}", field_.name, key));
   }
 
   // A number in quotes is spelt like the field's data.
@@ -172,7 +174,9 @@ class ConstraintReader {
 }  // namespace
 
 void ReadConstraints(const Node& node, Field& field, Reader& reader) {
-  WarnOfMisplaced(node, kKeys, "the field's constraints", reader);
+  static constexpr std::string_view kOfSchema[] = {"primaryKey", "foreignKeys", "uniqueKeys"};
+  ReportMisplaced(node, kKeys, "the field's constraints", reader);
+  ReportMisplaced(node, kOfSchema, "the schema, beside its fields", reader);
   ConstraintReader(node, field, reader).Read();
 }
 

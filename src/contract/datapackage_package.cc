@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/yaml.h"
+#include "contract/constraint_names.h"
 #include "contract/datapackage.h"
 #include "contract/load.h"
 #include "contract/relative_path.h"
@@ -57,8 +58,8 @@ class PackageReader {
 
   Contract Read(const Node& root) {
     static constexpr std::string_view kOfResource[] = {"dialect", "schema"};
-    WarnOfMisplaced(root, kOfResource, "a resource", reader_);
-    WarnOfMisplaced(root, kSchemaKeys, "a resource's schema", reader_);
+    ReportMisplaced(root, kOfResource, "a resource", reader_);
+    ReportMisplaced(root, kSchemaKeys, "a resource's schema", reader_);
     Contract contract{.standard = Standard::kDataPackage,
                       .id = reader_.Text(Either(root["id"], root["name"])),
                       .name = reader_.Text(root["name"]),
@@ -82,7 +83,6 @@ class PackageReader {
 
  private:
   Asset ReadResource(const Node& resource) {
-    WarnOfMisplaced(resource, kSchemaKeys, "the resource's schema", reader_);
     const Node schema = Follow(resource["schema"]);
     Asset asset{.name = reader_.Text(reader_.Require(resource, "name")),
                 .description = reader_.Text(resource["description"]),
@@ -91,6 +91,8 @@ class PackageReader {
                 .origin = resource.origin()};
     asset.text_format = ReadLayout(resource, schema);
     if (reader_.IsMapping(schema)) ReadSchema(schema, asset, reader_);
+    ReportMisplaced(ReadStrayKeys(resource, /*is_schema=*/false, asset, reader_), kSchemaKeys,
+                    "the resource's schema", reader_);
     return asset;
   }
 
@@ -164,7 +166,7 @@ Contract ReadPackage(const Node& root, std::string_view file, FileSystem& fs,
 std::vector<CustomProperty> OtherKeys(const Node& mapping, Names read, Reader& reader) {
   static constexpr std::string_view kAboutTheFile[] = {"$schema", "profile", "title"};
   // Keys in common use that are spelt much like one that is read.
-  static constexpr std::string_view kLookalikes[] = {"sources", "scheme",  "hash",
+  static constexpr std::string_view kLookalikes[] = {"sources", "scheme",  "hash",    "primaryKeys",
                                                      "date",    "rdfType", "pathType"};
   std::vector<CustomProperty> others;
   for (const auto& [key, value] : mapping.entries()) {
@@ -172,7 +174,12 @@ std::vector<CustomProperty> OtherKeys(const Node& mapping, Names read, Reader& r
     if (std::ranges::contains(read, name) || std::ranges::contains(kAboutTheFile, name)) continue;
     if (value.has_value()) others.push_back({name, value});
     if (std::ranges::contains(kLookalikes, name)) continue;
-    if (std::string hint = SuggestClosest(name, read); !hint.empty()) {
+    std::string hint = SuggestClosest(name, read);
+    if (hint.empty()) continue;
+    if (NamesConstraint(name) && Constrains(name, value)) {
+      reader.Fail(key, codes::kUnknownKey, fmt::format("unknown key \"{}\"", name),
+                  std::move(hint));
+    } else {
       reader.Warn(key, codes::kUnknownKey, fmt::format("unknown key \"{}\" has no effect", name),
                   std::move(hint));
     }
@@ -180,11 +187,19 @@ std::vector<CustomProperty> OtherKeys(const Node& mapping, Names read, Reader& r
   return others;
 }
 
-void WarnOfMisplaced(const Node& mapping, Names keys, std::string_view place, Reader& reader) {
+void ReportMisplaced(const Node& mapping, Names keys, std::string_view place, Reader& reader) {
   for (const auto& [key, value] : mapping.entries()) {
-    if (!std::ranges::contains(keys, key.text())) continue;
-    reader.Warn(key, codes::kUnknownKey, fmt::format("\"{}\" has no effect here", key.text()),
-                fmt::format("move it into {}", place));
+    const std::string& name = key.text();
+    const bool is_constraint = NamesConstraint(name) && Constrains(name, value);
+    const std::string message = fmt::format("\"{}\" has no effect here", name);
+    if (std::ranges::contains(keys, name)) {
+      (reader.*(is_constraint ? &Reader::Fail : &Reader::Warn))(
+          key, codes::kUnknownKey, message, fmt::format("move it into {}", place));
+    } else if (const std::string hint = SuggestClosest(name, keys);
+               is_constraint && !hint.empty()) {
+      reader.Fail(key, codes::kUnknownKey, message,
+                  fmt::format("{} Then move it into {}", hint, place));
+    }
   }
 }
 

@@ -111,6 +111,30 @@ void ReadSchema(const Node& schema, Asset& asset, Reader& reader) {
   }
   for (const Node& key : reader.List(schema["uniqueKeys"])) ReadUniqueKey(key, asset, reader);
   for (const Node& key : reader.Mappings(schema["foreignKeys"])) ReadForeignKey(key, asset, reader);
+  static constexpr std::string_view kOfField[] = {"constraints", "required", "unique"};
+  ReportMisplaced(ReadStrayKeys(schema, /*is_schema=*/true, asset, reader), kOfField,
+                  "the fields that it is meant for", reader);
+}
+
+Node ReadStrayKeys(const Node& mapping, bool is_schema, Asset& asset, Reader& reader) {
+  std::vector<NodeEntry> rest;
+  for (const NodeEntry& entry : mapping.entries()) {
+    const std::string& name = entry.key.text();
+    const bool is_key = name == "primaryKeys";
+    if (asset.fields.empty() || (!is_key && (is_schema || name != "foreignKeys"))) {
+      rest.push_back(entry);
+      continue;
+    }
+    reader.Warn(entry.key, codes::kUnknownKey,
+                fmt::format("lakepact checks \"{}\" here, but other tools do not", name),
+                fmt::format("write it as the schema's {}", is_key ? "primaryKey" : name));
+    if (is_key) {
+      ReadUniqueKey(entry.value, asset, reader);
+    } else {
+      for (const Node& key : reader.Mappings(entry.value)) ReadForeignKey(key, asset, reader);
+    }
+  }
+  return Node::Mapping(std::move(rest), mapping.origin());
 }
 
 }  // namespace lakepact::contract::datapackage

@@ -8,6 +8,7 @@
 #include "contract/lakelogic.h"
 #include "contract/lakelogic_parts.h"
 #include "contract/physical_type.h"
+#include "contract/unrunnable.h"
 
 namespace lakepact::contract::lakelogic {
 namespace {
@@ -86,10 +87,12 @@ void ReadRules(const Node& node, Field& field, const Execution& execution, Conte
   const Node& key = node["foreign_key"];
   if (!context.Open(key, "contract column severity")) return;
   context.Needed(key, "column");
-  field.rules.push_back(
-      UncheckedRule(key, field.name + "_foreign_key",
-                    fmt::format("it points to the contract \"{}\", which is not part of this run",
-                                context.Needed(key, "contract"))));
+  std::string reason =
+      fmt::format("it points to the contract \"{}\", which is not part of this run",
+                  context.Needed(key, "contract"));
+  // LakeLogic never checks it either, but whoever writes this severity expects a check.
+  if (key["severity"].text() == "error") reason = kEnforcedForeignKey;
+  field.rules.push_back(UncheckedRule(key, field.name + "_foreign_key", std::move(reason)));
 }
 
 void Amend(const Node& node, Field& field, const Execution& execution, Context& context) {

@@ -6,6 +6,7 @@
 #include "contract/lakelogic.h"
 #include "contract/odcs.h"
 #include "contract/service_levels.h"
+#include "contract/unrunnable.h"
 
 namespace lakepact::contract::odcs {
 namespace {
@@ -137,7 +138,9 @@ void ReadContractRules(const Node& root, Contract& contract, Reader& reader) {
   }
   if (contract.standard == Standard::kLegacyOdcs) return;
   for (const Node& rule : reader.Mappings(root["quality"])) {
-    contract.rules.push_back(SkippedRule(rule, "quality", "the rule belongs to no asset"));
+    contract.rules.push_back(SkippedRule(
+        rule, "quality",
+        std::string(AsksForCheck(rule) ? kRuleWithoutAsset : "the rule belongs to no asset")));
   }
 }
 

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "base/text.h"
+#include "contract/constraint_names.h"
 #include "contract/odcs.h"
+#include "contract/unrunnable.h"
 
 namespace lakepact::contract::odcs {
 namespace {
@@ -122,10 +124,7 @@ class RuleReader {
       : node_(node), arguments_(node["arguments"]), asset_(asset), field_(field), reader_(reader) {}
 
   void AddToOwner() && {
-    reader_.CheckKeys(node_, {.enforced = kEnforcedKeys,
-                              .descriptive = kDescriptiveKeys,
-                              .misplaced = kArguments,
-                              .misplaced_hint = "move it under arguments"});
+    CheckKeys();
     rule_.name = reader_.Text(Either(node_["id"], node_["name"]));
     rule_.severity = SeverityOf(reader_.Text(node_["severity"]));
     rule_.description = reader_.Text(node_["description"]);
@@ -143,6 +142,24 @@ class RuleReader {
 
  private:
   bool Has(std::string_view key) const { return node_[key].has_value(); }
+
+  // Prose, and a rule for another engine, may spell a constraint as they like.
+  void CheckKeys() {
+    std::vector<std::string_view> descriptive(std::from_range, kDescriptiveKeys);
+    const bool is_for_others =
+        !AsksForCheck(node_) &&
+        (Has("engine") || node_["type"].text() == "text" || node_["type"].text() == "custom");
+    for (const auto& [key, value] : node_.entries()) {
+      const std::string& name = key.text();
+      if (is_for_others && (NamesConstraint(name) || std::ranges::contains(kArguments, name))) {
+        descriptive.emplace_back(name);
+      }
+    }
+    reader_.CheckKeys(node_, {.enforced = kEnforcedKeys,
+                              .descriptive = descriptive,
+                              .misplaced = kArguments,
+                              .misplaced_hint = "move it under arguments"});
+  }
 
   // A rule that does not run is carried whole.
   bool IsModelled(std::string_view key) const {
@@ -236,7 +253,7 @@ class RuleReader {
 
   void Unused(const Node& node) {
     if (!node.has_value()) return;
-    reader_.Warn(node, codes::kNotApplicable, "the rule's metric does not use this",
+    reader_.Fail(node, codes::kNotApplicable, "the rule's metric does not use this",
                  "remove it, or move it to a rule of its own");
   }
 
@@ -299,7 +316,8 @@ class RuleReader {
 
   void ReadColumns() {
     const Node& list = arguments_["properties"];
-    if (rule_.kind == kRowCount || rule_.kind == kNotRunnable) return Unused(list);
+    if (rule_.kind == kNotRunnable) return;
+    if (rule_.kind == kRowCount) return Unused(list);
     const std::span<const Node> names = reader_.List(list);
     if (field_ != nullptr) {
       const auto is_other = [this](const Node& name) {

@@ -1,14 +1,24 @@
 #include "contract/reader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <charconv>
 #include <utility>
 
 #include "base/text.h"
 #include "base/yaml.h"
+#include "contract/constraint_names.h"
 
 namespace lakepact::contract {
+namespace {
+
+// These say how rows are stored, and not which rows are valid.
+bool IsAboutStorage(std::string_view key) {
+  return std::ranges::contains(Split("partitioned classification pii masking", ' '), key);
+}
+
+}  // namespace
 
 std::string Describe(const Node& node) {
   if (node.is_mapping()) return "a mapping";
@@ -54,10 +64,18 @@ void Reader::CheckKeys(const Node& mapping, const KeySet& keys) {
     if (std::ranges::contains(keys.enforced, name)) continue;
     if (std::ranges::contains(keys.descriptive, name)) continue;
     if (std::ranges::contains(keys.misplaced, name)) {
-      Warn(key, codes::kUnknownKey, fmt::format("\"{}\" has no effect here", name),
-           std::string(keys.misplaced_hint));
+      Add(IsAboutStorage(name) || !Constrains(name, value) ? Severity::kWarning : Severity::kError,
+          key, codes::kUnknownKey, fmt::format("\"{}\" has no effect here", name),
+          std::string(keys.misplaced_hint));
     } else if (std::string hint = SuggestClosest(name, keys.enforced); !hint.empty()) {
       Fail(key, codes::kUnknownKey, fmt::format("unknown key \"{}\"", name), std::move(hint));
+    } else if (NamesConstraint(name) && Constrains(name, value)) {
+      hint = SuggestClosest(name, keys.misplaced);
+      Fail(key, codes::kUnknownKey,
+           fmt::format("\"{}\" is no constraint here, so nothing would check it", name),
+           hint.empty() ? fmt::format("write it as one, with the keys of this place: {}",
+                                      fmt::join(keys.enforced, ", "))
+                        : fmt::format("{} Then {}", hint, keys.misplaced_hint));
     } else {
       hint = SuggestClosest(name, keys.descriptive);
       Warn(key, codes::kUnknownKey, fmt::format("unknown key \"{}\" has no effect", name),

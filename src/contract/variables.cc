@@ -116,9 +116,9 @@ class Variables::Filler {
                                         bool needed) {
     const std::string name(mention.name);
     const auto found = variables_.values_.find(name);
-    if (found != variables_.values_.end()) {
-      variables_.used_.insert(name);
-      if (!found->second.empty() || !mention.fallback) return found->second;
+    variables_.used_.insert(name);
+    if (found != variables_.values_.end() && (!found->second.empty() || !mention.fallback)) {
+      return found->second;
     }
     if (!mention.fallback && needed) {
       variables_.unset_.push_back({name, node.origin(), use == Use::kPlace || use == Use::kGlob});
@@ -195,6 +195,11 @@ std::vector<std::string> Variables::Unused() const {
     if (!used_.contains(name)) names.push_back(name);
   }
   return names;
+}
+
+std::string Variables::Suggest(std::string_view name) const {
+  const std::vector<std::string_view> names(used_.begin(), used_.end());
+  return SuggestClosest(name, names);
 }
 
 std::optional<std::string> FindVariable(std::string_view text) {

@@ -39,6 +39,8 @@ class Variables {
   const std::vector<Unset>& unset() const { return unset_; }
   /// The given names that the contract does not mention.
   std::vector<std::string> Unused() const;
+  /// `did you mean "x"?` if the contract mentions a name like this one; otherwise empty.
+  std::string Suggest(std::string_view name) const;
 
  private:
   class Filler;

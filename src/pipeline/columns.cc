@@ -23,10 +23,10 @@ std::string Name(const Files& files) {
 Diagnostic Absent(const contract::Field& field, const Files& files,
                   const std::vector<std::string_view>& spare) {
   const bool required = field.required || !field.nullable;
-  std::string hint = SuggestClosest(field.stored_name(), spare);
+  std::string hint = required ? SuggestClosest(field.stored_name(), spare) : "";
   if (hint.empty()) {
     hint = required ? "add the column to the data, or make it optional in the contract"
-                    : "its values are null";
+                    : "a merge keeps its stored values, and any other run stores null";
   }
   return At(field.origin, {.code = codes::kMissingColumn,
                            .severity = required ? Severity::kError : Severity::kWarning,

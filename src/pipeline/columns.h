@@ -8,6 +8,8 @@
 namespace lakepact::codes {
 /// A column of the contract is absent from a file.
 inline constexpr Code kMissingColumn{"missing-column"};
+/// A file lacks a column of the contract, and has an unknown one of nearly its name.
+inline constexpr Code kMisspeltColumn{"misspelt-column"};
 /// A file has a column that the contract lacks.
 inline constexpr Code kUnknownColumn{"unknown-column"};
 }  // namespace lakepact::codes

@@ -9,6 +9,8 @@
 #include "cast/spelling.h"
 #include "contract/storage_type.h"
 #include "pipeline/columns.h"
+#include "pipeline/comparable.h"
+#include "pipeline/misspelt_columns.h"
 #include "pipeline/schema_policy.h"
 #include "pipeline/staged_pass.h"
 #include "transform/links.h"
@@ -42,7 +44,7 @@ const contract::Field& FindOrAddColumn(std::vector<contract::Field>& fields,
 
 Job::Job(const contract::Contract& contract, const contract::Asset& asset, source::Source& source,
          JobOptions options, Diagnostics& findings)
-    : asset_(asset), options_(std::move(options)) {
+    : asset_(asset), options_(std::move(options)), rows_(source) {
   if (asset_.fields.empty()) {
     findings.Add(
         At(asset_.origin, {.code = codes::kMissingColumn,
@@ -64,6 +66,8 @@ Job::Job(const contract::Contract& contract, const contract::Asset& asset, sourc
   if (options_.links) {
     options_.context.attach_links = std::bind_front(&transform::Links::Attach, options_.links);
   }
+  options_.context.hash = HashText;
+  options_.context.decrypt = DecryptText;
   if (NeedsStages(input_)) {
     stages_ = StagedPass::Bind(contract, input_, source, options_, findings);
     if (findings.has_errors()) return;
@@ -72,26 +76,40 @@ Job::Job(const contract::Contract& contract, const contract::Asset& asset, sourc
     plan_.emplace(contract, input_, *source_, options_.changes, options_.memory_limit / 2, findings,
                   options_.context);
   }
-  std::vector<source::Input> with_header;
+  std::vector<size_t> with_header;
   for (size_t i = 0; i < source.inputs().size(); ++i) {
-    if (source.inputs()[i].columns_known) {
-      with_header.push_back(source.inputs()[i]);
-    } else {
-      inputs_without_header_.push_back(i);
-    }
+    (source.inputs()[i].columns_known ? with_header : inputs_without_header_).push_back(i);
   }
-  CompareHeaders(with_header, findings);
+  CompareHeaders(with_header, /*pooled=*/false, findings);
 }
 
 Job::~Job() = default;
 
-void Job::CompareHeaders(const std::vector<source::Input>& inputs, Diagnostics& findings) const {
+std::vector<std::string> Job::OriginsOf(const cast::FieldRef& field) const {
+  std::vector<std::string> names = {field.name};
+  if (stages_) names.append_range(stages_->OriginsOf(field.name));
+  return names;
+}
+
+void Job::CompareHeaders(const std::vector<size_t>& inputs, bool pooled,
+                         Diagnostics& findings) const {
   std::vector<contract::Field> fields = ExpectedColumns();
   if (stages_) fields = stages_->SourceFields(std::move(fields));
   if (fields.empty()) return;
+  std::vector<source::Input> headers;
+  headers.reserve(inputs.size());
+  for (const size_t input : inputs) headers.push_back(rows_.inputs()[input]);
+  if (pooled) headers = {Pooled(headers)};
   Diagnostics differences;
-  CompareColumns(fields, inputs, differences);
-  ApplySchemaPolicy(asset_.execution.schema_policy, differences, findings);
+  CompareColumns(fields, headers, differences);
+  // An absent required column is an error already, which suggests the other name.
+  Diagnostics misspelt;
+  FindMisspeltColumns(fields, rows_, inputs, options_.context.skips, misspelt);
+  if (differences.has_errors() || !misspelt.has_errors()) {
+    ApplySchemaPolicy(asset_.execution.schema_policy, differences, findings);
+  } else {
+    for (const Diagnostic& finding : misspelt.all()) findings.Add(finding);
+  }
 }
 
 // A file of deletes may lack every column that a delete does not need.
@@ -133,11 +151,11 @@ Outcome Job::Conclude(Outcome outcome, Observations& seen, Diagnostics& findings
   outcome.samples = std::move(seen.sampler).Finish();
   seen.digests.Warn(findings);
 
-  std::vector<source::Input> now_known;
+  std::vector<size_t> now_known;
   for (const size_t i : inputs_without_header_) {
-    if (!source_->inputs()[i].columns.empty()) now_known.push_back(source_->inputs()[i]);
+    if (!source_->inputs()[i].columns.empty()) now_known.push_back(i);
   }
-  if (!now_known.empty()) CompareHeaders({Pooled(now_known)}, findings);
+  if (!now_known.empty()) CompareHeaders(now_known, /*pooled=*/true, findings);
   return outcome;
 }
 

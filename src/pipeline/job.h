@@ -75,14 +75,17 @@ class Job {
   }
   const cast::TypedSource& source() const { return *source_; }
   const JobOptions& options() const { return options_; }
+  /// The field's name, and every column that transformations make it from.
+  std::vector<std::string> OriginsOf(const cast::FieldRef& field) const;
 
  private:
   std::vector<contract::Field> ExpectedColumns() const;
-  void CompareHeaders(const std::vector<source::Input>& inputs, Diagnostics& findings) const;
+  void CompareHeaders(const std::vector<size_t>& inputs, bool pooled, Diagnostics& findings) const;
 
   contract::Asset asset_;
   contract::Asset input_;
   JobOptions options_;
+  source::Source& rows_;
   std::optional<cast::TypedSource> source_;
   /// One of these two does the work.
   std::optional<rules::Plan> plan_;

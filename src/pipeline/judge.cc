@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "rules/skip_list.h"
 #include "rules/thresholds.h"
 #include "sql/database.h"
 
@@ -71,8 +72,11 @@ RuleResult JudgeQuery(const rules::Rule& rule, const rules::QueryTest& query, in
   }
   if (rule.thresholds.empty() && is_boolean) result.expected = "true";
   if (rule.thresholds.empty() && !is_boolean) {
-    result.status = Status::kSkipped;
+    result.status = rule.severity == Severity::kError ? Status::kFailed : Status::kSkipped;
     result.reason = "it has no operator, such as mustBe, and its query gives no boolean";
+    if (result.status == Status::kFailed) {
+      result.reason += fmt::format("; add one, or pass {}", rules::SkipFlag(rule.name));
+    }
   }
   return result;
 }

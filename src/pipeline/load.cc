@@ -124,6 +124,27 @@ class Loader {
     return true;
   }
 
+  bool HasKeysToKeep() const {
+    const rules::KeptRows* const kept = job_.options().context.kept;
+    return kept != nullptr && kept->rejects_more;
+  }
+
+  // Another writer may have committed one of our keys since the rules looked. A cluster's driver
+  // reads no rows, so it cannot tell.
+  bool LosesKeyRace() const {
+    rules::KeptRows* const kept = job_.options().context.kept;
+    return HasKeysToKeep() && kept->Refresh() &&
+           (options_.remote != nullptr || kept->rejects_more());
+  }
+
+  [[noreturn]] void ThrowKeyRace() const {
+    throw Error(codes::kConflict,
+                fmt::format("another writer has just changed {}, and its rows may repeat a key of "
+                            "this run's",
+                            report_.table),
+                "run again, which quarantines the rows that repeat a key");
+  }
+
   void NoteCommit(int64_t snapshot_id) {
     report_.passed = true;
     if (options_.target.is_table()) report_.snapshot_id = snapshot_id;
@@ -145,6 +166,8 @@ class Loader {
     const auto [outcome, digest, accepted, rejected, counts] =
         Write(/*with_quarantine=*/!half_done);
     report_.outcome = outcome;
+    // The rules may have taken the rows of a racing run with this id for another's.
+    if (HasKeysToKeep() && FindEarlierCommit()) return;
     const std::string rejections = fmt::format("{:016x}", digest);
 
     if (findings_.has_errors()) return;
@@ -165,10 +188,17 @@ class Loader {
     }
     accepted->Prepare();
     job_.source().ThrowIfCancelled();
+    if (LosesKeyRace()) {
+      if (FindEarlierCommit()) return;
+      ThrowKeyRace();
+    }
     if (rejected && (report_.outcome.rows_quarantined > 0 ||
                      (settings_.overwrite && quarantine_->HasCommits()))) {
       rejected->Commit({.run = options_.run, .overwrite = settings_.overwrite, .note = rejections});
     }
+    commit.before_attempt = [this](int64_t) {
+      if (LosesKeyRace()) ThrowKeyRace();
+    };
     const table::CommitResult result = accepted->Commit(commit);
     if (result.compaction_failure) findings_.Add(*result.compaction_failure);
     NoteCommit(result.snapshot_id);

@@ -80,18 +80,10 @@ class Pass {
     Verdict verdict{.deletes = plan_.Deletes(batch)};
     Rows malformed;
     for (size_t i = 0; i < rules_.size(); ++i) {
-      const auto* test = std::get_if<rules::RowTest>(&rules_[i].test);
-      if (test == nullptr) continue;
-      Rows rows = Naming(rules_[i], [&] { return test->pick(batch); });
-      // A malformed record has no values, so it fails the first rule and no other.
-      if (i == 0) {
-        malformed = rows;
-      } else if (!malformed.empty()) {
-        rows = columnar::Difference(rows, malformed);
-      }
-      if (!rules_[i].judges_deletes && !verdict.deletes.empty()) {
-        rows = columnar::Difference(rows, verdict.deletes);
-      }
+      if (!std::holds_alternative<rules::RowTest>(rules_[i].test)) continue;
+      Rows rows =
+          Naming(rules_[i], [&] { return plan_.Pick(i, batch, malformed, verdict.deletes); });
+      if (i == 0) malformed = rows;
       if (rows.empty()) continue;
       Count(tallies_.rules[i], batch, rows);
       if (!quarantines_[i]) continue;
@@ -213,7 +205,7 @@ Outcome SettleRules(const rules::Plan& plan, const cast::TypedSource& source,
     } else if (std::holds_alternative<rules::QueryTest>(rule.test) ||
                std::holds_alternative<rules::KeyTest>(rule.test)) {
       outcome.rules.push_back(judge_whole(i));
-    } else {
+    } else if (!rule.is_quiet || tallies.rules[i].count > 0) {
       outcome.rules.push_back(JudgePicks(rule, tallies.rules[i], tallies.RowsOf(rule), source));
     }
   }

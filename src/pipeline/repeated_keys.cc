@@ -27,8 +27,13 @@ std::vector<std::string> SpellKey(const rules::KeyTest& test, const cast::Batch&
 
 std::vector<columnar::ArrayPtr> KeyColumns(const rules::KeyTest& test, const cast::Batch& batch) {
   std::vector<columnar::ArrayPtr> columns;
-  columns.reserve(test.key.size());
+  columns.reserve(test.key.size() + 1);
   for (const cast::FieldRef& field : test.key) columns.push_back(field.In(batch).values);
+  if (test.per_input) {
+    const int64_t count = columns.front()->length();
+    columns.push_back(std::make_shared<arrow::Int32Array>(
+        count, arrow::Buffer::FromVector(std::vector<int32_t>(count, batch.origin.input))));
+  }
   return columns;
 }
 

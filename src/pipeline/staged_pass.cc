@@ -90,6 +90,12 @@ class Stages final : public StagedPass {
     return fields;
   }
 
+  std::vector<std::string> OriginsOf(const std::string& column) const override {
+    const transform::Column* const found = flow_->Find(column);
+    if (found == nullptr) return {};
+    return {found->origins.begin(), found->origins.end()};
+  }
+
   Outcome Run(const PassOptions& options, Diagnostics& findings) override {
     Outcome outcome;
     for (Stage& stage : stages_) {
@@ -216,11 +222,13 @@ class Stages final : public StagedPass {
       // The key is unique only in the end, but a delete needs to know it at once.
       rules::Changes changes = options_.changes;
       if (!last) changes.has_winner = true;
+      rules::Context context = options_.context;
+      context.rows_will_change = !last;
       // The job has reported on the casts.
       Diagnostics unused;
       stage.source.emplace(*stage.rows, stage.asset.fields, options_.cancelled, unused);
       stage.plan.emplace(last ? contract_ : without_rules_, stage.asset, *stage.source, changes,
-                         options_.memory_limit / 8, findings, options_.context);
+                         options_.memory_limit / 8, findings, context);
       if (findings.has_errors()) return;
     }
   }

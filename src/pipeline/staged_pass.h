@@ -26,6 +26,9 @@ class StagedPass {
   /// Those of `fields` that no step makes, and the other columns that the steps or rules take up.
   virtual std::vector<contract::Field> SourceFields(std::vector<contract::Field> fields) const = 0;
 
+  /// The columns that the steps make this one from.
+  virtual std::vector<std::string> OriginsOf(const std::string& column) const = 0;
+
   /// May be called once. A batch starts with the columns of the asset's fields.
   virtual Outcome Run(const PassOptions& options, Diagnostics& findings) = 0;
 };

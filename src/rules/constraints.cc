@@ -5,6 +5,7 @@
 
 #include "contract/storage_type.h"
 #include "rules/shape_checks.h"
+#include "rules/string_formats.h"
 
 namespace lakepact::rules {
 namespace {
@@ -23,6 +24,7 @@ class ConstraintBinder {
     Add("type", "a valid " + contract::Describe(type_),
         [](const cast::Column& column) { return column.failed; });
     if (!field_.field().nullable) Add("required", "not null", PickNulls);
+    for (Rule& rule : rules_) rule.is_essential = true;
     AddRanges();
     AddTextForms();
     AddShape();
@@ -83,7 +85,10 @@ class ConstraintBinder {
     const std::string& format = limits_.format->text;
     Add("format", "a valid " + format, FormatCheck(format));
     if (auto* const skipped = std::get_if<Skipped>(&rules_.back().test)) {
-      skipped->reason = fmt::format("the format \"{}\" has no check", format);
+      const std::string hint = SuggestStringFormat(format);
+      *skipped = {.reason = fmt::format("the format \"{}\" has no check{}{}", format,
+                                        hint.empty() ? "" : "; ", hint),
+                  .excused = hint.empty()};
     }
   }
 

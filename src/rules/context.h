@@ -2,17 +2,21 @@
 
 #include <expected>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "columnar/arrays.h"
 #include "contract/model.h"
+#include "rules/kept_rows.h"
+#include "rules/skip_list.h"
 #include "sql/database.h"
 
 namespace lakepact::rules {
 
 /// The rows beyond a run's own input that its rules may look at. An unexpected text says why
-/// there are none, and becomes the reason for skipping the rule. What it gives lives as long as it.
+/// there are none, and so why the rule cannot run. What it gives lives as long as it.
 class OtherAssets {
  public:
   /// Top-level fields of the asset.
@@ -29,9 +33,21 @@ class OtherAssets {
                                                             const contract::Asset& asset,
                                                             const Columns& columns) = 0;
 
-  /// The same for the rows that the run's own table holds and will keep.
+  /// The same, but only the rows that the asset's own row rules accept. Those of `columns` that are
+  /// among `hashed` may hold hashes in place of real values.
+  virtual std::expected<sql::TableSource, std::string> Parents(const contract::Contract& contract,
+                                                               const contract::Asset& asset,
+                                                               const Columns& columns,
+                                                               const Columns& /*hashed*/) {
+    return Rows(contract, asset, columns);
+  }
+
+  /// The rows that the run's own table holds and will keep, masked as they are stored.
   virtual std::optional<sql::TableSource> EarlierRows(const Columns& columns) = 0;
 };
+
+/// Gives a text for each text, and null for null. Thread-safe.
+using ConvertText = std::function<columnar::ArrayPtr(const columnar::ArrayPtr&)>;
 
 /// What rules can reach besides the input. Any member may be empty.
 struct Context {
@@ -40,6 +56,15 @@ struct Context {
   std::vector<std::string> masked_elsewhere;
   /// Creates a view for each of the asset's links.
   std::function<void(sql::Database&, sql::Connection&)> attach_links;
+  SkipList* skips = nullptr;
+  KeptRows* kept = nullptr;
+  /// By a field's path, the masks that the input's values have been through already.
+  std::map<std::string, contract::Mask> masked_input;
+  /// The mask `hash`, which leaves a hash as it is, and the reverse of the mask `encrypt`.
+  ConvertText hash;
+  ConvertText decrypt;
+  /// Transformations will change the rows before they are stored.
+  bool rows_will_change = false;
 };
 
 }  // namespace lakepact::rules

@@ -14,6 +14,8 @@ namespace lakepact::rules {
 
 class RowSet;
 class SqlRules;
+class TableKeys;
+struct Verdicts;
 
 /// Every rule of one asset, bound before any row is read. A rule that cannot be bound is a
 /// finding; run the plan only if there is no error.
@@ -32,6 +34,14 @@ class Plan {
   /// The rows that delete their key. Thread-safe.
   columnar::Rows Deletes(const cast::Batch& batch) const;
 
+  /// The rows that the rule at this index counts. `malformed` are those that the first rule picked.
+  /// Thread-safe.
+  columnar::Rows Pick(size_t rule, const cast::Batch& batch, const columnar::Rows& malformed,
+                      const columnar::Rows& deletes) const;
+
+  /// Reads the source to learn what the row rules of the rounds before `round` reject.
+  std::unique_ptr<Verdicts> Prejudge(Round round) const;
+
   /// Takes the quarantined rows of each batch, before any query is measured. Thread-safe.
   void NoteRejected(const cast::Batch& batch, const columnar::Rows& rows) const;
 
@@ -40,7 +50,11 @@ class Plan {
 
  private:
   class Binder;
+  const cast::TypedSource& source_;
+  Changes changes_;
+  Context context_;
   std::unique_ptr<SqlRules> sql_;
+  std::unique_ptr<TableKeys> table_keys_;
   std::optional<Operations> operations_;
   std::vector<Rule> rules_;
 };

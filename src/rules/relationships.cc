@@ -8,6 +8,8 @@
 
 #include "contract/lint/checks.h"
 #include "contract/resolver.h"
+#include "rules/key_column.h"
+#include "rules/row_tables.h"
 #include "sql/batch_query.h"
 
 namespace lakepact::rules {
@@ -16,55 +18,9 @@ namespace {
 using contract::Asset;
 using contract::Contract;
 using contract::Field;
-using contract::TypeKind;
+using contract::Mask;
 using Reference = contract::Relationship::Reference;
-using sql::QuoteIdentifier;
-
-// Kinds whose values SQL compares with each other as they are.
-TypeKind Family(TypeKind kind) {
-  if (kind == TypeKind::kInteger || kind == TypeKind::kFloat) return TypeKind::kDecimal;
-  return kind == TypeKind::kDate ? TypeKind::kTimestamp : kind;
-}
-
-// One column of a key. Inside arrays, a row has a value for each element.
-class KeyColumn {
- public:
-  // `path` names the fields from the top, and leaves out the elements of arrays.
-  explicit KeyColumn(const std::vector<const Field*>& path) : top_(path.front()) {
-    for (const Field* field : path) {
-      const std::string name = QuoteIdentifier(field->stored_name());
-      if (sql_.empty()) {
-        sql_ = name;
-      } else if (is_list_) {
-        sql_ = fmt::format("list_transform({}, lambda item: (item).{})", sql_, name);
-      } else {
-        sql_ = fmt::format("({}).{}", sql_, name);
-      }
-      for (; field->type.kind == TypeKind::kArray && !field->type.children.empty();
-           field = field->type.children.data()) {
-        if (std::exchange(is_list_, true)) sql_ = fmt::format("flatten({})", sql_);
-      }
-      family_ = Family(field->type.kind);
-      in_map_ = in_map_ || family_ == TypeKind::kMap;
-    }
-  }
-
-  // Values of unlike types are compared as text.
-  std::string ComparedWith(const KeyColumn& other) const {
-    return fmt::format("{}({}){}", is_list_ ? "unnest" : "", sql_,
-                       family_ == other.family_ ? "" : "::VARCHAR");
-  }
-
-  const Field* top() const { return top_; }
-  bool in_map() const { return in_map_; }
-
- private:
-  const Field* top_;
-  std::string sql_;
-  TypeKind family_ = TypeKind::kString;
-  bool is_list_ = false;
-  bool in_map_ = false;
-};
+using Columns = OtherAssets::Columns;
 
 // The columns of one asset.
 struct Side {
@@ -80,9 +36,43 @@ struct Side {
 
 class Binder {
  public:
-  Binder(const Contract& contract, const Asset& asset, SqlRules& sql)
-      : contract_(contract), asset_(asset), sql_(sql), others_(sql.others()) {}
+  Binder(const Contract& contract, const Asset& asset, const cast::TypedSource& source,
+         SqlRules& sql, const ConvertText& hash, std::function<const RowSet&()> left_out)
+      : contract_(contract),
+        asset_(asset),
+        source_(source),
+        sql_(sql),
+        others_(sql.others()),
+        hash_(hash),
+        left_out_(std::move(left_out)) {}
 
+  bool has_own_parents() const { return has_own_parents_; }
+
+  // A query for the positions of the rows that break the relationship.
+  std::expected<std::string, std::string> Query(const contract::Relationship& relationship,
+                                                const cast::FieldRef* owner) {
+    if (relationship.to.empty() || (owner == nullptr && relationship.from.empty())) {
+      return std::unexpected("it does not name both of its sides");
+    }
+    const auto from = owner != nullptr ? Side{&contract_, &asset_, {KeyColumn::Of(asset_, *owner)}}
+                                       : Resolve(relationship.from);
+    if (!from) return std::unexpected(from.error());
+    if (from->asset != &asset_) {
+      return std::unexpected(fmt::format(
+          "it starts at the asset \"{}\", so it belongs in that asset's list", from->asset->name));
+    }
+    // A property that names several targets has a key into each.
+    const size_t width = owner != nullptr ? 1 : relationship.to.size();
+    std::vector<std::string> queries;
+    for (size_t i = 0; i < relationship.to.size(); i += width) {
+      auto query = Orphans(from->columns, std::span(relationship.to).subspan(i, width));
+      if (!query) return query;
+      queries.push_back(*std::move(query));
+    }
+    return fmt::format("{}", fmt::join(queries, " UNION ALL "));
+  }
+
+ private:
   std::expected<Side, std::string> Resolve(std::span<const Reference> references) const {
     Side side;
     for (Reference reference : references) {
@@ -121,90 +111,147 @@ class Binder {
                            to->columns.size()));
     }
     std::vector<std::string> own, theirs, names;
+    Columns own_hashed, their_hashed;
     for (size_t i = 0; i < from.size(); ++i) {
       if (from[i].in_map() || to->columns[i].in_map()) {
         return std::unexpected("it cannot follow a key inside a map");
+      }
+      if (ComparesHashes(*from[i].top(), *to->columns[i].top(), to->asset == &asset_)) {
+        own_hashed.push_back(from[i].top());
+        their_hashed.push_back(to->columns[i].top());
       }
       names.push_back(fmt::format("_key{}", i));
       own.push_back(from[i].ComparedWith(to->columns[i]) + " AS " + names.back());
       theirs.push_back(to->columns[i].ComparedWith(from[i]) + " AS " + names.back());
     }
-    auto keys = Relations(*to);
+    auto keys = Relations(*to, their_hashed);
     if (!keys) return std::unexpected(keys.error());
     for (std::string& relation : *keys) {
       relation = fmt::format("SELECT {} FROM ({})", fmt::join(theirs, ", "), relation);
     }
+    const Field position{.name = std::string(sql::kPosition)};
+    Columns columns = TopsOf(from);
+    columns.push_back(&position);
     return fmt::format(
         "SELECT {0} FROM (SELECT {0}, {1} FROM ({2})) ANTI JOIN ({3}) USING ({4}) "
         "WHERE {5} IS NOT NULL",
-        sql::kPosition, fmt::join(own, ", "), sql_.NumberedInput(), fmt::join(*keys, " UNION ALL "),
-        fmt::join(names, ", "), fmt::join(names, " IS NOT NULL AND "));
+        sql::kPosition, fmt::join(own, ", "), Relation(AsTable(source_), columns, own_hashed),
+        fmt::join(*keys, " UNION ALL "), fmt::join(names, ", "),
+        fmt::join(names, " IS NOT NULL AND "));
   }
 
- private:
-  std::expected<std::vector<std::string>, std::string> Relations(const Side& to) {
-    OtherAssets::Columns columns;
-    for (const KeyColumn& column : to.columns) {
+  // Another table's hashes are of use only if this run hashes too, and so knows the salt.
+  bool ComparesHashes(const Field& child, const Field& parent, bool is_own) const {
+    const auto is_text = [](const Field& field) {
+      return field.type.kind == contract::TypeKind::kString;
+    };
+    return hash_ && is_text(child) && is_text(parent) &&
+           (child.mask == Mask::kHash || (is_own && parent.mask == Mask::kHash));
+  }
+
+  static Columns TopsOf(const std::vector<KeyColumn>& key) {
+    Columns columns;
+    for (const KeyColumn& column : key) {
       if (!std::ranges::contains(columns, column.top())) columns.push_back(column.top());
     }
+    return columns;
+  }
+
+  std::string Relation(sql::TableSource rows, const Columns& columns, const Columns& hashed) {
+    for (const Field* field : hashed)
+      rows = Converted(std::move(rows), field->stored_name(), hash_);
+    return sql_.AddRelation(std::move(rows), columns);
+  }
+
+  std::expected<std::vector<std::string>, std::string> Relations(const Side& to,
+                                                                 const Columns& hashed) {
+    const Columns columns = TopsOf(to.columns);
     if (to.asset != &asset_) {
-      auto rows = others_.Rows(*to.contract, *to.asset, columns);
+      auto rows = others_.Parents(*to.contract, *to.asset, columns, hashed);
       if (!rows) return std::unexpected(rows.error());
-      return std::vector{sql_.AddRelation(*std::move(rows), columns)};
+      return std::vector{Relation(*std::move(rows), columns, hashed)};
     }
-    std::vector relations = {sql_.NumberedInput()};
+    has_own_parents_ = true;
+    std::vector relations = {Relation(Without(AsTable(source_), left_out_), columns, hashed)};
     if (auto rows = others_.EarlierRows(columns)) {
-      relations.push_back(sql_.AddRelation(*std::move(rows), columns));
+      for (const Field* field : columns) {
+        if (!HoldsMask(*field) || std::ranges::contains(hashed, field)) continue;
+        return std::unexpected(fmt::format("the table masks \"{}\"", field->stored_name()));
+      }
+      relations.push_back(Relation(*std::move(rows), columns, hashed));
     }
     return relations;
   }
 
   const Contract& contract_;
   const Asset& asset_;
+  const cast::TypedSource& source_;
   SqlRules& sql_;
   OtherAssets& others_;
+  const ConvertText& hash_;
+  std::function<const RowSet&()> left_out_;
+  bool has_own_parents_ = false;
 };
-
-KeyColumn OwnColumn(const Asset& asset, const cast::FieldRef& owner) {
-  const Field* field = &asset.fields[owner.path.front()];
-  std::vector path = {field};
-  for (const int child : std::span(owner.path).subspan(1)) {
-    const bool is_element = field->type.kind == TypeKind::kArray;
-    field = &field->type.children[child];
-    if (!is_element) path.push_back(field);
-  }
-  return KeyColumn(path);
-}
 
 }  // namespace
 
-Test BindRelationship(const contract::Relationship& relationship, const Contract& contract,
-                      const Asset& asset, const cast::FieldRef* owner, SqlRules& sql) {
-  if (relationship.to.empty() || (owner == nullptr && relationship.from.empty())) {
-    return Skipped{"it does not name both of its sides"};
-  }
-  Binder binder(contract, asset, sql);
-  std::vector<KeyColumn> from;
-  if (owner != nullptr) {
-    from.push_back(OwnColumn(asset, *owner));
-  } else {
-    const auto side = binder.Resolve(relationship.from);
-    if (!side) return Skipped{side.error()};
-    if (side->asset != &asset) {
-      return Skipped{fmt::format(
-          "it starts at the asset \"{}\", so it belongs in that asset's list", side->asset->name)};
+// The rows of the input that may be parents, and the relationships that ask for them.
+class RelationshipBinder::OwnParents {
+ public:
+  explicit OwnParents(std::function<std::unique_ptr<Verdicts>()> prejudge)
+      : prejudge_(std::move(prejudge)) {}
+
+  const RowSet& left_out() const { return left_out_; }
+  void Add(RowTest test, bool rejects) { tests_.emplace_back(std::move(test), rejects); }
+
+  // An orphan is no parent, so each generation of orphans may make another.
+  void Settle() {
+    if (std::exchange(is_settled_, true)) return;
+    const std::unique_ptr<Verdicts> verdicts = prejudge_();
+    left_out_.Add(verdicts->rejected);
+    left_out_.Add(verdicts->deletes);
+    for (int64_t before = -1; std::exchange(before, left_out_.size()) != left_out_.size();) {
+      for (const auto& [test, rejects] : tests_) {
+        test.prepare();
+        if (rejects) left_out_.Add(*test.prepared);
+      }
     }
-    from = side->columns;
   }
-  // A property that names several targets has a key into each.
-  const size_t width = owner != nullptr ? 1 : relationship.to.size();
-  std::vector<std::string> queries;
-  for (size_t i = 0; i < relationship.to.size(); i += width) {
-    auto query = binder.Orphans(from, std::span(relationship.to).subspan(i, width));
-    if (!query) return Skipped{query.error()};
-    queries.push_back(*std::move(query));
+
+ private:
+  std::function<std::unique_ptr<Verdicts>()> prejudge_;
+  std::vector<std::pair<RowTest, bool>> tests_;
+  RowSet left_out_;
+  bool is_settled_ = false;
+};
+
+RelationshipBinder::RelationshipBinder(const Contract& contract, const Asset& asset,
+                                       const cast::TypedSource& source, ConvertText hash,
+                                       std::function<std::unique_ptr<Verdicts>()> prejudge)
+    : contract_(contract),
+      asset_(asset),
+      source_(source),
+      hash_(std::move(hash)),
+      parents_(std::make_shared<OwnParents>(std::move(prejudge))) {}
+
+void RelationshipBinder::Bind(const contract::Relationship& relationship,
+                              const cast::FieldRef* owner, SqlRules& sql, Rule& rule) const {
+  const auto left_out = [parents = parents_.get()]() -> const RowSet& {
+    return parents->left_out();
+  };
+  Binder binder(contract_, asset_, source_, sql, hash_, left_out);
+  const auto query = binder.Query(relationship, owner);
+  if (!query) {
+    rule.test = Skipped{query.error()};
+    return;
   }
-  return sql.BindPositions(fmt::format("{}", fmt::join(queries, " UNION ALL ")));
+  RowTest test = sql.BindPositions(*query);
+  if (binder.has_own_parents()) {
+    parents_->Add(test, rule.severity == Severity::kError);
+    test.prepare = [parents = parents_] { parents->Settle(); };
+    rule.round = Round::kOwnParents;
+  }
+  rule.test = std::move(test);
 }
 
 }  // namespace lakepact::rules

@@ -29,6 +29,8 @@ struct RowTest {
 /// Counts the rows whose key an earlier row has. A key that holds a null is left out.
 struct KeyTest {
   std::vector<cast::FieldRef> key;
+  /// Only an earlier row of the same input counts.
+  bool per_input = false;
 };
 
 struct RowCountTest {};
@@ -45,9 +47,15 @@ struct QueryTest {
 
 struct Skipped {
   std::string reason;
+  /// Nothing is left unchecked that lakepact was to check, as with prose. Otherwise a rule of error
+  /// severity stops the run.
+  bool excused = false;
 };
 
 using Test = std::variant<Skipped, RowTest, KeyTest, RowCountTest, QueryTest>;
+
+/// A row test whose `prepare` needs the verdicts of others comes in a later round than they.
+enum class Round { kRow, kOwnParents, kTableKeys, kEnd };
 
 struct Rule {
   std::string name;
@@ -62,6 +70,13 @@ struct Rule {
   std::string demand;
   /// It also applies to a row that deletes its key.
   bool judges_deletes = false;
+  /// The rows that it picks could not be stored, so `--skip-rule` does not apply.
+  bool is_essential = false;
+  /// The contract does not state it, so a report shows it only if it does not hold.
+  bool is_quiet = false;
+  /// A row that it picks stops the run.
+  bool blocks = false;
+  Round round = Round::kRow;
 
   /// The rows that it picks go to the quarantine, and the others are still committed.
   bool quarantines() const;

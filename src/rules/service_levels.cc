@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "contract/odcs.h"
 #include "contract/resolver.h"
+#include "source/misspelling.h"
 
 namespace lakepact::rules {
 namespace {
@@ -15,11 +16,24 @@ using contract::ServiceLevel;
 using contract::TypeKind;
 using sql::QuoteIdentifier;
 
-Rule Skip(std::string reason) { return {.test = Skipped{std::move(reason)}}; }
+constexpr std::string_view kNoLength = "its value and unit give no length of time";
+
+// For a level that promises something other than a property of the rows.
+Rule Skip(std::string reason) { return {.test = Skipped{std::move(reason), /*excused=*/true}}; }
+
+Rule CannotRun(std::string reason) { return {.test = Skipped{std::move(reason)}}; }
 
 Rule NoColumn(std::string_view name) {
-  return Skip(name.empty() ? "it names no field to measure"
-                           : fmt::format("\"{}\" is not a column of the contract", name));
+  return name.empty() ? Skip("it names no field to measure")
+                      : CannotRun(fmt::format("\"{}\" is not a column of the contract", name));
+}
+
+// A level may speak of a table that another contract describes.
+bool IsOfOtherContract(std::string_view table, const contract::Contract& contract) {
+  return std::ranges::none_of(contract.assets, [&](const contract::Asset& asset) {
+    return source::IsMisspelling(table, asset.name) ||
+           source::IsMisspelling(table, asset.stored_name());
+  });
 }
 
 std::string_view ElementsOf(const ServiceLevel& level, const contract::Contract& contract) {
@@ -36,7 +50,10 @@ std::string_view Obstacle(const ServiceLevel& level, const contract::Contract& c
                             &ServiceLevel::kind)) {
     return "the contract's latency says how old the newest row may be";
   }
-  if (!level.milliseconds) return "its value and unit give no length of time";
+  // A value with digits is meant as a length of time, and one such as "daily" is prose.
+  if (!level.milliseconds && level.value.text().find_first_of("0123456789") == std::string::npos) {
+    return kNoLength;
+  }
   if (ElementsOf(level, contract).empty()) return "it has no element, such as orders.created_at";
   return "";
 }
@@ -64,8 +81,12 @@ std::vector<Rule> ServiceLevelBinder::Bind(const ServiceLevel& level,
     if (!is_found && std::ranges::any_of(contract_.assets, has_it)) continue;
     if (!obstacle.empty()) {
       rules.push_back(Skip(std::string(obstacle)));
+    } else if (target.asset == nullptr && IsOfOtherContract(reference.asset, contract_)) {
+      rules.push_back(Skip(fmt::format("\"{}\" is not a column of the contract", element)));
     } else if (!is_found) {
       rules.push_back(NoColumn(element));
+    } else if (!level.milliseconds) {
+      rules.push_back(CannotRun(std::string(kNoLength)));
     } else {
       rules.push_back(Age(target.path, level.kind == ServiceLevel::Kind::kRetention ? "min" : "max",
                           static_cast<double>(*level.milliseconds) / 1000,
@@ -98,6 +119,7 @@ Rule ServiceLevelBinder::Availability() const {
   const contract::ServiceLevels& levels = asset_.execution.service_levels;
   const cast::FieldRef* const column = FindColumn(levels.availability_field);
   if (column == nullptr) return NoColumn(levels.availability_field);
+  if (auto hidden = masked_.Hides(*column, Need::kNulls)) return {.test = *std::move(hidden)};
   // Both sides are rounded alike, so that 999 rows in 1000 meet 99.9%.
   QueryTest test = sql_().Measure(
       fmt::format("round(100 * count({}) / nullif(count(*), 0), 9)", QuoteIdentifier(column->name)),
@@ -117,11 +139,13 @@ Rule ServiceLevelBinder::Age(const std::vector<const contract::Field*>& path,
         field != path.back()
             ? kind == TypeKind::kObject
             : kind == TypeKind::kTimestamp || kind == TypeKind::kDate || kind == TypeKind::kString;
-    if (!holds_moments) return Skip(fmt::format("\"{}\" is no date or timestamp", field->name));
+    if (!holds_moments)
+      return CannotRun(fmt::format("\"{}\" is no date or timestamp", field->name));
     column += (column.empty() ? "" : ".") + QuoteIdentifier(field->stored_name());
   }
   const cast::FieldRef* const top = FindColumn(path.front()->stored_name());
   if (top == nullptr) return NoColumn(path.front()->name);
+  if (auto hidden = masked_.Hides(*top, Need::kValues)) return {.test = *std::move(hidden)};
   if (path.back()->type.kind == TypeKind::kString) {
     column = fmt::format("TRY_CAST({} AS TIMESTAMPTZ)", column);
   }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rules/masked_input.h"
 #include "rules/sql_rules.h"
 
 namespace lakepact::rules {
@@ -14,8 +15,13 @@ class ServiceLevelBinder {
  public:
   /// `sql` starts the engine. The arguments outlive the rules.
   ServiceLevelBinder(const contract::Contract& contract, const contract::Asset& asset,
-                     const cast::TypedSource& source, std::function<SqlRules&()> sql)
-      : contract_(contract), asset_(asset), source_(source), sql_(std::move(sql)) {}
+                     const cast::TypedSource& source, const MaskedInput& masked,
+                     std::function<SqlRules&()> sql)
+      : contract_(contract),
+        asset_(asset),
+        source_(source),
+        masked_(masked),
+        sql_(std::move(sql)) {}
 
   /// A rule for each element of an entry of `slaProperties`, other than those of other assets.
   std::vector<Rule> Bind(const contract::ServiceLevel& level, const std::string& name) const;
@@ -32,6 +38,7 @@ class ServiceLevelBinder {
   const contract::Contract& contract_;
   const contract::Asset& asset_;
   const cast::TypedSource& source_;
+  const MaskedInput& masked_;
   std::function<SqlRules&()> sql_;
 };
 

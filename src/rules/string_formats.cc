@@ -6,6 +6,7 @@
 #include <array>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/calendar.h"
 #include "base/text.h"
@@ -77,10 +78,11 @@ bool IsMoment(std::string_view text) {
   return moment && moment->day.has_value() == kDay && moment->time.has_value() == kTime;
 }
 
-constexpr std::array<std::pair<std::string_view, FormatTest>, 11> kFormats = {{
+constexpr std::array<std::pair<std::string_view, FormatTest>, 12> kFormats = {{
     {"byte", IsBase64},
     {"date", IsMoment<true, false>},
     {"date-time", IsMoment<true, true>},
+    {"datetime", IsMoment<true, true>},
     {"email", IsEmail},
     {"hostname", IsHostname},
     {"ipv4", IsAddress<AF_INET>},
@@ -98,6 +100,17 @@ FormatTest FindStringFormat(std::string_view name) {
     if (EqualsIgnoreAsciiCase(known, name)) return test;
   }
   return nullptr;
+}
+
+std::string SuggestStringFormat(std::string_view name) {
+  // Forms in their own right, although they are spelt much like one of ours.
+  if (std::ranges::contains(Split("iri urn guid ulid cuid uid mime", ' '), AsciiLower(name))) {
+    return "";
+  }
+  std::vector<std::string_view> names;
+  names.reserve(kFormats.size());
+  for (const auto& [known, test] : kFormats) names.push_back(known);
+  return SuggestClosest(name, names);
 }
 
 }  // namespace lakepact::rules

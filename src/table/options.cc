@@ -4,9 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
-#include <vector>
 
-#include "base/text.h"
 #include "io/credentials.h"
 #include "lsm/compact.h"
 #include "paimon/features.h"
@@ -44,6 +42,8 @@ constexpr auto kTableOptions = std::to_array<TableOption>({
     {"dynamic-bucket.max-buckets", "-1"},
     {"sequence.field.sort-order", "ascending"},
     {"ignore-delete", "false"},
+    {"lakepact.contract", ""},
+    {"lakepact.order-by", ""},
     {publish::kFreshnessKey, "commit"},
     {kStorage, "disabled"},
 });
@@ -62,19 +62,23 @@ std::optional<std::string_view> TableDefault(std::string_view key) {
 
 void WarnUnused(std::string_view key, std::string_view outcome, Diagnostics& findings) {
   io::RefuseStoreOption(key);
-  std::vector<std::string_view> keys(kWriteKeys.begin(), kWriteKeys.end());
-  for (const TableOption& option : kTableOptions) keys.push_back(option.key);
   findings.Add(
       {.code = codes::kUnusedOption,
        .severity = Severity::kWarning,
-       .message = fmt::format("lakepact does not act on the table option {}; {}", key, outcome),
-       .hint = SuggestClosest(key, keys)});
+       .message = fmt::format("lakepact does not act on the table option {}; {}", key, outcome)});
 }
 
 }  // namespace
 
+bool IsOwnOption(std::string_view key) {
+  return std::ranges::contains(kWriteKeys, key) ||
+         std::ranges::contains(kTableOptions, key, &TableOption::key) ||
+         lsm::IsCompactionOption(key) || paimon::FeatureOffValue(key);
+}
+
 paimon::Options NewTableOptions(paimon::Options given, Diagnostics& findings) {
   for (const auto& [key, value] : given) {
+    RefuseMisspeltOption(key);
     if (!std::ranges::contains(kWriteKeys, key) && !TableDefault(key)) {
       WarnUnused(key, "it is stored for other engines", findings);
     }
@@ -88,6 +92,7 @@ paimon::Options MergeOptions(paimon::Options stored, const paimon::Options& give
                              Diagnostics& findings) {
   std::string conflicts;
   for (const auto& [key, value] : given) {
+    RefuseMisspeltOption(key);
     const std::optional<std::string> current = paimon::FindOption(stored, key);
     const std::optional<std::string_view> fallback = TableDefault(key);
     if (current ? current == value : fallback == value) continue;

@@ -68,6 +68,7 @@ RunOutcome CommitRun(const paimon::Store& store, const paimon::TableSchema& sche
       earlier = log.Find(run.id);
       if (earlier) return false;
       if (intake) CheckIntakeIsCurrent(store, intake.mapped(), id);
+      if (options.before_attempt) options.before_attempt(id);
       claim.committed.snapshot_id = id;
       attempting = true;
       log.Claim(claim);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/batch_query.h"
 #include "sql/lineage.h"
+#include "transform/change_column.h"
 #include "transform/step_kinds.h"
 
 namespace lakepact::transform {
@@ -106,6 +107,7 @@ void Bind(const step::Rename& rename, Flow& flow) {
 void Bind(const step::Select& select, Flow& flow) {
   std::vector<Column> columns;
   for (const std::string& name : select.columns) columns.push_back(flow.Need(name));
+  if (const Column* const change = flow.Find(kChangeColumn)) columns.push_back(*change);
   flow.Then(std::move(columns), {});
 }
 
@@ -120,8 +122,11 @@ void Bind(const step::Drop& drop, Flow& flow) {
 }
 
 void Bind(const step::Filter& filter, Flow& flow) {
-  const std::string keeps =
+  std::string keeps =
       fmt::format("CAST({} AS BOOLEAN)", BindExpression(filter.predicate, flow).sql);
+  if (const Column* const change = flow.Find(kChangeColumn)) {
+    keeps = fmt::format("(CASE WHEN {} = 'D' THEN true ELSE {} END)", change->sql, keeps);
+  }
   GuardErrors(keeps, flow.asset().stored_name() + ".filter", flow);
   const bool has_window =
       !Binds(flow.connection(),
@@ -162,21 +167,30 @@ std::string TypeInLink(const step::Match& match, std::string_view name, Flow& fl
       .type;
 }
 
+// What the rows and the link are matched by.
+struct JoinKeys {
+  std::string left;
+  std::string right;
+};
+
 // SQL would compare text with a number by rounding it, or fail on it.
-std::string JoinClause(const step::Match& match, std::string_view kind, Flow& flow) {
+JoinKeys KeysOf(const step::Match& match, Flow& flow) {
   const Column ours = flow.Typed(match.column);
   const std::string type = TypeInLink(match, match.link_key, flow);
-  std::string left = ours.sql;
-  std::string right = LinkColumn(match.link_key);
+  JoinKeys keys{ours.sql, LinkColumn(match.link_key)};
   const contract::Field* const field = flow.Declared(ours.name);
   if (type == kText && ours.type != kText && field != nullptr) {
-    right = fmt::format("{}({})", AddConversion(flow.connection(), *field).cast, right);
+    keys.right = fmt::format("{}({})", AddConversion(flow.connection(), *field).cast, keys.right);
   } else if (type == kText || ours.type == kText) {
-    left = Text(ours);
-    right = AsText(right, type);
+    keys = {Text(ours), AsText(keys.right, type)};
   }
-  return fmt::format("{} JOIN {} AS link ON {} = {}", kind, QuoteIdentifier(match.link), left,
-                     right);
+  return keys;
+}
+
+std::string JoinClause(const step::Match& match, std::string_view kind, Flow& flow) {
+  const JoinKeys keys = KeysOf(match, flow);
+  return fmt::format("{} JOIN {} AS link ON {} = {}", kind, QuoteIdentifier(match.link), keys.left,
+                     keys.right);
 }
 
 Column FromLink(const step::Match& match, const std::string& name, std::string output,
@@ -192,10 +206,37 @@ Column FromLink(const step::Match& match, const std::string& name, std::string o
   return column;
 }
 
+// Defines a function that takes a row's position, and fails. It quotes no key, which may be masked.
+std::string AddAmbiguityError(const step::Lookup& lookup, Flow& flow) {
+  std::string name = flow.view() + "_is_ambiguous";
+  flow.connection().AddTextFunction(name, [lookup](std::string_view position) -> std::string {
+    throw Error(codes::kQueryFailed,
+                fmt::format("the link \"{}\" gives different values of \"{}\" for the \"{}\" of "
+                            "record {}",
+                            lookup.match.link, lookup.link_column, lookup.match.column,
+                            ParseInt64(position).value_or(0) % (int64_t{1} << kInputShift)),
+                "leave one row for each key with the link's filter or query, or use join to get a "
+                "row for each value");
+  });
+  return name;
+}
+
+// The link is cut down to one row for each key, so that a lookup adds no row.
 void Bind(const step::Lookup& lookup, Flow& flow) {
-  const std::string tail = JoinClause(lookup.match, "LEFT", flow);
-  flow.Set({FromLink(lookup.match, lookup.link_column, lookup.output, lookup.fallback, flow)},
-           {.tail = tail, .counted = true});
+  const JoinKeys keys = KeysOf(lookup.match, flow);
+  const Column output =
+      FromLink(lookup.match, lookup.link_column, lookup.output, lookup.fallback, flow);
+  const std::string values = fmt::format(
+      "SELECT {0} AS _lakepact_key, min({1}) AS {2}, "
+      "min({1}) IS DISTINCT FROM max({1}) OR count({1}) NOT IN (0, count(*)) AS _lakepact_differ "
+      "FROM {3} AS link GROUP BY 1",
+      keys.right, LinkColumn(lookup.link_column), QuoteIdentifier(lookup.link_column),
+      QuoteIdentifier(lookup.match.link));
+  const std::string tail = fmt::format(
+      "LEFT JOIN ({}) AS link ON {} = link._lakepact_key "
+      "WHERE CASE WHEN link._lakepact_differ THEN {}(source.{}::VARCHAR) = '' ELSE true END",
+      values, keys.left, AddAmbiguityError(lookup, flow), kPosition);
+  flow.Set({output}, {.tail = tail, .counted = true});
 }
 
 void Bind(const step::Join& join, Flow& flow) {

@@ -7,6 +7,7 @@
 
 #include "app/core/assets.h"
 #include "app/engine/asset_sources.h"
+#include "app/engine/skipped_rules.h"
 #include "app/engine/variables.h"
 #include "base/origin.h"
 #include "base/text.h"
@@ -180,7 +181,6 @@ class Series {
 
   pipeline::Report Execute(const Asset& asset, Diagnostics& findings) const {
     RunRequest request = request_;
-    request.check.all_assets = false;
     request.check.asset = asset.name;
     request.table = FillAssetName(request.table, asset);
     for (const auto& [path, strategy] : request_.check.masks) {
@@ -238,12 +238,45 @@ AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunReq
                 "add one under \"schema\", with a name and properties");
   }
   CheckFlags(request, assets);
+  RequireSkippedRules(*contract, assets, request.check);
   RunRequest shared = request;
   if (contract->assets.size() > 1) {
     shared.check.sources = ShareOut(fs, *contract, assets, request.check);
     RequireData(*contract, assets, shared.check);
   }
   Series series(fs, document, *contract, std::move(shared), commit);
+  for (const Asset* asset : assets) series.Take(*asset, findings);
+  return std::move(series).Finish();
+}
+
+AssetReports CheckAssets(FileSystem& fs, const Document& document, const CheckRequest& request,
+                         Diagnostics& findings) {
+  RunRequest each{.check = request, .warehouse = request.warehouse};
+  each.check.all_assets = true;
+  Diagnostics found;
+  std::optional<Contract> contract;
+  if (request.asset.empty() && request.sources.empty() && request.stream == nullptr) {
+    contract = LoadContract(fs, document, each.check, found);
+  }
+  const Assets named = contract ? AssetsToCheck(*contract, request) : Assets();
+  if (named.empty()) return {.reports = {Check(fs, document, request, findings)}};
+  for (const Diagnostic& finding : found.all()) findings.Add(finding);
+  if (findings.has_errors()) return {.reports = {pipeline::Report()}};
+
+  Assets assets = InOrder(*contract, findings);
+  std::erase_if(assets, [&](const Asset* asset) {
+    if (std::ranges::contains(named, asset)) return false;
+    findings.Add(At(asset->origin,
+                    {.code = codes::kAssetsSkipped,
+                     .severity = Severity::kWarning,
+                     .message = fmt::format(
+                         "skipping \"{}\", whose data the contract does not name", asset->name),
+                     .hint = "check it with --asset and --source"}));
+    return true;
+  });
+  CheckFlags(each, assets);
+  RequireSkippedRules(*contract, assets, each.check);
+  Series series(fs, document, *contract, std::move(each), /*commit=*/false);
   for (const Asset* asset : assets) series.Take(*asset, findings);
   return std::move(series).Finish();
 }

@@ -21,4 +21,9 @@ struct AssetReports {
 AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunRequest& request,
                           bool commit, Diagnostics& findings);
 
+/// `Check`. Without an asset or a source in the request, it takes every asset whose data the
+/// contract names.
+AssetReports CheckAssets(FileSystem& fs, const Document& document, const CheckRequest& request,
+                         Diagnostics& findings);
+
 }  // namespace lakepact::app

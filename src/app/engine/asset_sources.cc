@@ -103,6 +103,19 @@ bool DeclaresData(const contract::Contract& contract, const Asset& asset,
                                server->kind != contract::Server::Kind::kLanding);
 }
 
+std::vector<const Asset*> AssetsToCheck(const contract::Contract& contract,
+                                        const CheckRequest& request) {
+  std::vector<const Asset*> assets;
+  if (!request.asset.empty() || !request.sources.empty() || request.stream != nullptr ||
+      contract.assets.size() < 2) {
+    return assets;
+  }
+  for (const Asset& asset : contract.assets) {
+    if (!asset.fields.empty() && DeclaresData(contract, asset, request)) assets.push_back(&asset);
+  }
+  return assets;
+}
+
 void ForEachTarget(const Asset& asset, const Visit& visit) {
   VisitTargets(asset, asset.fields, visit);
 }

@@ -30,6 +30,11 @@ CheckRequest OwnRequest(const contract::Contract& contract, const contract::Asse
 bool DeclaresData(const contract::Contract& contract, const contract::Asset& asset,
                   const CheckRequest& request);
 
+/// For a `check` that names neither an asset nor a source: the assets that declare columns and
+/// data. Empty if that check is of one asset.
+std::vector<const contract::Asset*> AssetsToCheck(const contract::Contract& contract,
+                                                  const CheckRequest& request);
+
 /// Calls `visit` for each reference to a target, at any depth of the asset.
 void ForEachTarget(const contract::Asset& asset,
                    const std::function<void(const contract::Relationship::Reference&)>& visit);

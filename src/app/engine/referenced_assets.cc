@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "app/engine/asset_sources.h"
 #include "app/engine/inputs.h"
@@ -15,6 +16,9 @@
 #include "contract/variables.h"
 #include "paimon/data/arrow_types.h"
 #include "pipeline/columns.h"
+#include "pipeline/comparable.h"
+#include "rules/plan.h"
+#include "rules/row_tables.h"
 #include "rules/sql_rules.h"
 #include "scan/table_scan.h"
 #include "source/columns.h"
@@ -50,15 +54,34 @@ sql::TableSource AsTable(const scan::TableScan& table) {
   return {.schema = paimon::ToFileSchema(table.schema().fields), .scan = start};
 }
 
+// What a rule needs of another asset.
+struct Want {
+  Columns columns;
+  // Those of them that may be hashes.
+  Columns hashed;
+  bool accepted_only = false;
+  bool takes_any_mask = false;
+};
+
 // Why the table cannot stand in for the column; empty if it can.
-std::string_view Obstacle(const paimon::TableSchema& table, const Field& column) {
+std::string_view Obstacle(const paimon::TableSchema& table, const Field& column, const Want& want) {
   const auto stored =
       std::ranges::find(table.fields, column.stored_name(), &paimon::DataField::name);
   if (stored == table.fields.end()) return "lacks";
-  const bool is_masked =
-      table.options.contains(fmt::format("{}{}.mask", table::kNotePrefix, stored->id)) ||
-      std::ranges::any_of(column.type.children, rules::HoldsMask);
-  return is_masked ? "masks" : "";
+  const auto mask =
+      paimon::FindOption(table.options, fmt::format("{}{}.mask", table::kNotePrefix, stored->id));
+  if (want.takes_any_mask || (mask == "hash" && std::ranges::contains(want.hashed, &column))) {
+    return "";
+  }
+  return mask || std::ranges::any_of(column.type.children, rules::HoldsMask) ? "masks" : "";
+}
+
+// Takes out the queries, which cannot reject a row but may need other data.
+void DropQueries(std::vector<contract::Rule>& rules, std::vector<Field>& fields) {
+  std::erase_if(rules, [](const contract::Rule& rule) {
+    return rule.kind == contract::RuleKind::kSql && !rule.thresholds.empty();
+  });
+  for (Field& field : fields) DropQueries(field.rules, field.type.children);
 }
 
 // The wrong file would make an orphan of every row.
@@ -79,13 +102,15 @@ void RequireColumns(const source::Input& input, const Columns& columns) {
 class ReferencedAssets final : public rules::OtherAssets {
  public:
   ReferencedAssets(FileSystem& fs, const Asset& asset, const std::string& contract_file,
-                   const CheckRequest& request, const RunRequest* run, bool keeps_rows)
+                   const CheckRequest& request, const RunRequest* run, bool keeps_rows,
+                   const ReferencedAssets* child = nullptr)
       : fs_(fs),
         asset_(asset),
         contract_file_(contract_file),
         request_(request),
         run_(run),
-        keeps_rows_(keeps_rows) {}
+        keeps_rows_(keeps_rows),
+        child_(child) {}
 
   std::expected<const Contract*, std::string> OpenContract(const std::string& file) override {
     try {
@@ -105,13 +130,29 @@ class ReferencedAssets final : public rules::OtherAssets {
   }
 
   Found Rows(const Contract& contract, const Asset& asset, const Columns& columns) override {
+    return Find(contract, asset, {.columns = columns});
+  }
+
+  Found Parents(const Contract& contract, const Asset& asset, const Columns& columns,
+                const Columns& hashed) override {
+    return Find(contract, asset, {.columns = columns, .hashed = hashed, .accepted_only = true});
+  }
+
+  std::optional<sql::TableSource> EarlierRows(const Columns& columns) override {
+    if (!keeps_rows_) return std::nullopt;
+    Found table = FromTable(asset_, {.columns = columns, .takes_any_mask = true});
+    return table ? std::optional(*std::move(table)) : std::nullopt;
+  }
+
+ private:
+  Found Find(const Contract& contract, const Asset& asset, const Want& want) {
     const std::string file = FileOf(contract);
     const bool is_loaded =
         file == contract_file_ && std::ranges::contains(request_.loaded, asset.name);
     const bool is_reshaped = !asset.execution.transformations.empty();
     Found table = std::unexpected("");
     if (is_loaded || is_reshaped) {
-      table = FromTable(asset, columns);
+      table = FromTable(asset, want);
       if (table) return table;
     }
     if (is_reshaped) {
@@ -119,35 +160,60 @@ class ReferencedAssets final : public rules::OtherAssets {
                                          asset.name, table.error()));
     }
     const std::vector<std::string> given = SourcesFor(asset, request_);
-    if (!given.empty()) return FromSource(contract, asset, given, columns);
+    if (!given.empty()) return FromSource(contract, asset, given, want);
     std::string unreadable;
     if (DeclaresData(contract, asset, request_)) {
       try {
-        return FromSource(contract, asset, {}, columns);
+        return FromSource(contract, asset, {}, want);
       } catch (const Error& error) {
         if (error.code() != codes::kNotFound && error.code() != codes::kUnsupported) throw;
         unreadable = fmt::format("{}, and ", error.what());
       }
     }
-    return FromTable(asset, columns).transform_error([&](const std::string& reason) {
+    return FromTable(asset, want).transform_error([&](const std::string& reason) {
       return fmt::format("it needs the rows of \"{0}\", but {1}{2}; pass --source {0}=PATH",
                          asset.name, unreadable, reason);
     });
   }
 
-  std::optional<sql::TableSource> EarlierRows(const Columns& columns) override {
-    if (!keeps_rows_) return std::nullopt;
-    Found table = FromTable(asset_, columns);
-    return table ? std::optional(*std::move(table)) : std::nullopt;
-  }
-
- private:
   // An asset's files, cast as its own run would cast them.
   struct Opened {
     Asset asset;
     std::unique_ptr<source::Source> source;
     std::optional<cast::TypedSource> typed;
+    std::string file;
+    // The rest judges its rows, once a relationship asks for the accepted ones.
+    std::optional<rules::SkipList> skips;
+    std::unique_ptr<ReferencedAssets> others;
+    std::optional<rules::Plan> plan;
+    std::once_flag judged;
+    std::unique_ptr<rules::Verdicts> verdicts;
   };
+
+  // The asset's rows are being judged already, further down a circle of relationships.
+  bool IsBeingJudged(const Opened& opened) const {
+    return (opened.file == contract_file_ && opened.asset.name == asset_.name) ||
+           (child_ != nullptr && child_->IsBeingJudged(opened));
+  }
+
+  // Those of its rules that cannot run here reject nothing; its own run reports them.
+  sql::TableSource Accepted(const Contract& contract, Opened& opened) {
+    if (!opened.plan) {
+      opened.others = std::make_unique<ReferencedAssets>(fs_, opened.asset, opened.file, request_,
+                                                         run_, /*keeps_rows=*/false, this);
+      Diagnostics said_by_its_run;
+      opened.plan.emplace(contract, opened.asset, *opened.typed, rules::Changes(),
+                          request_.memory_limit / 4, said_by_its_run,
+                          rules::Context{.others = opened.others.get(),
+                                         .skips = &opened.skips.emplace(request_.skip_rules),
+                                         .hash = pipeline::HashText});
+    }
+    return rules::Without(rules::AsTable(*opened.typed), [&opened]() -> const rules::RowSet& {
+      std::call_once(opened.judged,
+                     [&] { opened.verdicts = opened.plan->Prejudge(rules::Round::kTableKeys); });
+      return opened.verdicts->rejected;
+    });
+  }
 
   std::string FileOf(const Contract& contract) const {
     for (const auto& [path, other] : contracts_) {
@@ -159,10 +225,13 @@ class ReferencedAssets final : public rules::OtherAssets {
   std::string Warehouse() const { return run_ != nullptr ? run_->warehouse : request_.warehouse; }
 
   Found FromSource(const Contract& contract, const Asset& asset,
-                   const std::vector<std::string>& sources, const Columns& columns) {
+                   const std::vector<std::string>& sources, const Want& want) {
     std::unique_ptr<Opened>& known = opened_[&asset];
     if (!known) {
-      auto opened = std::make_unique<Opened>(asset);
+      auto opened = std::make_unique<Opened>();
+      opened->asset = asset;
+      opened->file = FileOf(contract);
+      DropQueries(opened->asset.rules, opened->asset.fields);
       Diagnostics findings;
       for (Field& field : opened->asset.fields) contract::CompleteShape(field, findings);
       cast::InheritSpellings(opened->asset);
@@ -177,7 +246,8 @@ class ReferencedAssets final : public rules::OtherAssets {
       ThrowFirstError(findings);
       known = std::move(opened);
     }
-    for (const source::Input& input : known->source->inputs()) RequireColumns(input, columns);
+    for (const source::Input& input : known->source->inputs()) RequireColumns(input, want.columns);
+    if (want.accepted_only && !IsBeingJudged(*known)) return Accepted(contract, *known);
     return rules::AsTable(known->typed.value());
   }
 
@@ -191,14 +261,14 @@ class ReferencedAssets final : public rules::OtherAssets {
     return {beside, usual};
   }
 
-  Found FromTable(const Asset& asset, const Columns& columns) const {
+  Found FromTable(const Asset& asset, const Want& want) const {
     try {
       const std::vector<table::Location> places = PlacesOf(asset);
       for (const table::Location& place : places) {
         if (!FindTable(fs_, place)) continue;
         const auto table = scan::TableScan::Open(StoreAt(fs_, place));
-        for (const Field* column : columns) {
-          const std::string_view obstacle = Obstacle(table.schema(), *column);
+        for (const Field* column : want.columns) {
+          const std::string_view obstacle = Obstacle(table.schema(), *column, want);
           if (obstacle.empty()) continue;
           return std::unexpected(fmt::format("the table {} {} \"{}\"", FullName(place), obstacle,
                                              column->stored_name()));
@@ -220,6 +290,8 @@ class ReferencedAssets final : public rules::OtherAssets {
   const CheckRequest& request_;
   const RunRequest* run_;
   bool keeps_rows_;
+  // Whoever asked for the accepted rows of `asset_`, or null.
+  const ReferencedAssets* child_;
   std::map<std::string, Contract> contracts_;
   std::map<const Asset*, std::unique_ptr<Opened>> opened_;
 };

@@ -49,6 +49,7 @@ bool StoreOptions(const paimon::Store& store, const paimon::Options& given) {
 
 CommitReport PublishTable(FileSystem& fs, const TableRef& ref, const paimon::Options& options,
                           Diagnostics& findings) {
+  for (const auto& [key, value] : options) table::RefuseMisspeltOption(key);
   const paimon::Store store = OpenTable(fs, ref);
   const bool changed = StoreOptions(store, options);
   table::WarnOfIdZero(store.LatestSchema().value(), findings);

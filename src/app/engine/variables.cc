@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <set>
 
 #include "app/core/assets.h"
+#include "app/engine/asset_sources.h"
+#include "contract/relative_path.h"
 #include "contract/variables.h"
 
 namespace lakepact::app {
@@ -19,6 +22,25 @@ bool InAnotherAsset(const Unset& variable, const contract::Contract& contract,
   return std::ranges::any_of(contract.assets, [&](const contract::Asset& asset) {
     return &asset != chosen && variable.origin.path.starts_with(asset.origin.path + ".");
   });
+}
+
+// A relationship may lead into another contract, which gets the same values.
+void NoteUseInOtherFiles(FileSystem& fs, const Document& document,
+                         const contract::Contract& contract, contract::Variables& variables) {
+  std::set<std::string> files;
+  for (const contract::Asset& asset : contract.assets) {
+    ForEachTarget(asset, [&](const auto& target) { files.insert(target.file); });
+  }
+  files.erase("");
+  for (const std::string& file : files) {
+    Diagnostics said_by_the_rule;
+    try {
+      contract::Load(contract::ReadDocument(fs, contract::ResolveBeside(document.name, file)),
+                     variables, said_by_the_rule, fs);
+    } catch (const Error& error) {
+      said_by_the_rule.Add(error.diagnostic());
+    }
+  }
 }
 
 }  // namespace
@@ -43,11 +65,12 @@ std::optional<contract::Contract> LoadContract(FileSystem& fs, const Document& d
     if (!std::ranges::contains(reported, finding.path)) findings.Add(finding);
   }
   if (!contract) return contract;
+  if (!variables.Unused().empty()) NoteUseInOtherFiles(fs, document, *contract, variables);
   for (const std::string& name : variables.Unused()) {
+    const std::string hint = variables.Suggest(name);
     findings.Add({.code = codes::kInvalidArgument,
-                  .severity = Severity::kWarning,
                   .message = fmt::format("the contract has no variable {}", name),
-                  .hint = "check the spelling after --var"});
+                  .hint = hint.empty() ? "check the spelling after --var, or leave it out" : hint});
   }
   return contract;
 }

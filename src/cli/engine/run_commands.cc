@@ -95,9 +95,10 @@ Exit Execute(const Arguments& args, bool commit) {
     request.check.progress = NewProgressBar();
     if (request.check.all_assets) {
       result = app::ForAllAssets(cloud::Storage(), contract, request, commit, findings);
+    } else if (commit) {
+      result.reports = {app::Run(cloud::Storage(), contract, request, findings)};
     } else {
-      result.reports = {commit ? app::Run(cloud::Storage(), contract, request, findings)
-                               : app::Check(cloud::Storage(), contract, request.check, findings)};
+      result = app::CheckAssets(cloud::Storage(), contract, request.check, findings);
     }
   } catch (const Error&) {
     PrintFindings(findings, &contract);

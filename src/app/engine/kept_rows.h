@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "app/engine/run.h"
+#include "app/engine/strategy.h"
+#include "rules/kept_rows.h"
+
+namespace lakepact::app {
+
+/// The rows in the target of `plan`, as they are when a rule first asks. Null for scd2, whose rows
+/// are versions. The arguments outlive the result.
+std::unique_ptr<rules::KeptRows> OpenKeptRows(FileSystem& fs, const WritePlan& plan,
+                                              const RunRequest& run);
+
+}  // namespace lakepact::app
