@@ -118,7 +118,8 @@ class Loader {
   bool FindEarlierCommit() {
     const std::optional<table::CommittedRun> earlier = FindRun(*target_);
     if (!earlier) return false;
-    report_.outcome = ParseOutcome(earlier->note);
+    // A record that `table repair` has rebuilt has no outcome.
+    if (!earlier->note.empty()) report_.outcome = ParseOutcome(earlier->note);
     report_.already_committed = true;
     NoteCommit(earlier->snapshot_id);
     return true;

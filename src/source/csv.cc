@@ -83,7 +83,9 @@ class CsvFormat final : public TextFormat {
   void Parse(TextBlock& block, Batch& batch) const override {
     if (block.text.empty()) return;
     const size_t total = FindTotal(block);
-    if (usual_ && block.spans.empty() && total == kNone && CountRegularLines(block) &&
+    // A block that had to grow holds a very long record, and Arrow would note each of its fields.
+    const bool has_grown = block.text.size() > std::max(options_.block_size, kMaxFields) + 1;
+    if (usual_ && !has_grown && block.spans.empty() && total == kNone && CountRegularLines(block) &&
         ParseRegular(block.text, batch)) {
       return;
     }
@@ -177,6 +179,9 @@ class CsvFormat final : public TextFormat {
   std::string FlawOf(const CsvSplitter& record) const {
     if (record.kind() == Kind::kMisquoted) {
       return "a quoted field does not end with its closing quote";
+    }
+    if (record.kind() == Kind::kTooWide) {
+      return fmt::format("the line has more than {} fields", kMaxFields);
     }
     if (record.width() == width_) return {};
     return fmt::format("the line has {} field{} but the header has {}", record.width(),

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "paimon/paths.h"
 #include "table/intake.h"
+#include "table/run_record.h"
 #include "table/runs.h"
 
 namespace lakepact::table {
@@ -61,8 +62,9 @@ RunOutcome CommitRun(const paimon::Store& store, const paimon::TableSchema& sche
   // True from a claim until its attempt is known to be lost.
   bool attempting = false;
   if (!run.id.empty()) {
-    request.properties["lakepact.run-id"] = run.id;
-    request.properties["lakepact.fingerprint"] = run.fingerprint;
+    request.properties[kRunIdProperty] = run.id;
+    request.properties[kFingerprintProperty] = run.fingerprint;
+    RepeatInSnapshot(claim, request.properties);
     request.before_attempt = [&](int64_t id) {
       if (std::exchange(attempting, false)) log.Withdraw(claim);
       earlier = log.Find(run.id);
