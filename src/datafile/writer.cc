@@ -25,18 +25,31 @@ constexpr int64_t kRowGroupBytes = int64_t{32} << 20;
 // What an array costs apart from its values, which matters when partitions get few rows.
 constexpr int64_t kArrayOverheadBytes = 512;
 
+struct PlacedBatch {
+  std::shared_ptr<arrow::RecordBatch> rows;
+  BatchPlace place;
+};
+
+using PlacedBatches = std::vector<PlacedBatch>;
+using InputCounts = std::vector<std::pair<int, int64_t>>;
+
+void CountRows(InputCounts& counts, int input, int64_t rows) {
+  if (counts.empty() || counts.back().first != input) counts.emplace_back(input, 0);
+  counts.back().second += rows;
+}
+
 struct Rows {
-  arrow::RecordBatchVector batches;
+  PlacedBatches batches;
   int64_t count = 0;
   int64_t bytes = 0;
 
   // Returns the bytes that it gained.
-  int64_t Add(std::shared_ptr<arrow::RecordBatch> batch, int64_t row_bytes) {
+  int64_t Add(std::shared_ptr<arrow::RecordBatch> batch, BatchPlace place, int64_t row_bytes) {
     const int64_t gained =
         batch->num_rows() * row_bytes + batch->num_columns() * kArrayOverheadBytes;
     count += batch->num_rows();
     bytes += gained;
-    batches.push_back(std::move(batch));
+    batches.push_back({std::move(batch), place});
     return gained;
   }
 };
@@ -49,6 +62,7 @@ struct Partition {
   // Taken before the writer's mutex, and never together with another partition's.
   std::mutex file_mutex;
   std::unique_ptr<ParquetFile> file;
+  InputCounts inputs;
 };
 
 }  // namespace
@@ -71,7 +85,7 @@ class PartitionedWriter::Impl {
     }
   }
 
-  void Write(const std::shared_ptr<arrow::RecordBatch>& input) {
+  void Write(const std::shared_ptr<arrow::RecordBatch>& input, BatchPlace place) {
     RememberFailure([&] {
       const int64_t rows = input->num_rows();
       if (rows == 0) return;
@@ -80,7 +94,7 @@ class PartitionedWriter::Impl {
       const int64_t row_bytes = bytes / rows + 1;
       const int64_t step = row_group_bytes_ / row_bytes + 1;
       for (int64_t row = 0; row < rows; row += step) {
-        Accept(batch->Slice(row, step), row_bytes);
+        Accept(batch->Slice(row, step), place, row_bytes);
         while (FlushIfDue()) LimitOpenFiles();
       }
     });
@@ -122,34 +136,35 @@ class PartitionedWriter::Impl {
     }
   }
 
-  void Accept(std::shared_ptr<arrow::RecordBatch> batch, int64_t row_bytes) {
+  void Accept(std::shared_ptr<arrow::RecordBatch> batch, BatchPlace place, int64_t row_bytes) {
     std::unique_lock lock(mutex_);
     if (options_.partition_columns.empty()) {
-      Buffer({.rows = std::move(batch)}, row_bytes);
+      Buffer({.rows = std::move(batch)}, place, row_bytes);
       return;
     }
     // Splitting many rows at once leaves far fewer small arrays to allocate and to encode.
-    waiting_bytes_ += unsplit_.Add(std::move(batch), row_bytes);
+    waiting_bytes_ += unsplit_.Add(std::move(batch), place, row_bytes);
     if (unsplit_.bytes >= row_group_bytes_) Split(lock);
   }
 
   // The caller holds the mutex.
-  void Buffer(PartitionRows part, int64_t row_bytes) {
+  void Buffer(PartitionRows part, BatchPlace place, int64_t row_bytes) {
     const auto [entry, added] = partitions_.try_emplace(PartitionKey(part.partition));
     Partition& partition = entry->second;
     if (added) partition.values = std::move(part.partition);
     by_size_.erase({partition.waiting.bytes, &partition});
-    waiting_bytes_ += partition.waiting.Add(std::move(part.rows), row_bytes);
+    waiting_bytes_ += partition.waiting.Add(std::move(part.rows), place, row_bytes);
     by_size_.emplace(partition.waiting.bytes, &partition);
   }
 
-  // Takes `rows` away and gives them to `work`, during which `lock` is released.
+  // Takes `rows` away and gives them to `work` in their order, during which `lock` is released.
   template <typename Work>
   void Consume(Rows& rows, std::unique_lock<std::mutex>& lock, Work work) {
     Rows taken = std::exchange(rows, {});
     waiting_bytes_ -= taken.bytes;
     busy_bytes_ += taken.bytes;
     lock.unlock();
+    std::ranges::stable_sort(taken.batches, {}, &PlacedBatch::place);
     work(std::move(taken.batches));
     lock.lock();
     busy_bytes_ -= taken.bytes;
@@ -158,11 +173,21 @@ class PartitionedWriter::Impl {
 
   void Split(std::unique_lock<std::mutex>& lock) {
     const int64_t row_bytes = unsplit_.bytes / unsplit_.count;
-    std::vector<PartitionRows> parts;
-    Consume(unsplit_, lock, [&](arrow::RecordBatchVector batches) {
-      parts = SplitByPartition(std::move(batches), options_.partition_columns);
+    std::vector<std::pair<PartitionRows, BatchPlace>> parts;
+    Consume(unsplit_, lock, [&](PlacedBatches batches) {
+      // Each input is split alone, so that a part has rows of only one.
+      for (auto next = batches.begin(); next != batches.end();) {
+        const BatchPlace place = next->place;
+        arrow::RecordBatchVector own;
+        for (; next != batches.end() && next->place.input == place.input; ++next) {
+          own.push_back(std::move(next->rows));
+        }
+        for (PartitionRows& part : SplitByPartition(std::move(own), options_.partition_columns)) {
+          parts.emplace_back(std::move(part), place);
+        }
+      }
     });
-    for (PartitionRows& part : parts) Buffer(std::move(part), row_bytes);
+    for (auto& [part, place] : parts) Buffer(std::move(part), place, row_bytes);
   }
 
   // Flushes the largest partition if it fills a row group or memory is short.
@@ -186,14 +211,21 @@ class PartitionedWriter::Impl {
 
   void Flush(Partition& partition, std::unique_lock<std::mutex>& lock) {
     by_size_.erase({partition.waiting.bytes, &partition});
-    Consume(partition.waiting, lock, [&](arrow::RecordBatchVector batches) {
+    Consume(partition.waiting, lock, [&](PlacedBatches placed) {
+      arrow::RecordBatchVector batches;
+      batches.reserve(placed.size());
+      InputCounts inputs;
+      for (PlacedBatch& batch : placed) {
+        CountRows(inputs, batch.place.input, batch.rows->num_rows());
+        batches.push_back(std::move(batch.rows));
+      }
       const RowGroup group = encoder_.Encode(batches);
       batches.clear();
-      Append(partition, group);
+      Append(partition, group, inputs);
     });
   }
 
-  void Append(Partition& partition, const RowGroup& group) {
+  void Append(Partition& partition, const RowGroup& group, const InputCounts& inputs) {
     const std::scoped_lock file_lock(partition.file_mutex);
     // Held here while it is written, so that a failure leaves no damaged file to append to.
     auto file = std::move(partition.file);
@@ -202,6 +234,7 @@ class PartitionedWriter::Impl {
     }
     file->Append(group);
     partition.file = std::move(file);
+    for (const auto& [input, rows] : inputs) CountRows(partition.inputs, input, rows);
     if (partition.file->size() >= options_.target_file_size) {
       CloseFile(partition);
     } else {
@@ -227,6 +260,7 @@ class PartitionedWriter::Impl {
     if (!file) return;
     WrittenFile written = file->Close();
     written.partition = partition.values;
+    written.inputs = std::exchange(partition.inputs, {});
     const std::scoped_lock lock(mutex_);
     open_.remove(&partition);
     closed_.push_back(std::move(written));
@@ -256,8 +290,8 @@ PartitionedWriter::PartitionedWriter(FileSystem& fs, WriterOptions options)
 
 PartitionedWriter::~PartitionedWriter() = default;
 
-void PartitionedWriter::Write(const std::shared_ptr<arrow::RecordBatch>& batch) {
-  impl_->Write(batch);
+void PartitionedWriter::Write(const std::shared_ptr<arrow::RecordBatch>& batch, BatchPlace place) {
+  impl_->Write(batch, place);
 }
 
 std::vector<WrittenFile> PartitionedWriter::Finish() { return impl_->Finish(); }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lakepact/datum.h"
@@ -31,6 +32,15 @@ struct WrittenFile {
   std::vector<Datum> partition;
   /// One per top-level column.
   std::vector<ColumnStats> columns;
+  /// Its rows from first to last, as pairs of a `BatchPlace::input` and a count.
+  std::vector<std::pair<int, int64_t>> inputs;
+};
+
+/// Where a batch lay in the writer's source. Each row group has its batches in this order.
+struct BatchPlace {
+  int input = 0;
+  int64_t row = 0;
+  friend auto operator<=>(const BatchPlace&, const BatchPlace&) = default;
 };
 
 struct WriterOptions {
@@ -61,7 +71,7 @@ class PartitionedWriter {
   /// Thread-safe. The columns have the schema's types, except that a top-level text column may be
   /// dictionary-encoded with int32 indexes in any batch. Throws Error with kIo; after a throw,
   /// every later call throws the same.
-  void Write(const std::shared_ptr<arrow::RecordBatch>& batch);
+  void Write(const std::shared_ptr<arrow::RecordBatch>& batch, BatchPlace place = {});
 
   /// Flushes on all cores. The files are durable on return and then belong to the caller.
   std::vector<WrittenFile> Finish();

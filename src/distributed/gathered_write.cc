@@ -61,6 +61,7 @@ void GatheredWrite::Take(NewFiles files) {
   files_.data.append_range(files.data | std::views::as_rvalue);
   files_.index.append_range(files.index | std::views::as_rvalue);
   files_.replaced.append_range(files.replaced | std::views::as_rvalue);
+  files_.deliveries.merge(files.deliveries);
 }
 
 void GatheredWrite::AddRows(const arrow::RecordBatch&, const table::BatchRole&) {
@@ -111,7 +112,9 @@ paimon::CommitRequest GatheredWrite::Request() const {
 table::CommitResult GatheredWrite::CommitFiles(const table::CommitOptions& options) {
   table::CommitResult result;
   const auto commit = [&] {
-    result = table::CommitFilesOfRun(binding(), Request(), options, [&](bool keep) {
+    paimon::CommitRequest request = Request();
+    if (!plan_) table::AttachDeliveries(binding().store, files_.deliveries, request);
+    result = table::CommitFilesOfRun(binding(), std::move(request), options, [&](bool keep) {
       ledger_.Keep(keep ? PathsOf(binding(), files_) : std::vector<std::string>());
     });
   };

@@ -29,12 +29,16 @@ class AppendWriter final : public ShareWriter {
         table_(fs, order),
         files_(table_.binding(), order.options) {}
 
-  void Add(const BatchPtr& rows, const table::BatchRole&) override { files_.Add(*rows); }
+  void Add(const BatchPtr& rows, const table::BatchRole& role) override {
+    files_.Add(*rows, role.position);
+  }
 
   NewFiles Finish() override {
     files_.Finish();
     files_.KeepFiles(true);
-    return table_.HandOver(files_.Request(overwrite_));
+    NewFiles written = table_.HandOver(files_.Request(overwrite_));
+    written.deliveries = files_.FindDeliveries();
+    return written;
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "distributed/table_order.h"
 #include "lakepact/iceberg/scan_task.h"
 #include "lakepact/iceberg/table.h"
+#include "table/append_origins.h"
 
 namespace lakepact::distributed {
 
@@ -17,6 +18,20 @@ using EncodedTask = std::vector<std::pair<int, std::string>>;
 EncodedTask EncodeTask(const iceberg::FileScanTask& task, const iceberg::Table& table);
 iceberg::FileScanTask DecodeTask(const EncodedTask& task, const iceberg::Table& table);
 
+LAKEPACT_WIRE(table::Piece, first, start, rows, holder);
+
+/// One input of a source table.
+struct TableRows {
+  std::string path;
+  int64_t rows = 0;
+  std::string deletes;
+  /// Their holders are indexes into `TableFiles::entries`.
+  std::vector<table::Piece> pieces;
+  /// A serialized bitmap of the positions to read. Empty for all the live rows.
+  std::string only;
+};
+LAKEPACT_WIRE(TableRows, path, rows, deletes, pieces, only);
+
 /// Some data files of a table that is a run's source.
 struct TableFiles {
   /// A Paimon table's root, or an Iceberg table's metadata file.
@@ -25,8 +40,10 @@ struct TableFiles {
   std::string schema;
   int64_t snapshot_id = 0;
   std::vector<paimon::ManifestEntry> entries;
+  /// One for each input of an Iceberg table.
   std::vector<EncodedTask> tasks;
+  std::vector<TableRows> inputs;
 };
-LAKEPACT_WIRE(TableFiles, location, schema, snapshot_id, entries, tasks);
+LAKEPACT_WIRE(TableFiles, location, schema, snapshot_id, entries, tasks, inputs);
 
 }  // namespace lakepact::distributed

@@ -9,6 +9,7 @@
 #include "distributed/wire.h"
 #include "paimon/commit.h"
 #include "table/binding.h"
+#include "table/row_note.h"
 
 namespace lakepact::distributed {
 
@@ -52,8 +53,10 @@ struct NewFiles {
   std::vector<paimon::IndexEntry> index;
   /// The serialized partitions that they replace in an overwrite.
   std::vector<std::string> replaced;
+  /// For an append table.
+  table::Deliveries deliveries;
 };
-LAKEPACT_WIRE(NewFiles, data, index, replaced);
+LAKEPACT_WIRE(NewFiles, data, index, replaced, deliveries);
 
 /// A task's end of a `TableOrder`.
 class OrderedTable {

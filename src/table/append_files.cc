@@ -1,6 +1,7 @@
 #include "table/append_files.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <utility>
 
 #include "io/cleanup.h"
@@ -22,11 +23,24 @@ AppendFiles::~AppendFiles() {
   for (const std::string& path : paths_) io::TryDelete(binding_.store.fs(), path);
 }
 
-void AppendFiles::Add(const arrow::RecordBatch& batch) {
-  writer_->Write(binding_.conformer.Conform(batch));
+void AppendFiles::Add(const arrow::RecordBatch& batch, int64_t position) {
+  writer_->Write(binding_.conformer.Conform(batch),
+                 {.input = static_cast<int>(position >> kRowBits), .row = position});
 }
 
-void AppendFiles::Finish() { files_ = writer_->Finish(); }
+// Whoever loads from the table takes the files of one input in this order.
+void AppendFiles::Finish() {
+  files_ = writer_->Finish();
+  std::ranges::stable_sort(files_, std::less(), &datafile::WrittenFile::partition);
+}
+
+Deliveries AppendFiles::FindDeliveries() const {
+  Deliveries deliveries;
+  for (const datafile::WrittenFile& file : files_) {
+    deliveries.emplace(io::BaseName(file.path), file.inputs);
+  }
+  return deliveries;
+}
 
 paimon::CommitRequest AppendFiles::Request(bool overwrite) const {
   paimon::CommitRequest request;

@@ -12,6 +12,7 @@
 #include "paimon/commit.h"
 #include "table/binding.h"
 #include "table/partition_spec.h"
+#include "table/row_note.h"
 
 namespace lakepact::table {
 
@@ -25,11 +26,13 @@ class AppendFiles {
   ~AppendFiles();
 
   /// Thread-safe. Takes batches as `Write::Add` does.
-  void Add(const arrow::RecordBatch& batch);
+  void Add(const arrow::RecordBatch& batch, int64_t position = 0);
   /// Makes the files durable.
   void Finish();
   /// Adds the finished files.
   paimon::CommitRequest Request(bool overwrite) const;
+  /// Which input gave the finished files each of their rows.
+  Deliveries FindDeliveries() const;
 
   void KeepFiles(bool keep) { keep_files_ = keep; }
 

@@ -1,5 +1,7 @@
 #include "table/append_write.h"
 
+#include <utility>
+
 #include "table/append_files.h"
 #include "table/guarded_write.h"
 #include "table/run_commit.h"
@@ -13,12 +15,16 @@ class AppendWrite final : public GuardedWrite {
       : GuardedWrite(binding), files_(binding, options) {}
 
  private:
-  void AddRows(const arrow::RecordBatch& batch, const BatchRole&) override { files_.Add(batch); }
+  void AddRows(const arrow::RecordBatch& batch, const BatchRole& role) override {
+    files_.Add(batch, role.position);
+  }
 
   void FinishFiles() override { files_.Finish(); }
 
   CommitResult CommitFiles(const CommitOptions& options) override {
-    return CommitFilesOfRun(binding(), files_.Request(options.overwrite), options,
+    paimon::CommitRequest request = files_.Request(options.overwrite);
+    AttachDeliveries(binding().store, files_.FindDeliveries(), request);
+    return CommitFilesOfRun(binding(), std::move(request), options,
                             [&](bool keep) { files_.KeepFiles(keep); });
   }
 

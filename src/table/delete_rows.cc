@@ -4,6 +4,7 @@
 #include <arrow/record_batch.h>
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <roaring/roaring64map.hh>
@@ -14,6 +15,7 @@
 #include "table/append_files.h"
 #include "table/key_change.h"
 #include "table/key_rows.h"
+#include "table/row_note.h"
 #include "table/run_commit.h"
 
 namespace lakepact::table {
@@ -67,11 +69,41 @@ struct Victim {
   std::shared_ptr<datafile::RowMask> rows = std::make_shared<datafile::RowMask>();
 };
 
+std::vector<int64_t> CountKeptAndDeleted(const datafile::RowMask& deleted) {
+  std::vector<int64_t> counts;
+  uint64_t next = 0;
+  for (const uint64_t row : deleted) {
+    if (counts.empty() || row > next)
+      counts.insert(counts.end(), {static_cast<int64_t>(row - next), 0});
+    ++counts.back();
+    next = row + 1;
+  }
+  return counts;
+}
+
 void CopySurvivors(const paimon::DataFiles& table, const Victim& victim, AppendFiles& copies) {
   if (std::cmp_equal(victim.rows->cardinality(), victim.entry.file.row_count)) return;
   const auto stream =
       table.Open(victim.entry, {.fields = table.schema().fields, .deleted = victim.rows}).ReadAll();
   while (const std::optional<datafile::Batch> batch = stream->Next()) copies.Add(*batch->rows);
+  copies.Finish();
+}
+
+paimon::CommitRequest Replace(const paimon::Store& store, const std::vector<Victim>& victims,
+                              const std::deque<AppendFiles>& copies) {
+  paimon::CommitRequest request;
+  RowNote note;
+  for (size_t i = 0; i < victims.size(); ++i) {
+    request.deleted.push_back(victims[i].entry);
+    RowNote::Move& move = note.moves.emplace_back(victims[i].entry.file.file_name);
+    move.kept_and_deleted = CountKeptAndDeleted(*victims[i].rows);
+    for (paimon::ManifestEntry& entry : copies[i].Request(/*overwrite=*/false).added) {
+      move.to.push_back(entry.file.file_name);
+      request.added.push_back(std::move(entry));
+    }
+  }
+  AttachNote(store, note, request);
+  return request;
 }
 
 DeleteResult RewriteFiles(const Binding& binding, const RowSelection& selection) {
@@ -92,13 +124,16 @@ DeleteResult RewriteFiles(const Binding& binding, const RowSelection& selection)
                    });
   if (count == 0) return {};
   const paimon::DataFiles table(binding.store, binding.schema);
-  AppendFiles copies(binding, {});
-  ParallelFor(victims.size(), [&](size_t i) { CopySurvivors(table, victims[i], copies); });
-  copies.Finish();
-  paimon::CommitRequest request = copies.Request(/*overwrite=*/false);
-  for (Victim& victim : victims) request.deleted.push_back(std::move(victim.entry));
+  // Each file has copies of its own, so that its rows stay in their order.
+  std::deque<AppendFiles> copies;
+  const WriteOptions options{.memory_limit = WriteOptions().memory_limit / CoreCount()};
+  for (size_t i = 0; i < victims.size(); ++i) copies.emplace_back(binding, options);
+  ParallelFor(victims.size(), [&](size_t i) { CopySurvivors(table, victims[i], copies[i]); });
+  const auto keep_files = [&](bool keep) {
+    for (AppendFiles& files : copies) files.KeepFiles(keep);
+  };
   const CommitResult result =
-      CommitFilesOfRun(binding, std::move(request), {}, [&](bool keep) { copies.KeepFiles(keep); });
+      CommitFilesOfRun(binding, Replace(binding.store, victims, copies), {}, keep_files);
   return {.snapshot_id = result.snapshot_id, .rows = count};
 }
 

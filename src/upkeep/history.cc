@@ -4,12 +4,15 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include "base/ids.h"
 #include "base/parallel.h"
 #include "io/path.h"
+#include "paimon/hash_file.h"
 #include "publish/retention.h"
 #include "table/intake.h"
+#include "table/row_note.h"
 #include "table/runs.h"
 #include "upkeep/new_files.h"
 #include "upkeep/sweep.h"
@@ -62,8 +65,11 @@ void CopyFile(FileSystem& fs, const std::string& from, const std::string& to, Ne
   output->Close();
 }
 
-void CopyDataFiles(const paimon::Store& store, const paimon::TableSchema& schema,
-                   std::vector<ManifestEntry>& entries, NewFiles& files) {
+// Returns which file is the copy of which.
+table::RowNote CopyDataFiles(const paimon::Store& store, const paimon::TableSchema& schema,
+                             std::vector<ManifestEntry>& entries, NewFiles& files) {
+  table::RowNote note;
+  note.moves.resize(entries.size());
   const paimon::DataPaths paths(store.root(), schema);
   const std::string prefix =
       paimon::FindOption(schema.options, "data-file.prefix").value_or("data-") + NewUuid();
@@ -71,12 +77,14 @@ void CopyDataFiles(const paimon::Store& store, const paimon::TableSchema& schema
     const std::string from = paths.FilePath(entries[i]);
     paimon::DataFileMeta& file = entries[i].file;
     const size_t dot = std::min(file.file_name.rfind('.'), file.file_name.size());
-    file.file_name = fmt::format("{}-{}{}", prefix, i, file.file_name.substr(dot));
+    const std::string name = fmt::format("{}-{}{}", prefix, i, file.file_name.substr(dot));
+    note.moves[i] = {.from = std::exchange(file.file_name, name), .to = {name}};
     file.external_path.reset();
     // These are file indexes, which readers can do without.
     file.extra_files.clear();
     CopyFile(store.fs(), from, paths.FilePath(entries[i]), files);
   });
+  return note;
 }
 
 void CopyIndexFiles(const paimon::Store& store, const std::vector<paimon::IndexEntry>& current,
@@ -88,7 +96,7 @@ void CopyIndexFiles(const paimon::Store& store, const std::vector<paimon::IndexE
     }
     if (std::ranges::contains(current, entry)) continue;
     const std::string from = paimon::IndexFilePath(store, entry);
-    entry.file_name = fmt::format("index-{}-0", NewUuid());
+    entry.file_name = paimon::NameForCopy(entry);
     entry.external_path.reset();
     CopyFile(store.fs(), from, paimon::IndexFilePath(store, entry), files);
   }
@@ -128,7 +136,8 @@ RollbackResult Restore(const paimon::Store& store, const paimon::TableSchema& sc
   };
   NewFiles files(store);
   CopyIndexFiles(store, paimon::ReadIndex(store, base), request.index_added, files);
-  CopyDataFiles(store, schema, request.added, files);
+  const table::RowNote note = CopyDataFiles(store, schema, request.added, files);
+  if (schema.primary_keys.empty()) table::AttachNote(store, note, request);
   result.snapshot_id = files.Commit(schema, request);
   log.Settle();
   return result;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <ranges>
 
 #include "base/ids.h"
 #include "base/text.h"
@@ -10,6 +11,7 @@
 #include "io/path.h"
 #include "paimon/schema/json_file.h"
 #include "publish/retention.h"
+#include "table/commit_log.h"
 #include "table/pending.h"
 #include "table/runs.h"
 
@@ -119,6 +121,8 @@ std::vector<int64_t> RemoveHistory(const paimon::Store& store, const paimon::Tab
   publish::ExpireView(store.fs(), store.root(), first_kept);
   std::vector<Root> roots = SnapshotRoots(store);
   std::erase_if(roots, [&](const Root& root) { return root.snapshot.id >= first_kept; });
+  table::CommitLog(store).Archive(
+      std::vector(std::from_range, std::views::transform(roots, &Root::snapshot)));
   Release(store, schema, roots);
   std::vector<int64_t> ids;
   for (const Root& root : roots) {
