@@ -14,10 +14,13 @@ namespace {
 
 std::unique_ptr<source::Source> OpenChosen(FileSystem& fs, const contract::Asset& asset,
                                            const std::optional<InputChoice>& choice,
-                                           const std::string& warehouse, Diagnostics& findings) {
+                                           const std::string& warehouse, bool ordered,
+                                           Diagnostics& findings) {
   if (!choice) return nullptr;
-  if (auto table = OpenChosenTable(fs, *choice, warehouse)) return table;
-  return OpenChosenFiles(fs, asset, *choice, findings);
+  auto table = OpenChosenTable(fs, *choice, warehouse);
+  if (!table) return OpenChosenFiles(fs, asset, *choice, findings);
+  if (ordered) table->SortByArrival();
+  return table;
 }
 
 bool IsMasked(const contract::Field& field, const CheckRequest& check) {
@@ -40,14 +43,16 @@ std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const contract::Contra
   const std::string& warehouse =
       check.warehouse.empty() && run != nullptr ? run->warehouse : check.warehouse;
   const auto choice = ChooseInput(contract, asset, contract_file, check, findings);
-  return UnlessPathsTell(OpenChosen(fs, asset, choice, warehouse, findings), asset, check,
-                         findings);
+  return UnlessPathsTell(
+      OpenChosen(fs, asset, choice, warehouse, /*ordered=*/run != nullptr, findings), asset, check,
+      findings);
 }
 
 std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place& place,
                                           std::string_view contract_file,
                                           const std::string& warehouse, Diagnostics& findings) {
-  return OpenChosen(fs, {}, ChoosePlace(place, contract_file, findings), warehouse, findings);
+  return OpenChosen(fs, {}, ChoosePlace(place, contract_file, findings), warehouse,
+                    /*ordered=*/false, findings);
 }
 
 std::unique_ptr<source::Source> OpenLocations(FileSystem& fs,
@@ -57,6 +62,7 @@ std::unique_ptr<source::Source> OpenLocations(FileSystem& fs,
   auto table = OpenChosenTable(fs, {.locations = locations}, warehouse);
   if (!table)
     return source::OpenFiles(fs, locations, findings, {.text = {.memory_limit = memory_limit}});
+  table->SortByArrival();
   return table;
 }
 

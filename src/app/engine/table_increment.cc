@@ -4,39 +4,110 @@
 #include <set>
 #include <utility>
 
+#include "app/engine/increment_refusal.h"
+#include "app/engine/key_increment.h"
+#include "app/engine/table_reading.h"
 #include "base/text.h"
+#include "io/path.h"
 
 namespace lakepact::app {
+namespace {
 
 using contract::Strategy;
+using table::Continuity;
+
+// What the target has read of one table.
+struct Progress {
+  // Null if it has read nothing.
+  const table::TakenTable* version = nullptr;
+  // The names of the data files, from the last run on that read them all.
+  std::set<std::string> files;
+};
+
+Progress FindProgress(const IntakeContext& context, const TableSource& table) {
+  Progress progress;
+  for (const table::PastIntake& run : context.history.runs) {
+    if (run.intake.mode == table::Intake::Mode::kReplay ||
+        run.intake.table.location != EscapeInvalidUtf8(table.version().location)) {
+      continue;
+    }
+    progress.version = &run.intake.table;
+    if (run.intake.whole_table) progress.files.clear();
+    for (const table::TakenFile& file : run.intake.files) {
+      progress.files.emplace(io::BaseName(file.location));
+    }
+  }
+  return progress;
+}
+
+void FollowOverwrite(IntakeContext& context, const TableSource& table, bool is_partial) {
+  if (context.strategy == Strategy::kAppend) {
+    return RefuseIncrement(context, table, "has had rows overwritten that were loaded already");
+  }
+  if (is_partial && context.strategy == Strategy::kMerge &&
+      context.plan.changes.order_columns.empty()) {
+    return RefuseIncrement(context, table,
+                           "has had some of its loaded rows overwritten, and no column says "
+                           "whether the new ones are newer than the rest");
+  }
+  context.findings.Add(
+      {.code = codes::kSourceChanged,
+       .severity = Severity::kWarning,
+       .message = fmt::format("{} was overwritten: its new rows are loaded, and no key is deleted",
+                              table.version().location),
+       .hint = "to hold only the keys that it has now, load it with --strategy overwrite"});
+}
+
+void KeepAppendedRows(IntakeContext& context, TableSource& table, const Progress& progress) {
+  const auto [continuity, restored] = table.KeepAppendedSince(*progress.version, progress.files);
+  switch (continuity) {
+    case Continuity::kAppended:
+      return;
+    case Continuity::kPartlyOverwritten:
+    case Continuity::kOverwritten:
+      return FollowOverwrite(context, table, continuity == Continuity::kPartlyOverwritten);
+    case Continuity::kRolledBack:
+      return RefuseIncrement(context, table, "was rolled back after its newer rows were loaded",
+                             restored);
+    case Continuity::kUnknown:
+      return RefuseIncrement(
+          context, table,
+          fmt::format("has rows that cannot be told apart from those of its snapshot {}: its "
+                      "files were rewritten or its history expired, and no record was kept",
+                      progress.version->snapshot_id));
+  }
+}
+
+void NoteGone(IntakeContext& context, int64_t rows, const TableSource& table) {
+  if (rows == 0) return;
+  context.findings.Add(
+      {.code = codes::kNotReplayed,
+       .severity = Severity::kInfo,
+       .message = fmt::format("{} quarantined row{} no longer in {}", rows,
+                              rows == 1 ? " is" : "s are", table.version().location)});
+}
+
+}  // namespace
 
 std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
                                             std::unique_ptr<TableSource> table) {
   const table::TakenTable& now = table->version();
-  const table::TakenTable* earlier = nullptr;
-  for (const table::PastIntake& run : context.history.runs) {
-    if (run.intake.mode != table::Intake::Mode::kReplay &&
-        run.intake.table.location == EscapeInvalidUtf8(now.location)) {
-      earlier = &run.intake.table;
-    }
-  }
+  const Progress progress = FindProgress(context, *table);
+  const table::TakenTable* const earlier = progress.version;
   if (earlier != nullptr && earlier->snapshot_id == now.snapshot_id &&
       earlier->commit == now.commit) {
     return nullptr;
   }
-  const bool appends = context.strategy == Strategy::kAppend;
   context.intake.table = now;
-  context.intake.whole_table = earlier == nullptr || context.strategy == Strategy::kOverwrite ||
-                               !table->KeepAddedSince(*earlier, /*upserts=*/!appends);
-  if (earlier != nullptr && appends && context.intake.whole_table) {
-    context.findings.Add(
-        {.code = codes::kSourceChanged,
-         .message = fmt::format("the rows that {} has gained since its snapshot {} cannot be told "
-                                "apart: rows were replaced or deleted, or its history has expired",
-                                now.location, earlier->snapshot_id),
-         .hint = "load it afresh with --strategy overwrite"});
-    return nullptr;
+  if (earlier == nullptr || earlier->snapshot_id == 0 || context.strategy == Strategy::kOverwrite) {
+    context.intake.whole_table = true;
+    table->SortByArrival();
+  } else if (table->key().empty()) {
+    KeepAppendedRows(context, *table, progress);
+  } else {
+    KeepChangedKeys(context, *table, *earlier);
   }
+  if (context.findings.has_errors()) return nullptr;
   table->KeepFiles([&](const source::Input& input) { return context.Admits(LocationOf(input)); });
   return table->has_files() ? std::move(table) : nullptr;
 }
@@ -44,19 +115,32 @@ std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
 std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
                                              std::unique_ptr<TableSource> table, DueRows& due) {
   context.intake.table = table->version();
-  table->AddCompacted();
-  std::set<std::string> present;
-  table->KeepFiles([&](const source::Input& input) {
-    present.insert(LocationOf(input));
-    return due.contains(LocationOf(input));
-  });
+  std::map<std::string, int64_t> paths;
   for (const auto& [location, each] : due) {
-    if (each.table->location != table->version().location || present.contains(location)) continue;
+    // The rules that judge a delete have kept its key out of the target, too.
+    if (each.table->location == table->version().location && !location.ends_with(kDeletesSuffix)) {
+      paths.emplace(location, each.table->snapshot_id);
+    }
+  }
+  for (const std::string& location : table->KeepNamed(paths)) {
     context.findings.Add(
         {.code = codes::kSourceChanged,
          .message = fmt::format("{} has left its table since its rows were quarantined", location),
          .hint = "load the table afresh with --load-mode full"});
   }
+  table->KeepFiles([&](const source::Input& input) { return due.contains(LocationOf(input)); });
+  for (size_t i = 0; i < table->files().size(); ++i) {
+    const TableFile& file = table->files()[i];
+    const std::string location = LocationOf(table->inputs()[i]);
+    paths.erase(location);
+    // Their old numbers say nothing of where these rows are now.
+    if (!file.read_from.empty()) due.at(location).rows.addRange(1, file.rows + 1);
+  }
+  int64_t gone = 0;
+  for (const auto& [location, seen_at] : paths) {
+    gone += static_cast<int64_t>(due.at(location).rows.cardinality());
+  }
+  if (!context.findings.has_errors()) NoteGone(context, gone, *table);
   return table->has_files() ? std::move(table) : nullptr;
 }
 

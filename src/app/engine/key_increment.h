@@ -1,0 +1,15 @@
+#pragma once
+
+// The changes to a source table that has a key.
+
+#include "app/engine/intake_parts.h"
+#include "app/engine/table_source.h"
+
+namespace lakepact::app {
+
+/// Leaves in `table` the rows that were written since `earlier` and the keys that were deleted, and
+/// gives the run an operation column if it needs one. Adds an error to the findings if the target
+/// cannot follow these changes.
+void KeepChangedKeys(IntakeContext& context, TableSource& table, const table::TakenTable& earlier);
+
+}  // namespace lakepact::app

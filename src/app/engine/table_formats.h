@@ -1,0 +1,25 @@
+#pragma once
+
+// The kinds of `TableSource`.
+
+#include <memory>
+#include <string>
+
+#include "app/engine/table_source.h"
+#include "distributed/table_files.h"
+
+namespace lakepact::app {
+
+std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs, const std::string& root);
+std::unique_ptr<TableSource> OpenIcebergSource(FileSystem& fs, const std::string& location);
+
+/// With the files that another process described.
+std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs, const distributed::TableFiles& files);
+std::unique_ptr<TableSource> OpenIcebergSource(FileSystem& fs,
+                                               const distributed::TableFiles& files);
+
+/// Throws Error with kUnsupported for rows that delete their keys.
+distributed::TableRows DescribeRows(const TableFile& file);
+TableFile FromDescription(const distributed::TableRows& rows);
+
+}  // namespace lakepact::app
