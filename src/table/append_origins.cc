@@ -175,6 +175,7 @@ class Rewind {
       std::get<1>(rank) = input;
       const bool is_whole = CountRows(pieces) == file.rows;
       found_.emplace(rank, Origin{.name = file.name,
+                                  .delivery = by_input.size() > 1 ? input + 1 : 0,
                                   .pieces = std::move(pieces),
                                   .whole = is_whole ? file.entry : std::nullopt});
     }

@@ -28,6 +28,8 @@ struct Piece {
 /// What is left of the rows that one input brought to one data file.
 struct Origin {
   std::string name;
+  /// If several inputs share the file, which of its commit's inputs this is, from 1.
+  int64_t delivery = 0;
   /// Ascending by `first`, and not empty.
   std::vector<Piece> pieces;
   /// The origin itself, if it is still stored and all of its rows are here.

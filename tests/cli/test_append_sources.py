@@ -217,3 +217,11 @@ def test_a_native_iceberg_table_is_read_oldest_first_and_its_deletes_stop(lake):
     table.overwrite(days[0])
     lake.source = table.metadata_location
     assert lake.promote().report["rows_read"] == 2
+
+
+def test_a_replayed_row_keeps_its_place_among_the_files_of_one_run(lake):
+    lake.deliver([(1, 1), (2, 10), (3, 1)], [(1, 2), (2, 2)], [(1, 30), (3, 3)])
+    lake.define("silver", "merge", most=9).promote()
+    lake.upkeep("expire")
+    lake.define("silver", "merge").replay()
+    assert lake.rows() == [(1, 30), (2, 2), (3, 3)]

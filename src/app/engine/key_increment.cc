@@ -12,6 +12,7 @@
 #include "app/engine/increment_refusal.h"
 #include "app/engine/key_diff.h"
 #include "app/engine/strategy.h"
+#include "app/engine/table_reading.h"
 #include "base/text.h"
 #include "source/columns.h"
 #include "table/commit_log.h"
@@ -200,7 +201,10 @@ class KeyIncrement {
       const bool has_word = !own.op_column.empty() && !own.delete_values.empty();
       table_.AddOperations(column, has_word ? own.delete_values.front() : "D");
     }
-    for (TableFile& file : changes.deletes) file.removes = true;
+    for (TableFile& file : changes.deletes) {
+      file.removes = true;
+      file.suffix = kDeletesSuffix;
+    }
     changes.deletes.append_range(changes.upserts);
     table_.SetFiles(std::move(changes.deletes));
   }

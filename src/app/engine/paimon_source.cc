@@ -62,14 +62,27 @@ class PaimonSource final : public TableSource {
   std::set<std::string> KeepNamed(const std::map<std::string, int64_t>& paths) override {
     if (!key().empty()) return KeepSurvivors(paths);
     std::set<std::string> names;
-    for (const std::string& path : std::views::keys(paths)) names.emplace(io::BaseName(path));
+    for (const std::string& path : std::views::keys(paths)) {
+      names.emplace(io::BaseName(WithoutSuffix(path)));
+    }
     table::Origins origins = table::FindNamedOrigins(Live(), names);
     std::set<std::string> lost;
     for (const std::string& path : std::views::keys(paths)) {
-      if (origins.lost.contains(std::string(io::BaseName(path)))) lost.insert(path);
+      if (origins.lost.contains(std::string(io::BaseName(WithoutSuffix(path))))) lost.insert(path);
     }
     SetOrigins(std::move(origins), /*prefers_originals=*/!has_index());
-    for (const TableFile& file : files()) lost.erase(file.path);
+    TableFiles named;
+    for (const TableFile& file : files()) {
+      // The history that divides a file into its deliveries may be missing now, or was not read.
+      for (auto path = paths.lower_bound(file.path);
+           path != paths.end() && WithoutSuffix(path->first) == file.path; ++path) {
+        const std::string suffix = path->first.substr(file.path.size());
+        if (!suffix.empty() && !file.suffix.empty() && suffix != file.suffix) continue;
+        named.emplace_back(file).suffix = suffix;
+        lost.erase(path->first);
+      }
+    }
+    SetFiles(std::move(named));
     return lost;
   }
 
@@ -221,6 +234,7 @@ class PaimonSource final : public TableSource {
         file.size = holder.size / std::max<int64_t>(holder.rows / file.rows, 1);
         file.pieces = std::move(origin.pieces);
       }
+      if (origin.delivery > 0) file.suffix = "#" + std::to_string(origin.delivery);
       files.push_back(std::move(file));
     }
     SetFiles(std::move(files));

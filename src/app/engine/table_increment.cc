@@ -34,7 +34,7 @@ Progress FindProgress(const IntakeContext& context, const TableSource& table) {
     progress.version = &run.intake.table;
     if (run.intake.whole_table) progress.files.clear();
     for (const table::TakenFile& file : run.intake.files) {
-      progress.files.emplace(io::BaseName(file.location));
+      progress.files.emplace(io::BaseName(WithoutSuffix(file.location)));
     }
   }
   return progress;

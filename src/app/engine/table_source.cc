@@ -31,6 +31,10 @@ ColumnReader ReadColumns(const TableSource& table,
 
 }  // namespace
 
+std::string_view WithoutSuffix(std::string_view location) {
+  return location.substr(0, location.find('#', location.rfind('/') + 1));
+}
+
 std::unique_ptr<source::Scan> TableSource::StartScan(std::vector<std::string> wanted) {
   TablePass pass{.files = files_, .holders = holders_, .delete_operation = delete_operation_};
   std::vector<std::optional<size_t>> own;
@@ -74,7 +78,7 @@ void TableSource::SetFiles(TableFiles files) {
                        .location = io::Absolute(path)});
   };
   for (const TableFile& file : files_) {
-    add(file.removes ? file.path + std::string(kDeletesSuffix) : file.path, file.size);
+    add(file.path + file.suffix, file.size);
   }
   if (files_.empty()) add(version_.location, 0);
 }

@@ -41,7 +41,12 @@ struct TableFile {
   bool removes = false;
   /// It belongs to the table that was given to `Borrow`.
   bool borrowed = false;
+  /// Follows `path` in the input's location, such as `#2`, where the file has other inputs too.
+  std::string suffix;
 };
+
+/// The data file of an input's location.
+std::string_view WithoutSuffix(std::string_view location);
 
 using TableFiles = std::vector<TableFile>;
 
