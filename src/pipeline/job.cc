@@ -120,7 +120,8 @@ std::vector<contract::Field> Job::ExpectedColumns() const {
   for (contract::Field& field : fields) {
     const std::string& name = field.stored_name();
     if (std::ranges::contains(changes.order_columns, name)) continue;
-    field.required = name == changes.op_column || std::ranges::contains(asset_.primary_key, name);
+    field.required = (name == changes.op_column && changes.without_operations.empty()) ||
+                     std::ranges::contains(asset_.primary_key, name);
     field.nullable = !field.required;
   }
   return fields;

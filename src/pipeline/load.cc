@@ -5,7 +5,6 @@
 #include "contract/storage_type.h"
 #include "io/cleanup.h"
 #include "io/path.h"
-#include "paimon/buckets.h"
 #include "paimon/paths.h"
 #include "pipeline/field_notes.h"
 #include "pipeline/load_checks.h"
@@ -38,10 +37,7 @@ table::Definition TableDefinition(const contract::Asset& asset, const LoadOption
                                .options = options.table_options,
                                .comment = asset.description,
                                .primary_keys = options.primary_keys};
-  if (!options.order_by.empty() && !options.primary_keys.empty() &&
-      !paimon::IsCrossPartition(options.primary_keys, asset.partition_by)) {
-    definition.default_options["sequence.field"] = options.order_by;
-  }
+  definition.order_by = options.order_by;
   definition.evolves = true;
   definition.notes = NotesOf(asset.fields);
   for (const contract::Field& field : options.filled.version_fields)
@@ -203,6 +199,7 @@ class Loader {
     const table::CommitResult result = accepted->Commit(commit);
     if (result.compaction_failure) findings_.Add(*result.compaction_failure);
     NoteCommit(result.snapshot_id);
+    report_.rows_superseded += result.rows_superseded;
     report_.already_committed = result.already_committed;
     report_.committed = !result.already_committed;
     if (result.already_committed) report_.partitions.clear();
@@ -239,7 +236,10 @@ class Loader {
     const table::WriteOptions good{.memory_limit = memory / (options_.primary_keys.empty() ? 4 : 2),
                                    .partition = options_.partition,
                                    .order_by = options_.order_by,
-                                   .overwrite = options_.overwrite};
+                                   .overwrite = options_.overwrite,
+                                   .may_lack_columns = AbsentColumns(job_).any(),
+                                   .arrivals = options_.arrivals,
+                                   .replays = options_.replays};
     const table::WriteOptions bad{.memory_limit = memory / 16, .overwrite = settings_.overwrite};
     if (options_.remote != nullptr) {
       return options_.remote->Write(options_, {target_->table(), good},
@@ -329,7 +329,7 @@ void Load(FileSystem& fs, const Job& job, const LoadOptions& options, Report& re
   try {
     Loader(fs, job, options, report, findings).Run();
   } catch (const Error& error) {
-    if (error.code() != codes::kSchemaMismatch) throw;
+    if (error.code() != codes::kSchemaMismatch && error.code() != codes::kChangeOrder) throw;
     findings.Add(error.diagnostic());
   }
 }

@@ -58,7 +58,7 @@ struct LoadOptions {
   std::map<std::string, std::string> table_options;
   /// Empty unless the table is a key table, or is to become one.
   std::vector<std::string> primary_keys;
-  /// The column that dates a change. It becomes a new table's `sequence.field` where it can.
+  /// The column that orders the changes to a key.
   std::string order_by;
   bool overwrite = false;
   std::map<std::string, std::string> partition;
@@ -68,6 +68,7 @@ struct LoadOptions {
   bool allow_shrink = false;
   /// The rows come from the quarantine.
   bool replays = false;
+  std::vector<table::Arrival> arrivals;
   PartitionPlan partitions;
   /// Called before a row is read, when a target of files is locked. It may throw, or be empty.
   std::function<void()> on_open;

@@ -115,15 +115,20 @@ std::shared_ptr<arrow::RecordBatch> AcceptedRows(std::span<const cast::FieldRef>
   return MakeBatch(names, columns);
 }
 
+columnar::Rows AmongAccepted(const columnar::Rows& rows, const Verdict& verdict) {
+  columnar::Rows accepted = columnar::Difference(rows, verdict.rejected);
+  for (int32_t& row : accepted) {
+    row -= static_cast<int32_t>(std::ranges::lower_bound(verdict.rejected, row) -
+                                verdict.rejected.begin());
+  }
+  return accepted;
+}
+
 table::BatchRole RoleOf(const cast::Batch& batch, const Verdict& verdict) {
   table::BatchRole role{.position = batch.first_position()};
   if (verdict.deletes.empty()) return role;
   role.deletes.resize(batch.rows() - verdict.rejected.size());
-  for (const int32_t row : columnar::Difference(verdict.deletes, verdict.rejected)) {
-    const auto rejected_before =
-        std::ranges::lower_bound(verdict.rejected, row) - verdict.rejected.begin();
-    role.deletes[row - rejected_before] = true;
-  }
+  for (const int32_t row : AmongAccepted(verdict.deletes, verdict)) role.deletes[row] = true;
   return role;
 }
 

@@ -17,6 +17,9 @@ namespace lakepact::pipeline {
 std::shared_ptr<arrow::RecordBatch> AcceptedRows(std::span<const cast::FieldRef> fields,
                                                  const cast::Batch& batch, const Verdict& verdict);
 
+/// Where those of `rows` that were accepted lie among the `AcceptedRows`.
+columnar::Rows AmongAccepted(const columnar::Rows& rows, const Verdict& verdict);
+
 /// What a key table needs to know of the `AcceptedRows`.
 table::BatchRole RoleOf(const cast::Batch& batch, const Verdict& verdict);
 

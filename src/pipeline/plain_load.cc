@@ -9,9 +9,11 @@
 #include "cast/stored_field.h"
 #include "columnar/status.h"
 #include "paimon/data/arrow_types.h"
+#include "pipeline/absent_columns.h"
 #include "pipeline/columns.h"
 #include "pipeline/job.h"
 #include "pipeline/output_rows.h"
+#include "source/columns.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -70,6 +72,14 @@ void ExplainRejections(const Outcome& outcome, Diagnostics& findings) {
 
 }  // namespace
 
+bool MayLackColumns(const source::Source& source, const std::vector<paimon::DataField>& fields) {
+  return std::ranges::any_of(source.inputs(), [&](const source::Input& input) {
+    return input.is_json() || std::ranges::any_of(fields, [&](const paimon::DataField& field) {
+             return !source::FindColumn(input.columns, field.name);
+           });
+  });
+}
+
 int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Write& write,
                   Diagnostics& findings) {
   contract::Asset asset{.name = "input", .primary_key = options.primary_keys};
@@ -80,20 +90,24 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Wr
   const Job job(contract, asset, source,
                 {.changes = {.op_column = options.op_column,
                              .order_columns = options.order_columns,
-                             .has_winner = true},
+                             .has_winner = true,
+                             .spelled_columns = options.spelled_columns},
                  .progress = options.progress,
                  .cancelled = options.cancelled},
                 at_binding);
   Restate(at_binding, findings);
   if (findings.has_errors()) return 0;
+  const AbsentColumns absent(job);
   std::atomic<bool> rejected = false;
   Diagnostics in_pass;
   const Outcome outcome = job.Execute(
       [&](const cast::Batch& batch, const Verdict& verdict) {
         if (!verdict.rejected.empty()) rejected = true;
         if (rejected || batch.rows() == 0) return;
+        table::BatchRole role = RoleOf(batch, verdict);
+        if (!options.primary_keys.empty()) role.absent = absent.In(batch, verdict);
         write.Add(Narrowed(AcceptedRows(job.stored_fields(), batch, verdict), options.fields),
-                  RoleOf(batch, verdict));
+                  role);
       },
       in_pass);
   Restate(in_pass, findings);

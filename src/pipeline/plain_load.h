@@ -22,9 +22,13 @@ struct PlainOptions {
   /// As in `rules::Changes`.
   std::string op_column;
   std::vector<std::string> order_columns;
+  std::vector<std::string> spelled_columns;
   std::function<void(double)> progress;
   const std::atomic<bool>* cancelled = nullptr;
 };
+
+/// For `WriteOptions::may_lack_columns`.
+bool MayLackColumns(const source::Source& source, const std::vector<paimon::DataField>& fields);
 
 /// Casts every row of `source` to the table's columns, adds it to `write`, and returns how many
 /// there were. A column or a value that does not fit is an error in `findings`, and `write` must

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/absent_columns.h"
 #include "pipeline/added_columns.h"
 #include "pipeline/job.h"
 #include "table/table.h"
@@ -32,6 +33,7 @@ class RowSink {
   const Job& job_;
   std::string run_id_;
   AddedValues added_;
+  AbsentColumns absent_;
   std::vector<std::string> locations_;
   Output accepted_;
   Output rejected_;

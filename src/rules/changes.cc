@@ -18,11 +18,15 @@ constexpr auto kOpposites = std::to_array<std::pair<std::string_view, std::strin
 
 }  // namespace
 
-Operations::Operations(cast::FieldRef column, const std::vector<std::string>& delete_values)
+Operations::Operations(cast::FieldRef column, const Changes& changes,
+                       const std::vector<source::Input>& inputs)
     : column_(std::move(column)),
       deletes_{"d", "-d", "-u", "delete"},
       upserts_{"i", "u", "c", "r", "+i", "+u", "insert", "update", "upsert"} {
-  for (const std::string& value : delete_values) {
+  for (const source::Input& input : inputs) {
+    applies_.push_back(!std::ranges::contains(changes.without_operations, input.location));
+  }
+  for (const std::string& value : changes.delete_values) {
     const std::string& word = deletes_.emplace_back(AsciiLower(value));
     for (const auto& [yes, no] : kOpposites) {
       if (word == yes || word == no) upserts_.emplace_back(word == yes ? no : yes);
@@ -44,11 +48,12 @@ columnar::Rows Operations::Having(const cast::Batch& batch, Effect effect) const
 }
 
 columnar::Rows Operations::Deletes(const cast::Batch& batch) const {
-  return Having(batch, Effect::kDelete);
+  return applies_[batch.origin.input] ? Having(batch, Effect::kDelete) : columnar::Rows();
 }
 
 Rule Operations::KnownRule() const {
   const auto pick = [self = *this](const cast::Batch& batch) {
+    if (!self.applies_[batch.origin.input]) return columnar::Rows();
     return columnar::Union(columnar::NullRows(*self.column_.In(batch).values),
                            self.Having(batch, Effect::kUnknown));
   };

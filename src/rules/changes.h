@@ -15,6 +15,8 @@ struct Changes {
   std::string op_column;
   /// Further operations that delete.
   std::vector<std::string> delete_values;
+  /// The locations of the inputs whose rows all insert or replace, although there is such a column.
+  std::vector<std::string> without_operations;
   /// Columns that say which of a key's rows is the newest.
   std::vector<std::string> order_columns;
   /// Something says which of a key's rows wins, so the key may repeat.
@@ -28,7 +30,8 @@ struct Changes {
 /// Reads an operation column. Thread-safe.
 class Operations {
  public:
-  Operations(cast::FieldRef column, const std::vector<std::string>& delete_values);
+  Operations(cast::FieldRef column, const Changes& changes,
+             const std::vector<source::Input>& inputs);
 
   /// Picks the rows whose operation is null or unknown.
   Rule KnownRule() const;
@@ -40,6 +43,8 @@ class Operations {
   columnar::Rows Having(const cast::Batch& batch, Effect effect) const;
 
   cast::FieldRef column_;
+  /// By input.
+  std::vector<bool> applies_;
   /// In lower case.
   std::vector<std::string> deletes_;
   std::vector<std::string> upserts_;

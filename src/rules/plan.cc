@@ -289,7 +289,7 @@ class Plan::Binder {
   void BindOperations() {
     if (!changes_.op_column.empty()) {
       const FieldRef column = FindColumns({changes_.op_column}, asset_.origin).at(0);
-      AddEssential(plan_.operations_.emplace(column, changes_.delete_values).KnownRule());
+      AddEssential(plan_.operations_.emplace(column, changes_, source_.inputs()).KnownRule());
     }
     const Operations* const operations = plan_.operations_ ? &*plan_.operations_ : nullptr;
     std::set<std::string> seen;

@@ -190,6 +190,7 @@ void ChangeOptions(const Alteration& alteration, bool has_rows, paimon::TableSch
   paimon::Options after = before;
   for (const std::string& key : alteration.unset) {
     if (after.erase(key) > 0) continue;
+    table::RefuseMisspeltOption(key);
     findings.Add({.code = codes::kNotFound,
                   .severity = Severity::kWarning,
                   .message = fmt::format("the table option {} is not set", key)});

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.interop.rows import assert_same_rows
-from tests.support.commands import OUR_READERS
+from tests.support.commands import OUR_READERS, CommandTable
 from tests.support.walk import Walk
 
 OUR_VIEW = OUR_READERS["query of the view"]
@@ -134,3 +134,30 @@ def test_our_rollback_restores_the_hash_index_that_java_needs(paimon_writer, tmp
     it.table.command("rollback", "--tag", name)
     it.model.rows = dict(rows)
     it.take([it.java_upsert, it.java_capture, it.upsert, it.java_compact_fully, it.audit])
+
+
+@pytest.mark.parametrize("partitions", [[], ["region"]])
+def test_java_reads_and_writes_a_table_whose_order_lakepact_keeps(
+    paimon_writer, tmp_path, partitions
+):
+    def row(key, region, at):
+        return {"id": key, "region": region, "at": at}
+
+    columns = {"id": "BIGINT NOT NULL", "region": "STRING NOT NULL", "at": "STRING"}
+    table = CommandTable(tmp_path, columns, partitions, {}, primary_keys=["id"])
+    table.create()
+    table.merge([row(1, "eu", "9"), row(2, "eu", "9"), row(3, "eu", "9")])
+    table.command("alter", "--set", "sequence.field=at")
+    changes = [row(1, "us", "10"), row(2, "us", "8"), row(3, "eu", "10"), row(4, "eu", "10")]
+    table.merge(changes, deleted=[False, False, True, True])
+    table.command("compact", "--full")
+    table.merge([row(3, "us", "9"), row(4, "us", "9")])
+    rows = [row(1, "us", "10"), row(2, "eu", "9")]
+    assert_same_rows(paimon_writer.read(table), rows, "in Java")
+
+    paimon_writer.merge(table, [row(2, "eu", "20"), row(5, "eu", "20")], [False, False])
+    paimon_writer.compact(table, full=True)
+    table.merge([row(2, "us", "19"), row(5, "us", "21")])
+    rows = [row(1, "us", "10"), row(2, "eu", "20"), row(5, "us", "21")]
+    for name, reader in {"Java": paimon_writer, **OUR_READERS}.items():
+        assert_same_rows(reader.read(table), rows, f"in {name}")

@@ -17,7 +17,7 @@ LAKEPACT_WIRE(app::CheckRequest, asset, all_assets, loaded, masked_elsewhere, va
               memory_limit, progress, cancelled);
 LAKEPACT_WIRE(app::RunRequest, check, warehouse, table, strategy, target_format, options, partition,
               max_quarantined, allow_empty, allow_shrink, file_order, run_id, load_mode, replay,
-              properties, arrivals, reads_table);
+              properties, arrivals, reads_table, without_operations);
 
 }  // namespace lakepact::distributed
 

@@ -3,8 +3,10 @@
 #include <fmt/ranges.h>
 #include <ranges>
 
+#include "app/engine/arrivals.h"
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
+#include "app/engine/read_settings.h"
 #include "app/engine/rebuild.h"
 #include "app/engine/refusal.h"
 #include "app/engine/repeated_append.h"
@@ -344,7 +346,10 @@ SourcePtr OpenIntake(FileSystem& fs, const contract::Contract& contract,
   } else {
     source = opener.OpenAll();
   }
-  if (source) run.properties[table::kIntakeProperty] = table::Serialize(context.intake);
+  if (!source) return nullptr;
+  if (plan.target.is_table()) run.arrivals = PlanArrivals(context, *source);
+  NoteReadSettings(context);
+  run.properties[table::kIntakeProperty] = table::Serialize(context.intake);
   return source;
 }
 

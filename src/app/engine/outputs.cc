@@ -58,6 +58,7 @@ void LoadOutputs(FileSystem& fs, const pipeline::Job& job, const WritePlan& plan
       .allow_empty = request.allow_empty,
       .allow_shrink = request.allow_shrink,
       .replays = request.replay,
+      .arrivals = request.arrivals,
       .partitions = notes.partitions,
       .on_open = notes.on_open,
       .run = {.id = request.run_id.empty() ? NewUuid() : request.run_id,

@@ -14,6 +14,7 @@
 
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
+#include "app/engine/read_settings.h"
 #include "app/engine/replaced_rows.h"
 #include "app/engine/table_increment.h"
 #include "columnar/select.h"
@@ -169,6 +170,7 @@ std::unique_ptr<source::Source> OpenQuarantined(IntakeContext& context,
   RowOrigins origins(context.history, quarantined);
   DueRows due = FindDue(context, std::move(quarantined));
   if (choice.locations.empty()) choice.locations = Origins(context, due);
+  RecallReadSettings(context, due);
   if (due.empty() || context.findings.has_errors()) return nullptr;
   auto table = OpenChosenTable(context.fs, choice, context.run.check.warehouse);
   auto source = table ? KeepDueFiles(context, std::move(table), due)

@@ -84,6 +84,8 @@ struct RunRequest {
   std::vector<table::Arrival> arrivals;
   /// Once its source is open: that is a table.
   bool reads_table = false;
+  /// In a replay: the locations of the inputs that were loaded without an operation column.
+  std::vector<std::string> without_operations;
 };
 
 /// Checks every row and writes nothing. What is wrong with the contract or the data goes to

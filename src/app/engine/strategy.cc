@@ -157,6 +157,7 @@ WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
     CheckStrategy(plan.strategy, table, plan.target.table, has_operations);
     const bool by_key =
         plan.strategy >= Strategy::kMerge || (table && !table->primary_keys.empty());
+    plan.changes.without_operations = run->without_operations;
     plan.changes.one_by_one = by_key && TakesOneByOne(asset, *run);
   }
   PlanFilledColumns(contract, contract_file, plan);

@@ -14,7 +14,6 @@
 #include "contract/storage_type.h"
 #include "infer/fields.h"
 #include "lsm/compact.h"
-#include "paimon/buckets.h"
 #include "paimon/data/arrow_types.h"
 #include "paimon/schema/column_list.h"
 #include "pipeline/columns.h"
@@ -23,6 +22,7 @@
 #include "source/columns.h"
 #include "source/declared_types.h"
 #include "sql/row_condition.h"
+#include "table/change_order.h"
 #include "table/delete_rows.h"
 
 namespace lakepact::app {
@@ -170,14 +170,16 @@ class TableWriter {
     const auto write = table_.BeginWrite(
         {.memory_limit = request_.memory_limit / (schema.primary_keys.empty() ? 4 : 2),
          .partition = request_.partition,
-         .overwrite = overwrite_});
+         .overwrite = overwrite_,
+         .may_lack_columns = pipeline::MayLackColumns(*source_, schema.fields)});
     pipeline::PlainOverwrite counted(table_, *write);
     const int64_t rows =
         pipeline::LoadPlain(*source_,
                             {.fields = schema.fields,
                              .primary_keys = schema.primary_keys,
                              .op_column = request_.op_column,
-                             .order_columns = paimon::ListOption(schema.options, "sequence.field"),
+                             .order_columns = table::OrderColumns(schema.options),
+                             .spelled_columns = table::SpelledOrderColumns(schema.options),
                              .progress = request_.progress,
                              .cancelled = request_.cancelled},
                             overwrite_ ? counted : *write, findings_);
