@@ -2,12 +2,9 @@
 
 #include <arrow/array/data.h>
 #include <arrow/record_batch.h>
-#include <atomic>
 #include <mutex>
 #include <utility>
 
-#include "datafile/partitioner.h"
-#include "lsm/keys.h"
 #include "table/columns.h"
 #include "table/key_rows.h"
 
@@ -17,28 +14,23 @@ namespace {
 // A bit for each hash of an incoming key spares most other stored rows the sort.
 constexpr uint32_t kHashBits = 1 << 25;
 
-// Rows are sorted with three more columns: their position, their arrival, and whether they delete.
 class DerivedWrite final : public table::Write {
  public:
-  DerivedWrite(Target& target, std::vector<paimon::DataField> given,
+  DerivedWrite(Target& target, const std::vector<paimon::DataField>& given,
                const std::vector<std::string>& key, table::WriteOptions options,
-               std::function<Policy()> new_policy)
+               std::unique_ptr<Derivation> derivation)
       : target_(target),
         fields_(target.schema().fields),
-        width_(static_cast<int>(fields_.size())),
-        conformer_(LenientConformer(std::move(given), fields_)),
+        conformer_(LenientConformer(given, fields_)),
         key_(table::ColumnIndexes(fields_, key)),
         options_(std::move(options)),
-        new_policy_(std::move(new_policy)),
-        incoming_(Order(), options_.memory_limit / 2) {
-    options_.memory_limit /= 2;
-  }
+        derivation_(std::move(derivation)),
+        groups_(static_cast<int>(fields_.size()), key_, options_.arrivals, options_.memory_limit) {}
 
   void Add(const BatchPtr& batch, const table::BatchRole& role) override {
     const BatchPtr rows = BatchOf(conformer_.Conform(*batch)->columns());
-    std::vector<int64_t> deletes(role.deletes.begin(), role.deletes.end());
-    deletes.resize(rows->num_rows());
-    incoming_.Add(Numbered(*rows, role.position, std::move(deletes)));
+    if (role.position >= 0) derivation_->Note(*rows);
+    groups_.AddIncoming(*rows, InTargetColumns(role));
     const std::vector<int32_t> hashes = table::HashKeys(*rows, key_, fields_);
     const std::scoped_lock lock(mutex_);
     for (const int32_t hash : hashes) hashes_[static_cast<uint32_t>(hash) % kHashBits] = true;
@@ -47,78 +39,79 @@ class DerivedWrite final : public table::Write {
   void Prepare() override {}
 
   table::CommitResult Commit(const table::CommitOptions& options) override {
+    // Rows that only their arrival orders keep its sequence numbers, by which a replay goes.
+    table::WriteOptions amend{.memory_limit = options_.memory_limit / 2,
+                              .partition = options_.partition,
+                              .order_by = options_.order_by,
+                              .overwrite = options_.overwrite};
+    if (!derivation_->IsOrdered()) {
+      amend.arrivals = options_.arrivals;
+      amend.replays = options_.replays;
+    }
+    int64_t left_out = 0;
     const auto derive = [&](const StoredRows& read, table::Write& write) {
-      SortedRows stored(Order(), options_.memory_limit);
-      read([&](const BatchPtr& rows) { AddIfWanted(*BatchOf(rows->columns()), stored); });
-      Apply(lsm::Merge({stored.Read(), incoming_.Read()}, {.order = Order()}), write);
+      groups_.ForgetStored();
+      read([&](const BatchPtr& rows) { AddIfWanted(*BatchOf(rows->columns())); });
+      left_out = Derive(write, /*with_positions=*/!amend.arrivals.empty());
     };
-    return target_.Amend(options_, derive, options);
+    table::CommitResult result = target_.Amend(amend, derive, options);
+    if (!result.already_committed) result.rows_superseded += left_out;
+    return result;
   }
 
  private:
-  lsm::RowOrder Order() const {
-    lsm::RowOrder order{.key_columns = key_};
-    order.key_columns.insert(order.key_columns.end(), {width_, width_ + 1});
-    return order;
+  table::BatchRole InTargetColumns(table::BatchRole role) const {
+    for (auto& [column, rows] : std::exchange(role.absent, {})) {
+      const size_t index = *paimon::FindField(fields_, conformer_.given()[column].name);
+      role.absent[static_cast<int>(index)] = std::move(rows);
+    }
+    return role;
   }
 
-  BatchPtr Numbered(const arrow::RecordBatch& rows, int64_t position,
-                    std::vector<int64_t> deletes) {
-    const int64_t count = rows.num_rows();
-    std::vector<ArrayPtr> columns = rows.columns();
-    columns.push_back(Int64Column(std::vector(count, position)));
-    columns.push_back(Int64Column(table::CountFrom(arrived_.fetch_add(count), count)));
-    columns.push_back(Int64Column(std::move(deletes)));
-    return BatchOf(columns);
-  }
-
-  void AddIfWanted(const arrow::RecordBatch& rows, SortedRows& stored) {
+  // The rows of one batch are all seen by readers, or all remembered.
+  void AddIfWanted(const arrow::RecordBatch& rows) {
+    if (rows.num_rows() == 0) return;
+    const bool remembered =
+        lsm::IsRetraction(*rows.column_data(rows.num_columns() - 1)->GetValues<int8_t>(1));
+    const std::vector<bool> needed = remembered ? derivation_->Needs(rows) : std::vector<bool>();
     const std::vector<int32_t> hashes = table::HashKeys(rows, key_, fields_);
     std::vector<int32_t> wanted;
     for (int32_t row = 0; row < std::ssize(hashes); ++row) {
+      if (!needed.empty() && !needed[row]) continue;
       if (hashes_[static_cast<uint32_t>(hashes[row]) % kHashBits]) wanted.push_back(row);
     }
-    if (wanted.empty()) return;
-    stored.Add(
-        Numbered(*table::TakeRows(rows, wanted), kStored, std::vector<int64_t>(wanted.size())));
+    if (!wanted.empty()) groups_.AddStored(*table::TakeRows(rows, wanted));
   }
 
-  // The last key of a batch may go on in the next, so it waits.
-  void Apply(const lsm::RunStream& sorted, table::Write& write) const {
-    const Policy policy = new_policy_();
-    const auto apply = [&](const arrow::RecordBatch& rows, std::vector<int32_t> starts) {
-      const auto numbers = [&](int column) {
-        return std::span(rows.column_data(column)->GetValues<int64_t>(1), rows.num_rows());
-      };
-      std::vector<ArrayPtr> columns = rows.columns();
-      columns.resize(width_);
-      const BatchPtr result =
-          policy({BatchOf(columns), std::move(starts), numbers(width_), numbers(width_ + 2)});
-      if (result->num_rows() > 0) write.Add(result);
-    };
-    BatchPtr waiting;
-    while (BatchPtr rows = sorted()) {
-      if (waiting) rows = datafile::Join({waiting, rows});
-      const lsm::Keys keys(*rows, key_);
-      std::vector<int32_t> starts = {0};
-      for (int32_t row = 1; row < keys.size(); ++row) {
-        if (std::is_neq(keys.Compare(row, keys, row - 1))) starts.push_back(row);
+  // Returns how many replayed rows were left out.
+  int64_t Derive(table::Write& write, bool with_positions) {
+    ArrivalOrder arrivals(options_);
+    derivation_->Begin();
+    const KeyGroups::Stream next = groups_.Read();
+    while (const std::optional<KeyRows> input = next()) {
+      for (const DerivedRows& derived : derivation_->Derive(*input, arrivals)) {
+        if (derived.causes.empty()) continue;
+        table::BatchRole role;
+        role.remembered = derived.effect == DerivedRows::Effect::kRemember;
+        if (derived.effect == DerivedRows::Effect::kDelete) {
+          role.deletes.assign(derived.causes.size(), true);
+        }
+        for (size_t i = 0; with_positions && i < derived.causes.size(); ++i) {
+          role.positions.push_back(arrivals.GivenPosition(*input, derived.causes[i]));
+        }
+        write.Add(derived.rows, role);
       }
-      waiting = rows->Slice(starts.back());
-      if (starts.size() > 1) apply(*rows->Slice(0, starts.back()), starts);
     }
-    if (waiting) apply(*waiting, {0, static_cast<int32_t>(waiting->num_rows())});
+    return arrivals.left_out();
   }
 
   Target& target_;
   std::vector<paimon::DataField> fields_;
-  int width_;
   table::Conformer conformer_;
   std::vector<int> key_;
   table::WriteOptions options_;
-  std::function<Policy()> new_policy_;
-  SortedRows incoming_;
-  std::atomic<int64_t> arrived_ = 0;
+  std::unique_ptr<Derivation> derivation_;
+  KeyGroups groups_;
   std::mutex mutex_;
   std::vector<bool> hashes_ = std::vector<bool>(kHashBits);
 };
@@ -126,12 +119,11 @@ class DerivedWrite final : public table::Write {
 }  // namespace
 
 std::unique_ptr<table::Write> BeginDerivedWrite(Target& target,
-                                                std::vector<paimon::DataField> given,
+                                                const std::vector<paimon::DataField>& given,
                                                 const std::vector<std::string>& key,
                                                 const table::WriteOptions& options,
-                                                std::function<Policy()> new_policy) {
-  return std::make_unique<DerivedWrite>(target, std::move(given), key, options,
-                                        std::move(new_policy));
+                                                std::unique_ptr<Derivation> derivation) {
+  return std::make_unique<DerivedWrite>(target, given, key, options, std::move(derivation));
 }
 
 }  // namespace lakepact::target

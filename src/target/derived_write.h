@@ -3,40 +3,49 @@
 // Writes whose rows depend on what the target holds for their keys.
 
 #include <cstdint>
-#include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "target/rows.h"
+#include "target/change_order.h"
+#include "target/key_groups.h"
 #include "target/target.h"
 
 namespace lakepact::target {
 
-/// The position of a row that the target holds.
-inline constexpr int64_t kStored = -1;
+/// Rows in the target's columns, and what is to be done with them.
+struct DerivedRows {
+  enum class Effect { kStore, kRemember, kDelete };
 
-/// All the stored and incoming rows of some keys: by key, and then by position.
-struct KeyRows {
-  /// The target's columns. An incoming row is null in those that the write was not given.
+  Effect effect = Effect::kStore;
   BatchPtr rows;
-  /// Where each key's rows begin, and then the end.
-  std::vector<int32_t> starts;
-  std::span<const int64_t> positions;
-  /// Not 0 for an incoming row that deletes its key.
-  std::span<const int64_t> deletes;
+  /// For each, the incoming row that led to it.
+  std::vector<int32_t> causes;
 };
 
-/// Gives the rows to store, in the target's columns.
-using Policy = std::function<BatchPtr(const KeyRows&)>;
+/// Works out what to write for each key.
+class Derivation {
+ public:
+  virtual ~Derivation() = default;
+
+  /// Thread-safe. Sees each incoming batch, in the target's columns, before anything is derived.
+  virtual void Note(const arrow::RecordBatch& /*incoming*/) {}
+  /// Whether a column, and not their arrival, orders the incoming rows.
+  virtual bool IsOrdered() const = 0;
+  /// Thread-safe. Which of these remembered rows can matter; empty for all.
+  virtual std::vector<bool> Needs(const arrow::RecordBatch& /*remembered*/) const { return {}; }
+
+  /// Called before each attempt to commit.
+  virtual void Begin() = 0;
+  virtual std::vector<DerivedRows> Derive(const KeyRows& input, ArrivalOrder& arrivals) const = 0;
+};
 
 /// `Add` takes the columns `given`. A commit reads the target once and sorts the rows of the
-/// incoming keys; it calls `new_policy` for each attempt. `target` must outlive the write.
+/// incoming keys. `target` must outlive the write.
 std::unique_ptr<table::Write> BeginDerivedWrite(Target& target,
-                                                std::vector<paimon::DataField> given,
+                                                const std::vector<paimon::DataField>& given,
                                                 const std::vector<std::string>& key,
                                                 const table::WriteOptions& options,
-                                                std::function<Policy()> new_policy);
+                                                std::unique_ptr<Derivation> derivation);
 
 }  // namespace lakepact::target

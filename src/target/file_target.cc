@@ -1,8 +1,8 @@
-#include <arrow/array/array_primitive.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -15,16 +15,15 @@
 #include "table/key_rows.h"
 #include "table/partition_spec.h"
 #include "target/data_file.h"
+#include "target/file_merge.h"
 #include "target/file_set.h"
 #include "target/file_store.h"
+#include "target/remembered_file.h"
 
 namespace lakepact::target {
 namespace {
 
 using File = FileSet::File;
-
-// Sorts before every incoming row.
-constexpr int64_t kStoredPosition = -1;
 
 paimon::TableSchema SchemaOf(const table::Definition& definition) {
   paimon::TableSchema schema{.partition_keys = definition.partition_keys,
@@ -41,16 +40,19 @@ std::string Describe(const std::vector<paimon::DataField>& fields) {
   return EscapeInvalidUtf8(text);
 }
 
-// Builds the target's next content. Rows are sorted with three more columns: their position, their
-// arrival and their kind. So files hold them in the order of the input, or else of their key.
+// Builds the target's next content. Rows are sorted with two more columns: their position and their
+// arrival. So files hold them in the order of the input, or else of their key.
 class FileWrite final : public table::Write {
  public:
-  FileWrite(FileStore& store, const FileSet& files, Format format,
+  FileWrite(FileStore& store, const FileSet& files, const RememberedFile& remembered, Format format,
             const paimon::TableSchema& schema, const table::WriteOptions& options)
       : store_(store),
         files_(files),
+        remembered_(remembered),
         format_(format),
         schema_(schema),
+        options_(options),
+        key_(table::ColumnIndexes(schema.fields, schema.primary_keys)),
         width_(static_cast<int>(schema.fields.size())),
         overwrite_(options.overwrite),
         is_scoped_(!options.partition.empty()),
@@ -61,19 +63,13 @@ class FileWrite final : public table::Write {
         by_folder_({.key_columns = {width_, width_ + 1}}, options.memory_limit / 2),
         chunker_(options.memory_limit / 2,
                  [this](arrow::RecordBatchVector chunk) { Place(std::move(chunk)); }) {
-    if (schema.primary_keys.empty()) return;
-    lsm::RowOrder order{.key_columns = table::ColumnIndexes(schema.fields, schema.primary_keys),
-                        .counter_columns = {width_, width_ + 1}};
-    if (!options.order_by.empty()) {
-      order.version_columns = table::ColumnIndexes(schema.fields, {options.order_by});
-    }
-    by_key_.emplace(std::move(order), options.memory_limit / 2);
+    if (!key_.empty()) by_key_.emplace(width_, key_, options.arrivals, options.memory_limit / 2);
   }
 
   void Add(const BatchPtr& batch, const table::BatchRole& role) override {
-    const BatchPtr rows = Numbered(*lenient_.Conform(*batch), role);
+    const BatchPtr rows = BatchOf(lenient_.Conform(*batch)->columns());
     NotePartitions(*rows);
-    Accept(rows);
+    by_key_ ? by_key_->AddIncoming(*rows, role) : chunker_.Add(Numbered(*rows, role.position));
   }
 
   void Prepare() override {
@@ -81,24 +77,32 @@ class FileWrite final : public table::Write {
     // Files of other columns are rewritten, so that a reader finds one schema.
     const bool rewrites =
         by_key_ || files_.is_one_file() || store_.columns() != Describe(schema_.fields);
+    bool replaces_all = overwrite_;
     for (const File& file : stored_) {
       if (file.is_data && IsReplaced(file)) continue;
+      replaces_all &= !file.is_data;
       if (file.is_data && rewrites) {
-        files_.Read(file, [&](const BatchPtr& rows) {
-          Accept(Numbered(*lenient_.Conform(*rows), {.position = kStoredPosition}));
-        });
+        files_.Read(file, [&](const BatchPtr& rows) { AddStored(*rows, /*remembered=*/false); });
       } else {
         store_.Keep(file.Relative());
         kept_.insert(file.Relative());
         has_data_ |= file.is_data;
       }
     }
+    if (by_key_ && !replaces_all) {
+      remembered_.Read([&](const BatchPtr& rows) { AddStored(*rows, /*remembered=*/true); });
+    }
     if (by_key_) {
-      const lsm::RunStream newest = by_key_->Read(/*drop_retractions=*/width_ + 2);
-      while (const BatchPtr rows = newest()) chunker_.Add(Numbered(*Values(*rows), {}));
+      Merge();
+    } else if (replaces_all) {
+      remembered_.Stage([] { return BatchPtr(); });
     }
     chunker_.Flush();
     WriteFiles();
+  }
+
+  std::optional<std::map<std::string, int64_t>> RowsByPartition() const override {
+    return by_key_ && overwrite_ ? std::optional(placed_) : std::nullopt;
   }
 
   table::CommitResult Commit(const table::CommitOptions& options) override {
@@ -108,17 +112,31 @@ class FileWrite final : public table::Write {
   }
 
  private:
-  BatchPtr Numbered(const arrow::RecordBatch& rows, const table::BatchRole& role) {
+  void AddStored(const arrow::RecordBatch& stored, bool remembered) {
+    const BatchPtr rows = lenient_.Conform(stored);
+    by_key_ ? by_key_->AddStored(*AsStored(*rows, remembered))
+            : chunker_.Add(Numbered(*rows, kStored));
+  }
+
+  void Merge() {
+    const table::ChangeOrder order(schema_, options_.order_by);
+    ArrivalOrder arrivals(options_);
+    const KeyGroups::Stream next = by_key_->Read();
+    remembered_.Stage([&]() -> BatchPtr {
+      while (const std::optional<KeyRows> input = next()) {
+        const MergedRows merged = MergeKeys(*input, key_, order, arrivals);
+        if (merged.rows) chunker_.Add(Numbered(*merged.rows, 0));
+        if (merged.remembered) return merged.remembered;
+      }
+      return nullptr;
+    });
+  }
+
+  BatchPtr Numbered(const arrow::RecordBatch& rows, int64_t position) {
     const int64_t count = rows.num_rows();
-    std::vector<int8_t> kinds(count, std::to_underlying(lsm::RowKind::kInsert));
-    for (size_t row = 0; row < role.deletes.size(); ++row) {
-      if (role.deletes[row]) kinds[row] = std::to_underlying(lsm::RowKind::kDelete);
-    }
     std::vector<ArrayPtr> columns = rows.columns();
-    columns.push_back(Int64Column(std::vector(count, role.position)));
+    columns.push_back(Int64Column(std::vector(count, position)));
     columns.push_back(Int64Column(table::CountFrom(arrived_.fetch_add(count), count)));
-    columns.push_back(
-        std::make_shared<arrow::Int8Array>(count, arrow::Buffer::FromVector(std::move(kinds))));
     return BatchOf(columns);
   }
 
@@ -127,8 +145,6 @@ class FileWrite final : public table::Write {
     columns.resize(width_);
     return BatchOf(columns);
   }
-
-  void Accept(const BatchPtr& rows) { by_key_ ? by_key_->Add(rows) : chunker_.Add(rows); }
 
   void NotePartitions(const arrow::RecordBatch& rows) {
     if (!overwrite_ && !is_scoped_) return;
@@ -161,6 +177,8 @@ class FileWrite final : public table::Write {
     for (const datafile::PartitionRows& part :
          datafile::SplitByPartition(std::move(chunk), files_.partition_columns())) {
       by_folder_.Add(files_.FolderOf(*part.rows), part.rows, {});
+      const std::scoped_lock lock(mutex_);
+      placed_[datafile::PartitionKey(part.partition)] += part.rows->num_rows();
     }
   }
 
@@ -191,8 +209,11 @@ class FileWrite final : public table::Write {
 
   FileStore& store_;
   const FileSet& files_;
+  const RememberedFile& remembered_;
   Format format_;
   const paimon::TableSchema& schema_;
+  table::WriteOptions options_;
+  std::vector<int> key_;
   int width_;
   bool overwrite_;
   bool is_scoped_;
@@ -200,13 +221,15 @@ class FileWrite final : public table::Write {
   std::vector<File> stored_;
   table::Conformer lenient_;
   table::Conformer strict_;
-  std::optional<SortedRows> by_key_;
+  std::optional<KeyGroups> by_key_;
   table::Sorter by_folder_;
   table::Chunker chunker_;
   std::atomic<int64_t> arrived_ = 0;
   std::mutex mutex_;
   // The partitions of the incoming rows.
   std::set<std::string> written_;
+  // How many rows go into each partition.
+  std::map<std::string, int64_t> placed_;
   // The stored files that stay as they are.
   std::set<std::string> kept_;
   bool has_data_ = false;
@@ -221,7 +244,8 @@ class FileTarget final : public Target {
         schema_(SchemaOf(definition)),
         store_(destination.path, on_wait),
         files_(store_.path(), format_, AsciiLower(destination.path).ends_with(ExtensionOf(format_)),
-               schema_) {}
+               schema_),
+        remembered_(store_, format_, schema_.fields) {}
 
   const paimon::TableSchema& schema() const override { return schema_; }
   bool HasCommits() override { return !files_.List().empty(); }
@@ -231,18 +255,24 @@ class FileTarget final : public Target {
   }
 
   std::unique_ptr<table::Write> BeginWrite(const table::WriteOptions& options) override {
-    return std::make_unique<FileWrite>(store_, files_, format_, schema_, options);
+    return std::make_unique<FileWrite>(store_, files_, remembered_, format_, schema_, options);
   }
 
   // The lock keeps other writers from coming between.
   table::CommitResult Amend(const table::WriteOptions& options, const Derive& derive,
                             const table::CommitOptions& commit) override {
     const table::Conformer conformer(schema_.fields, schema_.fields);
+    const table::Conformer lenient = LenientConformer(schema_.fields, schema_.fields);
     const StoredRows stored = [&](const Consumer& consume) {
       for (const File& file : files_.List()) {
         if (!file.is_data) continue;
-        files_.Read(file, [&](const BatchPtr& rows) { consume(conformer.Conform(*rows)); });
+        files_.Read(file, [&](const BatchPtr& rows) {
+          consume(AsStored(*conformer.Conform(*rows), /*remembered=*/false));
+        });
       }
+      remembered_.Read([&](const BatchPtr& rows) {
+        consume(AsStored(*lenient.Conform(*rows), /*remembered=*/true));
+      });
     };
     const auto write = BeginWrite(options);
     derive(stored, *write);
@@ -262,6 +292,7 @@ class FileTarget final : public Target {
   paimon::TableSchema schema_;
   FileStore store_;
   FileSet files_;
+  RememberedFile remembered_;
 };
 
 }  // namespace

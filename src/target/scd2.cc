@@ -1,292 +1,165 @@
 #include <arrow/record_batch.h>
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "base/calendar.h"
-#include "base/ids.h"
-#include "base/text.h"
-#include "columnar/select.h"
-#include "columnar/to_text.h"
-#include "paimon/data/arrow_types.h"
 #include "paimon/schema/schema.h"
-#include "table/columns.h"
 #include "target/derived_write.h"
-#include "target/digest.h"
 #include "target/history.h"
+#include "target/version_rows.h"
 
 namespace lakepact::target {
 namespace {
 
-// The position of the row that stands for the unknown member.
-constexpr int64_t kUnknownMember = -2;
-constexpr size_t kSurrogateKeyDigits = 16;
-
-// The settings in terms of the target's columns, for one attempt to commit.
-struct Layout {
-  Layout(const Dimension& dimension, std::vector<paimon::DataField> columns)
-      : dimension(dimension),
-        fields(std::move(columns)),
-        tracked(table::ColumnIndexes(fields, dimension.settings.track_columns)),
-        start(*Find(dimension.settings.effective_from_field)),
-        first_start(ParseMoment(dimension.settings.effective_from_default)),
-        last_end(ParseMoment(dimension.settings.effective_to_default)),
-        now(AsStart(ParseMoment(dimension.default_time).value_or(Now()))) {
-    if (first_start) first_start = AsStart(*first_start);
-  }
-
-  std::optional<size_t> Find(const std::string& name) const {
-    return paimon::FindField(fields, name);
-  }
-
-  // Moments that the start column cannot tell apart must compare equal.
-  Moment AsStart(Moment moment) const {
-    if (fields[start].type.root != paimon::TypeRoot::kDate) return moment;
-    const int64_t day = FloorDivide(moment.micros, kMicrosPerDay);
-    return {day * kMicrosPerDay, FormatDate(day)};
-  }
-
-  Dimension dimension;
-  std::vector<paimon::DataField> fields;
-  std::vector<int> tracked;
-  size_t start;
-  std::optional<Moment> first_start;
-  std::optional<Moment> last_end;
-  Moment now;
-};
-
-struct Version {
-  // The row that has its values.
-  int32_t row = 0;
-  Moment start;
-  // When its values were first seen. That is after `start` only for a key's first version.
-  Moment seen;
-  std::string surrogate_key;
-  std::string reason;
-  int64_t number = 1;
-  // Of a stored version: the start of the next.
-  std::optional<int64_t> end;
-  bool changed = true;
-};
-
 // Works out the versions to store for the keys of one batch.
 class Versioner {
  public:
-  Versioner(const Layout& layout, const KeyRows& input)
+  Versioner(const VersionLayout& layout, const KeyRows& input, ArrivalOrder& arrivals)
       : layout_(layout),
-        settings_(layout.dimension.settings),
         input_(input),
-        starts_(MomentsOf(settings_.effective_from_field)),
-        times_(MomentsOf(settings_.timestamp_field)),
-        surrogate_keys_(TextOf(settings_.surrogate_key)),
-        reasons_(TextOf(settings_.change_reason_column)),
-        numbers_(TextOf(settings_.version_column)) {
-    for (const std::string& name : layout.dimension.key) keys_.push_back(TextOf(name));
-  }
+        arrivals_(arrivals),
+        columns_(layout, input),
+        writer_(columns_) {}
 
-  BatchPtr Run() {
-    for (size_t i = 0; i + 1 < input_.starts.size(); ++i) {
-      AddKey(input_.starts[i], input_.starts[i + 1]);
-    }
-    return Result();
+  std::vector<DerivedRows> Run() {
+    for (size_t key = 0; key + 1 < input_.starts.size(); ++key) AddKey(key);
+    return writer_.Finish();
   }
 
  private:
-  using Versions = std::vector<Version>;
-
-  Moments MomentsOf(const std::string& name) const {
-    const std::optional<size_t> column = layout_.Find(name);
-    return column ? ReadMoments(input_.rows->columns()[*column], name)
-                  : Moments(input_.rows->num_rows());
-  }
-
-  ArrayPtr TextOf(const std::string& name) const {
-    const std::optional<size_t> column = layout_.Find(name);
-    return column ? columnar::ToText(input_.rows->columns()[*column]) : nullptr;
-  }
-
-  static std::string At(const ArrayPtr& text, int32_t row) {
-    return text && text->IsValid(row) ? std::string(columnar::ValueBytes(*text)[row]) : "";
-  }
-
-  void AddKey(int32_t begin, int32_t end) {
-    Versions versions = StoredVersions(begin, end);
-    if (versions.empty() && input_.positions[begin] == kUnknownMember) {
+  void AddKey(size_t key) {
+    std::vector<int32_t> dated;
+    std::vector<int32_t> undated;
+    std::optional<int32_t> unknown;
+    for (int32_t row = input_.starts[key]; row < input_.starts[key + 1]; ++row) {
+      if (input_.positions[row] == kUnknownMember) unknown = row;
+      if (input_.is_incoming(row)) (columns_.times[row] ? dated : undated).push_back(row);
+    }
+    arrivals_.Sift(input_, key, undated);
+    if (input_.positions[input_.starts[key]] < 0) arrivals_.SiftUntimed(input_, undated);
+    if (dated.empty() && undated.empty() && !unknown) return;
+    Timeline timeline(layout_, *input_.rows);
+    VersionWriter::Member member{.stored = StoredMember::Read(columns_, key, timeline)};
+    if (unknown && timeline.sightings().empty()) {
       const Moment start = layout_.first_start.value_or(layout_.now);
-      versions.push_back({.row = begin,
-                          .start = start,
-                          .seen = start,
-                          .surrogate_key = layout_.dimension.unknown_member->surrogate_key,
-                          .reason = "unknown_member",
-                          .number = 0});
+      timeline.Put({.cells = Cells(*unknown), .seen = start, .exact = start.micros});
     }
-    int64_t number = versions.empty() ? 1 : versions.front().number;
-    for (const auto& [time, row] : Changes(begin, end, versions)) Apply(row, time, versions);
-    for (size_t i = 0; i < versions.size(); ++i, ++number) {
-      const Version& version = versions[i];
-      const bool is_last = i + 1 == versions.size();
-      const bool same_end = is_last ? !version.end : version.end == versions[i + 1].start.micros;
-      if (!version.changed && same_end && version.number == number) continue;
-      out_.rows.push_back(version.row);
-      out_.starts.emplace_back(version.start);
-      out_.ends.push_back(is_last ? layout_.last_end : versions[i + 1].start);
-      out_.current.push_back(is_last ? 1 : 0);
-      out_.numbers.push_back(number);
-      out_.surrogate_keys.push_back(version.surrogate_key);
-      out_.reasons.push_back(version.reason);
-    }
+    AddDated(std::move(dated), timeline);
+    timeline.Resolve();
+    KeepLastOfEachInput(undated);
+    for (const int32_t row : undated) AddUndated(row, timeline);
+    member.cause = undated.empty() ? input_.starts[key + 1] - 1 : undated.back();
+    // A replay has to know when the member was last seen, and the sequence number tells it.
+    member.refreshes = !undated.empty();
+    writer_.Add(std::move(member), timeline.sightings());
   }
 
-  Versions StoredVersions(int32_t begin, int32_t end) const {
-    Versions versions;
-    for (int32_t row = begin; row < end; ++row) {
-      if (input_.positions[row] != kStored) continue;
-      const Moment start = starts_[row].value_or(layout_.first_start.value_or(layout_.now));
-      versions.push_back({.row = row,
-                          .start = start,
-                          .seen = start,
-                          .surrogate_key = At(surrogate_keys_, row),
-                          .reason = At(reasons_, row),
-                          .changed = false});
-    }
-    std::ranges::sort(versions, {}, [](const Version& version) { return version.start.micros; });
-    for (size_t i = 0; i < versions.size(); ++i) {
-      const std::string number = At(numbers_, versions[i].row);
-      versions[i].number = ParseInt64(number).value_or(static_cast<int64_t>(i) + 1);
-      if (i + 1 < versions.size()) versions[i].end = versions[i + 1].start.micros;
-    }
-    if (versions.empty() || !times_[versions.front().row]) return versions;
-    Version& first = versions.front();
-    const Moment seen = layout_.AsStart(*times_[first.row]);
-    if (seen.micros > first.start.micros && (!first.end || seen.micros < *first.end)) {
-      first.seen = seen;
-    }
-    return versions;
-  }
-
-  // The incoming rows by their time, and of those that share one only the last.
-  std::vector<std::pair<Moment, int32_t>> Changes(int32_t begin, int32_t end,
-                                                  const Versions& versions) const {
-    const bool clock_is_behind =
-        !versions.empty() && versions.back().start.micros > layout_.now.micros;
-    std::vector<std::pair<Moment, int32_t>> all;
-    for (int32_t row = begin; row < end; ++row) {
-      if (input_.positions[row] < 0) continue;
-      all.emplace_back(times_[row].value_or(clock_is_behind ? versions.back().start : layout_.now),
-                       row);
-    }
-    std::ranges::stable_sort(all, {}, [](const auto& change) { return change.first.micros; });
-    std::vector<std::pair<Moment, int32_t>> changes;
-    for (auto& [time, row] : all) {
-      Moment start = layout_.AsStart(std::move(time));
-      if (!changes.empty() &&
-          (layout_.dimension.newest_only || changes.back().first.micros == start.micros)) {
-        changes.pop_back();
+  void KeepLastOfEachInput(std::vector<int32_t>& rows) const {
+    size_t kept = 0;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (i + 1 == rows.size() || input_.RankOf(rows[i + 1]) != input_.RankOf(rows[i])) {
+        rows[kept++] = rows[i];
       }
-      changes.emplace_back(std::move(start), row);
     }
-    return changes;
+    rows.resize(kept);
   }
 
-  void Apply(int32_t row, const Moment& time, Versions& versions) const {
-    Version fresh{.row = row, .start = time, .seen = time};
-    if (versions.empty()) {
+  void AddDated(std::vector<int32_t> rows, Timeline& timeline) const {
+    const auto time_of = [&](int32_t row) { return columns_.times[row]->micros; };
+    if (layout_.dimension.newest_only) {
+      std::ranges::stable_sort(
+          rows, {}, [&](int32_t row) { return std::pair(input_.RankOf(row), time_of(row)); });
+      KeepLastOfEachInput(rows);
+    }
+    if (rows.size() > 1) std::ranges::stable_sort(rows, {}, time_of);
+    for (const int32_t row : rows) {
+      Sighting sighting{.cells = Cells(row),
+                        .seen = layout_.AsStart(*columns_.times[row]),
+                        .exact = time_of(row),
+                        .lacks = input_.traits(row).lacks};
+      const Sighting* const old = timeline.Find(sighting.seen.micros);
+      if (old != nullptr && old->stored && old->exact == sighting.exact &&
+          arrivals_.LeavesOut(input_, row, input_.numbers[*old->stored])) {
+        continue;
+      }
+      timeline.Put(std::move(sighting));
+    }
+  }
+
+  void AddUndated(int32_t row, Timeline& timeline) const {
+    Sighting sighting{.cells = Cells(row), .seen = NextTime(timeline), .dated = false};
+    sighting.exact = INT64_MAX;
+    if (const Sighting* const current = timeline.InForce(sighting.seen.micros)) {
+      sighting.cells.Take(input_.traits(row).lacks, current->cells);
+      if (timeline.Differences(current->cells, sighting.cells).empty()) return;
+    }
+    timeline.Put(std::move(sighting));
+    timeline.Resolve();
+  }
+
+  // The date of a row that has none. It comes after all that is known of the member, even if the
+  // clock is behind, but a day or a fixed date can hold only one version.
+  Moment NextTime(Timeline& timeline) const {
+    const Moment& now = layout_.now;
+    if (timeline.sightings().empty()) {
       const std::optional<Moment>& origin = layout_.first_start;
-      if (origin && origin->micros < time.micros) fresh.start = *origin;
-      fresh.surrogate_key = SurrogateKey(row, fresh.start.text);
-      fresh.reason = "initial_load";
-      versions.push_back(std::move(fresh));
-      return;
+      return origin && origin->micros < now.micros ? *origin : now;
     }
-    const auto next = std::ranges::upper_bound(
-        versions, time.micros, {}, [](const Version& version) { return version.seen.micros; });
-    Version& in_force = next == versions.begin() ? *next : *std::prev(next);
-    fresh.reason = Differences(in_force.row, row);
-    if (fresh.reason.empty()) return;
-    if (next == versions.begin()) {
-      // The version that was first gives up its early start, but never its surrogate key.
-      if (in_force.start.micros <= time.micros) {
-        fresh.start = std::exchange(in_force.start, in_force.seen);
-        in_force.changed = true;
-      }
-      fresh.surrogate_key = SurrogateKey(row, time.text + "|late");
-      fresh.reason = "late_arrival";
-    } else if (in_force.start.micros == time.micros) {
-      in_force.row = row;
-      in_force.changed = true;
-      return;
-    } else {
-      fresh.surrogate_key = SurrogateKey(row, time.text);
-    }
-    versions.insert(next, std::move(fresh));
+    const Moment& last = timeline.sightings().back().seen;
+    if (last.micros < now.micros) return now;
+    if (!layout_.dimension.default_time.empty()) return last;
+    return layout_.AsStart({last.micros + 1, FormatTimestamp(last.micros + 1) + "Z"});
   }
 
-  // The names of the tracked columns in which two rows differ.
-  std::string Differences(int32_t a, int32_t b) const {
-    const auto exactly = arrow::EqualOptions::Defaults().nans_equal(true);
-    std::string names;
-    for (const int column : layout_.tracked) {
-      const arrow::Array& values = *input_.rows->columns()[column];
-      if (values.RangeEquals(a, a + 1, b, values, exactly)) continue;
-      names.append(names.empty() ? "" : ",").append(layout_.fields[column].name);
-    }
-    return names;
-  }
-
-  std::string SurrogateKey(int32_t row, std::string_view start) const {
-    if (!surrogate_keys_) return "";
-    if (settings_.random_surrogate_key) return fmt::format("{:016x}", RandomBits());
-    std::string text;
-    for (const ArrayPtr& part : keys_) text += At(part, row) + "|";
-    return Sha256Hex(text.append(start)).substr(0, kSurrogateKeyDigits);
-  }
-
-  BatchPtr Result() {
-    std::vector<ArrayPtr> columns = table::TakeRows(*input_.rows, out_.rows)->columns();
-    const auto set = [&](const std::string& name, const auto& make) {
-      if (const auto column = layout_.Find(name)) columns[*column] = make(layout_.fields[*column]);
-    };
-    const auto set_moments = [&](const std::string& name, const Moments& moments) {
-      set(name, [&](const paimon::DataField& field) { return MomentColumn(field.type, moments); });
-    };
-    const auto set_values = [&](const std::string& name, const ArrayPtr& values) {
-      set(name, [&](const paimon::DataField& field) {
-        ArrayPtr cast = columnar::TryCast(values, paimon::ToArrowType(field.type));
-        if (cast) return cast;
-        throw Error(
-            codes::kSchemaMismatch,
-            fmt::format("the scd2 column \"{}\" cannot be {}", name, paimon::ToString(field.type)),
-            "leave it out of the contract's fields, and it gets a type that suits");
-      });
-    };
-    set_moments(settings_.effective_from_field, out_.starts);
-    set_moments(settings_.effective_to_field, out_.ends);
-    set_values(settings_.current_flag_field,
-               columnar::TryCast(Int64Column(std::move(out_.current)), arrow::boolean()));
-    set_values(settings_.version_column, Int64Column(std::move(out_.numbers)));
-    set_values(settings_.surrogate_key, TextColumn(out_.surrogate_keys));
-    set_values(settings_.change_reason_column, TextColumn(out_.reasons));
-    return BatchOf(columns);
-  }
-
-  const Layout& layout_;
-  const contract::Scd2& settings_;
+  const VersionLayout& layout_;
   const KeyRows& input_;
-  Moments starts_;
-  Moments times_;
-  // As text; null for a column that is switched off.
-  ArrayPtr surrogate_keys_;
-  ArrayPtr reasons_;
-  ArrayPtr numbers_;
-  std::vector<ArrayPtr> keys_;
-  struct {
-    std::vector<int32_t> rows;
-    Moments starts;
-    Moments ends;
-    std::vector<int64_t> current;
-    std::vector<int64_t> numbers;
-    std::vector<std::string> surrogate_keys;
-    std::vector<std::string> reasons;
-  } out_;
+  ArrivalOrder& arrivals_;
+  VersionColumns columns_;
+  VersionWriter writer_;
+};
+
+class Versioning final : public Derivation {
+ public:
+  explicit Versioning(VersionLayout layout) : layout_(std::move(layout)) {}
+
+  void Note(const arrow::RecordBatch& incoming) override {
+    const std::string& name = layout_.dimension.settings.timestamp_field;
+    if (name.empty()) return;
+    const Moments times = ReadMoments(incoming.columns()[*layout_.Find(name)], name);
+    const std::scoped_lock lock(mutex_);
+    for (const std::optional<Moment>& time : times) {
+      if (time && (!earliest_ || time->micros < earliest_->micros)) earliest_ = time;
+    }
+  }
+
+  bool IsOrdered() const override { return earliest_.has_value(); }
+
+  // What was seen before the earliest incoming row stays as it is, so a daily snapshot need not
+  // sort all the days before.
+  std::vector<bool> Needs(const arrow::RecordBatch& remembered) const override {
+    if (!earliest_ || layout_.dates_by_start()) return {};
+    const int64_t from = layout_.AsStart(*earliest_).micros;
+    const Moments starts =
+        ReadMoments(remembered.columns()[layout_.start], layout_.fields[layout_.start].name);
+    std::vector<bool> needed;
+    needed.reserve(starts.size());
+    for (const std::optional<Moment>& start : starts) needed.push_back(start->micros >= from);
+    return needed;
+  }
+
+  void Begin() override {
+    layout_.now = layout_.AsStart(ParseMoment(layout_.dimension.default_time).value_or(Now()));
+  }
+
+  std::vector<DerivedRows> Derive(const KeyRows& input, ArrivalOrder& arrivals) const override {
+    return Versioner(layout_, input, arrivals).Run();
+  }
+
+ private:
+  VersionLayout layout_;
+  std::mutex mutex_;
+  std::optional<Moment> earliest_;
 };
 
 ArrayPtr UnknownValue(const paimon::DataField& field, const Dimension& dimension) {
@@ -310,12 +183,9 @@ std::unique_ptr<table::Write> BeginVersions(Target& target,
                                             const std::vector<paimon::DataField>& given,
                                             const Dimension& dimension,
                                             const table::WriteOptions& options) {
-  const auto new_policy = [dimension, fields = target.schema().fields]() -> Policy {
-    return [layout = Layout(dimension, fields)](const KeyRows& rows) {
-      return Versioner(layout, rows).Run();
-    };
-  };
-  auto write = BeginDerivedWrite(target, given, dimension.key, options, new_policy);
+  auto write =
+      BeginDerivedWrite(target, given, dimension.key, options,
+                        std::make_unique<Versioning>(VersionLayout(dimension, target, given)));
   if (dimension.unknown_member) {
     std::vector<ArrayPtr> row;
     row.reserve(given.size());

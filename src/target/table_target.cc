@@ -2,9 +2,9 @@
 
 #include "paimon/commit.h"
 #include "paimon/paths.h"
-#include "scan/table_scan.h"
 #include "table/binding.h"
 #include "table/key_write.h"
+#include "target/stored_rows.h"
 #include "target/target.h"
 
 namespace lakepact::target {
@@ -46,9 +46,7 @@ class TableTarget final : public Target {
     const auto attempt = [&] {
       const std::optional<paimon::Snapshot> base = binding.store.LatestSnapshot();
       const StoredRows stored = [&](const Consumer& consume) {
-        scan::TableScan(binding.store, binding.schema, base)
-            .Start({.fields = schema().fields})
-            .ForEach([&](scan::ScanBatch& found) { consume(found.batch.rows); });
+        ReadStoredRows(binding.store, binding.schema, base, consume);
       };
       const auto write = table::BeginDerivedWrite(binding, options, base);
       derive(stored, *write);

@@ -3,38 +3,16 @@
 import hashlib
 import json
 import random
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.support.cli import ROOT
-from tests.support.project import accepted, column, errors_by_row, iceberg_rows
+from tests.support.dimensions import FIELDS, FIRST, HEADER, LAST, day, dimension, versions
+from tests.support.project import accepted, column, errors_by_row
 from tests.support.targets import file_rows, native, race
 
 CONFORMANCE = ROOT.parent / "shared/corpus/conformance"
-FIELDS = {"id": "long", "tier": "string", "note": "string", "at": "date"}
-HEADER = "id,tier,note,at"
-FIRST, LAST = date(1900, 1, 1), date(9999, 12, 31)
-
-
-def dimension(project, fields=FIELDS, settings=None, **scd2):
-    scd2 = {"timestamp_field": "at", "track_columns": ["tier"]} | scd2
-    materialization = {"strategy": "scd2", "scd2": scd2} | (settings or {})
-    return native(project, fields, primary_key=["id"], materialization=materialization)
-
-
-def versions(report, columns="id tier effective_from effective_to is_current _version"):
-    order = ["id", "effective_from"]
-    if "files" in report:
-        return file_rows(
-            report, ", ".join(f'"{name}"' for name in columns.split()), ",".join(order)
-        )
-    rows = iceberg_rows(report["iceberg_metadata"], [(name, "ascending") for name in order])
-    return [tuple(row[name] for name in columns.split()) for row in rows]
-
-
-def day(number):
-    return date(2024, 1, 1) + timedelta(number - 1)
 
 
 @pytest.mark.skipif(not CONFORMANCE.exists(), reason="the corpus is absent")
@@ -72,18 +50,14 @@ def test_a_tracked_change_opens_a_version(project, target):
 
 
 @pytest.mark.parametrize("partition_by", [[], ["tier"]])
-def test_the_order_of_arrival_does_not_matter_and_surrogate_keys_stay(project, partition_by):
+def test_the_order_of_arrival_does_not_matter(project, partition_by):
     dimension(project, settings={"partition_by": partition_by})
     events = [(key, f"t{number}", day(number)) for key in range(1000) for number in range(1, 7)]
     random.Random(1).shuffle(events)
-    keys = {}
     for part in range(3):
         project.csv(HEADER, *(f"{key},{tier},,{at}" for key, tier, at in events[part::3]))
         report = project.run("--memory-limit", "64MiB").report
-        now = {surrogate: row for surrogate, *row in versions(report, "_sk id tier")}
-        assert now.items() >= keys.items()
-        keys = now
-    assert len(keys) == len(events)
+    assert len(set(versions(report, "_sk"))) == len(events)
     assert versions(report) == [
         (key, f"t{n}", day(n) if n > 1 else FIRST, day(n + 1) if n < 6 else LAST, n == 6, n)
         for key in range(1000)

@@ -182,13 +182,13 @@ class Planner {
     return field;
   }
 
-  void RequireTime(const Field& field) const {
+  void RequireTime(const Field& field, std::string hint = "change its type") const {
     const TypeKind kind = field.type.kind;
     if (kind == TypeKind::kDate || kind == TypeKind::kTimestamp || kind == TypeKind::kString)
       return;
     Fail(fmt::format("\"{}\" holds a time, so it must be a date, a timestamp or text",
                      field.stored_name()),
-         "change its type");
+         std::move(hint));
   }
 
   Field TakeTime(const std::string& name, const Type& type) {
@@ -198,20 +198,25 @@ class Planner {
   }
 
   // Returns the type that a version's start and end have by default. If nothing else dates a
-  // change, a declared start does so where the input has it.
+  // change, the column that orders changes does so, or else a declared start where the input has
+  // it.
   Type BindTime(contract::Scd2& scd2) {
+    const bool by_order = scd2.timestamp_field.empty() && !plan_.order_by.empty();
+    if (by_order) scd2.timestamp_field = plan_.order_by;
     const bool is_named = !scd2.timestamp_field.empty();
     if (!is_named && Find(scd2.effective_from_field) == nullptr) return Instant();
     if (!is_named) scd2.timestamp_field = scd2.effective_from_field;
-    Field& field = Require(scd2.timestamp_field, "scd2.timestamp_field");
-    RequireTime(field);
+    Field& field =
+        Require(scd2.timestamp_field, by_order ? "the order of changes" : "scd2.timestamp_field");
+    RequireTime(field, by_order ? "name the column that dates a change as scd2.timestamp_field"
+                                : "change its type");
     field.required = is_named;
     field.nullable = !is_named;
     if (field.type.kind == TypeKind::kString && !field.constraints.pattern) {
       field.constraints.pattern = {.text = R"(^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$)"};
     }
     plan_.changes.order_columns = {scd2.timestamp_field};
-    return field.type;
+    return by_order ? Instant() : field.type;
   }
 
   // A dimension often declares its surrogate key, or its start, as part of the primary key.
@@ -261,6 +266,8 @@ void PlanFilledColumns(const contract::Contract& contract, std::string_view cont
   }
   if (!execution.materialization.soft_delete_column.empty()) planner.AddSoftDeletes();
   if (plan.strategy == contract::Strategy::kScd2) planner.AddVersions();
+  if (plan.filled.dimension) plan.filled.dimension->input_columns = plan.input.fields.size();
+  if (plan.filled.soft_deletes) plan.filled.soft_deletes->input_columns = plan.input.fields.size();
 }
 
 }  // namespace lakepact::app

@@ -1,0 +1,109 @@
+#include "target/change_order.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "lsm/clock.h"
+#include "table/key_plan.h"
+
+namespace lakepact::target {
+namespace {
+
+[[noreturn]] void RefuseFiles(const std::string& first, const std::string& second) {
+  throw Error(codes::kChangeOrder,
+              fmt::format("{} and {} change the same key, and their names and times disagree about "
+                          "which is the newer",
+                          first, second),
+              "pass --file-order names or --file-order times, or name the column that orders the "
+              "changes with --order-by");
+}
+
+const table::Arrival::Overtaker* FindOvertaker(const table::Arrival& arrival, int64_t number) {
+  const auto found = std::ranges::find_if(arrival.overtakers, [&](const auto& file) {
+    return number >= file.first && number - file.first < file.span;
+  });
+  return found == arrival.overtakers.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+bool ColumnOrder::IsOlder(int32_t a, int32_t b) const {
+  return std::is_lt(columns_.Compare(values_, a, values_, b));
+}
+
+bool ColumnOrder::Loses(int32_t row, int32_t other) const {
+  if (!IsOlder(row, other)) return false;
+  for (size_t i = 0; i < columns_.columns().size(); ++i) {
+    if (!std::ranges::contains(input_.traits(row).lacks, columns_.columns()[i])) continue;
+    throw Error(codes::kChangeOrder,
+                fmt::format("the input lacks \"{}\", so nothing tells whether its rows are newer "
+                            "than those that their keys have",
+                            columns_.names()[i]),
+                "add the column to the data");
+  }
+  return true;
+}
+
+void ColumnOrder::SortEachInput(std::vector<int32_t>& rows) const {
+  if (rows.size() < 2 || columns_.columns().empty()) return;
+  std::ranges::stable_sort(rows, [&](int32_t a, int32_t b) {
+    return input_.RankOf(a) != input_.RankOf(b) ? input_.RankOf(a) < input_.RankOf(b)
+                                                : IsOlder(a, b);
+  });
+}
+
+ArrivalOrder::ArrivalOrder(const table::WriteOptions& options) : options_(options) {
+  for (int64_t i = 0; i < std::ssize(options.arrivals); ++i) inputs_[options.arrivals[i].rank] = i;
+}
+
+bool ArrivalOrder::LeavesOut(const KeyRows& input, int32_t row, int64_t stored_number) {
+  if (!options_.replays || !lsm::IsClockNumber(stored_number)) return false;
+  if (stored_number <= input.numbers[row]) return false;
+  ++left_out_;
+  return true;
+}
+
+void ArrivalOrder::Sift(const KeyRows& input, size_t key, std::vector<int32_t>& rows) {
+  if (inputs_.empty() || rows.empty()) return;
+  int64_t stored_number = 0;
+  for (int32_t row = input.starts[key]; !input.is_incoming(row); ++row) {
+    stored_number = std::max(stored_number, input.numbers[row]);
+  }
+  RequireOrdered(input, rows, stored_number);
+  std::erase_if(rows, [&](int32_t row) {
+    return options_.replays ? LeavesOut(input, row, stored_number)
+                            : FindOvertaker(ArrivalOf(input, row), stored_number) != nullptr;
+  });
+}
+
+void ArrivalOrder::SiftUntimed(const KeyRows& input, std::vector<int32_t>& rows) {
+  if (!options_.replays) return;
+  left_out_ += std::erase_if(rows, [&](int32_t row) { return input.numbers[row] == 0; });
+}
+
+void ArrivalOrder::RequireOrdered(const KeyRows& input, const std::vector<int32_t>& rows,
+                                  int64_t stored_number) const {
+  const table::Arrival* newest = &ArrivalOf(input, rows.front());
+  for (const int32_t row : rows) {
+    const table::Arrival& arrival = ArrivalOf(input, row);
+    if (table::TimesContradict(newest->modified_ms, arrival.modified_ms)) {
+      RefuseFiles(newest->name, arrival.name);
+    }
+    if (arrival.modified_ms > newest->modified_ms) newest = &arrival;
+    const table::Arrival::Overtaker* const overtaker = FindOvertaker(arrival, stored_number);
+    if (overtaker != nullptr && arrival.modified_ms != 0)
+      RefuseFiles(arrival.name, overtaker->name);
+  }
+}
+
+const table::Arrival& ArrivalOrder::ArrivalOf(const KeyRows& input, int32_t row) const {
+  return options_.arrivals[inputs_.at(input.RankOf(row))];
+}
+
+int64_t ArrivalOrder::GivenPosition(const KeyRows& input, int32_t row) const {
+  if (!input.is_incoming(row)) return 0;
+  const int64_t rank = input.RankOf(row);
+  return input.positions[row] + (inputs_.at(rank) - rank) * (int64_t{1} << table::kRowBits);
+}
+
+}  // namespace lakepact::target
