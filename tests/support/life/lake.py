@@ -1,0 +1,85 @@
+"""The commands of one life, and what readers find in its warehouse."""
+
+import json
+import shlex
+import subprocess
+import time
+from collections import Counter
+from datetime import date
+
+import pyarrow.parquet as pq
+import yaml
+
+from tests.support.cli import PROGRAM, lakepact
+from tests.support.project import iceberg_rows
+
+
+def canonical(rows):
+    """Rows as a multiset. A null is the same as a column that the table has yet to gain."""
+    return Counter(
+        tuple(
+            (name, str(value) if isinstance(value, date) else value)
+            for name, value in sorted(row.items())
+            if value is not None
+        )
+        for row in rows
+    )
+
+
+class Lake:
+    def __init__(self, folder):
+        self.folder = folder
+        self.warehouse = folder / "warehouse"
+        self.diary = []
+        # The metadata file of each table's Iceberg view.
+        self.views = {}
+        self.seconds_of_last_command = 0
+
+    def define(self, name, contract):
+        (self.folder / f"{name}.odcs.yaml").write_text(yaml.safe_dump(contract, sort_keys=False))
+
+    def arguments(self, command):
+        return [*map(str, command), "--warehouse", str(self.warehouse), "--format", "json"]
+
+    def do(self, name, command):
+        self.diary.append(shlex.join(["lakepact", *self.arguments(command)]))
+        start = time.monotonic()
+        report = lakepact(*self.arguments(command)).report
+        self.seconds_of_last_command = time.monotonic() - start
+        self.views[name] = report.get("iceberg_metadata") or self.views.get(name)
+
+    def kill(self, command, share):
+        """Starts a command, and kills it after this share of the time that the last one took."""
+        arguments = [str(PROGRAM), *self.arguments(command)]
+        self.diary.append(f"{shlex.join(arguments)}  # killed")
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(arguments, stdout=quiet, stderr=quiet) as process:
+            time.sleep(self.seconds_of_last_command * share)
+            process.kill()
+
+    def run(self, name, *flags):
+        """With no time for a commit, expiry and purges need not wait for other writers."""
+        contract = self.folder / f"{name}.odcs.yaml"
+        return ["run", "--contract", contract, "--option", "commit.timeout=1 ms", *flags]
+
+    def read(self, names):
+        """The rows of these tables, from one query."""
+        rows = {name: [] for name in names}
+        selects = [f"SELECT '{name}' AS name, t AS row FROM {name} t" for name in names]
+        sql = " UNION ALL ".join(f"SELECT name, to_json(row) AS row FROM ({s})" for s in selects)
+        found = lakepact("query", sql, "--warehouse", self.warehouse, "--format", "jsonl")
+        for line in map(json.loads, found.stdout.splitlines()):
+            rows[line["name"]].append(json.loads(line["row"]))
+        return {name: canonical(each) for name, each in rows.items()}
+
+    def read_view(self, name):
+        return canonical(iceberg_rows(self.views[name]))
+
+    def files_holding(self, name, column, value):
+        """The data files of a table and of its quarantine, live or not, that have the value."""
+        return [
+            path
+            for table in (name, f"{name}_quarantine")
+            for path in (self.warehouse / "default.db" / table).glob("**/bucket-*/*.parquet")
+            if str(value) in map(str, pq.ParquetFile(path).read([column])[column].to_pylist())
+        ]
