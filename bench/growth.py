@@ -21,6 +21,7 @@ def snapshots(options: Options) -> Result:
     work, count = orders_of(COMMIT_ROWS), options.rows or SNAPSHOTS
     with scratch_folder() as scratch:
         again = work.run(f"after {count:,} snapshots", "--warehouse", scratch / "warehouse")
+        again = replace(again, appends_again=True)
         for _ in range(count):
             execute(again, scratch)
         first, late = measure([work.run("the first commit"), again], options.rounds, scratch)

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -38,6 +39,8 @@ class Command:
     name: str
     argv: Sequence[str | Path]
     exit_code: int = 0
+    # Gives each round a new --run-id, since a table otherwise takes a file only once.
+    appends_again: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,10 +110,11 @@ def scratch_folder() -> Iterator[Path]:
 
 def execute(command: Command, folder: Path) -> tuple[Usage, str]:
     """Runs the command once. Returns what it used and its standard output."""
+    argv = [*command.argv, *(["--run-id", str(uuid.uuid4())] if command.appends_again else [])]
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         start = time.perf_counter()
         with subprocess.Popen(
-            command.argv, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+            argv, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=err
         ) as child:
             _, status, used = os.wait4(child.pid, 0)
             wall = time.perf_counter() - start

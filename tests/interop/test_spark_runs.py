@@ -68,6 +68,14 @@ def test_a_merge_that_loses_a_race_is_done_again(twins):
     assert stray_files(twins.folder / "spark/default.db/t", metadata) == []
 
 
+@pytest.mark.parametrize("strategy", ["append", "merge"])
+def test_an_overwrite_stops_before_it_halves_partitions(twins, strategy):
+    twins.give("files", FIRST).compare(strategy=strategy)
+    report = twins.give("files", orders(range(900))).compare(strategy="overwrite")["report"]
+    assert not report["committed"]
+    assert all(2 * each["rows_after"] < each["rows_before"] for each in report["partitions"])
+
+
 def test_keys_that_repeat_across_tasks_block_the_run(twins):
     twins.give("files", pa.concat_tables([FIRST, orders([5, 1700], version=2)]))
     report = twins.compare()["report"]
