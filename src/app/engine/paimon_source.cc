@@ -88,7 +88,7 @@ class PaimonSource final : public TableSource {
 
   RecordedChanges FindChangesSince(const table::TakenTable& earlier) override {
     if (!snapshot_ || !Precedes(earlier)) return {};
-    const table::KeyChanges changes = FindKeyChanges(data_, *snapshot_, earlier.snapshot_id);
+    const table::KeyChanges changes = table::FindKeyChanges(data_, *snapshot_, earlier.snapshot_id);
     return {.known = changes.known,
             .rolled_back_to = changes.rolled_back_to,
             .upserts = RememberAll(changes.upserts),
@@ -250,7 +250,7 @@ class PaimonSource final : public TableSource {
         continue;
       }
       const auto survivors =
-          snapshot_ ? FindSurvivors(data_, *snapshot_, path, seen_at) : std::nullopt;
+          snapshot_ ? table::FindSurvivors(data_, *snapshot_, path, seen_at) : std::nullopt;
       if (!survivors) {
         lost.insert(path);
         continue;
