@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.cli import lakepact
 from tests.support.dimensions import FIELDS, FIRST, HEADER, LAST, day, dimension, versions
-from tests.support.project import column
+from tests.support.project import accepted, column
 from tests.support.targets import native
 
 ALL = "id tier note effective_from effective_to is_current _version _change_reason _sk"
@@ -190,3 +190,15 @@ def test_a_replay_makes_no_older_row_current(project):
         report = undated(project, tiers).run("--strategy", "scd2", "--replay").report
         assert report["rows_superseded"] == left_out
     assert versions(report, "id tier") == [(1, "a"), (2, "a"), (2, "b"), (2, "c"), (3, "a")]
+
+
+def test_what_is_remembered_does_not_reach_a_table_that_loads_from_the_dimension(project):
+    def load_copy():
+        project.define(column("_sk", primaryKey=True), column("note"))
+        project.source = "table:default.t"
+        return project.run("--table", "default.copy", "--load-mode", "incremental").report
+
+    for row in (JANUARY, MARCH, FEBRUARY):
+        dimension(project).csv(HEADER, row).run()
+        report = load_copy()
+    assert sorted(row["note"] for row in accepted(report)) == ["a", "b", "c"]

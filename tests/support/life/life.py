@@ -121,13 +121,10 @@ class Life:
             compare(sink, self.lake.read_view(sink.name), "in its Iceberg view")
 
     def replay(self, sink):
-        """Rows that no fix accepts pile up, and may be too many for the usual limit."""
-        due = sink.due()
-        failing = sum(not sink.accepts(row, self.terms) for row in due)
-        if failing == len(due):
+        """A replay that would accept no row is blocked, as any such run is."""
+        if not any(sink.accepts(row, self.terms) for row in sink.due()):
             return
-        limit = ["--max-quarantined", "100"] if failing >= 10 and 2 * failing > len(due) else []
-        command = self.lake.run(sink.name, "--replay", *limit)
+        command = self.lake.run(sink.name, "--replay")
         self.change(sink, command, lambda: sink.replay(self.terms))
 
     def purge(self, key, everywhere):
