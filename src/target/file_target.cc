@@ -44,7 +44,7 @@ std::string Describe(const std::vector<paimon::DataField>& fields) {
 // arrival. So files hold them in the order of the input, or else of their key.
 class FileWrite final : public table::Write {
  public:
-  FileWrite(FileStore& store, const FileSet& files, const RememberedFile& remembered, Format format,
+  FileWrite(FileStore& store, const FileSet& files, RememberedFile& remembered, Format format,
             const paimon::TableSchema& schema, const table::WriteOptions& options)
       : store_(store),
         files_(files),
@@ -107,7 +107,7 @@ class FileWrite final : public table::Write {
 
   table::CommitResult Commit(const table::CommitOptions& options) override {
     Prepare();
-    store_.Commit(options, Describe(schema_.fields));
+    remembered_.Commit([&] { store_.Commit(options, Describe(schema_.fields)); });
     return {.snapshot_id = store_.commits()};
   }
 
@@ -209,7 +209,7 @@ class FileWrite final : public table::Write {
 
   FileStore& store_;
   const FileSet& files_;
-  const RememberedFile& remembered_;
+  RememberedFile& remembered_;
   Format format_;
   const paimon::TableSchema& schema_;
   table::WriteOptions options_;

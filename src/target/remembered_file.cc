@@ -24,7 +24,13 @@ RememberedFile::RememberedFile(const FileStore& store, Format format,
 }
 
 RememberedFile::~RememberedFile() {
-  io::BestEffort([&] { Settle(); });
+  if (!in_doubt_) io::BestEffort([&] { Settle(); });
+}
+
+void RememberedFile::Commit(const std::function<void()>& commit) {
+  in_doubt_ = true;
+  commit();
+  in_doubt_ = false;
 }
 
 std::string RememberedFile::PathOf(int64_t commit) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,10 @@ class RememberedFile {
   /// Has the next commit replace the rows.
   void Stage(const lsm::RunStream& rows) const;
 
+  /// Runs the store's commit. If that fails its outcome may be unknown, so the staged rows stay for
+  /// the next holder of the lock to judge.
+  void Commit(const std::function<void()>& commit);
+
  private:
   std::string PathOf(int64_t commit) const;
   /// Removes all files but the current one, and returns its commit, or 0.
@@ -35,6 +40,7 @@ class RememberedFile {
   Format format_;
   std::vector<paimon::DataField> fields_;
   int64_t current_;
+  bool in_doubt_ = false;
 };
 
 }  // namespace lakepact::target

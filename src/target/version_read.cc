@@ -2,6 +2,7 @@
 #include <arrow/record_batch.h>
 #include <utility>
 
+#include "base/calendar.h"
 #include "columnar/select.h"
 #include "columnar/to_text.h"
 #include "target/version_notes.h"
@@ -100,7 +101,8 @@ StoredMember StoredMember::Read(const VersionColumns& columns, size_t key, Timel
       member.versions.push_back(row);
     } else if (VersionColumns::At(columns.notes, row).starts_with(kMemoMark)) {
       member.memo = row;
-    } else {
+    } else if (start != kMemoDay * kMicrosPerDay) {
+      // On that day lies a memo, even if its note is in a column that has been switched off.
       remembered.push_back(row);
     }
   }

@@ -17,8 +17,6 @@ namespace lakepact::target {
 namespace {
 
 constexpr size_t kSurrogateKeyDigits = 16;
-// 9999-12-31, on which hardly a version starts.
-constexpr int64_t kMemoDay = 2'932'896;
 
 ArrayPtr Converted(const ArrayPtr& values, const paimon::DataField& field) {
   if (ArrayPtr cast = columnar::TryCast(values, paimon::ToArrowType(field.type))) return cast;

@@ -65,7 +65,9 @@ class Lake:
     def read(self, names):
         """The rows of these tables, from one query."""
         rows = {name: [] for name in names}
-        sql = " UNION ALL ".join(f"SELECT '{n}' AS name, to_json(t) AS row FROM {n} t" for n in names)
+        sql = " UNION ALL ".join(
+            f"SELECT '{n}' AS name, to_json(t) AS row FROM {n} t" for n in names
+        )
         found = lakepact("query", sql, "--warehouse", self.warehouse, "--format", "jsonl")
         for line in map(json.loads, found.stdout.splitlines()):
             rows[line["name"]].append(json.loads(line["row"]))
