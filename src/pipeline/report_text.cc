@@ -51,9 +51,10 @@ std::string RenderText(std::vector<ReplacedPartition> partitions) {
   }
   std::string text;
   for (const ReplacedPartition& partition : partitions) {
-    text += fmt::format("{:<12}{}{}{} rows before, {} after\n", text.empty() ? "Overwrite" : "",
+    text += fmt::format("{:<12}{}{}{} row{} before, {} after\n", text.empty() ? "Overwrite" : "",
                         Printable(partition.name), partition.name.empty() ? "" : ": ",
-                        Grouped(partition.rows_before), Grouped(partition.rows_after));
+                        Grouped(partition.rows_before), partition.rows_before == 1 ? "" : "s",
+                        Grouped(partition.rows_after));
   }
   if (more > 0)
     text += fmt::format("{:<12}and {} more, which --format json lists\n", "",

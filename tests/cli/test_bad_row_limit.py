@@ -24,7 +24,8 @@ def test_over_half_and_at_least_ten_block(shop, keyed, good, bad, code):
 
 def test_the_limit_can_be_raised_as_far_as_all_the_rows(shop):
     mixed(shop, 1, 99).run("--max-quarantined", "99")
-    assert "--max-quarantined 100" in mixed(shop, 0, 3).load(check=1).stderr
+    shop.drop("bad.csv", "1,a,50", "2,a,50", "3,a,50")
+    assert "--max-quarantined 100" in shop.load(check=1).stderr
     assert shop.load("--max-quarantined", "100").report["rows_quarantined"] == 3
     assert not shop.load().report["committed"]
 

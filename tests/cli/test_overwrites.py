@@ -27,9 +27,9 @@ def test_it_reports_each_partition_and_records_no_value(shop):
     shop.give(*rows("mon", [1, 2]), *rows("tue", [3])).run()
     shop.give(*rows("tue", [4, 5]), *rows("wed", [6]))
     assert changes(shop.run(*OVERWRITE)) == {"day=tue": (1, 2), "day=wed": (0, 1)}
-    text = shop.run(*OVERWRITE, "--format", "text").stdout
+    text = lakepact(*shop.arguments("run"), *OVERWRITE).stdout
     assert "day=tue: 2 rows before, 2 after" in text
-    assert "day=wed" in shop.run(*OVERWRITE, "--format", "html").stdout
+    assert "day=wed" in lakepact(*shop.arguments("run"), *OVERWRITE, "--format", "html").stdout
     for folder in ("lakepact", "snapshot"):
         for content in tree(shop.warehouse / "default.db/t" / folder).values():
             assert b"tue" not in content
@@ -207,7 +207,8 @@ def test_a_row_stays_superseded_through_a_replay_that_it_fails(shop):
     shop.drop("1.csv", "1,a,1", "2,a,50", "3,b,20").run()
     shop.give("9,a,1").run(*OVERWRITE)
     shop.allow(20, partitioned=True).replay()
-    text = shop.allow(99, partitioned=True).replay("--format", "text").stdout
+    shop.source = shop.folder / "in"
+    text = lakepact(*shop.allow(99, partitioned=True).arguments("run"), "--replay").stdout
     assert "Superseded  1 of the accepted rows" in text
     assert shop.ids() == [3, 9]
 

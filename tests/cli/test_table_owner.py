@@ -72,7 +72,7 @@ def test_a_table_without_an_owner_goes_to_the_first_contract(shop):
     shop.under("supplier", 3).run(check=1)
 
 
-def test_a_contract_without_an_id_goes_by_its_name(shop):
+def test_a_lakelogic_contract_goes_by_its_table_name(shop):
     def titled(title, number):
         model = {"fields": [{"name": "id", "type": "long"}]}
         info = {"title": title, "table_name": "t"}
@@ -80,5 +80,5 @@ def test_a_contract_without_an_id_goes_by_its_name(shop):
         return shop.csv("id", str(number))
 
     titled("Shop", 1).run()
-    titled("Shop", 2).run()
-    titled("Supplier", 3).run(check=1)
+    titled("The shop's orders", 2).run()
+    assert 'belongs to the contract "t"' in shop.under("supplier", 3).run(check=1).stderr

@@ -86,10 +86,10 @@ def test_a_whole_pipe_needs_no_rows_and_no_line_feed(shop, text):
 
 
 def test_a_file_without_a_last_line_end_loads_after_a_minute_or_in_full(shop):
-    shop.put("f.csv", CSV[:-1]).run("--table", "full")
+    shop.put("f.csv", CSV[:-1]).run("--table", "whole")
     assert not shop.load().report["committed"]
     shop.age("f.csv", 70).load()
-    assert shop.ids() == shop.ids("full") == [1, 2]
+    assert shop.ids() == shop.ids("whole") == [1, 2]
 
 
 def test_an_upload_waits_under_its_temporary_name(shop):

@@ -1,8 +1,8 @@
 """The guards of an overwrite and of a repeated append, from Python."""
 
+import lakepact
 import pyarrow as pa
 
-import lakepact
 from tests.support.project import column
 
 

@@ -160,7 +160,6 @@ class Opener {
   // An append that has no run id.
   SourcePtr OpenUnlessTaken() {
     const target::Destination& target = context_.plan.target;
-    context_.history = ReadAppendHistory(context_.fs, target);
     std::optional<InputChoice> choice = Choose();
     if (!choice) return nullptr;
     SourcePtr source = Screen(OpenUntaken(context_, choice->locations, [&](const auto& paths) {

@@ -10,6 +10,7 @@
 #include "app/engine/inputs.h"
 #include "app/engine/strategy.h"
 #include "app/engine/table_increment.h"
+#include "app/engine/taken_index.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "source/files.h"
@@ -67,6 +68,27 @@ table::IntakeHistory ReadFileHistory(const std::string& path) {
   return history;
 }
 
+// Leaves out the runs whose rows an overwrite of the whole target has replaced.
+void ReadHistory(IntakeContext& context) {
+  const target::Destination& target = context.plan.target;
+  table::IntakeHistory& history = context.history;
+  history = target.is_table() ? table::ReadIntakeHistory(StoreAt(context.fs, target.table))
+                              : ReadFileHistory(target.path);
+  const auto since = std::ranges::find_last_if(
+      history.runs, [](const PastIntake& run) { return run.intake.replaces_all; });
+  if (!since.empty()) history.runs.erase(history.runs.begin(), since.begin());
+}
+
+// Most appends bring new files alone, and need to know of no run.
+void ReadHistoryOf(const std::vector<FoundFile>& files, IntakeContext& context) {
+  if (context.plan.target.is_table()) {
+    const paimon::Store store = StoreAt(context.fs, context.plan.target.table);
+    context.history.snapshot_id = store.LatestSnapshotId().value_or(0);
+    if (!MayHaveTaken(store, context.history.snapshot_id, files)) return;
+  }
+  ReadHistory(context);
+}
+
 const PastIntake* LastRunFrom(const table::IntakeHistory& history, const std::string& table) {
   const std::string location = EscapeInvalidUtf8(table);
   for (const PastIntake& run : std::views::reverse(history.runs)) {
@@ -77,11 +99,13 @@ const PastIntake* LastRunFrom(const table::IntakeHistory& history, const std::st
 
 std::unique_ptr<source::Source> OpenUntakenRows(IntakeContext& context,
                                                 std::unique_ptr<TableSource> table) {
+  ReadHistory(context);
   context.intake.table = table->version();
   if (LastRunFrom(context.history, table->version().location) != nullptr) {
     return KeepNewRows(context, std::move(table));
   }
   context.intake.whole_table = true;
+  table->SortByArrival();
   return table;
 }
 
@@ -90,9 +114,13 @@ std::vector<std::string> UntakenPaths(IntakeContext& context,
                                       const std::vector<std::string>& locations) {
   const bool is_inline = context.asset.text_format.data.node.has_value() &&
                          context.run.check.sources.empty() && context.run.check.server.empty();
-  if (context.history.runs.empty() || is_inline) return locations;
+  if (is_inline) {
+    ReadHistory(context);
+    return locations;
+  }
   const std::vector<FoundFile> files = source::FindFiles(context.fs, locations);
-  if (files.size() == 1) return locations;
+  ReadHistoryOf(files, context);
+  if (context.history.runs.empty() || files.size() == 1) return locations;
   const TakenFiles taken(context.history);
   std::vector<char> is_taken(files.size());
   ParallelFor(files.size(),
@@ -149,25 +177,16 @@ bool IsSpent(const IntakeContext& context, const target::Destination& target,
 
 }  // namespace
 
-table::IntakeHistory ReadAppendHistory(FileSystem& fs, const target::Destination& target) {
-  table::IntakeHistory history = target.is_table()
-                                     ? table::ReadIntakeHistory(StoreAt(fs, target.table))
-                                     : ReadFileHistory(target.path);
-  const auto since = std::ranges::find_last_if(
-      history.runs, [](const PastIntake& run) { return run.intake.replaces_all; });
-  if (!since.empty()) history.runs.erase(history.runs.begin(), since.begin());
-  return history;
-}
-
 std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context,
                                             const std::vector<std::string>& locations,
                                             const OpenPaths& open_files) {
+  auto table = OpenChosenTable(context.fs, {.locations = locations}, context.run.check.warehouse);
+  auto source = table ? OpenUntakenRows(context, std::move(table))
+                      : open_files(UntakenPaths(context, locations));
   // What the run takes depends on the history, and this mode has its commit check that.
   context.intake.mode = table::Intake::Mode::kIncremental;
   context.intake.seen_snapshot_id = context.history.snapshot_id;
-  auto table = OpenChosenTable(context.fs, {.locations = locations}, context.run.check.warehouse);
-  return table ? OpenUntakenRows(context, std::move(table))
-               : open_files(UntakenPaths(context, locations));
+  return source;
 }
 
 const PastIntake* FindRepeatedRun(IntakeContext& context, const target::Destination& target) {

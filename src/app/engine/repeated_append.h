@@ -13,9 +13,6 @@
 
 namespace lakepact::app {
 
-/// The runs that have written `target`, less those whose rows an overwrite of all of it replaced.
-table::IntakeHistory ReadAppendHistory(FileSystem& fs, const target::Destination& target);
-
 using OpenPaths = std::function<std::unique_ptr<source::Source>(std::vector<std::string>)>;
 
 /// Opens the part of `locations` that no run has taken. Files that were all taken are all opened,

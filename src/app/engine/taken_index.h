@@ -1,0 +1,19 @@
+#pragma once
+
+// Spares an append of new files the reading of every run record. The file `lakepact/taken` holds a
+// digest of the place and size of each file that any run up to some snapshot has taken, undone or
+// not. It is derived from the records, and is made again whenever it is absent, damaged or stale.
+
+#include <span>
+
+#include "paimon/store.h"
+#include "source/locations.h"
+
+namespace lakepact::app {
+
+/// False only if no run up to the snapshot `latest` has taken any of `files`. Throws as
+/// `table::RunLog::All` does.
+bool MayHaveTaken(const paimon::Store& store, int64_t latest,
+                  std::span<const source::FoundFile> files);
+
+}  // namespace lakepact::app
