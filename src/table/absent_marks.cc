@@ -44,8 +44,9 @@ AbsentMarks::AbsentMarks(const KeyPlan& plan, const arrow::RecordBatch& rows)
     }
   }
   for (int column = 0; column < std::ssize(never_given_); ++column) {
-    if (std::ranges::contains(plan.changes.columns(), column)) continue;
-    if (never_given_[column] || HasBit(any, column)) columns_.push_back(column);
+    if (!never_given_[column] && !HasBit(any, column)) continue;
+    any_ = true;
+    if (!std::ranges::contains(plan.changes.columns(), column)) columns_.push_back(column);
   }
 }
 

@@ -23,6 +23,8 @@ class AbsentMarks {
 
   /// Those that some row lacks and may take from the stored row, which an ordering column may not.
   const std::vector<int>& columns() const { return columns_; }
+  /// Some row lacks some column, of either kind.
+  bool any() const { return any_; }
   bool Lacks(int64_t row, int column) const;
 
   BatchPtr Unmarked(const BatchPtr& rows) const;
@@ -31,6 +33,7 @@ class AbsentMarks {
   std::optional<columnar::ValueBytes> marks_;
   std::vector<bool> never_given_;
   std::vector<int> columns_;
+  bool any_ = false;
 };
 
 }  // namespace lakepact::table

@@ -93,9 +93,8 @@ class Fold {
   bool NeedsLookup() const {
     const auto is_overtaken = [](const Arrival& arrival) { return !arrival.overtakers.empty(); };
     return plan_.moves_keys() ||
-           (!overwrite_ &&
-            (plan_.replays || !plan_.changes.is_native() || !absent_.columns().empty() ||
-             std::ranges::any_of(plan_.arrivals, is_overtaken)));
+           (!overwrite_ && (plan_.replays || !plan_.changes.is_native() || absent_.any() ||
+                            std::ranges::any_of(plan_.arrivals, is_overtaken)));
   }
 
   bool Beats(int32_t row, const ChangeOrder::Values& others, int32_t other, bool tie) const {

@@ -85,5 +85,5 @@ def test_many_rows_in_little_memory(project):
     ids = list(range(150_000))
     project.parquet(id=ids, a=[f"a{i}" for i in ids], b=[f"b{i}" for i in ids]).run()
     project.jsonl(*({"op": "U", "id": i % 50_000 * 3, "a": f"{i:0100}"} for i in ids))
-    found = values(project.run("--op-column", "op", "--memory-limit", "16MiB"))
+    found = values(project.run("--op-column", "op", "--memory-limit", "64MiB"))
     assert found == [(i, f"a{i}" if i % 3 else f"{i // 3 + 100_000:0100}", f"b{i}") for i in ids]

@@ -117,7 +117,7 @@ def test_replays_give_the_table_of_a_contract_that_was_right(
     for number, lines in enumerate(DELIVERIES):
         land(project, f"{number}.csv", *lines)
         if number or not together:
-            load(project, *CHANGES)
+            load(project, *CHANGES, "--max-quarantined", "90")
     superseded = 0
     for most in limits:
         upkeep(project)

@@ -178,7 +178,7 @@ def test_a_delete_outlives_compaction_and_the_purge_of_others(project, layout):
     )
     change(project, "D,2,,9,")
     table(project, "compact", "--full")
-    assert table(project, "compact", "--full", "--format", "json").report["snapshot_id"] is None
+    assert not table(project, "compact", "--full", "--format", "json").report["committed"]
     table(project, "purge", "--where", "id = 3")
     change(project, "U,1,a,5,late", "U,2,b,5,late")
     assert rows(project) == {4: "x"}

@@ -75,10 +75,14 @@ class KeyFiles:
         return found
 
     def rows(self):
-        """What a reader sees if the table has no sequence field, by the first column."""
+        """What a reader sees if any sequence field ascends, by the first column."""
         names = [field["name"] for field in self.schema["fields"]]
+        order = [
+            name for name in self.schema["options"].get("sequence.field", "").split(",") if name
+        ]
         visible = []
         for versions in self.versions().values():
+            versions.sort(key=lambda row: [(row[name] is not None, row[name]) for name in order])
             newest = {self._key(row): row for row in versions}.values()
             visible += [row for row in newest if row["_VALUE_KIND"] == 0]
         rows = [{name: row.get(name) for name in names} for row in visible]
