@@ -3,6 +3,7 @@
 import os
 
 import pytest
+import yaml
 
 from tests.support.cli import lakepact
 from tests.support.project import accepted, column
@@ -29,19 +30,9 @@ def load(project, *flags, **options):
     return project.run("--load-mode", "incremental", *flags, **options)
 
 
-def replay(project, *flags):
-    return lakepact(
-        "run",
-        "--contract",
-        project.contract,
-        "--warehouse",
-        project.warehouse,
-        "--replay",
-        "--format",
-        "json",
-        *CHANGES,
-        *flags,
-    )
+def replay(project, **options):
+    place = ("--contract", project.contract, "--warehouse", project.warehouse)
+    return lakepact("run", *place, "--replay", "--format", "json", **options)
 
 
 def values(result):
@@ -143,3 +134,35 @@ def test_a_replayed_row_wins_if_a_column_says_that_it_is_newer(project):
     load(project, *CHANGES)
     result = replay(define(project, 1000, **ordered))
     assert (values(result), result.report["rows_superseded"]) == ({1: 501, 2: 2, 3: 3, 4: 4}, 2)
+
+
+def test_a_replay_reads_each_file_with_the_operation_column_that_it_had(project):
+    land(define(project), "1.csv", "1,1", "2,502", "3,3", header="id,v")
+    load(project)
+    land(project, "2.csv", "X,1,,,", "U,4,a,4,")
+    load(project, *CHANGES)
+    document = yaml.safe_load(define(project, 1000).contract.read_text())
+    source = {"source": {"cdc_delete_values": ["X"]}}
+    document["customProperties"] = [{"property": "lakelogic", "value": source}]
+    project.contract.write_text(yaml.safe_dump(document))
+    assert values(replay(project)) == {2: 502, 3: 3, 4: 4}
+
+
+def test_a_replay_stops_if_the_records_are_now_numbered_otherwise(project):
+    land(define(project), "1.csv", "#1,1", "2,502", "3,3", header="id,v")
+    load(project)
+    document = yaml.safe_load(define(project, 1000).contract.read_text())
+    dialect = {"dialect": {"commentChar": "#"}}
+    document["schema"][0]["customProperties"] = [{"property": "lakepact", "value": dialect}]
+    project.contract.write_text(yaml.safe_dump(document))
+    assert "into other records" in replay(project, check=1).stderr
+
+
+def test_the_first_rows_of_a_file_that_grew_keep_their_place(project):
+    land(define(project), "a.csv", "I,1,a,501,", "I,2,a,2,")
+    load(project, *CHANGES)
+    land(project, "b.csv", "U,1,a,1,", "U,3,a,3,")
+    load(project, *CHANGES)
+    land(project, "a.csv", "I,1,a,501,", "I,2,a,2,", "U,3,a,503,", "I,4,a,4,")
+    load(project, *CHANGES)
+    assert values(replay(define(project, 1000))) == {1: 1, 2: 2, 3: 503, 4: 4}

@@ -153,11 +153,12 @@ def test_numbers_keep_every_digit(tmp_path):
     assert exported(contract)["customProperties"][0]["value"][-2:] == [0.5, 1000]
 
 
-def test_what_json_cannot_hold_is_reported(tmp_path):
+def test_what_json_cannot_hold_is_refused(tmp_path):
     contract = written(
         tmp_path, "{kind: DataContract, apiVersion: v3.0.2, customProperties: {n: .inf}}"
     )
-    result = lakepact("export-odcs", "--contract", contract, "-o", tmp_path / "out.json")
+    result = lakepact("export-odcs", "--contract", contract, "-o", tmp_path / "out.json", check=1)
+    assert not (tmp_path / "out.json").exists()
     assert "export-differs" in result.stderr
     assert "custom_properties[0].value" in result.stderr
 

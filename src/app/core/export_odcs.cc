@@ -34,9 +34,11 @@ std::optional<std::string> ExportOdcs(const Document& document, Notation notatio
                     .text = notation == Notation::kJson ? WriteJson(root) : WriteYaml(root)};
   if (const std::string flaw = Flaw(*contract, exported); !flaw.empty()) {
     findings.Add({.code = codes::kExportDiffers,
-                  .severity = Severity::kWarning,
-                  .message = "the export does not read back as the same contract: " + flaw,
-                  .hint = "compare that part of the two before you replace the original"});
+                  .message = "the export would not read back as the same contract: " + flaw,
+                  .hint = notation == Notation::kJson
+                              ? "export it as YAML, or change that part of the contract"
+                              : "change that part of the contract"});
+    return std::nullopt;
   }
   return std::move(exported.text);
 }
