@@ -5,8 +5,11 @@ import shutil
 
 import pyarrow as pa
 import pytest
+from pyiceberg.schema import Schema
+from pyiceberg.types import LongType, NestedField
 
 from tests.support.medallion import Medallion
+from tests.support.native_iceberg import create_table
 
 UPKEEP = ["compact", "compact expire", "purge", "compact purge compact expire"]
 
@@ -169,6 +172,7 @@ def test_rows_that_cannot_be_told_apart_are_not_merged_again(lake):
     lake.promote()
     lake.deliver([(2, 2)])
     lake.upkeep("compact")
+    lake.deliver([(1, 3)])
     forget_history(lake)
     assert "--load-mode full" in lake.promote(check=1).stderr
     lake.run("silver", "--source", lake.source, "--load-mode", "full")
@@ -200,12 +204,9 @@ def test_the_history_holds_no_partition_value(lake):
 
 
 def test_a_native_iceberg_table_is_read_oldest_first_and_its_deletes_stop(lake):
-    from pyiceberg.catalog.memory import InMemoryCatalog
-
-    catalog = InMemoryCatalog("c", warehouse=f"file://{lake.folder}/iceberg")
-    catalog.create_namespace("d")
+    fields = [NestedField(i, name, LongType()) for i, name in enumerate(["id", "v", "day"], 1)]
     days = [pa.table({"id": [1, 1 + v], "v": [v, v], "day": [v, v]}) for v in (1, 2, 3)]
-    table = catalog.create_table("d.t", days[0].schema)
+    table = create_table(lake.folder / "iceberg", Schema(*fields))
     for rows in days:
         table.append(rows)
     lake.source = table.metadata_location
@@ -225,3 +226,13 @@ def test_a_replayed_row_keeps_its_place_among_the_files_of_one_run(lake):
     lake.upkeep("expire")
     lake.define("silver", "merge").replay()
     assert lake.rows() == [(1, 30), (2, 2), (3, 3)]
+
+
+def test_a_load_through_the_iceberg_view_survives_upkeep(lake):
+    lake.source = lake.deliver([(1, 1), (99, 1)])["iceberg_metadata"]
+    lake.run("silver", "--source", lake.source)
+    lake.deliver([(1, 2)])
+    lake.upkeep("purge compact expire")
+    lake.source = lake.deliver([(2, 3)])["iceberg_metadata"]
+    assert lake.promote().report["rows_read"] == 2
+    assert lake.rows() == [(1, 2), (2, 3), (99, 1)]

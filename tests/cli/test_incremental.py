@@ -145,10 +145,7 @@ def test_silver_takes_what_bronze_gained_across_a_compaction(landing, as_iceberg
 
     landing.table("delete", "--where", "id = 1", name="bronze")
     source = feed("d.csv", 4)
-    if as_iceberg:
-        assert "cannot be told apart" in promote(source, check=1).stderr
-    else:
-        assert promote(source).report["rows_read"] == 1
+    assert promote(source).report["rows_read"] == 1
     landing.run("--strategy", "overwrite")
     assert landing.ids() == [2, 3, 4]
 

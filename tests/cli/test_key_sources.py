@@ -1,8 +1,12 @@
 """Incremental loads and replays from a key table, whose deletes are carried over."""
 
+import pyarrow as pa
 import pytest
+from pyiceberg.schema import Schema
+from pyiceberg.types import LongType, NestedField
 
 from tests.support.medallion import FIELDS, Medallion
+from tests.support.native_iceberg import create_table
 
 UPKEEP = ["", "compact", "compact expire", "purge compact expire"]
 RENAMED = [{"name": "k", "type": "long", "required": True}, *FIELDS[1:]]
@@ -25,7 +29,7 @@ def delete(lake, key):
 @pytest.mark.parametrize("upkeep", UPKEEP)
 def test_only_the_changes_are_taken_after_any_upkeep(lake, upkeep):
     start(lake)
-    lake.call("table", "write", "silver", lake.file([(3, 7)]))
+    lake.call("table", "write", "silver", "--source", lake.file([(3, 7)]))
     lake.deliver([(2, 2), (4, 2)])
     delete(lake, 1)
     lake.upkeep(upkeep)
@@ -74,7 +78,7 @@ def test_an_overwrite_or_rollback_is_followed(lake, change, upkeep):
 
 def test_rows_from_elsewhere_are_never_taken_for_deleted(lake):
     start(lake)
-    lake.call("table", "write", "silver", lake.file([(7, 7)]))
+    lake.call("table", "write", "silver", "--source", lake.file([(7, 7)]))
     lake.deliver([(1, 1)], flags=["--strategy", "overwrite"])
     lake.upkeep("expire")
     assert "cannot be worked out" in lake.promote(check=1).stderr
@@ -183,3 +187,28 @@ def test_a_replay_finds_the_rows_that_are_still_current(lake, upkeep):
     lake.define("silver", "merge").replay()
     assert lake.rows() == [(1, 10), (2, 2), (4, 1), (5, 1), (6, 1), (99, 1)]
     assert not lake.replay().report["committed"]
+
+
+def test_a_key_that_came_and_went_unread_stops_nothing(lake):
+    start(lake.define("silver", "scd2"))
+    lake.deliver([(4, 1), (5, 1)])
+    delete(lake, 4)
+    assert lake.promote().report["rows_read"] == 1
+
+
+def test_a_native_iceberg_table_is_followed_by_its_identifier_fields(lake):
+    fields = [NestedField(i, each["name"], LongType(), i == 1) for i, each in enumerate(FIELDS, 1)]
+    table = create_table(lake.folder / "iceberg", Schema(*fields, identifier_field_ids=[1]))
+
+    def rows(ids, v):
+        columns = {"id": ids, "v": [v] * len(ids), "day": [1] * len(ids)}
+        return pa.table(columns, table.schema().as_arrow())
+
+    table.append(rows([1, 2, 3], 1))
+    lake.source = table.metadata_location
+    lake.promote()
+    table.delete("id <= 2")
+    table.append(rows([2, 4], 2))
+    lake.source = table.metadata_location
+    assert lake.promote().report["rows_read"] == 3
+    assert lake.rows() == [(2, 2), (3, 1), (4, 2)]

@@ -22,8 +22,8 @@ def commands(lake, source):
     place = ["--warehouse", lake.warehouse]
     contract = ["--contract", lake.folder / "silver.yaml", "--source", source]
     return [
-        ["init", source],
-        ["table", "write", "copy", source, *place],
+        ["init", "--from", source],
+        ["table", "write", "copy", "--source", source, *place],
         ["table", "create", "copy", "--from", source, *place],
         ["check", *contract],
         ["run", *contract, *place],
@@ -34,12 +34,12 @@ def commands(lake, source):
 @pytest.mark.parametrize("spelling", ["name", "folder", "metadata"])
 def test_table_write_copies_the_live_rows(lake, spelling):
     source = {"name": "table:bronze", "folder": lake.root, "metadata": lake.metadata}[spelling]
-    lake.call("table", "write", "copy", source)
+    lake.call("table", "write", "copy", "--source", source)
     assert lake.rows("*", "copy") == [(1, 1, 1), (2, 2, 1), (3, 2, 1)]
 
 
 def test_init_and_create_see_the_tables_columns(lake):
-    (asset,) = yaml.safe_load(lakepact("init", lake.metadata).stdout)["schema"]
+    (asset,) = yaml.safe_load(lakepact("init", "--from", lake.metadata).stdout)["schema"]
     assert asset["name"] == "bronze"
     assert [each["name"] for each in asset["properties"]] == ["id", "v", "day"]
     lake.call("table", "create", "empty", "--from", lake.root)
@@ -54,7 +54,7 @@ def test_a_table_inside_a_folder_or_glob_is_refused(lake, source):
 
 
 def test_a_folder_inside_a_table_is_refused(lake):
-    assert "a Paimon table" in lakepact("init", lake.root / "bucket-0", check=2).stderr
+    assert "a Paimon table" in lakepact("init", "--from", lake.root / "bucket-0", check=2).stderr
 
 
 @pytest.mark.parametrize(("marker", "name"), [("_delta_log", "Delta"), (".hoodie", "Hudi")])

@@ -87,8 +87,9 @@ class KeyIncrement {
 
   std::optional<Changes> Find(const RecordedChanges& recorded) {
     std::optional<Changes> stored = ReadStored(recorded);
-    const bool is_enough =
-        stored && !(context_.strategy == Strategy::kAppend && stored->has_updates);
+    // What would stop the run may concern only keys that the target has never had.
+    const bool is_enough = stored && (stored->deletes.empty() || FindObstacle().empty()) &&
+                           !(context_.strategy == Strategy::kAppend && stored->has_updates);
     if (is_enough && !recorded.purged_deletes) return stored;
     if (std::optional<Changes> changes = CompareWithSnapshot()) return changes;
     if (std::optional<Changes> changes = CompareWithTarget(recorded)) return changes;

@@ -101,7 +101,7 @@ class PaimonSource final : public TableSource {
   std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
       const table::TakenTable& earlier) override {
     const std::optional<paimon::Snapshot> then = data_.store().FindSnapshot(earlier.snapshot_id);
-    if (!then || paimon::CommitIdentity(*then) != earlier.commit) return std::nullopt;
+    if (!then || !Precedes(earlier)) return std::nullopt;
     Plan before = PlanAt(then);
     Plan now = PlanAt(snapshot_);
     const Buckets old_buckets = NameFilesByBucket(before);
@@ -179,11 +179,12 @@ class PaimonSource final : public TableSource {
     return snapshot ? scan::PlanFiles(data_, *snapshot, {}) : Plan();
   }
 
-  // Java rolls back by deleting snapshots, and a table can be dropped and made again.
+  // Java rolls back by deleting snapshots, and a table can be dropped and made again. A run that
+  // read the table's view knows only the snapshot's id.
   bool Precedes(const table::TakenTable& earlier) const {
     if (earlier.snapshot_id > version().snapshot_id) return false;
     const auto then = table::CommitLog(data_.store()).Find(earlier.snapshot_id);
-    return !then || then->identity == earlier.commit;
+    return !then || earlier.commit.empty() || then->identity == earlier.commit;
   }
 
   TableFile Remember(const ManifestEntry& entry) {
@@ -279,6 +280,21 @@ std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs, const std::string&
   auto source = std::make_unique<PaimonSource>(store, table.schema(), table.snapshot());
   source->TakeLiveFiles();
   return source;
+}
+
+std::unique_ptr<TableSource> PreferViewedTable(FileSystem& fs,
+                                               std::unique_ptr<TableSource> source) {
+  const table::TakenTable& version = source->version();
+  if (!version.commit.empty() || version.snapshot_id <= 0) return source;
+  const paimon::Store store(fs, version.location);
+  const std::optional<paimon::Snapshot> snapshot = store.FindSnapshot(version.snapshot_id);
+  // Java's view of a key table lags behind the table.
+  if (!snapshot || !snapshot->commit_user.starts_with("lakepact-")) return source;
+  const scan::TableScan table = scan::TableScan::Open(store);
+  auto viewed = std::make_unique<PaimonSource>(store, table.schema(), snapshot);
+  if (viewed->columns() != source->columns()) return source;
+  viewed->TakeLiveFiles();
+  return viewed;
 }
 
 std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs,

@@ -6,6 +6,7 @@
 
 #include "app/engine/increment_refusal.h"
 #include "app/engine/key_increment.h"
+#include "app/engine/table_formats.h"
 #include "app/engine/table_reading.h"
 #include "base/text.h"
 #include "io/path.h"
@@ -91,6 +92,7 @@ void NoteGone(IntakeContext& context, int64_t rows, const TableSource& table) {
 
 std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
                                             std::unique_ptr<TableSource> table) {
+  table = PreferViewedTable(context.fs, std::move(table));
   const table::TakenTable& now = table->version();
   const Progress progress = FindProgress(context, *table);
   const table::TakenTable* const earlier = progress.version;
@@ -114,6 +116,7 @@ std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
 
 std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
                                              std::unique_ptr<TableSource> table, DueRows& due) {
+  table = PreferViewedTable(context.fs, std::move(table));
   context.intake.table = table->version();
   std::map<std::string, int64_t> paths;
   for (const auto& [location, each] : due) {
