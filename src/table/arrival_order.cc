@@ -18,6 +18,8 @@ namespace {
               "changes with --order-by");
 }
 
+}  // namespace
+
 const Arrival::Overtaker* FindOvertaker(const Arrival& arrival, int64_t number) {
   for (const Arrival::Overtaker& file : arrival.overtakers) {
     if (number >= file.first && number - file.first < file.span) return &file;
@@ -25,7 +27,15 @@ const Arrival::Overtaker* FindOvertaker(const Arrival& arrival, int64_t number) 
   return nullptr;
 }
 
-}  // namespace
+void FileOrderCheck::Next(const Arrival& arrival) {
+  if (arrival.modified_ms == 0) return;
+  if (newest_ == nullptr || arrival.modified_ms > newest_->modified_ms) newest_ = &arrival;
+  if (TimesContradict(newest_->modified_ms, arrival.modified_ms))
+    RefuseOrder(newest_->name, arrival.name);
+  if (const Arrival::Overtaker* const overtaker = FindOvertaker(arrival, stored_number_)) {
+    RefuseOrder(arrival.name, overtaker->name);
+  }
+}
 
 ArrivalOrder::ArrivalOrder(const KeyPlan& plan, const arrow::RecordBatch& rows,
                            const StoredVersions& stored)
@@ -63,19 +73,9 @@ bool ArrivalOrder::IsUnchangedSince(int64_t snapshot_id, int32_t first) {
 
 void ArrivalOrder::RequireOrdered(int32_t begin, int32_t end, int32_t stored) const {
   if (plan_.arrivals.empty()) return;
-  const Arrival* newest = plan_.ArrivalOf(positions_[begin]);
-  for (int32_t row = begin; row < end; ++row) {
-    const Arrival* const arrival = plan_.ArrivalOf(positions_[row]);
-    if (TimesContradict(newest->modified_ms, arrival->modified_ms)) {
-      RefuseOrder(newest->name, arrival->name);
-    }
-    if (arrival->modified_ms > newest->modified_ms) newest = arrival;
-    if (stored == StoredVersions::kNone || arrival->modified_ms == 0) continue;
-    const int64_t number = NumbersOf(plan_.layout, *stored_.rows)[stored];
-    if (const Arrival::Overtaker* const overtaker = FindOvertaker(*arrival, number)) {
-      RefuseOrder(arrival->name, overtaker->name);
-    }
-  }
+  FileOrderCheck check(
+      stored == StoredVersions::kNone ? 0 : NumbersOf(plan_.layout, *stored_.rows)[stored]);
+  for (int32_t row = begin; row < end; ++row) check.Next(*plan_.ArrivalOf(positions_[row]));
 }
 
 }  // namespace lakepact::table

@@ -13,6 +13,23 @@
 
 namespace lakepact::table {
 
+/// The overtaker of `arrival` whose rows have this sequence number, or null.
+const Arrival::Overtaker* FindOvertaker(const Arrival& arrival, int64_t number);
+
+/// Checks that the names and times of the files that change one key agree about their order.
+class FileOrderCheck {
+ public:
+  /// Takes the sequence number of the key's stored version, or 0.
+  explicit FileOrderCheck(int64_t stored_number) : stored_number_(stored_number) {}
+
+  /// Takes the arrival of the key's next row, which outlives it. Throws Error with kChangeOrder.
+  void Next(const Arrival& arrival);
+
+ private:
+  int64_t stored_number_;
+  const Arrival* newest_ = nullptr;
+};
+
 class ArrivalOrder {
  public:
   /// The arguments outlive it. `stored` was found for the written `rows`.
