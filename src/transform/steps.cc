@@ -290,10 +290,13 @@ void Bind(const step::DateRangeExplode& range, Flow& flow) {
   const std::string rule = range.output + ".date_range_explode";
   const std::string start = Moment(range.start, rule, flow);
   const std::string end = range.end.empty() ? "NULL" : Moment(range.end, rule, flow);
+  const std::string series = fmt::format(
+      "CAST(unnest(generate_series(CAST({} AS DATE), least(CAST({} AS DATE), current_date), {})) "
+      "AS DATE)",
+      start, end, Interval(range.interval));
+  // Parsing adds the check that a series fits in memory.
   Column dates{.name = range.output,
-               .sql = fmt::format("CAST(unnest(generate_series(CAST({} AS DATE), least(CAST({} AS "
-                                  "DATE), current_date), {})) AS DATE)",
-                                  start, end, Interval(range.interval)),
+               .sql = flow.Parse(series).text,
                .origins = flow.Need(range.start).origins};
   if (!range.end.empty()) Inherit(dates.origins, flow.Need(range.end));
   flow.Set({dates}, {.counted = true});
