@@ -60,6 +60,21 @@ void ReadUniqueKey(const Node& key, Asset& asset, Reader& reader) {
   asset.rules.push_back(std::move(rule));
 }
 
+// The key with its names spelt as the fields spell them. No tool has held a stray key to that.
+Node InTheirCase(const Node& key, const Asset& asset, Reader& reader) {
+  std::vector<Node> names(std::from_range, NamesIn(key, reader));
+  for (Node& name : names) {
+    if (std::ranges::contains(asset.fields, name.text(), &Field::name)) continue;
+    const auto field = std::ranges::find_if(asset.fields, [&](const Field& each) {
+      return EqualsIgnoreAsciiCase(each.name, name.text());
+    });
+    if (field != asset.fields.end()) {
+      name = Node::Scalar(Node::Kind::kString, field->name, name.origin());
+    }
+  }
+  return Node::Sequence(std::move(names), key.origin());
+}
+
 Relationship::Reference Column(const std::string& asset, const std::string& field, const Node& at) {
   return {.text = asset + "." + field, .asset = asset, .path = {field}, .origin = at.origin()};
 }
@@ -129,7 +144,7 @@ Node ReadStrayKeys(const Node& mapping, bool is_schema, Asset& asset, Reader& re
                 fmt::format("lakepact checks \"{}\" here, but other tools do not", name),
                 fmt::format("write it as the schema's {}", is_key ? "primaryKey" : name));
     if (is_key) {
-      ReadUniqueKey(entry.value, asset, reader);
+      ReadUniqueKey(InTheirCase(entry.value, asset, reader), asset, reader);
     } else {
       for (const Node& key : reader.Mappings(entry.value)) ReadForeignKey(key, asset, reader);
     }

@@ -308,6 +308,9 @@ class RuleReader {
     const std::string message = fmt::format("\"{}\" is not a unit", unit);
     if (std::string hint = SuggestClosest(unit, Names(kUnits).first(1)); !hint.empty()) {
       reader_.Fail(node_["unit"], codes::kInvalidValue, message, std::move(hint));
+    } else if (FindName(unit, Split("pct perc pc ratio fraction share proportion rate", ' '))) {
+      reader_.Fail(node_["unit"], codes::kInvalidValue, message,
+                   "write percent, with limits from 0 to 100");
     } else {
       reader_.Warn(node_["unit"], codes::kInvalidValue, message + ", so rows are counted",
                    "write rows or percent");

@@ -11,6 +11,7 @@
 #include "columnar/select.h"
 #include "pipeline/columns.h"
 #include "pipeline/stages.h"
+#include "source/misspelling.h"
 #include "transform/steps.h"
 
 namespace lakepact::pipeline {
@@ -195,12 +196,32 @@ class Stages final : public StagedPass {
       const bool made = !std::ranges::contains(flow_->source_columns(), column.name,
                                                &transform::SourceColumn::name);
       if (!made || flow_->Declared(column.name) != nullptr || flow_->IsUsed(column.name)) continue;
+      RefuseMisspelt(column.name, findings);
       findings.Add({.code = codes::kUnknownColumn,
                     .severity = Severity::kWarning,
                     .message = fmt::format("the transformations make a column \"{}\", which is not "
                                            "in the contract and is not stored",
                                            column.name),
                     .hint = "add it to the model to keep it"});
+    }
+  }
+
+  // A step that makes `made` may have been meant to fill a field that nothing fills.
+  void RefuseMisspelt(const std::string& made, Diagnostics& findings) const {
+    for (const Field& field : asset_.fields) {
+      const std::string& name = field.stored_name();
+      rules::SkipList* const skips = options_.context.skips;
+      if (flow_->Find(name) != nullptr || !source::IsMisspelling(made, name) ||
+          (skips != nullptr && skips->Skips(name + ".spelling"))) {
+        continue;
+      }
+      findings.Add(
+          At(field.origin,
+             {.code = codes::kMisspeltColumn,
+              .message = fmt::format(
+                  "the transformations make \"{}\" in place of the column \"{}\"", made, name),
+              .hint = fmt::format("make the names agree; if they are different columns, pass {}",
+                                  rules::SkipFlag(name + ".spelling"))}));
     }
   }
 

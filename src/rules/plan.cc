@@ -117,7 +117,7 @@ class Plan::Binder {
         findings_(findings),
         context_(plan.context_),
         masked_(context_.masked_input),
-        relationships_(contract, asset, source_, context_.hash,
+        relationships_(contract, asset, source_, context_,
                        [&plan] { return plan.Prejudge(Round::kOwnParents); }) {}
 
   void BindAll() {

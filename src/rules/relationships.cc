@@ -37,13 +37,14 @@ struct Side {
 class Binder {
  public:
   Binder(const Contract& contract, const Asset& asset, const cast::TypedSource& source,
-         SqlRules& sql, const ConvertText& hash, std::function<const RowSet&()> left_out)
+         SqlRules& sql, const Context& context, std::function<const RowSet&()> left_out)
       : contract_(contract),
         asset_(asset),
         source_(source),
         sql_(sql),
         others_(sql.others()),
-        hash_(hash),
+        hash_(context.hash),
+        kept_(context.kept),
         left_out_(std::move(left_out)) {}
 
   bool has_own_parents() const { return has_own_parents_; }
@@ -173,14 +174,39 @@ class Binder {
     }
     has_own_parents_ = true;
     std::vector relations = {Relation(Without(AsTable(source_), left_out_), columns, hashed)};
-    if (auto rows = others_.EarlierRows(columns)) {
-      for (const Field* field : columns) {
-        if (!HoldsMask(*field) || std::ranges::contains(hashed, field)) continue;
-        return std::unexpected(fmt::format("the table masks \"{}\"", field->stored_name()));
-      }
-      relations.push_back(Relation(*std::move(rows), columns, hashed));
+    std::string earlier = EarlierParents(columns, hashed);
+    if (earlier.empty()) return relations;
+    for (const Field* field : columns) {
+      if (!HoldsMask(*field) || std::ranges::contains(hashed, field)) continue;
+      return std::unexpected(fmt::format("the table masks \"{}\"", field->stored_name()));
     }
+    relations.push_back(std::move(earlier));
     return relations;
+  }
+
+  // A query for the rows of the run's own target that will stay; empty if there are none.
+  std::string EarlierParents(Columns columns, Columns hashed) {
+    if (auto rows = others_.EarlierRows(columns))
+      return Relation(*std::move(rows), columns, hashed);
+    if (kept_ == nullptr) return "";
+    Columns partition;
+    std::vector<std::string> is_replaced;
+    for (const Field& field : asset_.fields) {
+      if (!std::ranges::contains(kept_->layout().replaced_by, field.stored_name())) continue;
+      partition.push_back(&field);
+      if (!std::ranges::contains(columns, &field)) columns.push_back(&field);
+      if (IsTextMasked(field, Mask::kHash)) hashed.push_back(&field);
+      is_replaced.push_back(fmt::format("kept.{0} IS NOT DISTINCT FROM written.{0}",
+                                        sql::QuoteIdentifier(field.stored_name())));
+    }
+    if (kept_->layout().write == KeptRows::Write::kOverwrite && partition.empty()) return "";
+    auto rows = kept_->Read(columns, {});
+    if (!rows) return "";
+    std::string stored = Relation(*std::move(rows), columns, hashed);
+    if (partition.empty()) return stored;
+    return fmt::format("SELECT kept.* FROM ({}) AS kept ANTI JOIN ({}) AS written ON {}", stored,
+                       Relation(AsTable(source_), partition, hashed),
+                       fmt::join(is_replaced, " AND "));
   }
 
   const Contract& contract_;
@@ -189,6 +215,7 @@ class Binder {
   SqlRules& sql_;
   OtherAssets& others_;
   const ConvertText& hash_;
+  KeptRows* kept_;
   std::function<const RowSet&()> left_out_;
   bool has_own_parents_ = false;
 };
@@ -226,12 +253,12 @@ class RelationshipBinder::OwnParents {
 };
 
 RelationshipBinder::RelationshipBinder(const Contract& contract, const Asset& asset,
-                                       const cast::TypedSource& source, ConvertText hash,
+                                       const cast::TypedSource& source, const Context& context,
                                        std::function<std::unique_ptr<Verdicts>()> prejudge)
     : contract_(contract),
       asset_(asset),
       source_(source),
-      hash_(std::move(hash)),
+      context_(context),
       parents_(std::make_shared<OwnParents>(std::move(prejudge))) {}
 
 void RelationshipBinder::Bind(const contract::Relationship& relationship,
@@ -239,7 +266,7 @@ void RelationshipBinder::Bind(const contract::Relationship& relationship,
   const auto left_out = [parents = parents_.get()]() -> const RowSet& {
     return parents->left_out();
   };
-  Binder binder(contract_, asset_, source_, sql, hash_, left_out);
+  Binder binder(contract_, asset_, source_, sql, context_, left_out);
   const auto query = binder.Query(relationship, owner);
   if (!query) {
     rule.test = Skipped{query.error()};

@@ -12,7 +12,7 @@ class RelationshipBinder {
  public:
   /// `prejudge` runs the asset's other row rules, for a relationship into the asset itself.
   RelationshipBinder(const contract::Contract& contract, const contract::Asset& asset,
-                     const cast::TypedSource& source, ConvertText hash,
+                     const cast::TypedSource& source, const Context& context,
                      std::function<std::unique_ptr<Verdicts>()> prejudge);
 
   /// Gives `rule` a test that picks the rows with a key which the other side's accepted rows lack.
@@ -27,7 +27,7 @@ class RelationshipBinder {
   const contract::Contract& contract_;
   const contract::Asset& asset_;
   const cast::TypedSource& source_;
-  ConvertText hash_;
+  const Context& context_;
   std::shared_ptr<OwnParents> parents_;
 };
 

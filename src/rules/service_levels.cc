@@ -58,6 +58,25 @@ std::string_view Obstacle(const ServiceLevel& level, const contract::Contract& c
   return "";
 }
 
+// A slip in one of these words would turn a level into prose. Empty if there is none.
+std::string FindSlip(const ServiceLevel& level) {
+  const auto describe = [](std::string_view written, std::string_view meant) {
+    return fmt::format("\"{}\" is unknown; did you mean \"{}\"?", written, meant);
+  };
+  if (level.kind == ServiceLevel::Kind::kOther) {
+    for (const std::string_view known : {"latency", "freshness", "frequency", "retention"}) {
+      if (source::IsMisspelling(level.property, known)) return describe(level.property, known);
+    }
+    return "";
+  }
+  for (const contract::CustomProperty& key : level.carried) {
+    if (level.element.empty() && source::IsMisspelling(key.name, "element")) {
+      return describe(key.name, "element");
+    }
+  }
+  return "";
+}
+
 bool HasColumn(const contract::Asset& asset, std::string_view name) {
   return std::ranges::contains(asset.fields, name, &contract::Field::name) ||
          std::ranges::contains(asset.fields, name, &contract::Field::stored_name);
@@ -67,6 +86,9 @@ bool HasColumn(const contract::Asset& asset, std::string_view name) {
 
 std::vector<Rule> ServiceLevelBinder::Bind(const ServiceLevel& level,
                                            const std::string& name) const {
+  if (std::string slip = FindSlip(level); !slip.empty()) {
+    return {{.name = name, .test = Skipped{std::move(slip)}}};
+  }
   if (level.kind == ServiceLevel::Kind::kOther) return {};
   std::vector<Rule> rules;
   const std::string_view obstacle = Obstacle(level, contract_);
@@ -81,6 +103,8 @@ std::vector<Rule> ServiceLevelBinder::Bind(const ServiceLevel& level,
     if (!is_found && std::ranges::any_of(contract_.assets, has_it)) continue;
     if (!obstacle.empty()) {
       rules.push_back(Skip(std::string(obstacle)));
+    } else if (!is_found && resolver.FindAsset(element) != nullptr) {
+      rules.push_back(Skip("its element is a whole table, not a column"));
     } else if (target.asset == nullptr && IsOfOtherContract(reference.asset, contract_)) {
       rules.push_back(Skip(fmt::format("\"{}\" is not a column of the contract", element)));
     } else if (!is_found) {

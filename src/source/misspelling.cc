@@ -3,8 +3,10 @@
 #include <utf8proc.h>
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <ranges>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace lakepact::source {
@@ -82,9 +84,26 @@ bool IsSlip(Letters a, Letters b) {
   return IsWithin(b.size() >= 8 ? 2 : 1, a, b);
 }
 
+// A quick way out for most pairs of names, since every pair may be tried.
+bool AreFarApart(std::string_view a, std::string_view b) {
+  constexpr int kMostUnmatched = 8;
+  std::array<int, 128> surplus{};
+  for (const auto& [name, step] : {std::pair(a, 1), std::pair(b, -1)}) {
+    for (const unsigned char c : name) {
+      if (c >= surplus.size()) return false;
+      surplus[c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c] += step;
+    }
+  }
+  int unmatched = 0;
+  for (size_t c = 'a'; c <= 'z'; ++c) unmatched += std::abs(surplus[c]);
+  return unmatched > kMostUnmatched ||
+         std::any_of(&surplus['0'], &surplus['9' + 1], [](int count) { return count != 0; });
+}
+
 }  // namespace
 
 bool IsMisspelling(std::string_view name, std::string_view other) {
+  if (AreFarApart(name, other)) return false;
   const std::vector<Word> ours = WordsOf(name);
   const std::vector<Word> theirs = WordsOf(other);
   const Word a = Joined(ours);

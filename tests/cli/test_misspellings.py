@@ -62,6 +62,12 @@ def test_a_renamed_column_is_not_misspelt(project):
     assert accepted(project.csv("id,discuont", "1,a").run().report)[0]["discount"] == "a"
 
 
+def test_a_step_that_makes_a_misspelt_column(project):
+    steps = [{"derive": {"field": "totl", "sql": "id * 2"}}]
+    native(project, {"id": "long", "total": "long"}, transformations=steps).csv("id", "1")
+    assert "misspelt-column" in project.run(check=1).stderr
+
+
 @pytest.mark.parametrize("records", [[], [{"id": 1, "discount": "a"}]])
 def test_a_misspelt_json_key(project, records):
     project.define(ID, column("discount")).jsonl(*records, {"id": 2, "discuont": "b"})

@@ -48,6 +48,21 @@ def test_a_rejected_row_is_no_parent_in_its_own_asset(project):
     assert sorted(errors_by_row(project.run().report)) == [1, 2, 3]
 
 
+def test_parents_in_the_partitions_that_an_overwrite_leaves(project):
+    project.define(column("id"), column("boss", **to("t.id")), column("day", partitioned=True))
+    project.csv("id,boss,day", "a,,1", "b,,2").run()
+    project.csv("id,boss,day", "c,a,2", "d,b,2")
+    report = project.run("--strategy", "overwrite", "--max-quarantined", "50").report
+    assert list(errors_by_row(report)) == [2]
+
+
+def test_parents_in_a_target_of_files(project):
+    project.define(column("id"), column("boss", **to("t.id")))
+    project.csv("id,boss", "a,").run("--target-format", "parquet")
+    report = project.csv("id,boss", "b,a", "c,x").run("--target-format", "parquet").report
+    assert (report["rows_accepted"], report["rows_quarantined"]) == (1, 1)
+
+
 def test_hashes_are_compared(project):
     orders = asset("orders", column("who", **to("customers.id"), **HASH))
     write(project.contract, orders, asset("customers", column("id", **HASH)))

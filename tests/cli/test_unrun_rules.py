@@ -58,7 +58,7 @@ def test_prose_other_engines_and_warnings_stay_skipped(project, entry):
 
 def test_an_export_keeps_a_rule_from_passing(project):
     package(project, field={"constraints": {"pattern": "a"}})
-    exported = lakepact("export-odcs", project.contract).stdout
+    exported = lakepact("export-odcs", "--contract", project.contract).stdout
     project.contract.write_text(exported)
     assert errors(project.check(check=1))[0]["code"] == "rule-cannot-run"
     project.check("--skip-rule", "v.pattern")
@@ -80,6 +80,8 @@ def test_a_misspelt_format(project):
     [
         {"value": 1, "unit": "d", "element": "t.craeted"},
         {"value": 1, "unit": "dyas", "element": "t.created"},
+        {"value": 1, "unit": "d", "elemnt": "t.created"},
+        {"property": "latancy", "value": 1, "unit": "d", "element": "t.created"},
     ],
 )
 def test_a_service_level_that_cannot_be_measured(project, level):
@@ -87,6 +89,13 @@ def test_a_service_level_that_cannot_be_measured(project, level):
     levels = {"slaProperties": [{"property": "latency", **level}]}
     project.contract.write_text(project.contract.read_text() + yaml.safe_dump(levels))
     assert errors(project.check(check=1))[0]["code"] == "rule-cannot-run"
+
+
+def test_a_service_level_on_a_whole_table_is_prose(project):
+    project.define(column("v")).csv("v", "a")
+    levels = {"slaProperties": [{"property": "latency", "value": 1, "unit": "d", "element": "t"}]}
+    project.contract.write_text(project.contract.read_text() + yaml.safe_dump(levels))
+    assert rule(project.check().report, "sla:latency")["status"] == "skipped"
 
 
 def test_skipping_gets_past_sql_and_patterns_that_do_not_bind(project):
@@ -116,6 +125,7 @@ def test_what_the_table_needs_cannot_be_skipped(project, name):
         {"min": 0},
         {"not_null": True},
         {"options": {"enum": [1]}},
+        {"quality": [{"metric": "nullValues", "mustBeLessThan": 5, "unit": "pct"}]},
         {"quality": [{"metric": "invalidValues", "pattern": "1"}]},
         {"quality": [{"metric": "nullValues", "arguments": {"validValues": [1]}}]},
     ],
@@ -171,7 +181,7 @@ def test_a_misplaced_data_package_constraint(project, place):
 
 @pytest.mark.parametrize("place", ["schema", "resource"])
 def test_the_keys_of_older_example_packages_are_checked(project, place):
-    result = package(project, **{place: {"primaryKeys": ["v"]}}).check(check=1)
+    result = package(project, **{place: {"primaryKeys": ["V"]}}).check(check=1)
     assert rule(result.report, "v.unique")["status"] == "failed"
     project.csv("v", "1", "2").check()
 

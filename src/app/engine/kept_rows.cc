@@ -192,37 +192,40 @@ class KeptInFiles final : public KeptRows {
   bool Refresh() override { return false; }
 
   std::optional<sql::TableSource> Read(const Columns& columns, const Predicate&) override {
-    if (!source_ && !Open()) return std::nullopt;
+    std::unique_ptr<source::Source> opened = Open();
+    if (!opened) return std::nullopt;
+    source::Source& files = *sources_.emplace_back(std::move(opened));
     std::vector<Field>& fields = fields_.emplace_back();
     for (const Field* column : columns) fields.push_back(AsWritten(*column));
     Diagnostics of_the_contract;
-    return rules::AsTable(typed_.emplace_back(*source_, fields, cancelled_, of_the_contract));
+    return rules::AsTable(typed_.emplace_back(files, fields, cancelled_, of_the_contract));
   }
 
  private:
-  bool Open() {
-    if (!fs_.Stat(target_.path)) return false;
+  std::unique_ptr<source::Source> Open() const {
+    if (!fs_.Stat(target_.path)) return nullptr;
+    std::unique_ptr<source::Source> files;
     Diagnostics findings;
     try {
-      source_ = OpenPlace(fs_,
-                          {.path = contract::EscapeGlob(target_.path),
-                           .format = target_.format == target::Format::kCsv ? "csv" : "parquet"},
-                          "", "", findings);
+      files = OpenPlace(fs_,
+                        {.path = contract::EscapeGlob(target_.path),
+                         .format = target_.format == target::Format::kCsv ? "csv" : "parquet"},
+                        "", "", findings);
     } catch (const Error& error) {
       if (error.code() != codes::kNotFound) throw;
-      return false;
+      return nullptr;
     }
     for (const Diagnostic& finding : findings.all()) {
       if (finding.severity == Severity::kError) throw Error(finding);
     }
-    return source_ != nullptr;
+    return files;
   }
 
   FileSystem& fs_;
   const target::Destination& target_;
   Layout layout_;
   const std::atomic<bool>* cancelled_;
-  std::unique_ptr<source::Source> source_;
+  std::vector<std::unique_ptr<source::Source>> sources_;
   std::deque<std::vector<Field>> fields_;
   std::deque<cast::TypedSource> typed_;
 };

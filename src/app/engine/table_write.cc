@@ -24,6 +24,7 @@
 #include "sql/row_condition.h"
 #include "table/change_order.h"
 #include "table/delete_rows.h"
+#include "table/options.h"
 
 namespace lakepact::app {
 namespace {
@@ -249,6 +250,7 @@ CommitReport CreateTable(FileSystem& fs, const CreateRequest& request, Diagnosti
 
 WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics& findings) {
   const table::Location location = Locate(request.table);
+  for (const auto& [key, value] : request.layout.options) table::RefuseMisspeltOption(key);
   WriteReport result;
   const auto write = [&](CommitReport& report) {
     for (Attempt attempt;;) {
