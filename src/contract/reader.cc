@@ -18,6 +18,25 @@ bool IsAboutStorage(std::string_view key) {
   return std::ranges::contains(Split("partitioned classification pii masking", ' '), key);
 }
 
+// Standards shorten each other's names, as with `min` and `minimum`.
+std::string SuggestConstraint(std::string_view name, Names known) {
+  std::string hint = SuggestClosest(name, known);
+  const auto related = std::ranges::find_if(known, [&](std::string_view each) {
+    return (name.size() == 3 && each.starts_with(name)) || name == fmt::format("{}imum", each);
+  });
+  return hint.empty() && related != known.end() ? fmt::format("did you mean \"{}\"?", *related)
+                                                : hint;
+}
+
+std::string ConstraintHint(std::string_view name, const KeySet& keys) {
+  if (const std::string hint = SuggestConstraint(name, keys.misplaced); !hint.empty()) {
+    return fmt::format("{} Then {}", hint, keys.misplaced_hint);
+  }
+  if (std::string hint = SuggestConstraint(name, keys.enforced); !hint.empty()) return hint;
+  return fmt::format("write it as a rule, or with the keys of this place: {}",
+                     fmt::join(keys.enforced, ", "));
+}
+
 }  // namespace
 
 std::string Describe(const Node& node) {
@@ -70,12 +89,9 @@ void Reader::CheckKeys(const Node& mapping, const KeySet& keys) {
     } else if (std::string hint = SuggestClosest(name, keys.enforced); !hint.empty()) {
       Fail(key, codes::kUnknownKey, fmt::format("unknown key \"{}\"", name), std::move(hint));
     } else if (NamesConstraint(name) && Constrains(name, value)) {
-      hint = SuggestClosest(name, keys.misplaced);
       Fail(key, codes::kUnknownKey,
            fmt::format("\"{}\" is no constraint here, so nothing would check it", name),
-           hint.empty() ? fmt::format("write it as one, with the keys of this place: {}",
-                                      fmt::join(keys.enforced, ", "))
-                        : fmt::format("{} Then {}", hint, keys.misplaced_hint));
+           ConstraintHint(name, keys));
     } else {
       hint = SuggestClosest(name, keys.descriptive);
       Warn(key, codes::kUnknownKey, fmt::format("unknown key \"{}\" has no effect", name),

@@ -332,7 +332,10 @@ class Plan::Binder {
       BindQuality(rule, &field, in_deletes && rule.kind != RuleKind::kSql && !rule.derived);
     }
     for (const FieldRef& child : field.Children()) {
-      if (field.field().type.kind == contract::TypeKind::kObject) Add(SpellingRule(field, child));
+      // `table write` skips no rule, and refuses every undeclared property by itself.
+      if (context_.skips != nullptr && field.field().type.kind == contract::TypeKind::kObject) {
+        Add(SpellingRule(field, child));
+      }
       BindField(child);
     }
   }

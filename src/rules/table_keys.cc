@@ -12,6 +12,7 @@
 #include "rules/key_column.h"
 #include "rules/row_tables.h"
 #include "rules/sql_rules.h"
+#include "source/columns.h"
 #include "sql/batch_query.h"
 #include "table/table.h"
 
@@ -280,6 +281,17 @@ class TableKeys::Search {
         Series(sides.groups, "g{0}")));
   }
 
+  // Their rows leave the stored value of the column as it is.
+  std::vector<size_t> InputsWithout(const Field& column) const {
+    const std::vector<source::Input>& inputs = owner_.source_.inputs();
+    std::vector<size_t> indexes;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const std::vector<std::string>& names = inputs[i].columns;
+      if (!names.empty() && !source::FindColumn(names, column.stored_name())) indexes.push_back(i);
+    }
+    return indexes;
+  }
+
   // Of the newest rows of all primary keys, the one that had a value before keeps it, or else the
   // first. A rejected row leaves an older one in place, which may be another's rival in its turn.
   std::string Losers(Sides& sides, const Verdicts& verdicts) {
@@ -287,18 +299,22 @@ class TableKeys::Search {
         Without(AsTable(owner_.source_), [&]() -> const RowSet& { return verdicts.rejected; });
     sql::TableSource upserts =
         Without(accepted, [&]() -> const RowSet& { return verdicts.deletes; });
+    const std::string live = Select(sides, std::move(upserts), false);
+    const std::string changes = fmt::format(
+        "(FROM {} WHERE NOT (k0 IS NULL AND list_contains([{}]::BIGINT[], p >> {}) "
+        "AND p IN (SELECT p FROM {})))",
+        Select(sides, std::move(accepted), false), fmt::join(InputsWithout(*sides.fields[0]), ", "),
+        table::kRowBits, live);
     const std::string newest = fmt::format(
         "SELECT *, bool_or(p < 0) OVER (PARTITION BY {0}, {1}) AS held FROM {2} "
         "QUALIFY dense_rank() OVER (PARTITION BY {0} ORDER BY {3} p DESC) = 1",
-        Series(sides.groups, "g{0}"), sides.key(),
-        WithStored(Select(sides, std::move(accepted), false), sides),
+        Series(sides.groups, "g{0}"), sides.key(), WithStored(changes, sides),
         Series(sides.orders, "o{0} DESC NULLS LAST, ", ""));
     return fmt::format(
         "SELECT p FROM ({0}) WHERE {1} AND (p < 0 OR p IN (SELECT p FROM {2})) "
         "QUALIFY NOT held AND dense_rank() OVER (PARTITION BY {3} ORDER BY held DESC, p) > 1 "
         "AND bool_or(held OR {4}) OVER (PARTITION BY {3})",
-        newest, sides.has_key(), Select(sides, std::move(upserts), false), sides.key(),
-        KeysRepeat());
+        newest, sides.has_key(), live, sides.key(), KeysRepeat());
   }
 
   void SettleMerge() {

@@ -161,6 +161,15 @@ def test_files_of_one_run_count_one_by_one(project):
     assert stored(project, "n") == [(1,), (3,), (4,), (6,)]
 
 
+def test_keys_are_compared_after_the_transformations(project):
+    steps = [{"derive": {"field": "id", "sql": "n % 10"}}]
+    native(project, {"n": "long", "id": "long"}, primary_key=["id"], transformations=steps)
+    deliver(project, "1.csv", "n", "1").run("--load-mode", "incremental")
+    deliver(project, "2.csv", "n", "11", "2")
+    deliver(project, "3.csv", "n", "12", "3").run("--load-mode", "incremental")
+    assert stored(project, "n") == [(1,), (2,), (3,)]
+
+
 def test_a_repeat_within_one_file_still_blocks(project):
     deliver(project.define(ID), "1.csv", "id", "1", "1")
     report = deliver(project, "2.csv", "id", "2").run("--load-mode", "incremental", check=1).report
@@ -205,6 +214,12 @@ def test_a_merge_may_swap_values(people):
 def test_a_rejected_change_frees_no_value(people):
     people.csv("id,email,n", "1,x,bad", "2,a,1", "3,b,1", "4,d,1").run()
     assert stored(people) == [(1, "a", 0), (2, "b", 0), (4, "d", 1)]
+
+
+def test_a_file_without_the_column_frees_no_value(people):
+    deliver(people, "1.csv", "id,n", "1,5")
+    deliver(people, "2.csv", "id,email,n", "2,b,1", "3,a,1").run("--load-mode", "incremental")
+    assert stored(people) == [(1, "a", 5), (2, "b", 1)]
 
 
 def test_versions_of_a_key_may_share_a_value_and_a_delete_frees_it(people):
