@@ -4,28 +4,9 @@
 #include <algorithm>
 
 #include "lsm/clock.h"
-#include "table/key_plan.h"
+#include "table/arrival_order.h"
 
 namespace lakepact::target {
-namespace {
-
-[[noreturn]] void RefuseFiles(const std::string& first, const std::string& second) {
-  throw Error(codes::kChangeOrder,
-              fmt::format("{} and {} change the same key, and their names and times disagree about "
-                          "which is the newer",
-                          first, second),
-              "pass --file-order names or --file-order times, or name the column that orders the "
-              "changes with --order-by");
-}
-
-const table::Arrival::Overtaker* FindOvertaker(const table::Arrival& arrival, int64_t number) {
-  const auto found = std::ranges::find_if(arrival.overtakers, [&](const auto& file) {
-    return number >= file.first && number - file.first < file.span;
-  });
-  return found == arrival.overtakers.end() ? nullptr : &*found;
-}
-
-}  // namespace
 
 bool ColumnOrder::IsOlder(int32_t a, int32_t b) const {
   return std::is_lt(columns_.Compare(values_, a, values_, b));
@@ -69,31 +50,21 @@ void ArrivalOrder::Sift(const KeyRows& input, size_t key, std::vector<int32_t>& 
   for (int32_t row = input.starts[key]; !input.is_incoming(row); ++row) {
     stored_number = std::max(stored_number, input.numbers[row]);
   }
-  RequireOrdered(input, rows, stored_number);
+  table::FileOrderCheck files(stored_number);
+  for (const int32_t row : rows) files.Next(ArrivalOf(input, row));
+  // The parts of a file that grew may have arrived before and after another file.
+  if (options_.replays) {
+    std::ranges::stable_sort(rows, {}, [&](int32_t row) { return input.numbers[row]; });
+  }
   std::erase_if(rows, [&](int32_t row) {
     return options_.replays ? LeavesOut(input, row, stored_number)
-                            : FindOvertaker(ArrivalOf(input, row), stored_number) != nullptr;
+                            : table::FindOvertaker(ArrivalOf(input, row), stored_number) != nullptr;
   });
 }
 
 void ArrivalOrder::SiftUntimed(const KeyRows& input, std::vector<int32_t>& rows) {
   if (!options_.replays) return;
   left_out_ += std::erase_if(rows, [&](int32_t row) { return input.numbers[row] == 0; });
-}
-
-void ArrivalOrder::RequireOrdered(const KeyRows& input, const std::vector<int32_t>& rows,
-                                  int64_t stored_number) const {
-  const table::Arrival* newest = &ArrivalOf(input, rows.front());
-  for (const int32_t row : rows) {
-    const table::Arrival& arrival = ArrivalOf(input, row);
-    if (table::TimesContradict(newest->modified_ms, arrival.modified_ms)) {
-      RefuseFiles(newest->name, arrival.name);
-    }
-    if (arrival.modified_ms > newest->modified_ms) newest = &arrival;
-    const table::Arrival::Overtaker* const overtaker = FindOvertaker(arrival, stored_number);
-    if (overtaker != nullptr && arrival.modified_ms != 0)
-      RefuseFiles(arrival.name, overtaker->name);
-  }
 }
 
 const table::Arrival& ArrivalOrder::ArrivalOf(const KeyRows& input, int32_t row) const {

@@ -55,8 +55,6 @@ class ArrivalOrder {
   int64_t left_out() const { return left_out_; }
 
  private:
-  void RequireOrdered(const KeyRows& input, const std::vector<int32_t>& rows,
-                      int64_t stored_number) const;
   const table::Arrival& ArrivalOf(const KeyRows& input, int32_t row) const;
 
   const table::WriteOptions& options_;

@@ -181,6 +181,15 @@ def test_undated_files_count_one_by_one(project):
     ]
 
 
+def test_undated_files_whose_names_and_times_disagree_are_refused(project):
+    land(undated(project), 1, "id,tier,note", "1,a,")
+    land(project, 2, "id,tier,note", "1,b,")
+    os.utime(project.source / "2.csv", (1e8, 1e8))
+    assert "change-order" in project.run(*INCREMENTAL, check=False).stderr
+    report = project.run(*INCREMENTAL, "--file-order", "times").report
+    assert versions(report, "tier") == [("b",), ("a",)]
+
+
 def test_a_replay_makes_no_older_row_current(project):
     undated(project, "a")
     files = [["1,a,", "2,a,"], ["1,b,", "2,b,", "3,a,"], ["1,a,", "2,c,"]]

@@ -121,10 +121,13 @@ class Life:
             compare(sink, self.lake.read_view(sink.name), "in its Iceberg view")
 
     def replay(self, sink):
-        """A replay that would accept no row is blocked, as any such run is."""
+        """A replay that would accept no row is blocked, as any such run is.
+
+        So is one that is repeated after its commit, unless its run id says that it is the same.
+        """
         if not any(sink.accepts(row, self.terms) for row in sink.due()):
             return
-        command = self.lake.run(sink.name, "--replay")
+        command = self.lake.run(sink.name, "--replay", "--run-id", f"fix-{len(self.milestones)}")
         self.change(sink, command, lambda: sink.replay(self.terms))
 
     def purge(self, key, everywhere):
