@@ -22,8 +22,7 @@ constexpr auto kDeepFunctions = std::to_array<std::string_view>(
 constexpr auto kPathFunctions = std::to_array<std::string_view>(
     {"->>", "json_extract", "json_extract_path", "json_extract_path_text", "json_extract_string",
      "json_value"});
-// A list that the engine folds into a constant takes four times this for each item.
-constexpr int kItemBytes = 20;
+constexpr int kItemBytes = 8;
 
 // An integer as it is; a timestamp or an interval in seconds.
 std::string Number(std::string_view argument) {
@@ -58,7 +57,7 @@ std::string ResultBytes(std::string_view name, size_t arguments) {
   }
   if (name != "repeat") return {};
   return fmt::format("{} * strlen(CAST($1 AS VARCHAR)) * if(typeof($1) LIKE '%]', {}, 1)", kCount,
-                     kItemBytes / 3);
+                     kItemBytes / 2);
 }
 
 // Text and null take their type from the function, but only if they are written in place.
@@ -124,9 +123,7 @@ class Guard {
   void VisitExpression(Json& node) {
     const std::string kind = TextAt(node, "class");
     if (TextAt(node, "type") == "OPERATOR_TRY") {
-      // After an error, TRY evaluates row by row into a vector of one value, which CASE and
-      // COALESCE overrun. A function between the two gives them a whole vector.
-      Wrap(node["children"][0], "list_extract(list_value($1), 1)", {});
+      GuardTry(node);
     } else if (kind == "CAST" && node["cast_type"].dump().contains(R"("id":"VARIANT")")) {
       RequireShallow(node["child"]);
     } else if (kind == "LAMBDA" && IsDeepPath(node["expr"])) {
@@ -135,6 +132,17 @@ class Guard {
       GuardDepth(node);
       GuardSize(node);
     }
+  }
+
+  // TRY has two faults. After an error it evaluates row by row into a vector of one value, which
+  // CASE and COALESCE overrun; a function around its operand gives them a whole vector. And where
+  // it is evaluated for only some rows, as in a CASE, it mixes them up; the body of a lambda is
+  // always evaluated for all of the rows that it is given.
+  void GuardTry(Json& node) {
+    Wrap(node,
+         "list_extract(list_transform([0], lambda _lakepact_unused: "
+         "TRY(list_extract(list_value($1), 1))), 1)",
+         std::vector<Json>(1, node["children"][0]));
   }
 
   void GuardDepth(Json& call) {

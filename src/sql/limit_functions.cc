@@ -56,9 +56,10 @@ void RequireShallow(duckdb_function_info info, duckdb_data_chunk input, duckdb_v
 void RequireFits(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
   double total = 0;
   VisitValues<double>(input, output, [&](double bytes) { total += bytes > 0 ? bytes : 0; });
-  if (total > *static_cast<double*>(duckdb_scalar_function_get_extra_info(info)) / 4) {
-    duckdb_scalar_function_set_error(info, kTooLarge);
-  }
+  const double memory = *static_cast<double*>(duckdb_scalar_function_get_extra_info(info));
+  // One row is how the engine computes a constant, which it then holds in a far larger form.
+  const int share = duckdb_data_chunk_get_size(input) == 1 ? 10 : 3;
+  if (total > memory / share) duckdb_scalar_function_set_error(info, kTooLarge);
 }
 
 void Register(duckdb_connection connection, const char* name, duckdb_type argument,

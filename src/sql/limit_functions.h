@@ -14,7 +14,7 @@ namespace lakepact::sql {
 /// Takes text, and fails if it nests arrays and objects deeper than the engine's stack allows.
 inline constexpr const char* kShallowFunction = "lakepact_shallow";
 /// Takes the bytes that each row is about to allocate, which the engine would not count against
-/// its memory limit. Fails if those of one vector of rows come to more than a quarter of it.
+/// its memory limit. Fails if those of one vector of rows come to too much of it.
 inline constexpr const char* kFitsFunction = "lakepact_fits";
 
 void RegisterLimitFunctions(duckdb_connection connection, int64_t memory_limit);
