@@ -3,6 +3,7 @@
 import json
 import shutil
 import struct
+import zlib
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -275,6 +276,14 @@ def test_verify_names_each_missing_or_resized_file(masked):
     assert f"missing-file: {local(mask.file_path)} is missing" in found
 
 
+def resealed(content):
+    """A Parquet file of one block, with a seal that fits what it now holds."""
+    footer = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+    pages, tail = content[: footer - 24], content[footer:]
+    seal = struct.pack("<Iq", zlib.crc32(pages), len(pages))
+    return pages + seal + struct.pack("<I", zlib.crc32(seal + tail)) + b"LPSEAL01" + tail
+
+
 def test_verify_finds_a_wrong_mask(masked):
     [mask] = masks(masked).values()
     path = local(mask.file_path)
@@ -282,7 +291,7 @@ def test_verify_finds_a_wrong_mask(masked):
     content = path.read_bytes()
     start = pq.read_metadata(path).row_group(0).column(1).data_page_offset
     at = content.index(b"\x04\x01\x02", start) + 2
-    path.write_bytes(content[:at] + b"\x04" + content[at + 1 :])
+    path.write_bytes(resealed(content[:at] + b"\x04" + content[at + 1 :]))
     assert pq.read_table(path)["pos"].to_pylist() == [2]
     found = differences(masked)
     assert "shows 1 dead rows" in found
