@@ -49,15 +49,17 @@ void CheckTrackedMasks(const Job& job, const target::Dimension& dimension, Diagn
     const std::string& name = field.stored_name();
     if (!std::ranges::contains(dimension.settings.track_columns, name)) continue;
     const bool varies = HasMask(field, Mask::kEncrypt);
-    if (!varies && !HasMask(field, Mask::kRedact) && !HasMask(field, Mask::kNullify) &&
-        !HasMask(field, Mask::kPartial))
-      continue;
+    const bool hides = HasMask(field, Mask::kRedact) || HasMask(field, Mask::kNullify) ||
+                       HasMask(field, Mask::kPartial);
+    // A column that is tracked only by default gets the right history of its stored values.
+    const bool is_listed =
+        std::ranges::contains(job.asset().execution.materialization.scd2.track_columns, name);
+    if (!varies && !(hides && is_listed)) continue;
     findings.Add(
         {.code = codes::kUnsupported,
-         .severity = varies ? Severity::kError : Severity::kWarning,
          .message = fmt::format("scd2 compares the masked values of \"{}\", so {}", name,
                                 varies ? "every encrypted value would look changed"
-                                       : "a change that the mask hides opens no version"),
+                                       : "a change that the mask hides would open no version"),
          .hint = fmt::format("leave it out of scd2.track_columns, or pass --mask {}=hash", name)});
   }
 }

@@ -168,9 +168,10 @@ def test_a_setting_that_cannot_be_followed_is_named(project, scd2, message):
     assert not project.warehouse.exists()
 
 
-def test_a_mask_that_hides_changes_gives_a_warning(project):
+def test_a_mask_that_hides_changes_is_refused_where_the_contract_tracks_the_column(project):
     dimension(project).csv(HEADER, "1,a,,2024-01-01")
-    assert "opens no version" in project.run("--mask", "tier=redact").stderr
+    assert "would open no version" in project.run("--mask", "tier=redact", check=1).stderr
+    assert not dimension(project, track_columns=[]).run("--mask", "tier=redact").stderr
 
 
 @pytest.mark.parametrize("target", ["paimon", "parquet"])
