@@ -49,14 +49,13 @@ def shop(project):
 
 def test_typed_keys_are_looked_up_in_a_named_source(shop):
     report = shop.run("--source", f"customers={shop.folder}/in/customers.csv").report
-    assert errors_by_row(report) == {4: [KEY]}
-    assert [row["no"] for row in accepted(report)] == [1, 2, 3, 5]
+    assert errors_by_row(report) == {4: [KEY], 5: [KEY]}
+    assert [row["no"] for row in accepted(report)] == [1, 2, 3]
 
 
 def test_without_data_the_rule_says_how_to_supply_it(shop):
-    skipped = rule(shop.run().report, KEY)
-    assert skipped["status"] == "skipped"
-    assert "--source customers=PATH" in skipped["reason"]
+    assert "--source customers=PATH" in shop.run(check=1).stderr
+    assert not shop.warehouse.exists()
 
 
 def test_the_wrong_file_is_an_error(shop):
@@ -76,7 +75,7 @@ def test_a_masked_table_does_not_stand_in_for_its_source(project):
     project.file("customers.csv", "id,name\n1,Ada\n").file("orders.csv", "who\nAda\nBo\n")
     reports = by_asset(call(project, "run", "--all-assets", "--source", ".", "--mask", "name=hash"))
     assert list(errors_by_row(reports["orders"])) == [2]
-    assert "masks" in rule(project.run().report, "relationship:customers.name")["reason"]
+    assert "masks" in project.run("--run-id", "again", check=1).stderr
 
 
 def test_a_composite_key_matches_as_a_tuple(project):
@@ -112,10 +111,10 @@ def test_a_reference_into_another_file(shop):
     customer = column("customer", "integer", relationships=[{"to": "crm.yaml#customers.id"}])
     write(shop.contract, asset("orders", column("no"), customer))
     name = "relationship:crm.yaml#customers.id"
-    assert "crm.yaml" in rule(shop.check().report, name)["reason"]
+    assert "crm.yaml cannot be used" in shop.check(check=1).stderr
     write(shop.folder / "crm.yaml", CUSTOMERS)
     result = shop.check("--source", f"customers={shop.folder}/in/customers.csv", check=1)
-    assert rule(result.report, name)["value"] == 1
+    assert rule(result.report, name)["value"] == 2
 
 
 def test_a_dangling_reference_points_into_the_contract(project):
@@ -152,7 +151,7 @@ def test_a_data_package_finds_its_own_files(shop):
     shop.contract = shop.folder / "datapackage.json"
     shop.contract.write_text(json.dumps({"name": "shop", "resources": resources}))
     own = "relationship:orders.customer"
-    assert errors_by_row(call(shop, "run").report) == {4: [KEY, own], 5: [own]}
+    assert errors_by_row(call(shop, "run").report) == {3: [own], 4: [KEY, own], 5: [own]}
     assert list(by_asset(call(shop, "check", "--all-assets", check=1))) == ["customers", "orders"]
 
 
@@ -181,7 +180,7 @@ def test_a_failed_asset_stops_only_those_that_refer_to_it(shop):
     assert committed == {"customers": False, "orders": False, "notes": True}
     assert 'orders: not run, since it refers to "customers"' in result.stderr
     result = call(shop, "run", "--all-assets", "--source=in", "--source=customers=no.csv", check=2)
-    assert by_asset(result)["notes"]["committed"]
+    assert by_asset(result)["notes"]["passed"]
 
 
 @pytest.mark.parametrize(

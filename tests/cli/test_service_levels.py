@@ -47,17 +47,19 @@ def test_the_default_element_and_moments_in_text(project):
 
 
 @pytest.mark.parametrize(
-    ("keys", "words"),
+    ("keys", "words", "stops"),
     [
-        ({}, "no element"),
-        ({"element": "t.n"}, "no date or timestamp"),
-        ({"element": "t.gone"}, "not a column"),
-        ({"element": "t.at", "value": "soon"}, "no length of time"),
+        ({}, "no element", False),
+        ({"element": "t.n"}, "no date or timestamp", True),
+        ({"element": "t.gone"}, "not a column", True),
+        ({"element": "t.at", "value": "soon"}, "no length of time", False),
     ],
 )
-def test_a_level_that_cannot_be_measured_says_why(project, keys, words):
-    report = promising(project, {"property": "latency", "value": "1h"} | keys).check().report
-    assert words in rule(report, "sla:latency")["reason"]
+def test_a_level_that_cannot_be_measured_says_why(project, keys, words, stops):
+    result = promising(project, {"property": "latency", "value": "1h"} | keys).check(
+        check=int(stops)
+    )
+    assert words in (result.stderr if stops else rule(result.report, "sla:latency")["reason"])
 
 
 @pytest.mark.parametrize(

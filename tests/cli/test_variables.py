@@ -46,7 +46,8 @@ def test_a_value_that_would_change_the_sql_is_refused(project, where, value):
 def test_a_variable_may_stand_for_a_number_and_have_a_default(project):
     counting(project, "true", mustBeLessThan="${MOST:-4}")
     project.check(check=1)
-    result = project.check("--var", "MOST=5", "--var", "MOTS=1")
+    project.check("--var", "MOST=5")
+    result = project.check("--var", "MOST=5", "--var", "MOTS=1", check=1)
     assert "the contract has no variable MOTS" in result.stderr
 
 
