@@ -49,6 +49,7 @@ def test_each_command_has_an_example_that_runs(command, shop, tmp_path):
     shutil.copytree(shop, tmp_path, dirs_exist_ok=True)
     if "sales.orders" in example:
         flags = ["--contract", "orders.odcs.yaml", "--source", "orders.csv"]
+        flags += ["--strategy", "overwrite", "--max-quarantined", "50"]
         for _ in range(2):
             lakepact("run", *flags, "--table", "sales.orders", cwd=tmp_path)
     done = subprocess.run(

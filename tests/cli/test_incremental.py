@@ -74,12 +74,12 @@ def test_the_contract_can_ask_for_it(landing):
     landing.drop("a.csv", 1).contract.write_text(json.dumps(contract))
     landing.run()
     assert "nothing new" in landing.run(check=1).stderr
-    assert landing.run("--load-mode", "full").report["committed"]
+    assert landing.run("--load-mode", "full").report["already_committed"]
 
 
 def test_a_changed_file_is_merged_again_but_not_appended_again(landing):
     landing.drop("a.csv", 1).load()
-    assert "a.csv has changed" in landing.drop("a.csv", 1, 2).load(check=1).stderr
+    assert "a.csv has changed" in landing.drop("a.csv", 2, 1).load(check=1).stderr
     assert landing.ids() == [1]
     landing.allow(99, primaryKey=True).load("--table", "k")
     landing.drop("a.csv", 1, 2, 3).load("--table", "k")

@@ -26,7 +26,7 @@ def test_the_contract_names_the_source_the_table_and_the_strategy(project):
         materialization={"strategy": "overwrite", "target_path": "silver.things"},
     )
     command = ["run", "--contract", project.contract, "--warehouse", project.warehouse]
-    for flags, rows in [([], 4), ([], 4), (["--strategy", "append"], 8)]:
+    for flags, rows in [([], 4), ([], 4), (["--strategy", "append", "--run-id", "again"], 8)]:
         report = lakepact(*command, "--format", "json", *flags).report
         assert (report["table"], len(accepted(report))) == ("silver.things", rows)
 

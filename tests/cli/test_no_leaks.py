@@ -110,7 +110,7 @@ def load_twice(project, mask, strategy):
     define(project, mask)
     flags = ["--strategy", strategy, "--option", "metadata.iceberg.format-version=3"]
     results = []
-    for write, good in [(as_csv, range(1, 9)), (as_jsonl, [2, 9])]:
+    for write, good in [(as_csv, range(1, 9)), (as_jsonl, [2 if strategy == "merge" else 10, 9])]:
         write(project, people(*good))
         command = [*project.arguments("run"), *flags, *reports(project, write.__name__)]
         results.append(lakepact(*command, env=ENV))

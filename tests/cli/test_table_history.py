@@ -155,9 +155,9 @@ def test_an_interrupted_expiry_is_finished_by_the_next(project):
 def test_a_run_id_outlives_its_snapshot_even_if_its_writer_died_early(project):
     table = overwritten(project, 0, NO_DEADLINE)
     table.write({"id": 1}, flags=["--run-id", "once"])
+    (record,) = (table.root / "lakepact/runs").iterdir()
     table.write({"id": 2}, flags=OVERWRITE)
     table.write({"id": 3}, flags=OVERWRITE)
-    (record,) = (table.root / "lakepact/runs").iterdir()
     record.rename(table.root / "lakepact/claims" / f"{record.stem}-1-0.json")
     table("expire", "--keep", 1)
     assert record.exists()

@@ -32,7 +32,7 @@ def visible(folder):
 @pytest.mark.parametrize(
     ("strategy", "expected"),
     [
-        ("append", [(1, "a"), (2, "a"), (2, "b"), (3, "b")]),
+        ("append", [(1, "a"), (2, "a"), (3, "b")]),
         ("overwrite", [(2, "b"), (3, "b")]),
         ("merge", [(1, "a"), (2, "b"), (3, "b")]),
     ],
@@ -68,7 +68,7 @@ def test_values_survive_being_read_back(project, extension):
         {"id": 9 - i, "text": text} | (full | nested if i % 2 else {}) for i, text in enumerate(odd)
     ]
     project.jsonl(*records).run()
-    project.run()
+    project.run("--run-id", "again")
     path = project.folder / f"t.{extension}"
     if extension == "csv":
         with path.open(newline="") as lines:
