@@ -6,10 +6,12 @@
 
 #include "base/text.h"
 #include "lakepact/diagnostic.h"
+#include "lsm/kept_deletes.h"
 
 namespace lakepact::publish {
 namespace {
 
+constexpr const char* kByKeysAlone = "keys";
 constexpr const char* kUseCompaction =
     "set lakepact.iceberg.freshness=compaction to show the table as of its last full compaction";
 
@@ -48,7 +50,7 @@ Rule::Rule(const paimon::TableSchema& schema, const ViewOptions& options) {
     masking_ = Masking::kKeys;
     compaction_expires_rows_ = table.contains("record-level.expire-time");
     ignores_retractions_ = IgnoresRetractions(table);
-    name_ = "keys";
+    name_ = kByKeysAlone;
     for (const char* key : {"sequence.field", "sequence.field.sort-order"}) {
       if (const auto value = paimon::FindOption(table, key)) name_ += " " + *value;
     }
@@ -69,6 +71,8 @@ bool Rule::Shows(const paimon::ManifestEntry& entry) const {
                             entry.file.file_name),
                 kUseCompaction);
   }
+  // These hide no earlier row, and a later one only by `sequence.field`.
+  if (name_ == kByKeysAlone && lsm::HoldsKeptDeletes(entry.file)) return false;
   // A negative bucket holds postponed rows, which Paimon's readers do not see either.
   return entry.bucket >= 0 && entry.file.level >= min_level_;
 }

@@ -42,7 +42,7 @@ def visible(table):
     return found
 
 
-def test_a_full_compaction_leaves_only_the_visible_rows(tmp_path):
+def test_a_full_compaction_leaves_the_visible_rows_and_recent_deletes(tmp_path):
     table = make(tmp_path)
     table.merge(rows(range(6)))
     table.merge(rows([1, 2, 9], n=1), deleted=[False, True, False])
@@ -52,8 +52,9 @@ def test_a_full_compaction_leaves_only_the_visible_rows(tmp_path):
     report = table.command("compact", "--full").report
     assert report["committed"]
     assert report["published"]
-    assert (report["files_removed"], report["files_written"], report["rows_dropped"]) == (2, 1, 3)
-    assert (kinds(table), stored_rows(table)) == ("AAC", 6)
+    assert (report["files_removed"], report["files_written"], report["rows_dropped"]) == (2, 2, 2)
+    # The delete is remembered.
+    assert (kinds(table), stored_rows(table)) == ("AAC", 7)
     assert visible(table) == before
 
     again = lakepact("table", "compact", table.identifier, "--full", "--warehouse", table.warehouse)

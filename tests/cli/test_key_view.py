@@ -113,7 +113,7 @@ def test_a_commit_rewrites_only_the_masks_that_it_changes(tmp_path):
     assert view(table).current_snapshot().summary["total-position-deletes"] == "3"
 
 
-def test_a_late_row_loses_until_its_retraction_is_compacted_away(tmp_path, expect):
+def test_a_late_row_loses_until_its_retraction_is_forgotten(tmp_path, expect):
     table = make(tmp_path, {"sequence.field": "n"})
     table.merge(rows(range(20), 5))
     table.merge(rows([1], 9), deleted=[True])
@@ -121,6 +121,11 @@ def test_a_late_row_loses_until_its_retraction_is_compacted_away(tmp_path, expec
     state = [rows([0, 2, *range(4, 20)], 5), rows([3], 6)]
     expect(table, *state)
     table.command("compact", "--full")
+    table.merge(rows([1], 4))
+    expect(table, *state)
+    table.command("alter", "--set", "lakepact.deletes.time-retained=0 s")
+    table.command("compact", "--full")
+    expect(table, *state)
     table.merge(rows([1], 4))
     expect(table, *state, rows([1], 4))
 

@@ -145,7 +145,7 @@ def test_the_contract_describes_its_change_data(project):
     assert errors_by_row(project.run().report) == {4: ["gone.operation"]}
     report = project.csv("id,at,v,gone", "2,4,late,false", "1,,,true").run().report
     assert values(report) == [(1, 2, "b")]
-    assert rule(report, "at.ordersDelete")["status"] == "warned"
+    assert rule(report, "at.ordersDelete")["status"] == "failed"
 
 
 def test_ignore_delete_drops_deletes(keyed):
@@ -246,7 +246,6 @@ def test_a_strategy_that_does_not_fit_is_explained(keyed, first, second, message
         ("deletion-vectors.enabled=true", "deletion vectors"),
         ("bucket=-2", "postponed"),
         ("bucket=2", "holds every partition column"),
-        ("sequence.field=v", "holds every partition column"),
         ("bucket-key=id", "needs fixed buckets"),
     ],
 )
