@@ -112,12 +112,13 @@ def test_a_column_that_leaves_the_contract_stays_with_a_warning(project):
 
 def test_a_new_mask_warns_once_and_is_recorded(project):
     project.define(ID, column("email")).csv("id,email", "1,a@b.c").run()
-    masked = project.run("--mask", "email=hash")
+    masked = project.run("--mask", "email=hash", "--run-id", "masked")
     assert "newly-masked" in diagnostic_codes(masked)
     assert "lakepact table purge default.t" in masked.stderr
     snapshot = json.loads((Table(project).root / "snapshot/snapshot-2").read_text())
     assert snapshot["properties"]["lakepact.masks"] == "email=hash"
-    assert "newly-masked" not in diagnostic_codes(project.run("--mask", "email=hash"))
+    again = project.run("--mask", "email=hash", "--run-id", "again")
+    assert "newly-masked" not in diagnostic_codes(again)
 
 
 def test_racing_runs_never_give_one_id_to_two_columns(project):
