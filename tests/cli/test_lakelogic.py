@@ -64,10 +64,11 @@ def test_dataset_rules_see_the_accepted_rows(project):
 
 
 def test_a_dataset_rule_blocks_only_on_request(project):
-    report = define(project, primary_key=["id"]).run().report
-    assert (rule(report, "t.primaryKey")["status"], len(accepted(report))) == ("warned", 4)
-    define(project, primary_key=["id"], quality={"fail_pipeline_on_dataset_error": True})
-    assert not project.run(check=1).report["committed"]
+    quality = {"dataset_rules": [{"unique": "id"}]}
+    report = define(project, quality=quality).run().report
+    assert (rule(report, "id_unique")["status"], len(accepted(report))) == ("warned", 4)
+    define(project, quality=quality | {"fail_pipeline_on_dataset_error": True})
+    assert not project.run("--run-id", "again", check=1).report["committed"]
 
 
 @pytest.mark.parametrize("quarantine", [{"fail_on_quarantine": True}, {"enabled": False}])

@@ -99,7 +99,8 @@ def test_check_judges_rules_over_the_whole_input(twins, source):
     )
     rows = FIRST.append_column("parent", [[2410 - i for i in range(len(FIRST))]])
     report = twins.give(source, rows).compare("check")["report"]
-    assert rule(report, "relationship:t.id")["value"] == 11
+    # Rows are each other's parents in pairs, so every rejected row ends as an orphan too.
+    assert rule(report, "relationship:t.id")["value"] == report["rows_quarantined"] > 11
     assert rule(report, "modest")["value"] > 0
     assert [rule(report, name)["status"] for name in ("phones", "enough")] == ["passed"] * 2
 
