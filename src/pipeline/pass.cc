@@ -31,7 +31,7 @@ auto Naming(const Rule& rule, const Action& action) -> decltype(action()) {
   try {
     return action();
   } catch (const Error& error) {
-    if (error.code() != codes::kQueryFailed) throw;
+    if (error.code() != codes::kQueryFailed && error.code() != codes::kSqlLimit) throw;
     throw Error(error.code(), fmt::format("rule {}: {}", rule.name, error.what()),
                 error.diagnostic().hint);
   }

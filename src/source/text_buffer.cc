@@ -5,9 +5,23 @@
 #include <utility>
 
 #include "lakepact/diagnostic.h"
+#include "source/csv_split.h"
 #include "source/encoding.h"
 
 namespace lakepact::source {
+namespace {
+
+constexpr int64_t kMostMiB = 128;
+
+// On its way into a file, a record can take twenty times its size.
+int64_t LongestRecordMiB(std::string_view start, int64_t memory_limit) {
+  if (memory_limit >= int64_t{1} << 30) return kMostMiB;
+  // Several lines may be a quote that was left open, which is given up on only this far on.
+  if (start.contains('\n')) return kMaxQuotedSize >> 20;
+  return std::max<int64_t>((memory_limit / 32) >> 20, 4);
+}
+
+}  // namespace
 
 TextPosition TextPosition::After(std::string_view text) const {
   const int64_t lines = std::ranges::count(text, '\n');
@@ -49,9 +63,7 @@ void TextBuffer::Fill(size_t size) {
 }
 
 void TextBuffer::Grow(int64_t memory_limit) {
-  constexpr int64_t kMostMiB = 128;
-  // A record is copied several times on its way. The least is what an open quote may span.
-  const int64_t record_mib = std::clamp<int64_t>((memory_limit / 8) >> 20, 32, kMostMiB);
+  const int64_t record_mib = LongestRecordMiB(text_, memory_limit);
   const auto most = static_cast<size_t>((record_mib + 1) << 20);
   if (text_.size() >= most) {
     throw Error(

@@ -149,10 +149,10 @@ def test_the_checks_change_no_result_and_no_name():
 @pytest.mark.parametrize(
     ("name", "start", "filler", "words"),
     [
-        ("data.csv.gz", b"v\n1\n", b",", "a record is longer than 32 MiB"),
+        ("data.csv.gz", b"v\n1\n", b",", "a record is longer than 8 MiB"),
         ("data.csv.gz", b"", b",", "cannot read"),
-        ("data.jsonl.gz", b'{"v": [', b"0,", "a record is longer than 32 MiB"),
-        ("data.json.gz", b'[{"v": [', b"0,", "a record is longer than 32 MiB"),
+        ("data.jsonl.gz", b'{"v": [', b"0,", "a record is longer than 8 MiB"),
+        ("data.json.gz", b'[{"v": [', b"0,", "a record is longer than 8 MiB"),
     ],
 )
 def test_a_line_of_a_hundred_million_bytes_is_refused(project, name, start, filler, words):
@@ -164,8 +164,8 @@ def test_a_line_of_a_hundred_million_bytes_is_refused(project, name, start, fill
 @pytest.mark.parametrize(
     ("name", "lines"),
     [
-        ("data.csv", ["v", "1", "," * 10_000_000, "2"]),
-        ("data.jsonl", ['{"v": 1}', "{" + '"a":0,' * 2_000_000 + '"v":0}', '{"v": 2}']),
+        ("data.csv", ["v", "1", "," * 3_000_000, "2"]),
+        ("data.jsonl", ['{"v": 1}', "{" + '"a":0,' * 1_000_000 + '"v":0}', '{"v": 2}']),
     ],
 )
 def test_a_record_of_millions_of_fields_is_quarantined(project, name, lines):

@@ -1,5 +1,6 @@
 """A query's filters skip files, and never change its result. DuckDB is the oracle."""
 
+import random
 import shutil
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -7,7 +8,6 @@ from math import nan
 
 import duckdb
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from tests.support.project import Project, column
@@ -105,12 +105,15 @@ def test_filters_skip_files(tmp_path, source):
 
 
 def test_only_the_wanted_columns_are_read(tmp_path):
-    lake = load(tmp_path)
-    [file] = lake.glob("default.db/t/id=2/bucket-0/*")
-    chunk = pq.read_metadata(file).row_group(0).column(DATA.column_names.index("name"))
+    # Checksums cover blocks of a file, so the damage lies far from the other column.
+    project = Project(tmp_path).define(column("price", "integer"), column("name"))
+    names = [random.Random(i).randbytes(20_000).hex() for i in range(16)]
+    project.parquet(price=range(16), name=names).run()
+    lake = project.warehouse
+    [file] = lake.glob("default.db/t/bucket-0/*")
     with file.open("r+b") as data:
-        data.seek(chunk.dictionary_page_offset or chunk.data_page_offset)
-        data.write(b"\xff" * chunk.total_compressed_size)
+        data.seek(file.stat().st_size // 2)
+        data.write(b"\xff" * 100)
     assert rows(lake, "SELECT max(price) AS top FROM t") == [{"top": 15}]
     assert file.name in query(lake, "SELECT max(name) FROM t", check=2).stderr
 
