@@ -184,7 +184,7 @@ arrow::RecordBatchVector Reconciler::Settle(const BatchPtr& rows) {
   Fold fold(plan_, files_, overwrite_, rows);
   const lsm::Keys keys(*rows, plan_.whole_key);
   for (int32_t begin = 0, end = 0; begin < keys.size(); begin = end) {
-    while (++end < keys.size() && std::is_eq(keys.Compare(begin, keys, end))) continue;
+    while (end < keys.size() && std::is_eq(keys.Compare(begin, keys, end))) ++end;
     const int64_t losers = fold.Apply(begin, end);
     if (plan_.replays) rows_superseded_ += losers;
   }

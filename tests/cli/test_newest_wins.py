@@ -212,3 +212,22 @@ def test_an_overwrite_does_not_take_a_key_from_a_newer_row_elsewhere(project):
     change(project, "I,1,b,9,moved on", "I,2,a,9,replaced", "I,3,b,1,taken", "I,4,c,1,gone")
     project.csv("id,day,at,v", "1,c,5,old", "2,a,5,old", "3,a,5,new").run("--strategy", "overwrite")
     assert rows(project) == {1: "moved on", 2: "old", 3: "new"}
+
+
+def test_a_table_made_from_the_contract_has_its_order(project):
+    table(define(project), "create", "--contract", project.contract)
+    for line in ("1,a,9,new", "1,a,5,old"):
+        table(project, "write", "--source", project.csv("id,day,at,v", line).source)
+    assert rows(project) == {1: "new"}
+
+
+def test_a_near_miss_of_the_mark_is_refused(project):
+    mark = [{"property": "orderChanges", "value": True}]
+    project.define(ID, column("at", "integer", customProperties=mark)).csv("id,at", "1,1")
+    assert 'did you mean "ordersChanges"' in project.run(check=2).stderr
+
+
+def test_change_data_is_not_taken_for_plain_rows(project):
+    change(define(project), "I,1,a,1,x")
+    assert "--op-column op" in project.csv(HEADER, "D,1,,2,").run(check=1).stderr
+    assert rows(project) == {1: "x"}

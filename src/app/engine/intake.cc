@@ -347,7 +347,8 @@ SourcePtr OpenIntake(FileSystem& fs, const contract::Contract& contract,
   }
   if (!source) return nullptr;
   if (plan.target.is_table()) run.arrivals = PlanArrivals(context, *source);
-  NoteReadSettings(context);
+  NoteReadSettings(context, *source);
+  if (findings.has_errors()) return nullptr;
   run.properties[table::kIntakeProperty] = table::Serialize(context.intake);
   return source;
 }

@@ -23,25 +23,17 @@ using contract::Strategy;
 // In the order of `Strategy`.
 constexpr std::array<std::string_view, 4> kStrategies = {"append", "overwrite", "merge", "scd2"};
 
-// The field with the custom property `ordersChanges`, or LakeLogic's `cdc_timestamp_field`.
-std::string DeclaredOrder(const contract::Asset& asset) {
-  std::string name = asset.execution.source ? asset.execution.source->cdc_timestamp_field : "";
-  for (const contract::Field& field : asset.fields) {
-    const Node mark = contract::odcs::FindCustom(field.custom_properties, "ordersChanges");
-    if (!mark.has_value() || EqualsIgnoreAsciiCase(mark.text(), "false")) continue;
-    if (!EqualsIgnoreAsciiCase(mark.text(), "true")) {
-      throw Error(codes::kInvalidArgument,
-                  fmt::format("ordersChanges of \"{}\" is neither true nor false", field.name),
-                  "give it the value true");
-    }
-    if (!name.empty() && name != field.stored_name()) {
-      throw Error(codes::kInvalidArgument,
-                  fmt::format("both \"{}\" and \"{}\" order changes", name, field.stored_name()),
-                  "mark one of them; the table option lakepact.order-by takes a list");
-    }
-    name = field.stored_name();
+constexpr std::array<std::string_view, 1> kOrderMark = {"ordersChanges"};
+
+void RefuseNearMiss(const contract::Field& field) {
+  for (const contract::CustomProperty& property : field.custom_properties) {
+    std::string hint = SuggestClosest(property.name, kOrderMark);
+    if (hint.empty() || property.name == kOrderMark[0]) continue;
+    throw Error(codes::kInvalidArgument,
+                fmt::format("the custom property {} of \"{}\" would have no effect", property.name,
+                            field.name),
+                std::move(hint));
   }
-  return name;
 }
 
 void ReadChangeSettings(const contract::Asset& asset, const CheckRequest& check, WritePlan& plan) {
@@ -96,6 +88,27 @@ void ChooseOrderColumns(const contract::Asset& asset,
 }
 
 }  // namespace
+
+std::string DeclaredOrder(const contract::Asset& asset) {
+  std::string name = asset.execution.source ? asset.execution.source->cdc_timestamp_field : "";
+  for (const contract::Field& field : asset.fields) {
+    RefuseNearMiss(field);
+    const Node mark = contract::odcs::FindCustom(field.custom_properties, kOrderMark[0]);
+    if (!mark.has_value() || EqualsIgnoreAsciiCase(mark.text(), "false")) continue;
+    if (!EqualsIgnoreAsciiCase(mark.text(), "true")) {
+      throw Error(codes::kInvalidArgument,
+                  fmt::format("ordersChanges of \"{}\" is neither true nor false", field.name),
+                  "give it the value true");
+    }
+    if (!name.empty() && name != field.stored_name()) {
+      throw Error(codes::kInvalidArgument,
+                  fmt::format("both \"{}\" and \"{}\" order changes", name, field.stored_name()),
+                  "mark one of them; the table option lakepact.order-by takes a list");
+    }
+    name = field.stored_name();
+  }
+  return name;
+}
 
 Strategy DefaultStrategy(const contract::Asset& asset, bool has_operations) {
   const bool merges = has_operations || (!asset.primary_key.empty() && !asset.execution.native);

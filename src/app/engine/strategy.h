@@ -23,6 +23,10 @@ std::optional<contract::Strategy> ParseStrategy(std::string_view name);
 /// What the contract declares, or else what follows from its key and from an operation column.
 contract::Strategy DefaultStrategy(const contract::Asset& asset, bool has_operations);
 
+/// The field with the custom property `ordersChanges`, or LakeLogic's `cdc_timestamp_field`; empty
+/// if there is none. Throws Error with kInvalidArgument.
+std::string DeclaredOrder(const contract::Asset& asset);
+
 /// Of a table that need not exist.
 paimon::Store StoreAt(FileSystem& fs, const table::Location& location);
 

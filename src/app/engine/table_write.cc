@@ -91,7 +91,8 @@ table::Definition DefineByContract(FileSystem& fs, const CreateRequest& request,
           .partition_keys = asset->partition_by,
           .comment = asset->description,
           .default_options = std::move(owner),
-          .primary_keys = has_key ? asset->primary_key : std::vector<std::string>()};
+          .primary_keys = has_key ? asset->primary_key : std::vector<std::string>(),
+          .order_by = DeclaredOrder(*asset)};
 }
 
 table::Definition Define(FileSystem& fs, const CreateRequest& request, Diagnostics& findings) {
