@@ -4,6 +4,7 @@ import itertools
 import random
 
 import pytest
+import yaml
 
 from tests.support.cli import lakepact
 from tests.support.key_files import KeyFiles
@@ -231,3 +232,13 @@ def test_change_data_is_not_taken_for_plain_rows(project):
     change(define(project), "I,1,a,1,x")
     assert "--op-column op" in project.csv(HEADER, "D,1,,2,").run(check=1).stderr
     assert rows(project) == {1: "x"}
+
+
+def test_a_deduplicate_step_on_the_key_orders_across_runs(project):
+    document = yaml.safe_load(define(project, ordered=False).contract.read_text())
+    steps = {"transformations": [{"deduplicate": {"on": ["id"], "sort_by": ["at"]}}]}
+    document["customProperties"] = [{"property": "lakelogic", "value": steps}]
+    project.contract.write_text(yaml.safe_dump(document))
+    for line in ("1,a,5,new", "1,a,3,old"):
+        project.csv("id,day,at,v", line).run()
+    assert rows(project) == {1: "new"}

@@ -45,6 +45,24 @@ void ReadChangeSettings(const contract::Asset& asset, const CheckRequest& check,
   plan.order_by = check.order_by.empty() ? DeclaredOrder(asset) : check.order_by;
 }
 
+// A step that keeps the latest row of each key says what orders the changes, across runs too.
+std::string OrderOfDeduplication(const contract::Asset& asset, const CheckRequest& check) {
+  using contract::TypeKind;
+  for (const contract::Transformation& step : asset.execution.transformations) {
+    const auto* const latest = std::get_if<contract::step::Deduplicate>(&step.operation);
+    if (latest == nullptr || !latest->descending || latest->sort_by.size() != 1 ||
+        !std::ranges::is_permutation(latest->key, asset.primary_key))
+      continue;
+    const std::string& name = latest->sort_by.front();
+    const auto field = std::ranges::find(asset.fields, name, &contract::Field::stored_name);
+    if (field != asset.fields.end() && field->mask == contract::Mask::kNone &&
+        !check.masks.contains(name) && field->type.children.empty() &&
+        field->type.kind != TypeKind::kString)
+      return name;
+  }
+  return "";
+}
+
 // Whether the run takes deliveries that could as well have come in runs of their own.
 bool TakesOneByOne(const contract::Asset& asset, const RunRequest& run) {
   const auto& source = asset.execution.source;
@@ -191,6 +209,9 @@ WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
                 "mark the key's columns with primaryKey: true");
   }
   plan.primary_keys = asset.primary_key;
+  if (plan.order_by.empty() && (!table || table::OrderColumns(table->options).empty())) {
+    plan.order_by = OrderOfDeduplication(asset, check);
+  }
   ChooseOrderColumns(asset, table, run != nullptr ? run->options : paimon::Options(), plan);
   RequireOrderColumns(asset, plan.changes.order_columns);
   plan.changes.has_winner = has_operations || !plan.changes.order_columns.empty() ||
