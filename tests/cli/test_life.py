@@ -11,7 +11,7 @@ from tests.support.life.story import story
 FIRST, _, LAST = os.environ.get("LAKEPACT_LIFE_SEEDS", "1").partition("-")
 DAYS = int(os.environ.get("LAKEPACT_LIFE_DAYS", "60"))
 SCHEDULES = [
-    Schedule("most-nights", load=0.6, upkeep=0.05, kill=0.08),
+    Schedule("often", load=0.4, upkeep=0.05, kill=0.08),
     Schedule("seldom", load=0.1, upkeep=0.05, kill=0.08),
 ]
 
