@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "pipeline/masks.h"
 
 namespace lakepact::pipeline {
@@ -17,10 +18,21 @@ constexpr double kOverwriteMaxQuarantined = 10;
 constexpr double kMaxQuarantined = 50;
 constexpr int64_t kFewestRowsToBlock = 10;
 
+// A file that is sent again repeats stored keys. Nothing is wrong with its rows, and no later run
+// could accept them, so by default they do not count against the run.
+int64_t CountBadRows(const Outcome& outcome, const LoadOptions& options) {
+  int64_t repeats = 0;
+  for (const RuleResult& rule : outcome.rules) {
+    if (options.max_quarantined || !rule.quarantines || !rule.name.ends_with(".stored")) continue;
+    repeats = std::max(repeats, ParseInt64(rule.value.value_or("")).value_or(0));
+  }
+  return outcome.rows_quarantined - repeats;
+}
+
 // All the rows of a replay were bad before, so any that pass are a gain.
-double LimitOf(const Outcome& outcome, const LoadOptions& options) {
+double LimitOf(int64_t bad_rows, const LoadOptions& options) {
   if (options.overwrite) return OverwriteLimit(options);
-  const bool is_limited = !options.replays && outcome.rows_quarantined >= kFewestRowsToBlock;
+  const bool is_limited = !options.replays && bad_rows >= kFewestRowsToBlock;
   return options.max_quarantined.value_or(is_limited ? kMaxQuarantined : 100);
 }
 
@@ -99,6 +111,19 @@ void CheckDestinations(const Job& job, const LoadOptions& options, Diagnostics& 
   }
 }
 
+std::string WayPast(const std::vector<std::string_view>& failed, const LoadOptions& options) {
+  const bool repeats_key =
+      !options.primary_keys.empty() && std::ranges::any_of(failed, [](std::string_view rule) {
+        return rule.ends_with(".primaryKey");
+      });
+  if (repeats_key) {
+    return "fix the data, or say which row of a key wins: --order-by COLUMN for the newest, or "
+           "materialization.merge_dedup_guard for the last";
+  }
+  return fmt::format("fix the data, or go on without the rule: --skip-rule {}",
+                     fmt::join(failed, " --skip-rule "));
+}
+
 }  // namespace
 
 void CheckLoad(const Job& job, const LoadOptions& options, Diagnostics& findings) {
@@ -123,14 +148,25 @@ void ExplainBlocks(const Outcome& outcome, const LoadOptions& options, Diagnosti
   }
   if (!failed.empty()) {
     block(fmt::format("the input as a whole fails {}", fmt::join(failed, ", ")),
-          "fix the data, or give the rule a severity of warning");
+          WayPast(failed, options));
   }
-  const double limit = LimitOf(outcome, options);
+  if (const auto due = options.run.properties.find(kDueRowsProperty);
+      due != options.run.properties.end() &&
+      outcome.rows_accepted + outcome.rows_quarantined > ParseInt64(due->second)) {
+    block(fmt::format(
+              "the records to replay give {} rows, of which only {} are in the quarantine, so "
+              "rows that the table has would be appended again",
+              outcome.rows_accepted + outcome.rows_quarantined, due->second),
+          "load the source afresh with --load-mode full --strategy overwrite");
+  }
+  const int64_t bad_rows = CountBadRows(outcome, options);
+  const double limit = LimitOf(bad_rows, options);
   const double share =
-      100.0 * static_cast<double>(outcome.rows_quarantined) /
+      100.0 * static_cast<double>(bad_rows) /
       static_cast<double>(std::max<int64_t>(outcome.rows_read + outcome.rows_added, 1));
   const bool may_reject_all = !options.overwrite && options.max_quarantined >= 100;
-  if (outcome.rows_quarantined > 0 && outcome.rows_accepted == 0 && !may_reject_all) {
+  if (bad_rows > 0 && bad_rows == outcome.rows_quarantined && outcome.rows_accepted == 0 &&
+      !may_reject_all) {
     block("no row was accepted",
           fmt::format("the report names the rules that they fail{}",
                       options.overwrite || options.replays

@@ -6,6 +6,10 @@
 
 namespace lakepact::pipeline {
 
+/// The property of a replay that says how many quarantined rows its records stand for. It is set
+/// only if a record may also have given rows that were accepted.
+inline constexpr const char* kDueRowsProperty = "lakepact.due-rows";
+
 /// Before any row is read: adds an error for a mask or a destination that would do harm.
 void CheckLoad(const Job& job, const LoadOptions& options, Diagnostics& findings);
 

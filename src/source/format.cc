@@ -22,14 +22,14 @@ constexpr std::array<std::pair<std::string_view, Format>, 8> kExtensions = {{
     {".pq", Format::kParquet},
 }};
 
+}  // namespace
+
 std::string_view WithoutCompression(std::string_view name) {
   for (const std::string_view suffix : {".gz", ".gzip", ".zst", ".zstd"}) {
     if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
   }
   return name;
 }
-
-}  // namespace
 
 std::optional<Format> FormatNamed(std::string_view name) {
   for (const auto& [extension, format] : kExtensions) {

@@ -155,12 +155,14 @@ Ending FindEnding(const OpenFile& source, Format format, const TextOptions& opti
   return ending(EndsInsideCsv(std::move(text), *rest, syntax));
 }
 
+bool HasGrownFrom(const OpenFile& source, int64_t size, std::string_view digest) {
+  return size < source.file->size() && DigestFile(*StartOf(source, size).file) == digest;
+}
+
 std::optional<int64_t> CountEarlierRecords(const OpenFile& source, Format format,
                                            const TextOptions& options, int64_t size,
                                            std::string_view digest) {
-  if (size >= source.file->size()) return std::nullopt;
-  const OpenFile earlier = StartOf(source, size);
-  if (DigestFile(*earlier.file) != digest) return std::nullopt;
+  if (!HasGrownFrom(source, size, digest)) return std::nullopt;
   if (size == 0) return 0;
   // Some writers put the line end before a record.
   const int64_t end = size + (StartsWithLineEnd(*source.file, size) ? 1 : 0);
@@ -168,7 +170,7 @@ std::optional<int64_t> CountEarlierRecords(const OpenFile& source, Format format
       FindEnding(StartOf(source, end), format, options) == Ending::kInsideRecord) {
     return std::nullopt;
   }
-  return CountRecords(earlier, format, options);
+  return CountRecords(StartOf(source, size), format, options);
 }
 
 }  // namespace lakepact::source

@@ -23,6 +23,9 @@ enum class Ending {
 
 Ending FindEnding(const OpenFile& source, Format format, const TextOptions& options);
 
+/// The file is longer than `size` bytes, and those have this `digest`.
+bool HasGrownFrom(const OpenFile& source, int64_t size, std::string_view digest);
+
 /// The number of records that the file had when it was `size` bytes with this `digest`. Nullopt
 /// unless it has only gained further records since.
 std::optional<int64_t> CountEarlierRecords(const OpenFile& source, Format format,

@@ -27,7 +27,7 @@ KeyFiles::KeyFiles(const Binding& binding, const WriteOptions& options, Base bas
 
 void KeyFiles::Sort(arrow::RecordBatchVector chunk) {
   if (!by_key_) return Change().Add(std::move(chunk));
-  if (overwrite_ && plan_.moves_keys() && !plan_.changes.columns().empty()) {
+  if (overwrite_ && plan_.moves_keys()) {
     const paimon::TableSchema& schema = plan_.binding.schema;
     for (const auto& part :
          datafile::SplitByPartition(chunk, ColumnIndexes(schema.fields, schema.partition_keys))) {

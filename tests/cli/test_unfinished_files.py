@@ -100,10 +100,10 @@ def test_an_upload_waits_under_its_temporary_name(shop):
 
 
 @pytest.mark.parametrize("keyed", [False, True])
-def test_only_an_append_lets_later_files_overtake(shop, keyed):
+def test_no_later_file_overtakes_one_that_waits(shop, keyed):
     shop.allow(9999, keyed=keyed).drop("1.csv", "1,a,1").put("2.csv", "id,day,amount\n1,a,2")
     shop.drop("3.csv", "1,a,3").load()
-    assert shop.values("amount") == ([1] if keyed else [1, 3])
+    assert shop.values("amount") == [1]
     shop.extend("2.csv", "0\n").age("1.csv", 30).age("2.csv", 20).load()
     assert shop.values("amount") == ([3] if keyed else [1, 3, 20])
 

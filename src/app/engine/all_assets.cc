@@ -242,7 +242,7 @@ AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunReq
   RunRequest shared = request;
   if (contract->assets.size() > 1) {
     shared.check.sources = ShareOut(fs, *contract, assets, request.check);
-    RequireData(*contract, assets, shared.check);
+    if (!request.replay) RequireData(*contract, assets, shared.check);
   }
   Series series(fs, document, *contract, std::move(shared), commit);
   for (const Asset* asset : assets) series.Take(*asset, findings);

@@ -7,12 +7,15 @@
 #include <set>
 #include <utility>
 
+#include "app/engine/deleted_rows.h"
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
+#include "app/engine/other_names.h"
 #include "app/engine/rebuild.h"
 #include "app/engine/table_increment.h"
 #include "app/engine/unfinished_files.h"
 #include "base/parallel.h"
+#include "io/path.h"
 #include "source/chosen_rows.h"
 #include "source/files.h"
 #include "source/fingerprint.h"
@@ -26,7 +29,7 @@ using source::FoundFile;
 using table::TakenFile;
 
 struct Candidate {
-  enum class State { kNew, kChanged, kLoaded };
+  enum class State { kNew, kChanged, kLoaded, kDoubtful };
 
   FoundFile file;
   std::string location;
@@ -38,30 +41,53 @@ struct Candidate {
   bool is_due() const { return state != State::kLoaded; }
 };
 
+using Content = OtherNames::Content;
 using State = Candidate::State;
+
+// Files of one name in folders that differ only in numbers, such as dates, are separate deliveries.
+bool AreOfOneSeries(std::string a, std::string b) {
+  for (std::string* const path : {&a, &b}) {
+    std::erase_if(*path, [](char c) { return c >= '0' && c <= '9'; });
+  }
+  return a == b;
+}
 
 // Thread-safe.
 class LoadedFiles {
  public:
-  LoadedFiles(FileSystem& fs, const table::IntakeHistory& history) : fs_(fs) {
-    for (const table::PastIntake& run : history.runs) {
+  LoadedFiles(const IntakeContext& context, const FileProgress& progress,
+              const std::vector<FoundFile>& files)
+      : fs_(context.fs),
+        appends_(context.strategy == Strategy::kAppend),
+        progress_(progress),
+        other_names_(fs_, context.history, progress, files) {
+    for (const table::PastIntake& run : context.history.runs) {
       for (const TakenFile& file : run.intake.files) {
         by_location_[file.location] = &file;
-        by_time_.emplace(file.modified_ms, &file);
+        by_name_and_size_.emplace(std::pair(io::BaseName(file.location), file.size), &file);
       }
     }
   }
 
   Candidate Look(const FoundFile& file) const {
     Candidate candidate{.file = file, .location = LocationOf(file)};
-    if (const auto found = by_location_.find(candidate.location); found != by_location_.end()) {
-      candidate.taken = found->second;
-      candidate.state = IsUnchanged(file, *candidate.taken) ? State::kLoaded : State::kChanged;
-    } else {
-      candidate.taken = FindMoved(file);
-      if (candidate.taken != nullptr) candidate.state = State::kLoaded;
+    const auto as = [&](State state, const TakenFile* taken) {
+      candidate.state = state;
+      candidate.taken = taken;
+      return candidate;
+    };
+    const auto found = by_location_.find(candidate.location);
+    const TakenFile* const here = found == by_location_.end() ? nullptr : found->second;
+    if (here != nullptr && IsUnchanged(file, *here)) return as(State::kLoaded, here);
+    if (const TakenFile* const earlier = here == nullptr ? FindMoved(file) : FindRestored(file)) {
+      return as(State::kLoaded, earlier);
     }
-    return candidate;
+    candidate.is_being_written = progress_.IsBeingWritten(file);
+    const auto other = candidate.is_being_written ? std::nullopt : other_names_.Find(file);
+    if (other && other->content == Content::kSame) return as(State::kLoaded, other->taken);
+    if (other && other->content == Content::kGrown) return as(State::kChanged, other->taken);
+    if (here != nullptr) return as(State::kChanged, here);
+    return other ? as(State::kDoubtful, other->taken) : candidate;
   }
 
  private:
@@ -72,28 +98,44 @@ class LoadedFiles {
   }
 
   const TakenFile* FindMoved(const FoundFile& file) const {
-    const auto [first, last] = by_time_.equal_range(file.modified_ms);
+    const auto [first, last] = by_name_and_size_.equal_range({io::BaseName(file.path), file.size});
     const auto found = std::find_if(first, last, [&](const auto& entry) {
-      return IsCopyOf(fs_, file, *entry.second) && !fs_.Stat(entry.second->location);
+      const TakenFile& taken = *entry.second;
+      return (file.modified_ms == taken.modified_ms ||
+              !AreOfOneSeries(LocationOf(file), taken.location)) &&
+             !fs_.Stat(taken.location) && IsCopyOf(fs_, file, taken);
+    });
+    return found == last ? nullptr : found->second;
+  }
+
+  // An append has the rows of every content that it took from a place.
+  const TakenFile* FindRestored(const FoundFile& file) const {
+    if (!appends_) return nullptr;
+    const auto [first, last] = by_name_and_size_.equal_range({io::BaseName(file.path), file.size});
+    const auto found = std::find_if(first, last, [&](const auto& entry) {
+      return entry.second->location == LocationOf(file) && IsCopyOf(fs_, file, *entry.second);
     });
     return found == last ? nullptr : found->second;
   }
 
   FileSystem& fs_;
+  bool appends_;
+  const FileProgress& progress_;
+  OtherNames other_names_;
   std::map<std::string, const TakenFile*> by_location_;
-  std::multimap<int64_t, const TakenFile*> by_time_;
+  std::multimap<std::pair<std::string_view, int64_t>, const TakenFile*> by_name_and_size_;
 };
 
 std::vector<Candidate> FindCandidates(const IntakeContext& context, const InputChoice& choice,
                                       const FileProgress& progress) {
-  const LoadedFiles loaded(context.fs, context.history);
   std::vector<FoundFile> files = FindFiles(context.fs, choice.locations, source::IfNone::kAllow);
   std::erase_if(files, [&](const FoundFile& file) { return !context.Admits(LocationOf(file)); });
+  const LoadedFiles loaded(context, progress, files);
   std::vector<Candidate> candidates(files.size());
-  ParallelFor(files.size(), [&](size_t i) {
-    candidates[i] = loaded.Look(files[i]);
-    candidates[i].is_being_written = candidates[i].is_due() && progress.IsBeingWritten(files[i]);
-  });
+  ParallelFor(files.size(), [&](size_t i) { candidates[i] = loaded.Look(files[i]); });
+  for (const Candidate& each : candidates) {
+    if (each.state == State::kDoubtful) context.findings.Add(MayBeUnpacked(each.file, *each.taken));
+  }
   // A run that begins again keeps to the new files that it had.
   const std::set<std::string>& new_files = context.notes.rebuild.new_files;
   std::erase_if(candidates, [&](const Candidate& each) {
@@ -102,10 +144,9 @@ std::vector<Candidate> FindCandidates(const IntakeContext& context, const InputC
   return candidates;
 }
 
-// Where order matters, no file overtakes one that waits. An overwrite cannot rebuild anything while
-// one of its earlier files is being rewritten.
+// No file overtakes one that waits, since a merge may follow their order, here or downstream. An
+// overwrite cannot rebuild anything while one of its earlier files is being rewritten.
 void LeaveUnfinished(IntakeContext& context, std::vector<Candidate>& candidates) {
-  const bool keeps_order = context.strategy != Strategy::kAppend;
   bool holds_later = context.strategy == Strategy::kOverwrite &&
                      std::ranges::any_of(candidates, [](const Candidate& each) {
                        return each.is_being_written && each.state == State::kChanged;
@@ -113,13 +154,13 @@ void LeaveUnfinished(IntakeContext& context, std::vector<Candidate>& candidates)
   std::vector<Candidate> ready;
   for (Candidate& each : candidates) {
     if (each.is_being_written) {
-      holds_later = keeps_order;
+      holds_later = true;
       context.findings.Add(
           {.code = codes::kFileUnfinished,
            .severity = Severity::kInfo,
-           .message =
-               fmt::format("{} seems to be still being written, so it waits for the next run{}",
-                           each.file.path, keeps_order ? ", as do the files after it" : ""),
+           .message = fmt::format("{} seems to be still being written, so it and the files after "
+                                  "it wait for the next run",
+                                  each.file.path),
            .hint = "a file is loaded once it ends with a whole record, or has not changed for a "
                    "minute"});
     } else if (!holds_later || !each.is_due()) {
@@ -164,6 +205,19 @@ void KeepFilesToRebuild(IntakeContext& context, std::vector<Candidate>& candidat
   });
 }
 
+// A file that has been rewritten is a new delivery, whatever rows it brings.
+std::vector<const TakenFile*> FilesReadAgain(const std::vector<Candidate>& chosen,
+                                             const FileProgress& progress) {
+  std::vector<const TakenFile*> files;
+  for (const Candidate& each : chosen) {
+    if (each.state == State::kLoaded ||
+        (each.state == State::kChanged && progress.HasGrown(each.file, *each.taken))) {
+      files.push_back(each.taken);
+    }
+  }
+  return files;
+}
+
 std::unique_ptr<source::Source> Open(IntakeContext& context, InputChoice choice,
                                      const std::vector<Candidate>& chosen) {
   choice.locations.clear();
@@ -194,8 +248,9 @@ std::unique_ptr<source::Source> OpenNewFiles(IntakeContext& context, InputChoice
     for (const Candidate& each : candidates) {
       if (each.state == State::kChanged) FindNewRows(context, progress, each);
     }
-  } else if (!context.intake.replaces_all) {
-    KeepFilesToRebuild(context, candidates);
+  } else {
+    if (!context.intake.replaces_all) KeepFilesToRebuild(context, candidates);
+    RefuseUndoingDeletes(context, FilesReadAgain(candidates, progress));
   }
   return context.findings.has_errors() ? nullptr : Open(context, std::move(choice), candidates);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <ranges>
+#include <set>
 
 #include "app/engine/arrivals.h"
 #include "app/engine/inputs.h"
@@ -162,7 +163,7 @@ class Opener {
     const target::Destination& target = context_.plan.target;
     std::optional<InputChoice> choice = Choose();
     if (!choice) return nullptr;
-    SourcePtr source = Screen(OpenUntaken(context_, choice->locations, [&](const auto& paths) {
+    SourcePtr source = Screen(OpenUntaken(context_, *choice, [&](const auto& paths) {
       InputChoice some = *choice;
       some.locations = paths;
       return OpenChosenFiles(context_.fs, context_.asset, some, findings_);
@@ -291,9 +292,11 @@ void RecordFiles(IntakeContext& context, SourcePtr& source, const AdoptSource& a
   });
   if (adopt) adopt(source);
   source->Fingerprint();
+  std::set<std::string> recorded;
+  for (const table::TakenFile& file : intake.files) recorded.insert(file.location);
   for (const auto& [input, time] : std::views::zip(source->inputs(), times)) {
     const std::string location = LocationOf(input);
-    if (intake.reread.contains(location)) continue;
+    if (intake.reread.contains(location) || recorded.contains(location)) continue;
     const auto earlier = context.earlier_rows.find(location);
     intake.files.push_back(
         {.location = location,

@@ -36,7 +36,7 @@ PlainIntake OpenPlainIntake(FileSystem& fs, const WriteRequest& request, Strateg
       .intake = {.replaces_all = strategy == Strategy::kOverwrite && !is_partitioned,
                  .target = StoreAt(fs, plan.target.table).root()}};
   const bool skips_taken = strategy == Strategy::kAppend && request.run_id.empty();
-  plain.source = skips_taken ? OpenUntaken(context, request.sources, open)
+  plain.source = skips_taken ? OpenUntaken(context, {.locations = request.sources}, open)
                              : AsWhole(context, open(request.sources));
   if (findings.has_errors()) return {};
   if (plain.source) RecordFiles(context, plain.source, nullptr);

@@ -8,11 +8,14 @@
 #include <utility>
 
 #include "app/engine/inputs.h"
+#include "app/engine/other_names.h"
 #include "app/engine/strategy.h"
 #include "app/engine/table_increment.h"
 #include "app/engine/taken_index.h"
+#include "app/engine/unfinished_files.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "source/chosen_rows.h"
 #include "source/files.h"
 #include "source/fingerprint.h"
 #include "source/standard_input.h"
@@ -35,6 +38,7 @@ class TakenFiles {
       for (const TakenFile& file : run.intake.files) {
         runs_[{file.location, file.digest}] = &run;
         sizes_.emplace(file.location, file.size);
+        last_[file.location] = &file;
       }
     }
   }
@@ -43,6 +47,12 @@ class TakenFiles {
   const PastIntake* Find(std::string_view location, std::string_view digest) const {
     const auto found = runs_.find({location, digest});
     return found == runs_.end() ? nullptr : found->second;
+  }
+
+  // What was last taken from this place; null if nothing was.
+  const TakenFile* Last(std::string_view location) const {
+    const auto found = last_.find(location);
+    return found == last_.end() ? nullptr : found->second;
   }
 
   bool Has(FileSystem& fs, const FoundFile& file) const {
@@ -57,6 +67,7 @@ class TakenFiles {
  private:
   std::map<std::pair<std::string_view, std::string_view>, const PastIntake*> runs_;
   std::set<std::pair<std::string_view, int64_t>> sizes_;
+  std::map<std::string_view, const TakenFile*> last_;
 };
 
 table::IntakeHistory ReadFileHistory(const std::string& path) {
@@ -109,9 +120,67 @@ std::unique_ptr<source::Source> OpenUntakenRows(IntakeContext& context,
   return table;
 }
 
-// `locations` as they are, unless only some of their files were taken.
-std::vector<std::string> UntakenPaths(IntakeContext& context,
-                                      const std::vector<std::string>& locations) {
+// Notes how many rows were taken of a file that has grown.
+void NoteGrowth(IntakeContext& context, const FileProgress& progress, const FoundFile& file,
+                const TakenFile& taken) {
+  if (const std::optional<int64_t> rows = progress.CountEarlierRows(file, taken)) {
+    if (*rows > 0) context.earlier_rows.emplace(LocationOf(file), *rows);
+    return;
+  }
+  context.findings.Add(
+      {.code = codes::kSourceChanged,
+       .message = fmt::format("{} was loaded while it ended inside a record, which has grown since",
+                              file.path),
+       .hint = "delete the rows that came from it, and append it again with a new --run-id"});
+}
+
+// Has the history list a file under the name that it has now, where a run took it under another.
+void AddOtherNames(IntakeContext& context, const FileProgress& progress,
+                   const std::vector<FoundFile>& files) {
+  std::vector<PastIntake>& runs = context.history.runs;
+  const OtherNames names(context.fs, context.history, progress, files);
+  const TakenFiles taken(context.history);
+  std::vector<std::pair<ptrdiff_t, TakenFile>> renamed;
+  for (const FoundFile& file : files) {
+    const std::optional<OtherNames::Match> match = names.Find(file);
+    if (!match) continue;
+    const std::string location = LocationOf(file);
+    if (match->content == OtherNames::Content::kSame) {
+      renamed.emplace_back(match->run - runs.data(),
+                           TakenFile{.location = location,
+                                     .size = file.size,
+                                     .digest = source::DigestFile(*context.fs.Open(file.path))});
+    } else if (match->content == OtherNames::Content::kGrown) {
+      NoteGrowth(context, progress, file, *match->taken);
+    } else if (taken.Last(location) == nullptr) {
+      context.findings.Add(MayBeUnpacked(file, *match->taken));
+    }
+  }
+  for (auto& [run, entry] : renamed) runs[run].intake.files.push_back(std::move(entry));
+}
+
+std::unique_ptr<source::Source> WithoutEarlierRows(IntakeContext& context,
+                                                   std::unique_ptr<source::Source> source) {
+  if (!source || context.earlier_rows.empty()) return source;
+  std::vector<int64_t> counts;
+  counts.reserve(source->inputs().size());
+  for (const source::Input& input : source->inputs()) {
+    const auto rows = context.earlier_rows.find(LocationOf(input));
+    counts.push_back(rows == context.earlier_rows.end() ? 0 : rows->second);
+    if (counts.back() == 0) continue;
+    context.findings.Add(
+        {.code = codes::kAlreadyLoaded,
+         .severity = Severity::kInfo,
+         .message = fmt::format("{} has grown, so only its rows after row {} are appended",
+                                input.path, counts.back()),
+         .hint = "to append all of it again, pass a new --run-id"});
+  }
+  return source::SkipFirstRows(std::move(source), std::move(counts));
+}
+
+// The chosen locations as they are, unless only some of their files were taken.
+std::vector<std::string> UntakenPaths(IntakeContext& context, const InputChoice& choice) {
+  const std::vector<std::string>& locations = choice.locations;
   const bool is_inline = context.asset.text_format.data.node.has_value() &&
                          context.run.check.sources.empty() && context.run.check.server.empty();
   if (is_inline) {
@@ -120,7 +189,9 @@ std::vector<std::string> UntakenPaths(IntakeContext& context,
   }
   const std::vector<FoundFile> files = source::FindFiles(context.fs, locations);
   ReadHistoryOf(files, context);
-  if (context.history.runs.empty() || files.size() == 1) return locations;
+  if (context.history.runs.empty()) return locations;
+  const FileProgress progress(context.fs, context.asset, choice);
+  AddOtherNames(context, progress, files);
   const TakenFiles taken(context.history);
   std::vector<char> is_taken(files.size());
   ParallelFor(files.size(),
@@ -128,6 +199,11 @@ std::vector<std::string> UntakenPaths(IntakeContext& context,
   std::vector<FoundFile> untaken;
   for (size_t i = 0; i < files.size(); ++i) {
     if (is_taken[i] == 0) untaken.push_back(files[i]);
+  }
+  for (const FoundFile& file : untaken) {
+    const TakenFile* const last = taken.Last(LocationOf(file));
+    if (last != nullptr && progress.HasGrown(file, *last))
+      NoteGrowth(context, progress, file, *last);
   }
   const size_t count = files.size() - untaken.size();
   if (count == 0) return locations;
@@ -177,12 +253,11 @@ bool IsSpent(const IntakeContext& context, const target::Destination& target,
 
 }  // namespace
 
-std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context,
-                                            const std::vector<std::string>& locations,
+std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context, const InputChoice& choice,
                                             const OpenPaths& open_files) {
-  auto table = OpenChosenTable(context.fs, {.locations = locations}, context.run.check.warehouse);
+  auto table = OpenChosenTable(context.fs, choice, context.run.check.warehouse);
   auto source = table ? OpenUntakenRows(context, std::move(table))
-                      : open_files(UntakenPaths(context, locations));
+                      : WithoutEarlierRows(context, open_files(UntakenPaths(context, choice)));
   // What the run takes depends on the history, and this mode has its commit check that.
   context.intake.mode = table::Intake::Mode::kIncremental;
   context.intake.seen_snapshot_id = context.history.snapshot_id;

@@ -15,10 +15,9 @@ namespace lakepact::app {
 
 using OpenPaths = std::function<std::unique_ptr<source::Source>(std::vector<std::string>)>;
 
-/// Opens the part of `locations` that no run has taken. Files that were all taken are all opened,
+/// Opens the part of `choice` that no run has taken. Files that were all taken are all opened,
 /// and a table is then null, as it is with an error in the findings.
-std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context,
-                                            const std::vector<std::string>& locations,
+std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context, const InputChoice& choice,
                                             const OpenPaths& open_files);
 
 /// Null unless earlier runs have taken all of the context's intake. Then it is the last of them,

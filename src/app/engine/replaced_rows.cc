@@ -70,7 +70,8 @@ RowOrigins::RowOrigins(const table::IntakeHistory& history, Quarantined& quarant
     for (const table::TakenFile& file : run.intake.files) {
       if (!is_replay) deliver(file.location, file.location);
       std::string& holder = holders[file.location];
-      if (file.earlier_rows > 0) move_rows({holder, file.location}, {run.run_id, file.location});
+      if (!is_replay && file.earlier_rows > 0)
+        move_rows({holder, file.location}, {run.run_id, file.location});
       holder = run.run_id;
     }
   }

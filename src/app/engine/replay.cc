@@ -16,7 +16,9 @@
 #include "app/engine/intake_parts.h"
 #include "app/engine/read_settings.h"
 #include "app/engine/replaced_rows.h"
+#include "app/engine/split_records.h"
 #include "app/engine/table_increment.h"
+#include "app/engine/unfinished_files.h"
 #include "columnar/select.h"
 #include "io/path.h"
 #include "scan/table_scan.h"
@@ -28,7 +30,8 @@ namespace {
 using roaring::Roaring64Map;
 using source::FoundFile;
 
-Quarantined ReadQuarantine(const paimon::Store& store) {
+// A step may make several rows of one record. `repeats` gets its number for each but the first.
+Quarantined ReadQuarantine(const paimon::Store& store, RepeatedRecords& repeats) {
   Quarantined found;
   if (!store.LatestSnapshotId()) return found;
   const scan::TableScan table = scan::TableScan::Open(store);
@@ -52,7 +55,9 @@ Quarantined ReadQuarantine(const paimon::Store& store) {
       if (i == 0 || runs[i] != runs[i - 1] || sources[i] != sources[i - 1]) {
         set = &found[{std::string(runs[i]), std::string(sources[i])}];
       }
-      set->add(static_cast<uint64_t>(numbers->Value(i)));
+      const auto number = static_cast<uint64_t>(numbers->Value(i));
+      if (set->addChecked(number)) continue;
+      repeats[{std::string(runs[i]), std::string(sources[i])}].push_back(number);
     }
   });
   return found;
@@ -71,6 +76,7 @@ void WarnLeft(IntakeContext& context, const std::string& location, const Roaring
 DueRows FindDue(IntakeContext& context, Quarantined quarantined) {
   DueRows due;
   std::map<std::string_view, std::string_view> newest_digests;
+  std::set<std::pair<std::string_view, std::string_view>> contents;
   std::set<std::string_view> tables_taken_whole;
   bool replaced = false;
   for (const table::PastIntake& run : std::views::reverse(context.history.runs)) {
@@ -78,8 +84,9 @@ DueRows FindDue(IntakeContext& context, Quarantined quarantined) {
     if (tables_taken_whole.contains(intake.table.location)) continue;
     for (const table::TakenFile& file : intake.files) {
       const auto [newest, is_newest] = newest_digests.emplace(file.location, file.digest);
+      const bool was_taken_again = !contents.emplace(file.location, file.digest).second;
       const auto rows = quarantined.find({run.run_id, file.location});
-      if (rows == quarantined.end() || !context.Admits(file.location)) continue;
+      if (rows == quarantined.end() || was_taken_again || !context.Admits(file.location)) continue;
       if (newest->second != file.digest) {
         WarnLeft(context, file.location, rows->second, "a later run loaded other content from it");
       } else if (is_newest && replaced) {
@@ -154,9 +161,16 @@ std::unique_ptr<source::Source> OpenDueFiles(IntakeContext& context, InputChoice
   auto source = OpenChosenFiles(context.fs, context.asset, choice, context.findings);
   if (!source) return nullptr;
   source->Fingerprint();
+  const FileProgress progress(context.fs, context.asset, choice);
   for (const source::Input& input : source->inputs()) {
-    if (input.digest == due.at(LocationOf(input)).file->digest) continue;
-    RefuseChanged(context, input.path, "has changed");
+    const table::TakenFile& taken = *due.at(LocationOf(input)).file;
+    if (input.digest == taken.digest) continue;
+    if (progress.CountEarlierRows({.path = input.path, .named = true}, taken)) {
+      // It has only grown. Recorded as it was, it still has new rows for the next load.
+      context.intake.files.emplace_back(taken).location = LocationOf(input);
+    } else {
+      RefuseChanged(context, input.path, "has changed");
+    }
   }
   return source;
 }
@@ -166,7 +180,9 @@ std::unique_ptr<source::Source> OpenDueFiles(IntakeContext& context, InputChoice
 std::unique_ptr<source::Source> OpenQuarantined(IntakeContext& context,
                                                 const paimon::Store& quarantine,
                                                 InputChoice choice) {
-  Quarantined quarantined = ReadQuarantine(quarantine);
+  RepeatedRecords repeats;
+  const Quarantined by_run = ReadQuarantine(quarantine, repeats);
+  Quarantined quarantined = by_run;
   RowOrigins origins(context.history, quarantined);
   DueRows due = FindDue(context, std::move(quarantined));
   if (choice.locations.empty()) choice.locations = Origins(context, due);
@@ -177,6 +193,7 @@ std::unique_ptr<source::Source> OpenQuarantined(IntakeContext& context,
                       : OpenDueFiles(context, std::move(choice), due);
   if (!source || context.findings.has_errors()) return nullptr;
   std::move(origins).PlanReplay(context, *source);
+  LimitSplitRecords(context, *source, due, by_run, repeats);
   std::vector<Roaring64Map> rows;
   for (const source::Input& input : source->inputs()) {
     // Several inputs of a table may share a location.

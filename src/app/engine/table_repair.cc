@@ -90,7 +90,8 @@ class Repairer {
       fault.message = "cannot mend this: " + fault.message;
       fault.hint =
           "restore the file from a backup; or, for a data file, overwrite its partition from the "
-          "source and expire the snapshots before that";
+          "source and expire the snapshots before that. An scd2 table cannot be overwritten: load "
+          "all of its source into a new one, with --table";
       findings_.Add(std::move(fault));
     }
   }

@@ -11,7 +11,7 @@
 #include "io/cleanup.h"
 #include "io/path.h"
 #include "source/fingerprint.h"
-#include "source/standard_input.h"
+#include "source/format.h"
 #include "table/runs.h"
 
 namespace lakepact::app {
@@ -29,10 +29,10 @@ struct Index {
   std::string keys;
 };
 
-// The location of standard input ends in its digest, and its size is not listed.
-std::string KeyOf(std::string_view location, int64_t size) {
-  const bool is_piped = location.starts_with(source::kStandardInputScheme);
-  return source::DigestText(fmt::format("{} {}", is_piped ? 0 : size, location))
+// It holds the file's name alone, since the file may grow, be compressed, or be reached through a
+// link to its folder.
+std::string KeyOf(std::string_view location) {
+  return source::DigestText(source::WithoutCompression(AsciiLower(io::BaseName(location))))
       .substr(0, kKeySize);
 }
 
@@ -40,7 +40,7 @@ void Add(const table::CommittedRun& run, Index& index) {
   const std::optional<table::PastIntake> past = table::IntakeOf(run);
   if (!past) return;
   for (const table::TakenFile& file : past->intake.files) {
-    if (!file.digest.empty()) index.keys += KeyOf(file.location, file.size);
+    if (!file.digest.empty()) index.keys += KeyOf(file.location);
   }
 }
 
@@ -95,12 +95,10 @@ bool MayHaveTaken(const paimon::Store& store, int64_t latest,
   }
   if (latest - index->snapshot_id >= kLag) Store(store, latest, index->keys);
 
-  std::vector<std::string> keys;
-  keys.reserve(files.size());
-  for (const source::FoundFile& file : files) keys.push_back(KeyOf(LocationOf(file), file.size));
-  const std::unordered_set<std::string_view> wanted(keys.begin(), keys.end());
+  std::unordered_set<std::string> wanted;
+  for (const source::FoundFile& file : files) wanted.insert(KeyOf(LocationOf(file)));
   for (size_t at = 0; at < index->keys.size(); at += kKeySize) {
-    if (wanted.contains(std::string_view(index->keys).substr(at, kKeySize))) return true;
+    if (wanted.contains(index->keys.substr(at, kKeySize))) return true;
   }
   return false;
 }

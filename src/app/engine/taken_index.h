@@ -1,7 +1,7 @@
 #pragma once
 
 // Spares an append of new files the reading of every run record. The file `lakepact/taken` holds a
-// digest of the place and size of each file that any run up to some snapshot has taken, undone or
+// digest of the name of each file that any run up to some snapshot has taken, undone or
 // not. It is derived from the records, and is made again whenever it is absent, damaged or stale.
 
 #include <span>
@@ -11,8 +11,8 @@
 
 namespace lakepact::app {
 
-/// False only if no run up to the snapshot `latest` has taken any of `files`. Throws as
-/// `table::RunLog::All` does.
+/// False only if no run up to the snapshot `latest` has taken a file named like one of `files`.
+/// Throws as `table::RunLog::All` does.
 bool MayHaveTaken(const paimon::Store& store, int64_t latest,
                   std::span<const source::FoundFile> files);
 

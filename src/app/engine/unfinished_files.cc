@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "app/engine/text_options.h"
+#include "base/text.h"
 #include "contract/reader_options.h"
 #include "io/path.h"
 #include "source/companion_files.h"
@@ -16,6 +17,15 @@ namespace {
 bool IsRecent(int64_t modified_ms) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::abs(now - std::chrono::milliseconds(modified_ms)) < std::chrono::minutes(1);
+}
+
+// Under another name, the file has been compressed since it was taken.
+source::OpenFile OpenAsTaken(FileSystem& fs, const source::FoundFile& file,
+                             const table::TakenFile& taken) {
+  source::OpenFile opened{file.path, fs.Open(file.path)};
+  if (EscapeInvalidUtf8(io::BaseName(file.path)) != io::BaseName(taken.location))
+    opened.file = source::Seekable(opened);
+  return opened;
 }
 
 }  // namespace
@@ -54,9 +64,13 @@ bool FileProgress::LooksUnfinished(const source::FoundFile& file) const {
   return format && source::FindEnding(opened, *format, options_.text) != source::Ending::kWhole;
 }
 
+bool FileProgress::HasGrown(const source::FoundFile& file, const table::TakenFile& taken) const {
+  return source::HasGrownFrom(OpenAsTaken(fs_, file, taken), taken.size, taken.digest);
+}
+
 std::optional<int64_t> FileProgress::CountEarlierRows(const source::FoundFile& file,
                                                       const table::TakenFile& taken) const {
-  const source::OpenFile opened{file.path, fs_.Open(file.path)};
+  const source::OpenFile opened = OpenAsTaken(fs_, file, taken);
   const std::optional<source::Format> format = source::FormatOf(opened, file, options_);
   if (!format) return std::nullopt;
   return source::CountEarlierRecords(opened, *format, options_.text, taken.size, taken.digest);

@@ -21,6 +21,9 @@ class FileProgress {
   /// It has changed in the last minute, and is empty, ends inside a record or has a temporary name.
   bool IsBeingWritten(const source::FoundFile& file) const;
 
+  /// It starts with the bytes that it had when it was `taken`, and has more.
+  bool HasGrown(const source::FoundFile& file, const table::TakenFile& taken) const;
+
   /// How many rows it had when it was `taken`, if it has only gained further rows since.
   std::optional<int64_t> CountEarlierRows(const source::FoundFile& file,
                                           const table::TakenFile& taken) const;
