@@ -86,9 +86,7 @@ Job::Job(const contract::Contract& contract, const contract::Asset& asset, sourc
 Job::~Job() = default;
 
 std::vector<std::string> Job::OriginsOf(const cast::FieldRef& field) const {
-  std::vector<std::string> names = {field.name};
-  if (stages_) names.append_range(stages_->OriginsOf(field.name));
-  return names;
+  return stages_ ? stages_->OriginsOf(field.name) : std::vector{field.name};
 }
 
 void Job::CompareHeaders(const std::vector<size_t>& inputs, bool pooled,

@@ -11,6 +11,8 @@
 #include "columnar/select.h"
 #include "pipeline/columns.h"
 #include "pipeline/stages.h"
+#include "pipeline/step_inputs.h"
+#include "rules/merged_rows.h"
 #include "source/misspelling.h"
 #include "transform/steps.h"
 
@@ -29,6 +31,7 @@ struct Stage {
   transform::StoredRows* rows = nullptr;
   std::vector<transform::Column> columns;
   contract::Asset asset;
+  std::optional<TracedRows> traced;
   std::optional<cast::TypedSource> source;
   std::optional<rules::Plan> plan;
 };
@@ -92,9 +95,8 @@ class Stages final : public StagedPass {
   }
 
   std::vector<std::string> OriginsOf(const std::string& column) const override {
-    const transform::Column* const found = flow_->Find(column);
-    if (found == nullptr) return {};
-    return {found->origins.begin(), found->origins.end()};
+    const Names names = inputs_.Of(column, asset_);
+    return {names.begin(), names.end()};
   }
 
   Outcome Run(const PassOptions& options, Diagnostics& findings) override {
@@ -132,6 +134,7 @@ class Stages final : public StagedPass {
 
   bool BindSteps(const std::vector<transform::SourceColumn>& columns, Diagnostics& findings) {
     stages_.clear();
+    inputs_ = {};
     flow_.emplace(asset_, source_, columns,
                   Flow::Options{.memory_limit = options_.memory_limit / 2,
                                 .poll = [this] { Poll(); },
@@ -155,7 +158,9 @@ class Stages final : public StagedPass {
   bool BindPhase(const std::vector<const contract::Transformation*>& steps, Diagnostics& findings) {
     for (const contract::Transformation* step : steps) {
       try {
+        const std::vector<transform::Column> before = flow_->columns();
         transform::BindStep(*step, *flow_);
+        inputs_.Note(*step, before, *flow_);
       } catch (const Error& error) {
         if (error.code() != codes::kInvalidSql && error.code() != codes::kSqlRefused) throw;
         Diagnostic finding = error.diagnostic();
@@ -179,6 +184,7 @@ class Stages final : public StagedPass {
     Stage& stage = stages_.emplace_back();
     stage.rows = &flow_->Checkpoint();
     stage.columns = flow_->columns();
+    stage.traced.emplace(*stage.rows, source_, inputs_, asset_);
     return true;
   }
 
@@ -240,6 +246,7 @@ class Stages final : public StagedPass {
     for (Stage& stage : stages_) {
       const bool last = &stage == &stages_.back();
       AddRuleColumns(stage.asset, stage.columns, secret, *flow_);
+      if (last) AddInputsRules(stage.asset);
       // The key is unique only in the end, but a delete needs to know it at once.
       rules::Changes changes = options_.changes;
       if (!last) changes.has_winner = true;
@@ -247,10 +254,25 @@ class Stages final : public StagedPass {
       context.rows_will_change = !last;
       // The job has reported on the casts.
       Diagnostics unused;
-      stage.source.emplace(*stage.rows, stage.asset.fields, options_.cancelled, unused);
+      stage.source.emplace(*stage.traced, stage.asset.fields, options_.cancelled, unused);
       stage.plan.emplace(last ? contract_ : without_rules_, stage.asset, *stage.source, changes,
                          options_.memory_limit / 8, findings, context);
       if (findings.has_errors()) return;
+    }
+  }
+
+  // Steps see a null for a lacking column, so what they compute from it would not fit the row.
+  void AddInputsRules(contract::Asset& asset) const {
+    if (!rules::MergesRows(asset_, options_.context)) return;
+    for (const Field& output : asset_.fields) {
+      const Names read = inputs_.Of(output.stored_name(), asset_);
+      std::vector<std::string> inputs;
+      for (const Field& input : asset_.fields) {
+        const Names own = inputs_.Of(input.stored_name(), asset_);
+        if (own.empty() || own == read || !std::ranges::includes(read, own)) continue;
+        inputs.push_back(input.stored_name());
+      }
+      if (!inputs.empty()) asset.rules.push_back(rules::InputsRule(output.stored_name(), inputs));
     }
   }
 
@@ -308,9 +330,10 @@ class Stages final : public StagedPass {
 
   const contract::Contract& contract_;
   const contract::Asset& asset_;
-  source::Source& source_;
+  NotedSource source_;
   const JobOptions& options_;
   contract::Contract without_rules_;
+  StepInputs inputs_;
   std::optional<Flow> flow_;
   std::deque<Stage> stages_;
   // The source's undeclared columns, by whether the contract does anything with them.

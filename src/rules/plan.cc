@@ -1,6 +1,7 @@
 #include "rules/plan.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <mutex>
 #include <numeric>
@@ -15,6 +16,7 @@
 #include "rules/constraints.h"
 #include "rules/key_column.h"
 #include "rules/masked_input.h"
+#include "rules/merged_rows.h"
 #include "rules/partition_values.h"
 #include "rules/relationships.h"
 #include "rules/service_levels.h"
@@ -137,9 +139,41 @@ class Plan::Binder {
     BindPartitions();
     for (const contract::Rule& rule : asset_.rules) BindQuality(rule, nullptr);
     BindContractRules();
+    JudgeMergedRows();
   }
 
  private:
+  // A row test that may read a column which a change lacks.
+  struct Partial {
+    size_t index = 0;
+    const contract::Rule* declared = nullptr;
+    std::optional<FieldRef> field;
+  };
+
+  void JudgeMergedRows() {
+    if (!MergesRows(asset_, context_)) return;
+    const auto merged =
+        std::make_shared<MergedRows>(asset_, source_, changes_, context_, sql_memory_,
+                                     [&plan = plan_] { return plan.Prejudge(Round::kOwnParents); });
+    for (const auto& [index, declared, field] : partial_) {
+      Rule& rule = plan_.rules_[index];
+      const auto* const test = std::get_if<RowTest>(&rule.test);
+      if (test != nullptr && !test->prepare)
+        merged->Adapt(*declared, field ? &*field : nullptr, rule);
+    }
+  }
+
+  void BindInputsRule(const contract::Rule& rule) {
+    partial_.push_back({.index = plan_.rules_.size(), .declared = &rule});
+    Add({.name = rule.name,
+         .test = RowTest{.pick = [](const cast::Batch&) { return columnar::Rows(); }},
+         .demand = fmt::format(
+             "a change that brings all or none of the columns that {} is computed from, such as {}",
+             rule.columns.back(),
+             fmt::join(std::span(rule.columns).first(rule.columns.size() - 1), " and ")),
+         .is_quiet = true});
+  }
+
   void BindContractRules() {
     const auto describes = [](const contract::Rule& rule, const contract::ServiceLevel& level) {
       return rule.derived && rule.origin.path == level.origin.path;
@@ -365,7 +399,13 @@ class Plan::Binder {
     if (rule.native && rule.kind == RuleKind::kNotRunnable && rule.name.starts_with(kSla)) {
       return BindObjective(rule);
     }
+    if (IsInputsRule(rule)) return BindInputsRule(rule);
     const contract::Relationship* const relationship = RelationshipOf(rule, field);
+    // A null passes the valid values of ODCS, so a lacking column does too.
+    if (relationship == nullptr && (rule.native || rule.kind != RuleKind::kInvalidValues)) {
+      partial_.push_back(
+          {plan_.rules_.size(), &rule, field != nullptr ? std::optional(*field) : std::nullopt});
+    }
     const std::string& owner = field != nullptr ? field->name : asset_.stored_name();
     Rule bound{
         .name = rule.name.empty() ? fmt::format("{}.{}", owner, Keyword(rule.kind)) : rule.name,
@@ -497,6 +537,7 @@ class Plan::Binder {
   MaskedInput masked_;
   RelationshipBinder relationships_;
   std::set<std::string> names_;
+  std::vector<Partial> partial_;
 };
 
 Plan::Plan(const contract::Contract& contract, const contract::Asset& asset,

@@ -10,9 +10,9 @@
 
 #include "rules/key_bounds.h"
 #include "rules/key_column.h"
+#include "rules/lacking.h"
 #include "rules/row_tables.h"
 #include "rules/sql_rules.h"
-#include "source/columns.h"
 #include "sql/batch_query.h"
 #include "table/table.h"
 
@@ -281,30 +281,39 @@ class TableKeys::Search {
         Series(sides.groups, "g{0}")));
   }
 
-  // Their rows leave the stored value of the column as it is.
-  std::vector<size_t> InputsWithout(const Field& column) const {
-    const std::vector<source::Input>& inputs = owner_.source_.inputs();
-    std::vector<size_t> indexes;
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const std::vector<std::string>& names = inputs[i].columns;
-      if (!names.empty() && !source::FindColumn(names, column.stored_name())) indexes.push_back(i);
+  // The changes that leave the stored value of one of the key's columns as it is.
+  void FindLacking(const Key& key, const RowSet& deletes, RowSet& found) const {
+    std::vector<int> columns;
+    std::vector<Lacking> lacking;
+    for (const cast::FieldRef& field : key.fields) {
+      Lacking each(owner_.asset_, owner_.source_, field.path.front());
+      if (!each.possible() || std::ranges::contains(columns, field.path.front())) continue;
+      columns.push_back(field.path.front());
+      lacking.push_back(std::move(each));
     }
-    return indexes;
+    if (columns.empty()) return;
+    const cast::TypedSource::Scan scan = owner_.source_.StartScan(columns);
+    const cast::TypedSource::Reader read = scan.new_reader();
+    for (cast::Batch batch; read(batch);) {
+      for (size_t i = 0; i < columns.size(); ++i) {
+        // A step's default is a value, which a new key takes.
+        const columnar::Rows nulls = columnar::NullRows(*batch.columns[columns[i]].values);
+        const columnar::Rows given = columnar::Difference(nulls, lacking[i].In(batch, i));
+        found.Add(batch, columnar::Difference(nulls, columnar::Union(given, deletes.In(batch))));
+      }
+    }
   }
 
   // Of the newest rows of all primary keys, the one that had a value before keeps it, or else the
   // first. A rejected row leaves an older one in place, which may be another's rival in its turn.
-  std::string Losers(Sides& sides, const Verdicts& verdicts) {
+  std::string Losers(Sides& sides, const Verdicts& verdicts, const RowSet& lacking) {
     sql::TableSource accepted =
         Without(AsTable(owner_.source_), [&]() -> const RowSet& { return verdicts.rejected; });
     sql::TableSource upserts =
         Without(accepted, [&]() -> const RowSet& { return verdicts.deletes; });
     const std::string live = Select(sides, std::move(upserts), false);
-    const std::string changes = fmt::format(
-        "(FROM {} WHERE NOT (k0 IS NULL AND list_contains([{}]::BIGINT[], p >> {}) "
-        "AND p IN (SELECT p FROM {})))",
-        Select(sides, std::move(accepted), false), fmt::join(InputsWithout(*sides.fields[0]), ", "),
-        table::kRowBits, live);
+    const std::string changes = Select(
+        sides, Without(std::move(accepted), [&]() -> const RowSet& { return lacking; }), false);
     const std::string newest = fmt::format(
         "SELECT *, bool_or(p < 0) OVER (PARTITION BY {0}, {1}) AS held FROM {2} "
         "QUALIFY dense_rank() OVER (PARTITION BY {0} ORDER BY {3} p DESC) = 1",
@@ -324,9 +333,11 @@ class TableKeys::Search {
     }
     if (contested.empty()) return;
     const std::unique_ptr<Verdicts> verdicts = owner_.prejudge_();
+    std::vector<RowSet> lacking(keys_.size());
+    for (const size_t i : contested) FindLacking(keys_[i], verdicts->deletes, lacking[i]);
     for (bool changed = true; std::exchange(changed, false);) {
       for (const size_t i : contested) {
-        Pick(Losers(sides_[i], *verdicts), keys_[i]);
+        Pick(Losers(sides_[i], *verdicts, lacking[i]), keys_[i]);
         changed = RejectPicks(*verdicts) || changed;
       }
     }

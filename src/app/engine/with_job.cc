@@ -16,7 +16,9 @@
 #include "app/engine/skipped_rules.h"
 #include "app/engine/table_freshness.h"
 #include "app/engine/variables.h"
+#include "base/origin.h"
 #include "pipeline/field_notes.h"
+#include "pipeline/step_inputs.h"
 #include "table/options.h"
 
 namespace lakepact::app {
@@ -51,6 +53,24 @@ MasksByPath MaskedInput(FileSystem& fs, const contract::Contract& contract,
   table::FieldNotes notes = pipeline::NotesOf(stored.fields);
   std::erase_if(masks, [&](const auto& mask) { return !notes[mask.first].contains("mask"); });
   return masks;
+}
+
+// Each run would replace a group's row by that of its own records alone.
+void RefuseCombiningSteps(const WritePlan& plan, const RunRequest& run, Diagnostics& findings) {
+  const auto& source = plan.input.execution.source;
+  const bool declared = source && source->load_mode == contract::LoadMode::kIncremental;
+  const bool incremental = run.load_mode.empty() ? declared : run.load_mode == "incremental";
+  if (!incremental || run.replay || plan.strategy != contract::Strategy::kMerge) return;
+  for (const contract::Transformation& step : plan.input.execution.transformations) {
+    if (!pipeline::CombinesRecords(step)) continue;
+    findings.Add(
+        At(step.origin,
+           {.code = codes::kUnsupported,
+            .message = fmt::format("the transformation \"{}\" combines records, and an incremental "
+                                   "merge would replace each group by its new records alone",
+                                   step.keyword),
+            .hint = "pass --load-mode full, so that each run reads all the records"}));
+  }
 }
 
 void JudgeIdleRun(FileSystem& fs, const contract::Contract& contract, const contract::Asset& asset,
@@ -93,6 +113,7 @@ Report WithJob(FileSystem& fs, const Document& document, const CheckRequest& req
   }
   if (!source) return report;
   const WritePlan plan = PlanWrite(fs, *contract, *asset, document.name, request, run);
+  if (run != nullptr) RefuseCombiningSteps(plan, *run, findings);
   const auto others = FindReferencedAssets(fs, *asset, document.name, request, run,
                                            plan.strategy != contract::Strategy::kOverwrite);
   const auto kept = run != nullptr ? OpenKeptRows(fs, plan, *run) : nullptr;

@@ -1,0 +1,227 @@
+#include "pipeline/step_inputs.h"
+
+#include <arrow/array/array_base.h>
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "base/text.h"
+#include "transform/intake.h"
+
+namespace lakepact::pipeline {
+namespace {
+
+namespace step = contract::step;
+using transform::Names;
+using Columns = std::vector<std::string>;
+// A step's outputs, each with the columns that the step makes it from.
+using Made = std::map<std::string, Columns>;
+
+Columns NamedIn(const std::string& expression, transform::Flow& flow) {
+  Columns names;
+  for (const std::string& name : flow.Parse(expression).names) {
+    if (flow.Find(name) != nullptr) names.push_back(name);
+  }
+  return names;
+}
+
+template <typename Step>
+Made MadeBy(const Step& each, const Names& before, transform::Flow& flow) {
+  Made made;
+  if constexpr (std::is_same_v<Step, step::Derive>) {
+    made[each.output] = NamedIn(each.expression, flow);
+  } else if constexpr (std::is_same_v<Step, step::Rename>) {
+    for (const auto& [from, to] : each.names) {
+      if (!before.contains(AsciiLower(from))) continue;
+      made[to].push_back(from);
+      if (before.contains(AsciiLower(to))) made[to].push_back(to);
+    }
+  } else if constexpr (std::is_same_v<Step, step::Lookup>) {
+    made[each.output] = {each.match.column};
+  } else if constexpr (std::is_same_v<Step, step::Join>) {
+    for (const std::string& name : each.link_columns)
+      made[each.prefix + name] = {each.match.column};
+  } else if constexpr (std::is_same_v<Step, step::Coalesce>) {
+    made[each.output] = each.inputs;
+  } else if constexpr (std::is_same_v<Step, step::DateDiff>) {
+    made[each.output] = {each.from, each.to};
+  } else if constexpr (std::is_same_v<Step, step::DateRangeExplode>) {
+    made[each.output] = {each.start};
+  } else if constexpr (requires {
+                         each.input;
+                         each.output;
+                       }) {
+    made[each.output] = {each.input};
+  } else if constexpr (std::is_same_v<Step, step::Sql> || std::is_same_v<Step, step::Rollup> ||
+                       std::is_same_v<Step, step::Pivot> || std::is_same_v<Step, step::Unpivot>) {
+    for (const transform::Column& column : flow.columns()) {
+      Columns& inputs = made[column.name];
+      for (const std::string& name : column.origins) {
+        if (before.contains(name) || flow.IsUsed(name)) inputs.push_back(name);
+      }
+    }
+  }
+  return made;
+}
+
+// Shows each batch to a function, which may change it.
+class VisitedScan final : public source::Scan {
+ public:
+  VisitedScan(std::unique_ptr<source::Scan> scan, std::function<void(source::Batch&)> visit)
+      : scan_(std::move(scan)), visit_(std::move(visit)) {}
+
+  std::unique_ptr<Reader> NewReader() override { return std::make_unique<VisitedReader>(*this); }
+  double progress() const override { return scan_->progress(); }
+
+ private:
+  class VisitedReader final : public Reader {
+   public:
+    explicit VisitedReader(VisitedScan& scan) : scan_(scan), reader_(scan.scan_->NewReader()) {}
+
+    bool Next(source::Batch& batch) override {
+      if (!reader_->Next(batch)) return false;
+      scan_.visit_(batch);
+      return true;
+    }
+
+   private:
+    VisitedScan& scan_;
+    std::unique_ptr<Reader> reader_;
+  };
+
+  std::unique_ptr<source::Scan> scan_;
+  std::function<void(source::Batch&)> visit_;
+};
+
+int64_t RecordOf(const source::Batch& batch, int64_t row) {
+  return (int64_t{batch.input} << transform::kInputShift) + batch.RowNumber(row);
+}
+
+bool GroupsRows(const std::string& query) {
+  std::string text = AsciiLower(query);
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\t' || c == '\r'; }, ' ');
+  // A group in parentheses belongs to a subquery, which may well read a link.
+  int depth = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\'') quoted = !quoted;
+    if (quoted) continue;
+    depth += static_cast<int>(text[i] == '(') - static_cast<int>(text[i] == ')');
+    const std::string_view rest = std::string_view(text).substr(i);
+    if (depth == 0 && rest.starts_with(" group ") && Trim(rest.substr(6)).starts_with("by")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool CombinesRecords(const contract::Transformation& step) {
+  if (const auto* const sql = std::get_if<step::Sql>(&step.operation))
+    return GroupsRows(sql->query);
+  return std::holds_alternative<step::Rollup>(step.operation) ||
+         std::holds_alternative<step::Pivot>(step.operation);
+}
+
+void StepInputs::Note(const contract::Transformation& step,
+                      const std::vector<transform::Column>& before, transform::Flow& flow) {
+  combined_ = combined_ || CombinesRecords(step);
+  Names names;
+  for (const transform::Column& column : before) names.insert(AsciiLower(column.name));
+  const Made made =
+      std::visit([&](const auto& kind) { return MadeBy(kind, names, flow); }, step.operation);
+  std::map<std::string, Names> next = made_;
+  for (const auto& [output, inputs] : made) next[AsciiLower(output)] = Behind(inputs);
+  made_ = std::move(next);
+}
+
+Names StepInputs::Behind(const Columns& columns) const {
+  Names names;
+  for (const std::string& column : columns) {
+    const auto found = made_.find(AsciiLower(column));
+    names.insert_range(found != made_.end() ? found->second : Names{AsciiLower(column)});
+  }
+  return names;
+}
+
+Names StepInputs::Of(const std::string& column, const contract::Asset& asset) const {
+  Names names = Behind({column});
+  for (const std::string& name : Behind(asset.primary_key)) names.erase(name);
+  return names;
+}
+
+NotedSource::NotedSource(source::Source& rows) : rows_(rows) {
+  is_json_.reserve(rows.inputs().size());
+  for (const source::Input& input : rows.inputs()) is_json_.push_back(input.is_json());
+}
+
+std::unique_ptr<source::Scan> NotedSource::StartScan(Columns columns) {
+  std::unique_ptr<source::Scan> scan = rows_.StartScan(columns);
+  return std::make_unique<VisitedScan>(
+      std::move(scan),
+      [this, columns = std::move(columns)](const source::Batch& batch) { Note(columns, batch); });
+}
+
+void NotedSource::Note(const Columns& columns, const source::Batch& batch) {
+  const std::lock_guard lock(mutex_);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    Notes& notes = notes_[AsciiLower(columns[i])];
+    const columnar::ArrayPtr& values = batch.columns[i];
+    if (!values && !is_json_[batch.input]) continue;
+    int64_t count = 0;
+    const auto add = [&](int64_t row) {
+      // A folder's name may have given the column a value.
+      if (values && values->IsValid(row)) return;
+      notes.records.Add(RecordOf(batch, row));
+      ++count;
+    };
+    if (!values) {
+      for (int64_t row = 0; row < batch.rows; ++row) add(row);
+    } else if (i < batch.lacking.size()) {
+      std::ranges::for_each(batch.lacking[i], add);
+    }
+    if (count < batch.rows) notes.given.insert(batch.input);
+  }
+}
+
+columnar::Rows NotedSource::Lacking(const source::Batch& batch, const Names& columns,
+                                    bool several) const {
+  if (columns.empty()) return {};
+  bool given_anywhere = false;
+  std::vector<const rules::RowSet*> given_here;
+  for (const std::string& column : columns) {
+    const auto found = notes_.find(column);
+    if (found == notes_.end() || found->second.given.empty()) continue;
+    given_anywhere = true;
+    if (!found->second.given.contains(batch.input)) continue;
+    if (found->second.records.size() == 0) return {};
+    given_here.push_back(&found->second.records);
+  }
+  columnar::Rows rows;
+  for (int32_t row = 0; row < batch.rows; ++row) {
+    // A row numbered 0 comes from no one record.
+    if (given_anywhere && (several || batch.RowNumber(row) == 0)) continue;
+    const auto lacks = [&](const rules::RowSet* set) {
+      return set->Contains(RecordOf(batch, row));
+    };
+    if (std::ranges::all_of(given_here, lacks)) rows.push_back(row);
+  }
+  return rows;
+}
+
+std::unique_ptr<source::Scan> TracedRows::StartScan(Columns columns) {
+  std::vector<Names> inputs;
+  inputs.reserve(columns.size());
+  for (const std::string& column : columns) inputs.push_back(inputs_.Of(column, asset_));
+  return std::make_unique<VisitedScan>(
+      rows_.StartScan(std::move(columns)),
+      [this, inputs = std::move(inputs)](source::Batch& batch) {
+        batch.lacking.clear();
+        for (const Names& names : inputs) {
+          batch.lacking.push_back(origin_.Lacking(batch, names, inputs_.combined()));
+        }
+      });
+}
+
+}  // namespace lakepact::pipeline
