@@ -138,7 +138,9 @@ class Stages final : public StagedPass {
     flow_.emplace(asset_, source_, columns,
                   Flow::Options{.memory_limit = options_.memory_limit / 2,
                                 .poll = [this] { Poll(); },
-                                .links = options_.links.get()});
+                                .links = options_.links.get(),
+                                .op_column = options_.changes.op_column,
+                                .delete_values = options_.changes.delete_values});
     if (rejects_unknown_) RejectUnknown();
     const transform::Phases phases = transform::SplitPhases(asset_.execution.transformations);
     if (!BindPhase(phases.pre, findings)) return false;

@@ -18,6 +18,18 @@ namespace {
               "changes with --order-by");
 }
 
+void RefuseRival(const Arrival& arrival, int64_t number) {
+  const Arrival::Overtaker* const overtaker = FindOvertaker(arrival, number);
+  if (overtaker == nullptr || !IsRival(*overtaker)) return;
+  throw Error(
+      codes::kChangeOrder,
+      fmt::format("one delivery to the source table held a key twice, and the table has not "
+                  "kept the order of those rows; one of them is in {}",
+                  arrival.name),
+      "name the column that orders the changes with --order-by, or in scd2 with "
+      "timestamp_field; or remove the older row with `lakepact table delete`");
+}
+
 }  // namespace
 
 const Arrival::Overtaker* FindOvertaker(const Arrival& arrival, int64_t number) {
@@ -28,6 +40,9 @@ const Arrival::Overtaker* FindOvertaker(const Arrival& arrival, int64_t number) 
 }
 
 void FileOrderCheck::Next(const Arrival& arrival) {
+  RefuseRival(arrival, stored_number_);
+  if (previous_ != nullptr) RefuseRival(arrival, previous_->first);
+  previous_ = &arrival;
   if (arrival.modified_ms == 0) return;
   if (newest_ == nullptr || arrival.modified_ms > newest_->modified_ms) newest_ = &arrival;
   if (TimesContradict(newest_->modified_ms, arrival.modified_ms))
@@ -50,7 +65,8 @@ bool ArrivalOrder::IsAfterStored(int32_t row, int32_t first) {
   const Arrival* const arrival = plan_.ArrivalOf(positions_[row]);
   if (arrival == nullptr) return true;
   const int64_t stored = NumbersOf(plan_.layout, *stored_.rows)[stored_.current[first]];
-  if (!plan_.replays) return FindOvertaker(*arrival, stored) == nullptr;
+  if (FindOvertaker(*arrival, stored) != nullptr) return false;
+  if (!plan_.replays) return true;
   if (arrival->first == 0) return IsUnchangedSince(arrival->snapshot_id, first);
   return plan_.NumberOf(positions_[row]) >= stored;
 }

@@ -16,7 +16,12 @@ namespace lakepact::table {
 /// The overtaker of `arrival` whose rows have this sequence number, or null.
 const Arrival::Overtaker* FindOvertaker(const Arrival& arrival, int64_t number);
 
-/// Checks that the names and times of the files that change one key agree about their order.
+/// An overtaker without a name is a rival: rows of the same delivery, in this run or an earlier
+/// one, of which nothing tells whether they are newer.
+inline bool IsRival(const Arrival::Overtaker& overtaker) { return overtaker.name.empty(); }
+
+/// Checks that no row of one key meets a rival, and that the names and times of their files agree
+/// about their order.
 class FileOrderCheck {
  public:
   /// Takes the sequence number of the key's stored version, or 0.
@@ -27,6 +32,7 @@ class FileOrderCheck {
 
  private:
   int64_t stored_number_;
+  const Arrival* previous_ = nullptr;
   const Arrival* newest_ = nullptr;
 };
 

@@ -91,7 +91,12 @@ class Fold {
 
  private:
   bool NeedsLookup() const {
-    const auto is_overtaken = [](const Arrival& arrival) { return !arrival.overtakers.empty(); };
+    const auto is_overtaken = [&](const Arrival& arrival) {
+      // Rivals within this run say nothing of stored rows.
+      return std::ranges::any_of(arrival.overtakers, [&](const Arrival::Overtaker& each) {
+        return each.first < plan_.arrivals.front().first;
+      });
+    };
     return plan_.moves_keys() ||
            (!overwrite_ && (plan_.replays || !plan_.changes.is_native() || absent_.any() ||
                             std::ranges::any_of(plan_.arrivals, is_overtaken)));

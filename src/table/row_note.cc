@@ -58,7 +58,7 @@ void AttachDeliveries(const paimon::Store& store, Deliveries deliveries,
                       paimon::CommitRequest& request) {
   std::set<int> inputs;
   for (const auto& [name, runs] : deliveries) inputs.insert_range(std::views::keys(runs));
-  if (inputs.size() < 2) deliveries.clear();
+  if (inputs.empty() || *inputs.rbegin() == 0) deliveries.clear();
   // Its note tells an overwrite from another writer's delete, whose files hold old rows.
   if (deliveries.empty() && !request.replaced) return;
   AttachNote(store, {.deliveries = std::move(deliveries)}, request);

@@ -38,8 +38,10 @@ ArrivalOrder::ArrivalOrder(const table::WriteOptions& options) : options_(option
 }
 
 bool ArrivalOrder::LeavesOut(const KeyRows& input, int32_t row, int64_t stored_number) {
-  if (!options_.replays || !lsm::IsClockNumber(stored_number)) return false;
-  if (stored_number <= input.numbers[row]) return false;
+  const bool is_overtaken =
+      !inputs_.empty() && table::FindOvertaker(ArrivalOf(input, row), stored_number) != nullptr;
+  if (!options_.replays || !lsm::IsClockNumber(stored_number)) return is_overtaken;
+  if (stored_number <= input.numbers[row] && !is_overtaken) return false;
   ++left_out_;
   return true;
 }

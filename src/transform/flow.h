@@ -56,6 +56,9 @@ class Flow {
     std::function<void()> poll;
     /// May be null.
     const Links* links = nullptr;
+    /// The run's operation column, if it has one, and the further operations that delete.
+    std::string op_column;
+    std::vector<std::string> delete_values;
   };
 
   struct Counts {
@@ -70,6 +73,7 @@ class Flow {
 
   sql::Connection& connection() { return connection_; }
   const contract::Asset& asset() const { return asset_; }
+  const Options& options() const { return options_; }
   const std::vector<Column>& columns() const { return columns_; }
   /// The view that holds the rows so far, with `sql::kPosition`.
   const std::string& view() const { return view_; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "sql/batch_query.h"
@@ -121,17 +122,53 @@ void Bind(const step::Drop& drop, Flow& flow) {
   flow.Then(std::move(columns), {});
 }
 
+// The operation column under the name that it has so far, or null.
+const Column* FindOperation(const Flow& flow) {
+  std::string name = flow.options().op_column;
+  for (const auto& each : std::views::reverse(flow.asset().execution.transformations)) {
+    const auto* const rename = std::get_if<step::Rename>(&each.operation);
+    if (rename == nullptr) continue;
+    for (const auto& [from, to] : rename->names) {
+      if (flow.Find(name) == nullptr && EqualsIgnoreAsciiCase(to, name)) name = from;
+    }
+  }
+  return name.empty() ? nullptr : flow.Find(name);
+}
+
+// SQL that is true for a row that deletes its key, and false for any other.
+std::string IsDelete(const Flow& flow) {
+  const Column* const operation = FindOperation(flow);
+  if (operation == nullptr) return "false";
+  std::string words = "'d', '-d', '-u', 'delete'";
+  for (const std::string& word : flow.options().delete_values)
+    words += ", " + QuoteText(AsciiLower(word));
+  return fmt::format("coalesce(lower(trim({})) IN ({}), false)",
+                     AsText(operation->sql, operation->type), words);
+}
+
+// A delete has no values to judge, so it passes, unless the filter is about the operation itself.
 void Bind(const step::Filter& filter, Flow& flow) {
   std::string keeps =
       fmt::format("CAST({} AS BOOLEAN)", BindExpression(filter.predicate, flow).sql);
-  if (const Column* const change = flow.Find(kChangeColumn)) {
-    keeps = fmt::format("(CASE WHEN {} = 'D' THEN true ELSE {} END)", change->sql, keeps);
+  const Column* const operation = FindOperation(flow);
+  if (operation != nullptr &&
+      !flow.Parse(filter.predicate).names.contains(AsciiLower(operation->name))) {
+    keeps = fmt::format("(CASE WHEN {} THEN true ELSE {} END)", IsDelete(flow), keeps);
   }
   GuardErrors(keeps, flow.asset().stored_name() + ".filter", flow);
   const bool has_window =
       !Binds(flow.connection(),
              flow.Over(flow.view(), fmt::format("FROM {} AS source WHERE {}", flow.view(), keeps)));
-  flow.Set({}, {.tail = (has_window ? "QUALIFY " : "WHERE ") + keeps, .counted = true});
+  std::vector<Column> changed;
+  if (const Column* const change = flow.Find(kChangeColumn);
+      change != nullptr && change == FindOperation(flow) && change->type == kText) {
+    const std::string is_upsert = fmt::format("{} = '{}'", change->sql, kFilterUpsert);
+    changed.emplace_back(*change).sql =
+        fmt::format("CASE WHEN {} AND {} IS NOT TRUE THEN '{}' ELSE {} END", is_upsert, keeps,
+                    kFilterDelete, change->sql);
+    keeps = fmt::format("({} OR {})", is_upsert, keeps);
+  }
+  flow.Set(changed, {.tail = (has_window ? "QUALIFY " : "WHERE ") + keeps, .counted = true});
 }
 
 // Among equals, a descending order keeps the last record and an ascending one the first.
@@ -140,7 +177,9 @@ void Bind(const step::Deduplicate& deduplicate, Flow& flow) {
   std::vector<std::string> key;
   for (const std::string& name : deduplicate.key) key.push_back(flow.Typed(name).sql);
   std::string order;
+  std::string unsorted = "false";
   for (const std::string& name : deduplicate.sort_by) {
+    unsorted += fmt::format(" OR {} IS NULL", flow.Typed(name).sql);
     order += fmt::format("{} {} NULLS LAST, ", flow.Typed(name).sql, direction);
   }
   const std::string blank = fmt::format("{} IS NULL", fmt::join(key, " IS NULL OR "));
@@ -153,9 +192,11 @@ void Bind(const step::Deduplicate& deduplicate, Flow& flow) {
                    "a key without null"},
                   blank);
   }
+  // A delete without a value to sort by has no place among the rows, so the merge settles it.
+  const std::string passes = fmt::format("{} OR ({} AND ({}))", blank, IsDelete(flow), unsorted);
   flow.Set({}, {.tail = fmt::format(
-                    "QUALIFY {} OR row_number() OVER (PARTITION BY {} ORDER BY {}{} {}) = 1", blank,
-                    fmt::join(key, ", "), order, kPosition, direction),
+                    "QUALIFY {} OR row_number() OVER (PARTITION BY {} ORDER BY {}{} {}) = 1",
+                    passes, fmt::join(key, ", "), order, kPosition, direction),
                 .counted = true});
 }
 

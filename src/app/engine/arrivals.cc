@@ -5,8 +5,10 @@
 #include <map>
 #include <numeric>
 #include <ranges>
+#include <set>
 #include <span>
 
+#include "app/engine/delivery_places.h"
 #include "app/engine/strategy.h"
 #include "contract/odcs.h"
 #include "lsm/clock.h"
@@ -150,6 +152,128 @@ void ArriveAgain(const IntakeContext& context, const paimon::Store& target,
   Rank(arrivals, [&](size_t i) { return std::pair(arrivals[i].first, arrivals[i].snapshot_id); });
 }
 
+// Puts the inputs from an append table in the order of the deliveries that first brought their
+// rows.
+class DeliveryOrder {
+ public:
+  DeliveryOrder(const IntakeContext& context, const paimon::Store& target,
+                std::span<const TakenFile> files, std::vector<Arrival>& arrivals)
+      : context_(context),
+        target_(target),
+        files_(files),
+        arrivals_(arrivals),
+        source_(context.fs, context.intake.table.location),
+        replays_(context.intake.mode == table::Intake::Mode::kReplay),
+        is_dated_(!context.plan.changes.order_columns.empty()) {}
+
+  void Apply() {
+    std::set<std::string> locations(std::from_range,
+                                    std::views::transform(files_, &TakenFile::location));
+    places_ = FindDeliveryPlaces(source_, locations);
+    if (places_.empty() || std::ranges::contains(arrivals_, 0, &Arrival::first)) return;
+    const auto has_replayed = [&] {
+      return std::ranges::any_of(std::views::values(places_), &DeliveryPlace::is_replayed);
+    };
+    if (replays_ || (!context_.intake.whole_table && has_replayed())) {
+      FindTaken();
+      locations.insert_range(
+          std::views::transform(std::views::values(taken_), &TakenFile::location));
+      places_ = FindDeliveryPlaces(source_, locations);
+      if (!has_replayed()) return;
+    }
+    Renumber();
+  }
+
+ private:
+  void FindTaken() {
+    for (const table::PastIntake& run : context_.history.runs) {
+      if (run.intake.table.location != context_.intake.table.location) continue;
+      for (const TakenFile& file : run.intake.files) {
+        if (file.arrival != 0) taken_[file.arrival] = &file;
+      }
+    }
+  }
+
+  const DeliveryPlace* PlaceOf(const TakenFile& file) const {
+    const auto found = places_.find(file.location);
+    return found == places_.end() ? nullptr : &found->second;
+  }
+
+  // All the inputs get new numbers, so only their overtakers say which stored rows are newer.
+  void Renumber() {
+    // An input without a place stays behind the one before it.
+    std::vector<Delivery> latest(files_.size());
+    for (size_t i = 0; i < files_.size(); ++i) {
+      if (const DeliveryPlace* const place = PlaceOf(files_[i])) {
+        latest[i] = place->latest;
+      } else if (i > 0) {
+        latest[i] = latest[i - 1];
+      }
+    }
+    const int64_t now = lsm::ReadClock(FirstFreeNumber(context_, target_));
+    const std::vector<size_t> order = Rank(arrivals_, [&](size_t i) { return latest[i]; });
+    int64_t clock = now;
+    for (size_t rank = 0; rank < order.size(); ++rank) {
+      const size_t i = order[rank];
+      AddStoredOvertakers(i, now);
+      arrivals_[i].first = clock;
+      clock += arrivals_[i].span = SpanOf(files_[i]);
+      const DeliveryPlace* const own = PlaceOf(files_[i]);
+      if (own == nullptr || is_dated_) continue;
+      size_t begin = rank;
+      while (begin > 0 && latest[order[begin - 1]] >= own->earliest) --begin;
+      for (const size_t other : std::span(order).subspan(begin, rank - begin)) {
+        const DeliveryPlace* const place = PlaceOf(files_[other]);
+        if (place == nullptr || !own->Rivals(*place)) continue;
+        AddRange(i, arrivals_[other].first, arrivals_[other].span, /*is_rival=*/true);
+      }
+    }
+  }
+
+  // Whatever was stored since the rows were due is newer, but for the rows of earlier deliveries.
+  void AddStoredOvertakers(size_t i, int64_t now) {
+    const DeliveryPlace* const own = PlaceOf(files_[i]);
+    if (!replays_ && (own == nullptr || !own->is_replayed())) return;
+    int64_t from = replays_ ? arrivals_[i].first : now;
+    for (const auto& [first, file] : taken_) {
+      const DeliveryPlace* const place = PlaceOf(*file);
+      if (own == nullptr || place == nullptr) continue;
+      const bool is_rival = own->Rivals(*place) && !is_dated_;
+      if (place->earliest > own->latest) {
+        from = std::min(from, first);
+        continue;
+      }
+      if (from < first) AddRange(i, from, first - from, /*is_rival=*/false);
+      if (from <= first) from = first + SpanOf(*file);
+      if (is_rival) AddRange(i, first, SpanOf(*file), /*is_rival=*/true);
+    }
+    if (from < now) AddRange(i, from, now - from, /*is_rival=*/false);
+  }
+
+  void AddRange(size_t i, int64_t first, int64_t span, bool is_rival) {
+    std::vector<Arrival::Overtaker>& ranges = arrivals_[i].overtakers;
+    const std::string_view name = is_rival ? "" : "a later delivery";
+    if (!ranges.empty() && ranges.back().name == name &&
+        ranges.back().first + ranges.back().span == first) {
+      ranges.back().span += span;
+    } else {
+      ranges.push_back({std::string(name), first, span});
+    }
+  }
+
+  const IntakeContext& context_;
+  const paimon::Store& target_;
+  std::span<const TakenFile> files_;
+  std::vector<Arrival>& arrivals_;
+  paimon::Store source_;
+  bool replays_;
+  // A column orders the changes, so arrival only breaks ties.
+  bool is_dated_;
+  DeliveryPlaces places_;
+  // What earlier runs took from the source, by its first number.
+  std::map<int64_t, const TakenFile*> taken_;
+};
+
 }  // namespace
 
 std::vector<Arrival> PlanArrivals(IntakeContext& context, const source::Source& source) {
@@ -169,6 +293,8 @@ std::vector<Arrival> PlanArrivals(IntakeContext& context, const source::Source& 
   const paimon::Store target(context.fs, context.intake.target);
   const bool replays = context.intake.mode == table::Intake::Mode::kReplay;
   (replays ? ArriveAgain : ArriveNow)(context, target, files, arrivals);
+  if (!context.intake.table.location.empty())
+    DeliveryOrder(context, target, files, arrivals).Apply();
   for (const auto& [file, arrival] : std::views::zip(files, arrivals)) {
     if (TakenFile* const record = records[file.location]) {
       record->arrival = arrival.first;

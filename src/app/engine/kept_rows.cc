@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <deque>
+#include <ranges>
+#include <set>
 #include <utility>
 
 #include "app/engine/inputs.h"
@@ -12,7 +14,9 @@
 #include "contract/field_id.h"
 #include "contract/storage_type.h"
 #include "contract/variables.h"
+#include "paimon/binary_row.h"
 #include "paimon/data/arrow_types.h"
+#include "pipeline/overwrite_record.h"
 #include "rules/sql_rules.h"
 #include "scan/table_scan.h"
 #include "table/column_rules.h"
@@ -127,8 +131,9 @@ class Projection {
 
 class KeptInTable final : public KeptRows {
  public:
-  KeptInTable(paimon::Store store, Layout layout)
-      : store_(std::move(store)), layout_(std::move(layout)) {}
+  // `vacated` names partitions that the run replaces whatever rows it has.
+  KeptInTable(paimon::Store store, Layout layout, std::optional<pipeline::OverwriteRecord> vacated)
+      : store_(std::move(store)), layout_(std::move(layout)), vacated_(std::move(vacated)) {}
 
   const Layout& layout() const override { return layout_; }
 
@@ -148,13 +153,14 @@ class KeptInTable final : public KeptRows {
     if (!MayHaveRows()) return std::nullopt;
     const scan::TableScan table(store_, store_.LatestSchema().value(), snapshot_);
     const Projection projection(table.schema(), columns);
-    const auto start = [table, projection,
+    const auto start = [table, projection, gone = FindVacated(table.schema()),
                         bounds = projection.OnTable(filter)](const std::vector<int>& wanted) {
       const scan::Scan rows =
           table.Start({.fields = projection.FieldsOf(wanted), .filter = bounds});
-      return [rows, projection, wanted]() -> sql::BatchReader {
-        return [read = rows.NewReader(), projection, wanted]() -> BatchPtr {
-          const std::optional<scan::ScanBatch> next = read();
+      return [rows, projection, wanted, gone]() -> sql::BatchReader {
+        return [read = rows.NewReader(), projection, wanted, gone]() -> BatchPtr {
+          std::optional<scan::ScanBatch> next = read();
+          while (next && gone.contains(next->file->partition)) next = read();
           return next ? projection.Apply(*next->batch.rows, wanted) : nullptr;
         };
       };
@@ -167,8 +173,22 @@ class KeptInTable final : public KeptRows {
   }
 
  private:
+  std::set<std::string> FindVacated(const paimon::TableSchema& schema) const {
+    std::set<std::string> partitions;
+    if (!vacated_ || !snapshot_) return partitions;
+    const std::vector<paimon::DataField> columns = paimon::PartitionFields(schema);
+    const std::vector<paimon::DataType> types(
+        std::from_range, std::views::transform(columns, &paimon::DataField::type));
+    for (const paimon::ManifestEntry& entry : store_.LiveEntries(*snapshot_)) {
+      if (vacated_->Replaced(paimon::DeserializeRow(entry.partition, types), columns))
+        partitions.insert(entry.partition);
+    }
+    return partitions;
+  }
+
   paimon::Store store_;
   Layout layout_;
+  std::optional<pipeline::OverwriteRecord> vacated_;
   bool has_looked_ = false;
   std::optional<paimon::Snapshot> snapshot_;
 };
@@ -236,7 +256,8 @@ std::unique_ptr<KeptRows> OpenKeptRows(FileSystem& fs, const WritePlan& plan,
                                        const RunRequest& run) {
   if (plan.strategy == Strategy::kScd2) return nullptr;
   if (plan.target.is_table()) {
-    return std::make_unique<KeptInTable>(StoreAt(fs, plan.target.table), LayoutOf(plan, run));
+    return std::make_unique<KeptInTable>(StoreAt(fs, plan.target.table), LayoutOf(plan, run),
+                                         pipeline::OverwriteRecord::Find(run.properties));
   }
   return std::make_unique<KeptInFiles>(fs, plan.target, LayoutOf(plan, run), run.check.cancelled);
 }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <utility>
+#include <variant>
 
 #include "app/engine/carried_columns.h"
 #include "app/engine/increment_refusal.h"
@@ -29,23 +30,6 @@ struct Changes {
   /// Some of `upserts` may replace earlier rows.
   bool has_updates = true;
 };
-
-// By its log, so far as that goes back. The files of deletes bring no rows.
-bool HasOnlyRowsOfRuns(const paimon::Store& store) {
-  table::CommitLog log(store);
-  for (int64_t id = store.LatestSnapshotId().value_or(0); id > 0; --id) {
-    const std::optional<table::LoggedCommit> commit = log.Find(id);
-    if (!commit) break;
-    if (commit->is_run || commit->kind == paimon::CommitKind::kCompact || commit->restored > 0 ||
-        !commit->purged.empty()) {
-      continue;
-    }
-    for (const table::BucketChange& bucket : commit->buckets) {
-      if (!std::ranges::all_of(bucket.added, &table::LoggedFile::has_deletes)) return false;
-    }
-  }
-  return true;
-}
 
 class KeyIncrement {
  public:
@@ -79,6 +63,12 @@ class KeyIncrement {
         !obstacle.empty()) {
       return Refuse("has deleted keys, which cannot be carried over: " + obstacle);
     }
+    if (const std::string obstacle = FindFilterObstacle();
+        changes->has_updates && !obstacle.empty()) {
+      return Refuse(
+          "may have replaced rows by ones that the filter removes, whose keys cannot be deleted: " +
+          obstacle);
+    }
     Take(*std::move(changes));
   }
 
@@ -88,8 +78,10 @@ class KeyIncrement {
   std::optional<Changes> Find(const RecordedChanges& recorded) {
     std::optional<Changes> stored = ReadStored(recorded);
     // What would stop the run may concern only keys that the target has never had.
+    const bool follows_updates =
+        context_.strategy != Strategy::kAppend && FindFilterObstacle().empty();
     const bool is_enough = stored && (stored->deletes.empty() || FindObstacle().empty()) &&
-                           !(context_.strategy == Strategy::kAppend && stored->has_updates);
+                           (follows_updates || !stored->has_updates);
     if (is_enough && !recorded.purged_deletes) return stored;
     if (std::optional<Changes> changes = CompareWithSnapshot()) return changes;
     if (std::optional<Changes> changes = CompareWithTarget(recorded)) return changes;
@@ -192,10 +184,28 @@ class KeyIncrement {
     return "";
   }
 
+  // A merge deletes the key of a row that a filter removes.
+  bool FilterDeletes() const {
+    const auto is_filter = [](const contract::Transformation& each) {
+      return std::holds_alternative<contract::step::Filter>(each.operation);
+    };
+    return context_.strategy == Strategy::kMerge &&
+           std::ranges::any_of(context_.asset.execution.transformations, is_filter);
+  }
+
+  std::string FindFilterObstacle() const {
+    if (!FilterDeletes()) return "";
+    if (!source::FindColumn(table_.columns(), transform::kChangeColumn)) return FindObstacle();
+    return fmt::format("it has its own column \"{}\"", transform::kChangeColumn);
+  }
+
   void Take(Changes changes) {
     // Under soft deletes, only a run with operations clears the mark of a key that has come back.
     const bool clears_marks = !settings_.soft_delete_column.empty() && FindObstacle().empty();
-    if (!changes.deletes.empty() || clears_marks) {
+    if (FilterDeletes() && FindFilterObstacle().empty()) {
+      context_.run.check.op_column = transform::kChangeColumn;
+      table_.AddOperations(context_.run.check.op_column, std::string(transform::kFilterDelete));
+    } else if (!changes.deletes.empty() || clears_marks) {
       const rules::Changes& own = context_.plan.changes;
       std::string& column = context_.run.check.op_column;
       column = own.op_column.empty() ? std::string(transform::kChangeColumn) : own.op_column;
@@ -220,6 +230,23 @@ class KeyIncrement {
 };
 
 }  // namespace
+
+// The files of deletes bring no rows.
+bool HasOnlyRowsOfRuns(const paimon::Store& store) {
+  table::CommitLog log(store);
+  for (int64_t id = store.LatestSnapshotId().value_or(0); id > 0; --id) {
+    const std::optional<table::LoggedCommit> commit = log.Find(id);
+    if (!commit) break;
+    if (commit->is_run || commit->kind == paimon::CommitKind::kCompact || commit->restored > 0 ||
+        !commit->purged.empty()) {
+      continue;
+    }
+    for (const table::BucketChange& bucket : commit->buckets) {
+      if (!std::ranges::all_of(bucket.added, &table::LoggedFile::has_deletes)) return false;
+    }
+  }
+  return true;
+}
 
 void KeepChangedKeys(IntakeContext& context, TableSource& table, const table::TakenTable& earlier) {
   KeyIncrement(context, table, earlier).Run();

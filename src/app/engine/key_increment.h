@@ -12,4 +12,7 @@ namespace lakepact::app {
 /// cannot follow these changes.
 void KeepChangedKeys(IntakeContext& context, TableSource& table, const table::TakenTable& earlier);
 
+/// Whether runs brought all the table's rows, so far as its log goes back.
+bool HasOnlyRowsOfRuns(const paimon::Store& store);
+
 }  // namespace lakepact::app

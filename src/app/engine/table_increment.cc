@@ -1,6 +1,8 @@
 #include "app/engine/table_increment.h"
 
 #include <fmt/format.h>
+#include <filesystem>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -8,8 +10,10 @@
 #include "app/engine/key_increment.h"
 #include "app/engine/table_formats.h"
 #include "app/engine/table_reading.h"
+#include "app/engine/vacated_partitions.h"
 #include "base/text.h"
 #include "io/path.h"
+#include "table/commit_log.h"
 
 namespace lakepact::app {
 namespace {
@@ -21,8 +25,12 @@ using table::Continuity;
 struct Progress {
   // Null if it has read nothing.
   const table::TakenTable* version = nullptr;
+  // The last version whose deletes it has taken, which a full load does not.
+  const table::TakenTable* followed = nullptr;
   // The names of the data files, from the last run on that read them all.
   std::set<std::string> files;
+  // The last run read them all.
+  bool is_whole = false;
 };
 
 Progress FindProgress(const IntakeContext& context, const TableSource& table) {
@@ -33,6 +41,11 @@ Progress FindProgress(const IntakeContext& context, const TableSource& table) {
       continue;
     }
     progress.version = &run.intake.table;
+    if (progress.followed == nullptr || run.intake.mode != table::Intake::Mode::kFull ||
+        run.intake.replaces_all) {
+      progress.followed = progress.version;
+    }
+    progress.is_whole = run.intake.whole_table;
     if (run.intake.whole_table) progress.files.clear();
     for (const table::TakenFile& file : run.intake.files) {
       progress.files.emplace(io::BaseName(WithoutSuffix(file.location)));
@@ -79,6 +92,21 @@ void KeepAppendedRows(IntakeContext& context, TableSource& table, const Progress
   }
 }
 
+// Takes the changes from before a full load too. False if they cannot be taken: a full load is the
+// way past those.
+bool KeepPassedDeletes(IntakeContext& context, TableSource& table, const Progress& progress) {
+  if (context.strategy != Strategy::kMerge || table.key().empty() ||
+      progress.followed == progress.version || progress.followed->snapshot_id == 0 ||
+      progress.followed->snapshot_id == progress.version->snapshot_id) {
+    return false;
+  }
+  Diagnostics before = context.findings;
+  KeepChangedKeys(context, table, *progress.followed);
+  if (!context.findings.has_errors()) return true;
+  context.findings = std::move(before);
+  return false;
+}
+
 void NoteGone(IntakeContext& context, int64_t rows, const TableSource& table) {
   if (rows == 0) return;
   context.findings.Add(
@@ -90,36 +118,75 @@ void NoteGone(IntakeContext& context, int64_t rows, const TableSource& table) {
 
 }  // namespace
 
+void RecogniseTable(IntakeContext& context, const TableSource& table) {
+  const table::TakenTable& now = table.version();
+  const std::string location = EscapeInvalidUtf8(now.location);
+  const auto is_same = [&](const table::TakenTable& read) {
+    std::error_code unknown;
+    if (std::filesystem::equivalent(read.location, now.location, unknown)) return true;
+    if (read.commit.empty() || now.commit.empty() || read.snapshot_id > now.snapshot_id)
+      return false;
+    const auto commit =
+        table::CommitLog(paimon::Store(context.fs, now.location)).Find(read.snapshot_id);
+    return commit && commit->identity == read.commit;
+  };
+  // The last run from each path decides.
+  std::map<std::string, bool> verdicts = {{"", false}, {location, true}};
+  for (table::PastIntake& run : std::views::reverse(context.history.runs)) {
+    table::TakenTable& read = run.intake.table;
+    const auto [verdict, is_new] = verdicts.try_emplace(read.location);
+    if (is_new) verdict->second = is_same(read);
+    if (verdict->second) read.location = location;
+  }
+}
+
 std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
                                             std::unique_ptr<TableSource> table) {
   table = PreferViewedTable(context.fs, std::move(table));
   const table::TakenTable& now = table->version();
+  RecogniseTable(context, *table);
   const Progress progress = FindProgress(context, *table);
   const table::TakenTable* const earlier = progress.version;
-  if (earlier != nullptr && earlier->snapshot_id == now.snapshot_id &&
-      earlier->commit == now.commit) {
+  const bool overwrites = context.strategy == Strategy::kOverwrite;
+  const bool is_chosen = KeepPassedDeletes(context, *table, progress);
+  if (!is_chosen && earlier != nullptr && earlier->snapshot_id == now.snapshot_id &&
+      earlier->commit == now.commit && (progress.is_whole || !overwrites)) {
     return nullptr;
   }
+  if (overwrites && earlier != nullptr) VacateEarlierPartitions(context, *table);
   context.intake.table = now;
-  if (earlier == nullptr || earlier->snapshot_id == 0 || context.strategy == Strategy::kOverwrite) {
+  if (earlier == nullptr || earlier->snapshot_id == 0 || overwrites) {
     context.intake.whole_table = true;
     table->SortByArrival();
   } else if (table->key().empty()) {
     KeepAppendedRows(context, *table, progress);
-  } else {
+  } else if (!is_chosen) {
     KeepChangedKeys(context, *table, *earlier);
   }
   if (context.findings.has_errors()) return nullptr;
   table->KeepFiles([&](const source::Input& input) { return context.Admits(LocationOf(input)); });
-  return table->has_files() ? std::move(table) : nullptr;
+  // A source that has been emptied is news for an overwrite.
+  return table->has_files() || (overwrites && earlier != nullptr) ? std::move(table) : nullptr;
 }
 
 std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
                                              std::unique_ptr<TableSource> table, DueRows& due) {
   table = PreferViewedTable(context.fs, std::move(table));
   context.intake.table = table->version();
+  std::map<std::string, std::string> read_at;
+  for (const auto& [location, each] : due) read_at[location] = each.table->location;
+  RecogniseTable(context, *table);
   std::map<std::string, int64_t> paths;
   for (const auto& [location, each] : due) {
+    if (read_at[location] != each.table->location) {
+      context.findings.Add(
+          {.code = codes::kSourceChanged,
+           .message = fmt::format("rows of {} were quarantined under its other path {}",
+                                  table->version().location, read_at[location]),
+           .hint =
+               "make that path lead to the table, if only by a link, and replay without --source"});
+      return nullptr;
+    }
     // The rules that judge a delete have kept its key out of the target, too.
     if (each.table->location == table->version().location && !location.ends_with(kDeletesSuffix)) {
       paths.emplace(location, each.table->snapshot_id);

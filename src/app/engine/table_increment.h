@@ -16,4 +16,7 @@ std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
 std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
                                              std::unique_ptr<TableSource> table, DueRows& due);
 
+/// Gives `table`'s location to the runs in the context's history that read it under another path.
+void RecogniseTable(IntakeContext& context, const TableSource& table);
+
 }  // namespace lakepact::app

@@ -9,6 +9,8 @@
 #include <roaring/roaring64map.hh>
 #include <utility>
 
+#include "transform/change_column.h"
+
 namespace lakepact::app {
 namespace {
 
@@ -134,9 +136,12 @@ class TableScan final : public source::Scan {
     for (const std::optional<size_t>& place : ReaderOf(file).places) {
       batch.columns.push_back(place ? rows.column(static_cast<int>(*place)) : nullptr);
     }
+    const std::string_view upsert =
+        pass_.delete_operation == transform::kFilterDelete ? transform::kFilterUpsert : "U";
     for (const size_t place : pass_.operation_places) {
       if (!file.removes && batch.columns[place]) continue;
-      const std::string_view word = file.removes ? std::string_view(pass_.delete_operation) : "U";
+      const std::string_view word =
+          file.removes ? std::string_view(pass_.delete_operation) : upsert;
       batch.columns[place] = columnar::TextArray(std::vector(batch.rows, word));
     }
     return batch;
