@@ -13,6 +13,7 @@
 #include "pipeline/stages.h"
 #include "pipeline/step_inputs.h"
 #include "rules/merged_rows.h"
+#include "source/columns.h"
 #include "source/misspelling.h"
 #include "transform/steps.h"
 
@@ -123,6 +124,7 @@ class Stages final : public StagedPass {
     outcome.rows_read = flow_->counts().read;
     outcome.rows_removed = flow_->counts().removed;
     outcome.rows_added = flow_->counts().added;
+    if (outcome.rows_removed > 0) RequireFilteredColumns(findings);
     return outcome;
   }
 
@@ -163,6 +165,9 @@ class Stages final : public StagedPass {
         const std::vector<transform::Column> before = flow_->columns();
         transform::BindStep(*step, *flow_);
         inputs_.Note(*step, before, *flow_);
+        if (const auto* const filter = std::get_if<contract::step::Filter>(&step->operation)) {
+          filtered_by_.insert_range(flow_->Parse(filter->predicate).names);
+        }
       } catch (const Error& error) {
         if (error.code() != codes::kInvalidSql && error.code() != codes::kSqlRefused) throw;
         Diagnostic finding = error.diagnostic();
@@ -278,6 +283,31 @@ class Stages final : public StagedPass {
     }
   }
 
+  // A filter sees a null for a lacking column, so it may have removed a change to a row that
+  // passes.
+  void RequireFilteredColumns(Diagnostics& findings) const {
+    if (!rules::MergesRows(asset_, options_.context) || !options_.context.kept->MayHaveRows())
+      return;
+    for (const Field& field : asset_.fields) {
+      if (!filtered_by_.contains(AsciiLower(field.stored_name()))) continue;
+      const Names origins = inputs_.Of(field.stored_name(), asset_);
+      for (const source::Input& input : source_.inputs()) {
+        const auto has = [&](const std::string& name) {
+          return source::FindColumn(input.columns, name).has_value();
+        };
+        if (origins.empty() || !input.columns_known || std::ranges::any_of(origins, has)) continue;
+        findings.Add(At(field.origin,
+                        {.code = codes::kMissingColumn,
+                         .message = fmt::format("a filter reads \"{}\", which {} lacks, so it "
+                                                "cannot judge the rows that the merge would leave",
+                                                field.stored_name(), input.path),
+                         .hint = "add the column to the data, or load that file in a run of its "
+                                 "own if it holds only deletes"}));
+        return;
+      }
+    }
+  }
+
   // The rows that a step could not handle fail that step's check and no other.
   void RejectSetAside(const PassOptions& options, Outcome& outcome) {
     std::map<std::string, RuleResult> results;
@@ -336,6 +366,8 @@ class Stages final : public StagedPass {
   const JobOptions& options_;
   contract::Contract without_rules_;
   StepInputs inputs_;
+  // The names in the filters.
+  Names filtered_by_;
   std::optional<Flow> flow_;
   std::deque<Stage> stages_;
   // The source's undeclared columns, by whether the contract does anything with them.

@@ -198,6 +198,14 @@ def test_a_table_is_known_under_another_path(lake, strategy, how):
     assert lake.rows() == [(1, 1), (2, 1), (3, 1)][strategy == "merge" :]
 
 
+def test_a_plain_append_knows_a_moved_table_too(lake):
+    lake.define("bronze", "append").define("silver", "append").deliver([(1, 1), (2, 1)])
+    lake.run("silver", "--source", lake.source)
+    lake.warehouse = lake.warehouse.rename(lake.folder / "other")
+    assert lake.run("silver", "--source", lake.source).report["already_committed"]
+    assert lake.rows() == [(1, 1), (2, 1)]
+
+
 def test_a_replay_after_a_move_needs_the_old_path(lake):
     lake.define("silver", "merge", most=10).deliver([(1, 50), (2, 1)])
     lake.promote()

@@ -107,3 +107,10 @@ def test_an_incremental_merge_cannot_combine_records(project, step):
     assert "--load-mode full" in str(project.run(*INCREMENTAL, check=1).report)
     assert not project.warehouse.exists()
     assert values(project.run("--load-mode", "full")) == [(1, 3)]
+
+
+def test_a_filter_does_not_drop_a_change_for_a_column_that_it_lacks(project):
+    with_steps(project.define(ID, column("a"), column("b")), {"filter": {"sql": "a <> 'test'"}})
+    project.csv("id,a,b", "1,real,x", "2,test,x").run()
+    assert 'a filter reads "a"' in project.csv("id,b", "1,y").run(check=1).stderr
+    assert values(project.csv("id,a,b", "1,real,y").run()) == [(1, "real", "y")]

@@ -204,9 +204,12 @@ def test_an_input_that_does_not_fit_raises(contract):
         lakepact.run(contract, pa.table({"other": [1]}))
 
 
-def test_a_failure_carries_earlier_findings(contract):
+def test_a_failure_carries_earlier_findings(project):
+    predicate = [{"type": "sql", "query": "id > 0"}]
     with pytest.raises(lakepact.Error) as raised:
-        lakepact.check(contract, "none.csv", variables={"UNUSED": "1"})
+        lakepact.check(
+            project.define(column("id", "integer", quality=predicate)).contract, "none.csv"
+        )
     assert raised.value.code == "not-found"
     assert [found.severity for found in raised.value.diagnostics] == ["warning", "error"]
 

@@ -111,6 +111,7 @@ const PastIntake* LastRunFrom(const table::IntakeHistory& history, const std::st
 std::unique_ptr<source::Source> OpenUntakenRows(IntakeContext& context,
                                                 std::unique_ptr<TableSource> table) {
   ReadHistory(context);
+  RecogniseTable(context, *table);
   context.intake.table = table->version();
   if (LastRunFrom(context.history, table->version().location) != nullptr) {
     return KeepNewRows(context, std::move(table));

@@ -13,6 +13,7 @@
 #include "columnar/status.h"
 #include "datafile/values.h"
 #include "lsm/compact.h"
+#include "lsm/kept_deletes.h"
 #include "lsm/layout.h"
 #include "lsm/masks.h"
 #include "lsm/run_writer.h"
@@ -236,8 +237,12 @@ TEST_P(Shapes, CompactionKeepsTheRowsAndBoundsTheRuns) {
   Compact(tree.store, /*full=*/true);
   tree.ExpectSoundLevels();
   EXPECT_TRUE(tree.Visible(tree.Live()) == before);
-  EXPECT_EQ(tree.store.LatestSnapshot().value().total_record_count, std::ssize(before));
-  for (const ManifestEntry& entry : tree.Live()) EXPECT_EQ(entry.file.level, 5);
+  int64_t rows = 0;
+  for (const ManifestEntry& entry : tree.Live()) {
+    EXPECT_EQ(entry.file.level, HoldsKeptDeletes(entry.file) ? 4 : 5);
+    if (entry.file.level == 5) rows += entry.file.row_count;
+  }
+  EXPECT_EQ(rows, std::ssize(before));
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Shapes,
@@ -256,9 +261,10 @@ TEST(ManyRuns, AreMaskedAndMergedInSeveralPasses) {
   }
   EXPECT_TRUE(FindMasks(tree.store, tree.schema, files) == tree.ExpectedMasks(files));
   paimon::Commit(tree.store, tree.schema, {.added = files});
-  EXPECT_EQ(Compact(tree.store, /*full=*/false).rows_dropped, 280 - 56);
+  // The delete stays, in a file of its own.
+  EXPECT_EQ(Compact(tree.store, /*full=*/false).rows_dropped, 280 - 57);
   EXPECT_TRUE(tree.Visible(tree.Live()) == tree.Visible(files));
-  EXPECT_EQ(tree.StoredFiles(), 141U);
+  EXPECT_EQ(tree.StoredFiles(), 142U);
 }
 
 TEST(Compaction, MovesLargeFilesThatOverlapNothing) {
