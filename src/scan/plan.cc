@@ -9,7 +9,6 @@
 
 #include "base/text.h"
 #include "lakepact/diagnostic.h"
-#include "lsm/kept_deletes.h"
 #include "lsm/masks.h"
 
 namespace lakepact::scan {
@@ -182,11 +181,6 @@ std::vector<PlannedFile> PlanFiles(const DataFiles& files, const paimon::Snapsho
       if (files.FileMightMatch(entry, filter)) plan.push_back({.entry = std::move(entry)});
     }
   } else {
-    // Kept deletes hide no earlier row, and a later one only by `sequence.field`.
-    if (!files.schema().options.contains("sequence.field")) {
-      std::erase_if(live,
-                    [](const ManifestEntry& entry) { return lsm::HoldsKeptDeletes(entry.file); });
-    }
     plan = KeyTablePlanner(files, filter).Plan(std::move(live));
   }
   if (!IsOn(files.schema().options, "deletion-vectors.enabled")) return plan;

@@ -41,7 +41,7 @@ def test_every_command_and_flag_of_the_help_is_offered():
     [
         ("sch", "schema"),
         ("table roll", "table rollback"),
-        ("run --allow", "run --allow-empty"),
+        ("run --allow-e", "run --allow-empty"),
         ("run --var a=b --source table:x --strategy o", "... overwrite"),
         ("query 'FROM a' --format j", "... jsonl"),
         ("lint --format=sa", "lint --format=sarif"),

@@ -68,7 +68,7 @@ def test_a_dataset_rule_blocks_only_on_request(project):
     report = define(project, quality=quality).run().report
     assert (rule(report, "id_unique")["status"], len(accepted(report))) == ("warned", 4)
     define(project, quality=quality | {"fail_pipeline_on_dataset_error": True})
-    assert not project.run("--run-id", "again", check=1).report["committed"]
+    assert not project.run("--table", "other", check=1).report["committed"]
 
 
 @pytest.mark.parametrize("quarantine", [{"fail_on_quarantine": True}, {"enabled": False}])

@@ -69,7 +69,7 @@ def test_a_repeated_primary_key_blocks_in_a_lakelogic_contract(project):
 def test_a_rule_that_only_warns_keeps_the_row(project):
     native(project, {"id": "long"}, quality={"dataset_rules": [{"unique": "id"}]})
     project.csv("id", "1").run()
-    report = project.csv("id", "1", "2").run().report
+    report = project.csv("id", "2", "1").run().report
     assert rule(report, "id_unique.stored")["status"] == "warned"
     assert stored(project) == [(1,), (1,), (2,)]
 
@@ -134,7 +134,7 @@ def test_a_repeated_run_id_does_not_meet_its_own_rows(project):
 
 def test_the_check_of_stored_rows_can_be_skipped(project):
     project.define(ID).csv("id", "1").run("--skip-rule", "id.unique.stored")
-    project.csv("id", "1", "2").run("--skip-rule", "id.unique.stored")
+    project.csv("id", "2", "1").run("--skip-rule", "id.unique.stored")
     assert stored(project) == [(1,), (1,), (2,)]
 
 

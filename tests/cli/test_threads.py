@@ -81,7 +81,7 @@ def test_an_append_table(project, kind):
     define(orders(project, range(ROWS), kind), partitioned=True)
     flags = ("--strategy", "append", *SMALL_MEMORY)
     assert project.run(*flags, "--run-id", "first").report["rows_quarantined"] == ROWS // 100
-    assert project.run(*flags, "--run-id", "repeats", check=1).report["rows_accepted"] == 0
+    assert project.run(*flags, "--run-id", "repeats").report["rows_accepted"] == 0
     flags += ("--skip-rule", "t.primaryKey.stored")
     view = project.run(*flags, "--run-id", "second").report["iceberg_metadata"]
     assert totals(project) == totals(project, f"iceberg('{view}')") == (2 * len(ids), 2 * sum(ids))

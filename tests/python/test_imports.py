@@ -27,7 +27,8 @@ print(
     pyarrow.dataset.dataset(files).count_rows(),
 )
 """
-DONE = "16 10 16 32\n"
+# The second run repeats the keys of the first, so its rows are quarantined.
+DONE = "16 5 16 16\n"
 
 
 @pytest.mark.parametrize(

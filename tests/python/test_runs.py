@@ -205,11 +205,9 @@ def test_an_input_that_does_not_fit_raises(contract):
 
 
 def test_a_failure_carries_earlier_findings(project):
-    predicate = [{"type": "sql", "query": "id > 0"}]
+    project.define(column("id", "integer"), colour="red")
     with pytest.raises(lakepact.Error) as raised:
-        lakepact.check(
-            project.define(column("id", "integer", quality=predicate)).contract, "none.csv"
-        )
+        lakepact.check(project.contract, "none.csv")
     assert raised.value.code == "not-found"
     assert [found.severity for found in raised.value.diagnostics] == ["warning", "error"]
 
