@@ -2,6 +2,7 @@
 
 // DuckDB's parse trees, as JSON.
 
+#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,19 +1,22 @@
 import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.ToIntFunction;
+import org.apache.paimon.crosspartition.IndexBootstrap;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.index.BucketAssigner;
 import org.apache.paimon.index.HashBucketAssigner;
 import org.apache.paimon.index.SimpleHashBucketAssigner;
 import org.apache.paimon.options.ExpireConfig;
-import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.sink.RowPartitionKeyExtractor;
 import org.apache.paimon.types.RowKind;
+import org.apache.paimon.types.RowType;
 
 /** Changes a key table as Paimon's engines do: with their bucket assigner, compactor and expiry. */
 final class PaimonWrites {
@@ -29,9 +32,12 @@ final class PaimonWrites {
         var commit = builder.newCommit()) {
       write.withIOManager(disk);
       ToIntFunction<InternalRow> bucket =
-          stored.bucketMode() == BucketMode.HASH_DYNAMIC
-              ? dynamicBuckets(stored, overwrite)
-              : write::getBucket;
+          switch (stored.bucketMode().name()) {
+            case "HASH_DYNAMIC" -> dynamicBuckets(stored, overwrite);
+            // Paimon's releases have different names for this mode.
+            case "CROSS_PARTITION", "KEY_DYNAMIC" -> storedBuckets(stored);
+            default -> write::getBucket;
+          };
       for (Object plain : (List<?>) Wire.decode(request.get("rows"))) {
         var row = (InternalRow) PaimonValues.toInternal(plain, table.rowType());
         if (deleted.next().getAsBoolean()) row.setRowKind(RowKind.DELETE);
@@ -66,6 +72,27 @@ final class PaimonWrites {
   static Object rollback(Table table, JsonObject request) {
     table.rollbackTo(request.get("snapshot").getAsLong());
     return null;
+  }
+
+  /**
+   * For a table whose key lacks a partition column, and rows that stay in their partitions. A map
+   * stands in for the RocksDB that engines fill from the same bootstrap.
+   */
+  private static ToIntFunction<InternalRow> storedBuckets(FileStoreTable table) throws IOException {
+    RowType type = IndexBootstrap.bootstrapType(table.schema());
+    var buckets = new HashMap<List<String>, Integer>();
+    int last = type.getFieldCount() - 1;
+    new IndexBootstrap(table)
+        .bootstrap(1, 0, row -> buckets.put(keyOf(table, type, row), row.getInt(last)));
+    return row -> buckets.getOrDefault(keyOf(table, table.rowType(), row), 0);
+  }
+
+  private static List<String> keyOf(Table table, RowType type, InternalRow row) {
+    return table.primaryKeys().stream()
+        .map(type::getFieldIndex)
+        .map(i -> InternalRow.createFieldGetter(type.getTypeAt(i), i).getFieldOrNull(row))
+        .map(String::valueOf)
+        .toList();
   }
 
   private static ToIntFunction<InternalRow> dynamicBuckets(FileStoreTable table, boolean fresh) {
