@@ -1,4 +1,4 @@
-# Written by 4c835a6, whose run records do not list the partitions that an overwrite replaced.
+# Run records that do not list the partitions that an overwrite replaced.
 files:
   contract.yaml: |
     version: 1.0.0
