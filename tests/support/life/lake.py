@@ -41,7 +41,17 @@ class Lake:
     def arguments(self, command):
         return [*map(str, command), "--warehouse", str(self.warehouse), "--format", "json"]
 
+    def spare_no_writer(self, name):
+        """A quarantine has the default time for a commit, in which a killed run's files stay."""
+        quarantine = f"{name}_quarantine"
+        if any((self.warehouse / "default.db" / quarantine).glob("schema/schema-*")):
+            lakepact(
+                *self.arguments(["table", "alter", quarantine, "--set", "commit.timeout=1 ms"])
+            )
+
     def do(self, name, command):
+        if "purge" in command:
+            self.spare_no_writer(name)
         self.diary.append(shlex.join(["lakepact", *self.arguments(command)]))
         start = time.monotonic()
         report = lakepact(*self.arguments(command)).report
