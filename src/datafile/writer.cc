@@ -4,15 +4,19 @@
 #include <arrow/type.h>
 #include <arrow/util/byte_size.h>
 #include <algorithm>
+#include <bit>
 #include <condition_variable>
 #include <list>
 #include <map>
 #include <mutex>
+#include <roaring/roaring64map.hh>
 #include <set>
 #include <utility>
 
 #include "base/parallel.h"
+#include "columnar/select.h"
 #include "columnar/status.h"
+#include "datafile/deletion_vector.h"
 #include "datafile/dictionary.h"
 #include "datafile/parquet_file.h"
 #include "datafile/partitioner.h"
@@ -36,6 +40,24 @@ using InputCounts = std::vector<std::pair<int, int64_t>>;
 void CountRows(InputCounts& counts, int input, int64_t rows) {
   if (counts.empty() || counts.back().first != input) counts.emplace_back(input, 0);
   counts.back().second += rows;
+}
+
+// By mark, the positions of the rows that have it.
+using Marked = std::map<int, std::vector<uint64_t>>;
+
+// Removes the column of marks from `rows`, whose first has the position `first`.
+void TakeMarks(std::shared_ptr<arrow::RecordBatch>& rows, uint64_t first, Marked& marked) {
+  const int last = rows->num_columns() - 1;
+  const columnar::ValueBytes marks(*rows->column(last));
+  for (int64_t row = 0; row < rows->num_rows(); ++row) {
+    for (int base = 0; const char byte : marks[row]) {
+      for (unsigned bits = static_cast<unsigned char>(byte); bits != 0; bits &= bits - 1) {
+        marked[base + std::countr_zero(bits)].push_back(first + row);
+      }
+      base += 8;
+    }
+  }
+  rows = columnar::Unwrap(rows->RemoveColumn(last));
 }
 
 struct Rows {
@@ -63,6 +85,7 @@ struct Partition {
   std::mutex file_mutex;
   std::unique_ptr<ParquetFile> file;
   InputCounts inputs;
+  std::map<int, RowMask> marked;
 };
 
 }  // namespace
@@ -215,17 +238,21 @@ class PartitionedWriter::Impl {
       arrow::RecordBatchVector batches;
       batches.reserve(placed.size());
       InputCounts inputs;
-      for (PlacedBatch& batch : placed) {
+      Marked marked;
+      for (uint64_t first = 0; PlacedBatch& batch : placed) {
+        if (options_.has_marks) TakeMarks(batch.rows, first, marked);
+        first += batch.rows->num_rows();
         CountRows(inputs, batch.place.input, batch.rows->num_rows());
         batches.push_back(std::move(batch.rows));
       }
       const RowGroup group = encoder_.Encode(batches);
       batches.clear();
-      Append(partition, group, inputs);
+      Append(partition, group, inputs, std::move(marked));
     });
   }
 
-  void Append(Partition& partition, const RowGroup& group, const InputCounts& inputs) {
+  void Append(Partition& partition, const RowGroup& group, const InputCounts& inputs,
+              Marked marked) {
     const std::scoped_lock file_lock(partition.file_mutex);
     // Held here while it is written, so that a failure leaves no damaged file to append to.
     auto file = std::move(partition.file);
@@ -234,6 +261,12 @@ class PartitionedWriter::Impl {
     }
     file->Append(group);
     partition.file = std::move(file);
+    uint64_t earlier = 0;
+    for (const auto& [input, rows] : partition.inputs) earlier += rows;
+    for (auto& [mark, positions] : marked) {
+      for (uint64_t& position : positions) position += earlier;
+      partition.marked[mark].addMany(positions.size(), positions.data());
+    }
     for (const auto& [input, rows] : inputs) CountRows(partition.inputs, input, rows);
     if (partition.file->size() >= options_.target_file_size) {
       CloseFile(partition);
@@ -261,6 +294,9 @@ class PartitionedWriter::Impl {
     WrittenFile written = file->Close();
     written.partition = partition.values;
     written.inputs = std::exchange(partition.inputs, {});
+    for (auto& [mark, positions] : std::exchange(partition.marked, {})) {
+      written.marked[mark] = EncodeDeletionVector(std::move(positions));
+    }
     const std::scoped_lock lock(mutex_);
     open_.remove(&partition);
     closed_.push_back(std::move(written));

@@ -3,6 +3,7 @@
 #include <arrow/type_fwd.h>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +35,8 @@ struct WrittenFile {
   std::vector<ColumnStats> columns;
   /// Its rows from first to last, as pairs of a `BatchPlace::input` and a count.
   std::vector<std::pair<int, int64_t>> inputs;
+  /// For each mark that some row had, the positions of those rows as a deletion vector.
+  std::map<int, std::string> marked;
 };
 
 /// Where a batch lay in the writer's source. Each row group has its batches in this order.
@@ -58,6 +61,8 @@ struct WriterOptions {
   int64_t memory_limit = int64_t{256} << 20;
   /// Beyond this, the file that was written least recently is closed early.
   int max_open_files = 400;
+  /// Each batch has one more column, which is not stored: bytes with a bit for each mark.
+  bool has_marks = false;
 };
 
 /// Splits rows by partition and writes them as Parquet files. Encoding runs on the callers'

@@ -61,7 +61,8 @@ void GatheredWrite::Take(NewFiles files) {
   files_.data.append_range(files.data | std::views::as_rvalue);
   files_.index.append_range(files.index | std::views::as_rvalue);
   files_.replaced.append_range(files.replaced | std::views::as_rvalue);
-  files_.deliveries.merge(files.deliveries);
+  files_.deliveries.runs.merge(files.deliveries.runs);
+  files_.deliveries.gaps.merge(files.deliveries.gaps);
 }
 
 void GatheredWrite::AddRows(const arrow::RecordBatch&, const table::BatchRole&) {

@@ -23,7 +23,8 @@ struct FrameDigest {
 LAKEPACT_WIRE(FrameDigest, rows, bytes, any_order, in_order);
 
 LAKEPACT_WIRE(source::Part, input, begin, end, first_row, bytes);
-LAKEPACT_WIRE(source::Input, path, size, columns, columns_known, format, location, digest);
+LAKEPACT_WIRE(source::Input, path, size, columns, columns_known, format, location, digest,
+              has_gaps);
 LAKEPACT_WIRE(source::CsvSyntax, separator, quote, double_quote, escape, skip_initial_space,
               terminator, comment, null_sequence);
 LAKEPACT_WIRE(source::JsonSpelling, point, yes, no, marks_arrays);

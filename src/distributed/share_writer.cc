@@ -29,9 +29,7 @@ class AppendWriter final : public ShareWriter {
         table_(fs, order),
         files_(table_.binding(), order.options) {}
 
-  void Add(const BatchPtr& rows, const table::BatchRole& role) override {
-    files_.Add(*rows, role.position);
-  }
+  void Add(const BatchPtr& rows, const table::BatchRole& role) override { files_.Add(*rows, role); }
 
   NewFiles Finish() override {
     files_.Finish();

@@ -29,8 +29,9 @@ struct TableRows {
   std::vector<table::Piece> pieces;
   /// A serialized bitmap of the positions to read. Empty for all the live rows.
   std::string only;
+  std::map<size_t, std::string> gaps;
 };
-LAKEPACT_WIRE(TableRows, path, rows, deletes, pieces, only);
+LAKEPACT_WIRE(TableRows, path, rows, deletes, pieces, only, gaps);
 
 /// Some data files of a table that is a run's source.
 struct TableFiles {

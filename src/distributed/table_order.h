@@ -56,6 +56,7 @@ struct NewFiles {
   /// For an append table.
   table::Deliveries deliveries;
 };
+LAKEPACT_WIRE(table::Deliveries, runs, gaps);
 LAKEPACT_WIRE(NewFiles, data, index, replaced, deliveries);
 
 /// A task's end of a `TableOrder`.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "pipeline/job.h"
+#include "rules/lacking.h"
 
 namespace lakepact::pipeline {
 
@@ -15,16 +16,15 @@ class AbsentColumns {
   explicit AbsentColumns(const Job& job);
 
   /// Whether a row may lack a column that it need not have.
-  bool any() const { return any_; }
+  bool any() const { return !lacking_.empty(); }
 
   /// As `table::BatchRole::absent`, for the accepted rows. Thread-safe.
   std::map<int, columnar::Rows> In(const cast::Batch& batch, const Verdict& verdict) const;
 
  private:
   const Job& job_;
-  /// For each input, the stored fields that its header lacks.
-  std::vector<std::vector<int>> by_input_;
-  bool any_ = false;
+  /// By column, for those that some row may lack.
+  std::map<int, rules::Lacking> lacking_;
 };
 
 }  // namespace lakepact::pipeline

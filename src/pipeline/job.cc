@@ -13,6 +13,7 @@
 #include "pipeline/misspelt_columns.h"
 #include "pipeline/schema_policy.h"
 #include "pipeline/staged_pass.h"
+#include "source/columns.h"
 #include "transform/links.h"
 
 namespace lakepact::pipeline {
@@ -91,6 +92,7 @@ std::vector<std::string> Job::OriginsOf(const cast::FieldRef& field) const {
 
 void Job::CompareHeaders(const std::vector<size_t>& inputs, bool pooled,
                          Diagnostics& findings) const {
+  RequireOperations(inputs, findings);
   std::vector<contract::Field> fields = ExpectedColumns();
   if (stages_) fields = stages_->SourceFields(std::move(fields));
   if (fields.empty()) return;
@@ -108,6 +110,28 @@ void Job::CompareHeaders(const std::vector<size_t>& inputs, bool pooled,
   } else {
     for (const Diagnostic& finding : misspelt.all()) findings.Add(finding);
   }
+}
+
+// Without its operation column, change data would put back the rows that it is meant to delete.
+void Job::RequireOperations(const std::vector<size_t>& inputs, Diagnostics& findings) const {
+  const std::string& name = options_.changes.earlier_op_column;
+  const auto is_named = [&](const contract::Field& field) {
+    return EqualsIgnoreAsciiCase(field.stored_name(), name);
+  };
+  const auto has_it = [&](size_t i) {
+    return source::FindColumn(rows_.inputs()[i].columns, name).has_value();
+  };
+  if (name.empty() || std::ranges::any_of(asset_.fields, is_named) ||
+      std::ranges::none_of(inputs, has_it)) {
+    return;
+  }
+  findings.Add(
+      {.code = codes::kInvalidArgument,
+       .message = fmt::format(
+           "earlier runs took \"{}\" as the operation column, and this one would ignore it", name),
+       .hint = fmt::format("pass --op-column {}; if the column now means something else, declare "
+                           "it in the contract",
+                           name)});
 }
 
 // A file of deletes may lack every column that a delete does not need.

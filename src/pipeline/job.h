@@ -80,6 +80,7 @@ class Job {
 
  private:
   std::vector<contract::Field> ExpectedColumns() const;
+  void RequireOperations(const std::vector<size_t>& inputs, Diagnostics& findings) const;
   void CompareHeaders(const std::vector<size_t>& inputs, bool pooled, Diagnostics& findings) const;
 
   contract::Asset asset_;

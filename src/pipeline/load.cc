@@ -15,6 +15,8 @@
 #include "pipeline/row_sink.h"
 #include "publish/publish.h"
 #include "publish/stored_options.h"
+#include "table/change_order.h"
+#include "transform/change_column.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -31,7 +33,8 @@ std::vector<paimon::DataField> GivenFields(const contract::Asset& asset,
   return fields;
 }
 
-table::Definition TableDefinition(const contract::Asset& asset, const LoadOptions& options) {
+table::Definition TableDefinition(const Job& job, const LoadOptions& options) {
+  const contract::Asset& asset = job.asset();
   table::Definition definition{.fields = GivenFields(asset, options.filled),
                                .partition_keys = asset.partition_by,
                                .options = options.table_options,
@@ -40,6 +43,10 @@ table::Definition TableDefinition(const contract::Asset& asset, const LoadOption
   definition.order_by = options.order_by;
   definition.evolves = true;
   definition.notes = NotesOf(asset.fields);
+  if (const std::string& name = job.options().changes.op_column;
+      !name.empty() && name != transform::kChangeColumn) {
+    definition.remembered[table::kOpColumn] = name;
+  }
   for (const contract::Field& field : options.filled.version_fields)
     definition.fields.push_back(contract::ToStoredField(field));
   return definition;
@@ -56,8 +63,9 @@ table::Definition QuarantineDefinition(const Job& job, const target::Target& tar
   definition.notes = QuarantineNotesOf(job.input_fields());
   const paimon::Options& stored = target.schema().options;
   definition.default_options = publish::QuarantineOptions(stored);
-  if (const auto folder = stored.find("data-file.path-directory"); folder != stored.end()) {
-    definition.default_options.insert(*folder);
+  for (const char* const key : {"data-file.path-directory", "commit.timeout"}) {
+    if (const auto found = stored.find(key); found != stored.end())
+      definition.default_options.insert(*found);
   }
   return definition;
 }
@@ -78,7 +86,7 @@ class Loader {
         report_(report),
         findings_(findings),
         settings_(job.asset().execution.quarantine),
-        target_(Open(fs, job, options.target, TableDefinition(job.asset(), options), findings)),
+        target_(Open(fs, job, options.target, TableDefinition(job, options), findings)),
         quarantine_(Open(fs, job, options.quarantine,
                          QuarantineDefinition(job, *target_, options.target), findings)) {}
 

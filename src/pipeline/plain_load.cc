@@ -74,7 +74,8 @@ void ExplainRejections(const Outcome& outcome, Diagnostics& findings) {
 
 bool MayLackColumns(const source::Source& source, const std::vector<paimon::DataField>& fields) {
   return std::ranges::any_of(source.inputs(), [&](const source::Input& input) {
-    return input.is_json() || std::ranges::any_of(fields, [&](const paimon::DataField& field) {
+    return input.records_may_lack() ||
+           std::ranges::any_of(fields, [&](const paimon::DataField& field) {
              return !source::FindColumn(input.columns, field.name);
            });
   });
@@ -105,7 +106,7 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Wr
         if (!verdict.rejected.empty()) rejected = true;
         if (rejected || batch.rows() == 0) return;
         table::BatchRole role = RoleOf(batch, verdict);
-        if (!options.primary_keys.empty()) role.absent = absent.In(batch, verdict);
+        role.absent = absent.In(batch, verdict);
         write.Add(Narrowed(AcceptedRows(job.stored_fields(), batch, verdict), options.fields),
                   role);
       },

@@ -61,10 +61,8 @@ RowSink::RowSink(const Job& job, const std::vector<AddedColumn>& added, std::str
 void RowSink::Add(const cast::Batch& batch, const Verdict& verdict) {
   if (std::ssize(verdict.rejected) < batch.rows()) {
     table::BatchRole role = RoleOf(batch, verdict);
-    if (!job_.asset().primary_key.empty()) {
-      role.positions = ExactPositions(batch, verdict);
-      role.absent = absent_.In(batch, verdict);
-    }
+    if (!job_.asset().primary_key.empty()) role.positions = ExactPositions(batch, verdict);
+    role.absent = absent_.In(batch, verdict);
     accepted_(added_.Extend(AcceptedRows(job_.stored_fields(), batch, verdict), batch.origin.input),
               role);
   }

@@ -142,11 +142,47 @@ class Stages final : public StagedPass {
                                 .poll = [this] { Poll(); },
                                 .links = options_.links.get(),
                                 .op_column = options_.changes.op_column,
-                                .delete_values = options_.changes.delete_values});
+                                .delete_values = options_.changes.delete_values,
+                                .spelled_columns = options_.changes.spelled_columns,
+                                .record_lacks = TestOfRecords()});
     if (rejects_unknown_) RejectUnknown();
     const transform::Phases phases = transform::SplitPhases(asset_.execution.transformations);
     if (!BindPhase(phases.pre, findings)) return false;
     return phases.post.empty() || BindPhase(phases.post, findings);
+  }
+
+  bool Merges() const { return rules::MergedInto(asset_, options_.context) != nullptr; }
+
+  // Empty unless a record may lack a column for which its key has a value.
+  std::function<std::function<bool(int64_t)>(const Names&)> TestOfRecords() {
+    if (!Merges() || std::ranges::none_of(source_.inputs(), &source::Input::records_may_lack) ||
+        !(options_.changes.has_winner || options_.changes.one_by_one ||
+          rules::MergedInto(asset_, options_.context)->MayHaveRows())) {
+      return nullptr;
+    }
+    return [this](const Names& columns) {
+      std::vector<Names> origins;
+      for (const std::string& column : columns) origins.push_back(inputs_.Of(column, asset_));
+      return [this, origins](int64_t position) {
+        return std::ranges::any_of(
+            origins, [&](const Names& names) { return source_.Lacks(position, names); });
+      };
+    };
+  }
+
+  // Each run would work out a group's row, or a total, from its own records alone.
+  void NoteCombining(const contract::Transformation& step, Diagnostics& findings) {
+    if (options_.context.kept == nullptr && !Merges()) return;
+    const sql::Combining combining = CombiningOf(step, *flow_);
+    if (combining == sql::Combining::kGroups) inputs_.NoteCombined();
+    if (combining == sql::Combining::kNone || !options_.changes.is_increment) return;
+    findings.Add(
+        At(step.origin,
+           {.code = codes::kUnsupported,
+            .message = fmt::format("the transformation \"{}\" combines records, and an incremental "
+                                   "merge would give it the new ones alone",
+                                   step.keyword),
+            .hint = "pass --load-mode full, so that each run reads all the records"}));
   }
 
   void RejectUnknown() {
@@ -163,6 +199,7 @@ class Stages final : public StagedPass {
     for (const contract::Transformation* step : steps) {
       try {
         const std::vector<transform::Column> before = flow_->columns();
+        NoteCombining(*step, findings);
         transform::BindStep(*step, *flow_);
         inputs_.Note(*step, before, *flow_);
         if (const auto* const filter = std::get_if<contract::step::Filter>(&step->operation)) {
@@ -191,7 +228,7 @@ class Stages final : public StagedPass {
     Stage& stage = stages_.emplace_back();
     stage.rows = &flow_->Checkpoint();
     stage.columns = flow_->columns();
-    stage.traced.emplace(*stage.rows, source_, inputs_, asset_);
+    stage.traced.emplace(*stage.rows, source_, inputs_, asset_, Merges());
     return true;
   }
 
@@ -270,24 +307,19 @@ class Stages final : public StagedPass {
 
   // Steps see a null for a lacking column, so what they compute from it would not fit the row.
   void AddInputsRules(contract::Asset& asset) const {
-    if (!rules::MergesRows(asset_, options_.context)) return;
+    if (!Merges()) return;
     for (const Field& output : asset_.fields) {
-      const Names read = inputs_.Of(output.stored_name(), asset_);
-      std::vector<std::string> inputs;
-      for (const Field& input : asset_.fields) {
-        const Names own = inputs_.Of(input.stored_name(), asset_);
-        if (own.empty() || own == read || !std::ranges::includes(read, own)) continue;
-        inputs.push_back(input.stored_name());
-      }
-      if (!inputs.empty()) asset.rules.push_back(rules::InputsRule(output.stored_name(), inputs));
+      const std::string& name = output.stored_name();
+      const std::vector<std::string> inputs = inputs_.FieldsBehind(name, asset_);
+      if (inputs.empty() && inputs_.UnkeptOf(name, asset_).empty()) continue;
+      asset.rules.push_back(rules::InputsRule(name, inputs));
     }
   }
 
   // A filter sees a null for a lacking column, so it may have removed a change to a row that
   // passes.
   void RequireFilteredColumns(Diagnostics& findings) const {
-    if (!rules::MergesRows(asset_, options_.context) || !options_.context.kept->MayHaveRows())
-      return;
+    if (!Merges() || !rules::MergedInto(asset_, options_.context)->MayHaveRows()) return;
     for (const Field& field : asset_.fields) {
       if (!filtered_by_.contains(AsciiLower(field.stored_name()))) continue;
       const Names origins = inputs_.Of(field.stored_name(), asset_);

@@ -1,6 +1,7 @@
 #include "pipeline/step_inputs.h"
 
 #include <arrow/array/array_base.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <functional>
 #include <utility>
@@ -97,42 +98,49 @@ int64_t RecordOf(const source::Batch& batch, int64_t row) {
   return (int64_t{batch.input} << transform::kInputShift) + batch.RowNumber(row);
 }
 
-bool GroupsRows(const std::string& query) {
-  std::string text = AsciiLower(query);
-  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\t' || c == '\r'; }, ' ');
-  // A group in parentheses belongs to a subquery, which may well read a link.
-  int depth = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\'') quoted = !quoted;
-    if (quoted) continue;
-    depth += static_cast<int>(text[i] == '(') - static_cast<int>(text[i] == ')');
-    const std::string_view rest = std::string_view(text).substr(i);
-    if (depth == 0 && rest.starts_with(" group ") && Trim(rest.substr(6)).starts_with("by")) {
-      return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
-bool CombinesRecords(const contract::Transformation& step) {
-  if (const auto* const sql = std::get_if<step::Sql>(&step.operation))
-    return GroupsRows(sql->query);
-  return std::holds_alternative<step::Rollup>(step.operation) ||
-         std::holds_alternative<step::Pivot>(step.operation);
+sql::Combining CombiningOf(const contract::Transformation& step, transform::Flow& flow) {
+  if (std::holds_alternative<step::Rollup>(step.operation) ||
+      std::holds_alternative<step::Pivot>(step.operation)) {
+    return sql::Combining::kGroups;
+  }
+  std::string text;
+  if (const auto* const query = std::get_if<step::Sql>(&step.operation)) text = query->query;
+  if (const auto* const value = std::get_if<step::Derive>(&step.operation))
+    text = value->expression;
+  if (const auto* const test = std::get_if<step::Filter>(&step.operation)) text = test->predicate;
+  if (text.empty()) return sql::Combining::kNone;
+  const sql::RestrictedSql parsed = flow.Parse(text);
+  if (parsed.is_query) return sql::FindCombining(flow.connection(), parsed.text, flow.own_names());
+  if (!parsed.looks_at_other_rows) return sql::Combining::kNone;
+  const bool filters = std::holds_alternative<step::Filter>(step.operation);
+  return sql::FindCombining(flow.connection(),
+                            filters ? fmt::format("FROM source QUALIFY ({})", parsed.text)
+                                    : fmt::format("SELECT ({}) FROM source", parsed.text),
+                            flow.own_names());
 }
 
 void StepInputs::Note(const contract::Transformation& step,
                       const std::vector<transform::Column>& before, transform::Flow& flow) {
-  combined_ = combined_ || CombinesRecords(step);
   Names names;
   for (const transform::Column& column : before) names.insert(AsciiLower(column.name));
   const Made made =
       std::visit([&](const auto& kind) { return MadeBy(kind, names, flow); }, step.operation);
   std::map<std::string, Names> next = made_;
-  for (const auto& [output, inputs] : made) next[AsciiLower(output)] = Behind(inputs);
+  // The other steps that read several columns take one of them, or can do without some.
+  const bool computes = std::holds_alternative<step::Derive>(step.operation) ||
+                        std::holds_alternative<step::DateDiff>(step.operation) ||
+                        std::holds_alternative<step::Sql>(step.operation);
+  const auto is_computed = [&](const std::string& name) {
+    return computed_.contains(AsciiLower(name));
+  };
+  for (const auto& [output, inputs] : made) {
+    next[AsciiLower(output)] = Behind(inputs);
+    if ((computes && inputs.size() > 1) || std::ranges::any_of(inputs, is_computed)) {
+      computed_.insert(AsciiLower(output));
+    }
+  }
   made_ = std::move(next);
 }
 
@@ -151,9 +159,29 @@ Names StepInputs::Of(const std::string& column, const contract::Asset& asset) co
   return names;
 }
 
+Columns StepInputs::FieldsBehind(const std::string& column, const contract::Asset& asset) const {
+  const Names read = Of(column, asset);
+  Columns fields;
+  for (const contract::Field& field : asset.fields) {
+    const Names own = Of(field.stored_name(), asset);
+    if (own.empty() || own == read || !std::ranges::includes(read, own)) continue;
+    fields.push_back(field.stored_name());
+  }
+  return fields;
+}
+
+Names StepInputs::UnkeptOf(const std::string& column, const contract::Asset& asset) const {
+  Names names = Of(column, asset);
+  if (names.size() < 2 || !computed_.contains(AsciiLower(column))) return {};
+  for (const std::string& field : FieldsBehind(column, asset)) {
+    for (const std::string& name : Of(field, asset)) names.erase(name);
+  }
+  return names;
+}
+
 NotedSource::NotedSource(source::Source& rows) : rows_(rows) {
-  is_json_.reserve(rows.inputs().size());
-  for (const source::Input& input : rows.inputs()) is_json_.push_back(input.is_json());
+  by_record_.reserve(rows.inputs().size());
+  for (const source::Input& input : rows.inputs()) by_record_.push_back(input.records_may_lack());
 }
 
 std::unique_ptr<source::Scan> NotedSource::StartScan(Columns columns) {
@@ -168,7 +196,7 @@ void NotedSource::Note(const Columns& columns, const source::Batch& batch) {
   for (size_t i = 0; i < columns.size(); ++i) {
     Notes& notes = notes_[AsciiLower(columns[i])];
     const columnar::ArrayPtr& values = batch.columns[i];
-    if (!values && !is_json_[batch.input]) continue;
+    if (!values && !by_record_[batch.input]) continue;
     int64_t count = 0;
     const auto add = [&](int64_t row) {
       // A folder's name may have given the column a value.
@@ -210,18 +238,39 @@ columnar::Rows NotedSource::Lacking(const source::Batch& batch, const Names& col
   return rows;
 }
 
+bool NotedSource::Lacks(int64_t position, const Names& columns) {
+  const std::lock_guard lock(mutex_);
+  return !columns.empty() && std::ranges::all_of(columns, [&](const std::string& column) {
+    const auto found = notes_.find(column);
+    return found == notes_.end() || found->second.records.Contains(position);
+  });
+}
+
 std::unique_ptr<source::Scan> TracedRows::StartScan(Columns columns) {
-  std::vector<Names> inputs;
+  std::vector<std::pair<Names, Names>> inputs;
   inputs.reserve(columns.size());
-  for (const std::string& column : columns) inputs.push_back(inputs_.Of(column, asset_));
-  return std::make_unique<VisitedScan>(
-      rows_.StartScan(std::move(columns)),
-      [this, inputs = std::move(inputs)](source::Batch& batch) {
-        batch.lacking.clear();
-        for (const Names& names : inputs) {
-          batch.lacking.push_back(origin_.Lacking(batch, names, inputs_.combined()));
-        }
-      });
+  for (const std::string& column : columns) {
+    inputs.emplace_back(inputs_.Of(column, asset_),
+                        merges_ ? inputs_.UnkeptOf(column, asset_) : Names());
+  }
+  const auto trace = [this, inputs = std::move(inputs)](source::Batch& batch) {
+    batch.lacking.clear();
+    batch.incomplete.clear();
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const auto& [all, unkept] = inputs[i];
+      const columnar::Rows whole = origin_.Lacking(batch, all, inputs_.combined());
+      columnar::Rows partly;
+      for (const std::string& name : unkept) {
+        partly = columnar::Union(partly, origin_.Lacking(batch, {name}, inputs_.combined()));
+      }
+      if (const columnar::ArrayPtr& values = batch.columns[i]) {
+        std::erase_if(partly, [&](int32_t row) { return values->IsValid(row); });
+      }
+      batch.incomplete.push_back(columnar::Difference(partly, whole));
+      batch.lacking.push_back(columnar::Union(whole, partly));
+    }
+  };
+  return std::make_unique<VisitedScan>(rows_.StartScan(std::move(columns)), trace);
 }
 
 }  // namespace lakepact::pipeline

@@ -12,12 +12,13 @@
 #include "contract/model.h"
 #include "rules/row_set.h"
 #include "source/source.h"
+#include "sql/combining.h"
 #include "transform/flow.h"
 
 namespace lakepact::pipeline {
 
-/// Whether the step makes one row of several records.
-bool CombinesRecords(const contract::Transformation& step);
+/// What the step does with several records at once. Call it before `flow` binds the step.
+sql::Combining CombiningOf(const contract::Transformation& step, transform::Flow& flow);
 
 /// Which columns of the source each column is made from.
 class StepInputs {
@@ -29,13 +30,23 @@ class StepInputs {
   /// Without the primary key, which every change has. Empty for a constant.
   transform::Names Of(const std::string& column, const contract::Asset& asset) const;
 
-  /// Some step has combined records.
+  /// Those of them that a step computes the column from together with others, and that no field of
+  /// `asset` keeps for a later change.
+  transform::Names UnkeptOf(const std::string& column, const contract::Asset& asset) const;
+
+  /// The fields of `asset` that hold some, but not all, of what the column is made from.
+  std::vector<std::string> FieldsBehind(const std::string& column,
+                                        const contract::Asset& asset) const;
+
+  /// Some step has made one row of several records.
   bool combined() const { return combined_; }
+  void NoteCombined() { combined_ = true; }
 
  private:
   transform::Names Behind(const std::vector<std::string>& columns) const;
 
   std::map<std::string, transform::Names> made_;
+  transform::Names computed_;
   bool combined_ = false;
 };
 
@@ -53,6 +64,9 @@ class NotedSource final : public source::Source {
   columnar::Rows Lacking(const source::Batch& batch, const transform::Names& columns,
                          bool several) const;
 
+  /// Whether the record at this position of the flow lacks all of `columns`. Thread-safe.
+  bool Lacks(int64_t position, const transform::Names& columns);
+
  private:
   struct Notes {
     rules::RowSet records;
@@ -63,7 +77,7 @@ class NotedSource final : public source::Source {
   void Note(const std::vector<std::string>& columns, const source::Batch& batch);
 
   source::Source& rows_;
-  std::vector<bool> is_json_;
+  std::vector<bool> by_record_;
   std::mutex mutex_;
   std::map<std::string, Notes> notes_;
 };
@@ -72,10 +86,11 @@ class NotedSource final : public source::Source {
 /// hold a default there.
 class TracedRows final : public source::Source {
  public:
-  /// The references outlive it.
+  /// The references outlive it. In a merge, a null that is computed from a lacking column is
+  /// lacking too.
   TracedRows(source::Source& rows, const NotedSource& origin, StepInputs inputs,
-             const contract::Asset& asset)
-      : rows_(rows), origin_(origin), inputs_(std::move(inputs)), asset_(asset) {}
+             const contract::Asset& asset, bool merges)
+      : rows_(rows), origin_(origin), inputs_(std::move(inputs)), asset_(asset), merges_(merges) {}
 
   const std::vector<source::Input>& inputs() const override { return rows_.inputs(); }
   std::unique_ptr<source::Scan> StartScan(std::vector<std::string> columns) override;
@@ -86,6 +101,7 @@ class TracedRows final : public source::Source {
   const NotedSource& origin_;
   StepInputs inputs_;
   const contract::Asset& asset_;
+  bool merges_;
 };
 
 }  // namespace lakepact::pipeline

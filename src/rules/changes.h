@@ -25,6 +25,10 @@ struct Changes {
   bool one_by_one = false;
   /// Those of `order_columns` whose text must spell a number or an instant.
   std::vector<std::string> spelled_columns;
+  /// The run merges only the records that are new.
+  bool is_increment = false;
+  /// The operation column of earlier runs, if this one names none.
+  std::string earlier_op_column;
 };
 
 /// Reads an operation column. Thread-safe.

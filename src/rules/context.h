@@ -58,6 +58,9 @@ struct Context {
   std::function<void(sql::Database&, sql::Connection&)> attach_links;
   SkipList* skips = nullptr;
   KeptRows* kept = nullptr;
+  /// In place of `kept`, the rows of an scd2 target, and a version's start unless the input has it.
+  KeptRows* versions = nullptr;
+  const contract::Field* version_start = nullptr;
   /// By a field's path, the masks that the input's values have been through already.
   std::map<std::string, contract::Mask> masked_input;
   /// The mask `hash`, which leaves a hash as it is, and the reverse of the mask `encrypt`.

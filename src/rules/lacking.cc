@@ -14,7 +14,7 @@ Lacking::Lacking(const contract::Asset& asset, const cast::TypedSource& source, 
   for (const source::Input& input : source.inputs()) {
     by_input_.push_back(input.columns_known &&
                         !source::FindColumn(input.columns, source.fields()[column].name));
-    possible_ = possible_ || by_input_.back() || input.is_json();
+    possible_ = possible_ || by_input_.back() || input.records_may_lack();
   }
 }
 

@@ -94,12 +94,16 @@ contract::Rule InputsRule(const std::string& output, const std::vector<std::stri
 
 bool IsInputsRule(const contract::Rule& rule) { return rule.skip_reason == kInputsMark; }
 
-bool MergesRows(const contract::Asset& asset, const Context& context) {
-  return context.kept != nullptr && !asset.primary_key.empty() &&
-         context.kept->layout().write == KeptRows::Write::kMerge;
+KeptRows* MergedInto(const contract::Asset& asset, const Context& context) {
+  if (asset.primary_key.empty()) return nullptr;
+  if (context.versions != nullptr) return context.versions;
+  const bool merges =
+      context.kept != nullptr && context.kept->layout().write == KeptRows::Write::kMerge;
+  return merges ? context.kept : nullptr;
 }
 
-// In its SQL, `c3` is the column at index 3, and `l3` says that a row lacks it.
+// In its SQL, `c3` is the column at index 3, and `l3` says that a row lacks it. A
+// stored version starts at `s`.
 class MergedRows::Search {
  public:
   explicit Search(const MergedRows& owner) : owner_(owner), source_(owner.source_) {
@@ -197,15 +201,19 @@ class MergedRows::Search {
   // Empty if no stored row can have one of the input's keys.
   std::string Stored() {
     const Context& context = owner_.context_;
-    if (!context.kept->MayHaveRows()) return "";
+    if (!owner_.kept_.MayHaveRows()) return "";
     std::vector<const contract::Field*> fields;
     std::string select;
     for (const int column : columns_) {
       fields.push_back(&source_.fields()[column].field());
       select += fmt::format("{} AS c{}, ", QuoteIdentifier(fields.back()->stored_name()), column);
     }
+    const contract::Field* const start = context.version_start;
+    if (start != nullptr) fields.push_back(start);
+    select +=
+        fmt::format("{} AS s, ", start != nullptr ? QuoteIdentifier(start->stored_name()) : "0");
     std::optional<sql::TableSource> rows =
-        context.kept->Read(fields, FindKeyBounds(source_, key_).filter);
+        owner_.kept_.Read(fields, FindKeyBounds(source_, key_).filter);
     if (!rows) return "";
     for (const cast::FieldRef& field : key_) {
       if (!IsTextMasked(field.field(), Mask::kEncrypt)) continue;
@@ -262,10 +270,10 @@ class MergedRows::Search {
 
   // For each change that keeps something: `p`, and as `k3` what it keeps of the column, or null.
   std::string KeptValues(const std::string& input, const std::string& stored) const {
-    std::string rows = "FROM changes";
+    std::string rows = "SELECT *, NULL AS s FROM changes";
     if (!stored.empty()) {
       rows +=
-          fmt::format(" UNION ALL BY NAME SELECT s.* FROM ({}) AS s SEMI JOIN changes USING ({})",
+          fmt::format(" UNION ALL BY NAME SELECT t.* FROM ({}) AS t SEMI JOIN changes USING ({})",
                       stored, key_sql_);
     }
     std::string select;
@@ -280,7 +288,7 @@ class MergedRows::Search {
     }
     return fmt::format(
         "WITH changes AS MATERIALIZED (FROM {}) FROM (SELECT p{} FROM ({}) WINDOW earlier AS "
-        "(PARTITION BY {} ORDER BY {}p ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) "
+        "(PARTITION BY {} ORDER BY {}p, s ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) "
         "WHERE {} ORDER BY p",
         input, select, rows, key_sql_, order_sql_, any);
   }
@@ -330,12 +338,18 @@ class MergedRows::Search {
       const auto found = kept.find(column);
       if (found == kept.end()) continue;
       keeps = keeps || !found->second.rows.empty();
-      if (judge.output >= 0 || owner_.IsHidden(column)) {
+      if (judge.is_blind || owner_.IsHidden(column)) {
         unknown = Union(unknown, found->second.with_value);
       }
     }
+    if (judge.output >= 0) {
+      const auto own = kept.find(judge.output);
+      if (own == kept.end()) return unknown;
+      const Rows& incomplete = batch.origin.incomplete.at(judge.output);
+      return Union(Difference(unknown, Difference(LackingIn(judge.output, batch), incomplete)),
+                   Common(incomplete, own->second.with_value));
+    }
     if (!keeps) return {};
-    if (judge.output >= 0) return Difference(unknown, LackingIn(judge.output, batch));
     Rows untouched = unknown;
     for (const int column : judge.columns) untouched = Common(untouched, LackingIn(column, batch));
     return InOneOf(judge.pick(batch), Difference(Union(judge.pick(merged), unknown), untouched));
@@ -382,6 +396,7 @@ MergedRows::MergedRows(const contract::Asset& asset, const cast::TypedSource& so
       source_(source),
       changes_(changes),
       context_(context),
+      kept_(*MergedInto(asset, context)),
       memory_limit_(memory_limit),
       prejudge_(std::move(prejudge)) {}
 
@@ -399,36 +414,61 @@ bool MergedRows::IsHidden(int column) const {
          });
 }
 
-void MergedRows::Adapt(const contract::Rule& declared, const cast::FieldRef* field, Rule& rule) {
-  RowTest& test = std::get<RowTest>(rule.test);
-  Judge judge{.pick = test.pick, .reversed = std::make_shared<RowSet>()};
-  std::vector<std::string> hidden;
+std::vector<int> MergedRows::ColumnsOf(const contract::Rule& declared,
+                                       const cast::FieldRef* field) const {
+  std::vector<int> columns;
   for (const cast::FieldRef& column : source_.fields()) {
-    if (IsInputsRule(declared) && column.name == declared.columns.back()) {
-      judge.output = column.path.front();
-    } else if (Reads(declared, field, column) &&
-               !std::ranges::contains(asset_.primary_key, column.name)) {
-      judge.columns.push_back(column.path.front());
-      if (IsHidden(column.path.front())) hidden.push_back(column.name);
+    if (Reads(declared, field, column) && !std::ranges::contains(asset_.primary_key, column.name)) {
+      columns.push_back(column.path.front());
     }
   }
-  if (judge.columns.empty()) return;
+  return columns;
+}
+
+void MergedRows::Adapt(const contract::Rule& declared, const cast::FieldRef* field, Rule& rule) {
+  RowTest& test = std::get<RowTest>(rule.test);
+  Judge judge{.pick = test.pick, .columns = ColumnsOf(declared, field)};
+  if (IsInputsRule(declared)) {
+    judge.output =
+        std::ranges::find(source_.fields(), declared.columns.back(), &cast::FieldRef::name)
+            ->path.front();
+    judge.is_blind = true;
+    std::erase(judge.columns, judge.output);
+  } else if (judge.columns.empty()) {
+    return;
+  }
+  std::vector<std::string> hidden;
+  for (const int column : judge.columns) {
+    if (IsHidden(column)) hidden.push_back(source_.fields()[column].name);
+  }
   if (judge.output < 0 && judge.columns.size() > 1 && !hidden.empty()) {
     rule.demand += fmt::format(" (a change must bring {} with the rule's other columns)",
                                fmt::join(hidden, " and "));
   }
-  test.pick = [pick = judge.pick, reversed = judge.reversed](const cast::Batch& batch) {
-    return InOneOf(pick(batch), reversed->In(batch));
-  };
-  test.prepared = judge.reversed;
+  test = Enlist(std::move(judge));
+}
+
+RowTest MergedRows::RequireTogether(std::vector<int> columns) {
+  return Enlist({.pick = [](const cast::Batch&) { return Rows(); },
+                 .columns = std::move(columns),
+                 .is_blind = true});
+}
+
+RowTest MergedRows::Enlist(Judge judge) {
+  judge.reversed = std::make_shared<RowSet>();
+  RowTest test{
+      .pick = [pick = judge.pick, reversed = judge.reversed](
+                  const cast::Batch& batch) { return InOneOf(pick(batch), reversed->In(batch)); },
+      .prepared = judge.reversed};
   const auto may_lack = [&](int column) { return Lacking(asset_, source_, column).possible(); };
-  if (std::ranges::any_of(judge.columns, may_lack) &&
-      (changes_.has_winner || changes_.one_by_one || context_.kept->MayHaveRows())) {
+  if ((judge.output >= 0 || std::ranges::any_of(judge.columns, may_lack)) &&
+      (changes_.has_winner || changes_.one_by_one || kept_.MayHaveRows())) {
     test.prepare = [self = shared_from_this()] {
       if (!std::exchange(self->started_, true)) Search(*self).Run();
     };
   }
   judges_.push_back(std::move(judge));
+  return test;
 }
 
 }  // namespace lakepact::rules

@@ -150,27 +150,59 @@ class Plan::Binder {
     std::optional<FieldRef> field;
   };
 
+  // The columns of a key, or of a reference to one, that the rule at `index` compares as a whole.
+  struct Tuple {
+    size_t index = 0;
+    std::vector<std::string> columns;
+  };
+
   void JudgeMergedRows() {
-    if (!MergesRows(asset_, context_)) return;
+    if (MergedInto(asset_, context_) == nullptr) return;
     const auto merged =
         std::make_shared<MergedRows>(asset_, source_, changes_, context_, sql_memory_,
                                      [&plan = plan_] { return plan.Prejudge(Round::kOwnParents); });
     for (const auto& [index, declared, field] : partial_) {
       Rule& rule = plan_.rules_[index];
       const auto* const test = std::get_if<RowTest>(&rule.test);
-      if (test != nullptr && !test->prepare)
-        merged->Adapt(*declared, field ? &*field : nullptr, rule);
+      if (test == nullptr || declared->kind == RuleKind::kDuplicateValues) continue;
+      const FieldRef* const owner = field ? &*field : nullptr;
+      if (test->prepare) {
+        RequireTogether(index, merged->ColumnsOf(*declared, owner), *merged);
+      } else {
+        merged->Adapt(*declared, owner, rule);
+      }
     }
+    for (const auto& [index, names] : tuples_) {
+      const contract::Rule reading{.columns = names};
+      RequireTogether(index, merged->ColumnsOf(reading, nullptr), *merged);
+    }
+  }
+
+  void RequireTogether(size_t index, const std::vector<int>& columns, MergedRows& merged) {
+    const Rule& rule = plan_.rules_[index];
+    if (columns.size() < 2 || std::holds_alternative<Skipped>(rule.test)) return;
+    std::vector<std::string_view> names;
+    names.reserve(columns.size());
+    for (const int column : columns) names.push_back(source_.fields()[column].name);
+    Rule together{
+        .name = FreeName(rule.name + ".inputs"),
+        .test = Skipped{"--skip-rule names it", /*excused=*/true},
+        .severity = rule.severity,
+        .demand = fmt::format("a change that brings all or none of {}", fmt::join(names, ", ")),
+        .is_quiet = true};
+    // Its `prepare` may be called again while it runs, which `Add` would not allow.
+    if (!Skips(together.name)) together.test = merged.RequireTogether(columns);
+    names_.insert(together.name);
+    plan_.rules_.push_back(std::move(together));
   }
 
   void BindInputsRule(const contract::Rule& rule) {
     partial_.push_back({.index = plan_.rules_.size(), .declared = &rule});
     Add({.name = rule.name,
          .test = RowTest{.pick = [](const cast::Batch&) { return columnar::Rows(); }},
-         .demand = fmt::format(
-             "a change that brings all or none of the columns that {} is computed from, such as {}",
-             rule.columns.back(),
-             fmt::join(std::span(rule.columns).first(rule.columns.size() - 1), " and ")),
+         .demand =
+             fmt::format("a change that brings all or none of the columns that {} is computed from",
+                         rule.columns.back()),
          .is_quiet = true});
   }
 
@@ -406,6 +438,13 @@ class Plan::Binder {
       partial_.push_back(
           {plan_.rules_.size(), &rule, field != nullptr ? std::optional(*field) : std::nullopt});
     }
+    if (relationship != nullptr) {
+      Tuple& tuple = tuples_.emplace_back(plan_.rules_.size());
+      for (const auto& from : relationship->from) tuple.columns.append_range(from.path);
+    } else if (rule.kind == RuleKind::kDuplicateValues &&
+               ToleratesNone(rule.thresholds, rule.percent)) {
+      tuples_.push_back({plan_.rules_.size(), rule.columns});
+    }
     const std::string& owner = field != nullptr ? field->name : asset_.stored_name();
     Rule bound{
         .name = rule.name.empty() ? fmt::format("{}.{}", owner, Keyword(rule.kind)) : rule.name,
@@ -538,6 +577,7 @@ class Plan::Binder {
   RelationshipBinder relationships_;
   std::set<std::string> names_;
   std::vector<Partial> partial_;
+  std::vector<Tuple> tuples_;
 };
 
 Plan::Plan(const contract::Contract& contract, const contract::Asset& asset,

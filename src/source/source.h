@@ -40,6 +40,9 @@ struct Batch {
   std::vector<int64_t> row_numbers;
   /// Empty, or for each column the rows whose record lacks it, as a JSON record may. They are null.
   std::vector<std::vector<int32_t>> lacking;
+  /// The same for transformed rows that lack a column because their record has only some of those
+  /// that it is computed from.
+  std::vector<std::vector<int32_t>> incomplete;
 
   int64_t RowNumber(int64_t index) const {
     return row_numbers.empty() ? first_row + index : row_numbers[index];
@@ -60,8 +63,12 @@ struct Input {
   std::string location;
   /// Of its bytes, once `Source::Fingerprint` has been called. A table's files have none.
   std::string digest;
+  /// It is a table's file, and some of its rows were delivered without some of the columns.
+  bool has_gaps = false;
 
   bool is_json() const { return format == Format::kJson || format == Format::kJsonLines; }
+  /// Its batches may have `Batch::lacking` rows.
+  bool records_may_lack() const { return has_gaps || is_json(); }
 };
 
 /// One pass over a source. Thread-safe: each worker takes batches until none is left.

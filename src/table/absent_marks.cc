@@ -13,16 +13,16 @@ namespace {
 
 bool HasBit(std::string_view bits, int column) { return (bits[column / 8] >> column % 8 & 1) != 0; }
 
-size_t WidthOf(const KeyPlan& plan) { return (plan.binding.schema.fields.size() + 7) / 8; }
+size_t WidthOf(const Binding& binding) { return (binding.schema.fields.size() + 7) / 8; }
 
 }  // namespace
 
-columnar::ArrayPtr MarkAbsent(const KeyPlan& plan, const BatchRole& role, int64_t rows) {
-  const size_t width = WidthOf(plan);
+columnar::ArrayPtr MarkAbsent(const Binding& binding, const BatchRole& role, int64_t rows) {
+  const size_t width = WidthOf(binding);
   std::string bits(rows * width, '\0');
   for (const auto& [given, lacking] : role.absent) {
-    const std::string& name = plan.binding.conformer.given().at(given).name;
-    const size_t column = paimon::FindField(plan.binding.schema.fields, name).value();
+    const std::string& name = binding.conformer.given().at(given).name;
+    const size_t column = paimon::FindField(binding.schema.fields, name).value();
     for (const int32_t row : lacking)
       bits[row * width + column / 8] |= static_cast<char>(1 << column % 8);
   }
@@ -36,7 +36,7 @@ columnar::ArrayPtr MarkAbsent(const KeyPlan& plan, const BatchRole& role, int64_
 AbsentMarks::AbsentMarks(const KeyPlan& plan, const arrow::RecordBatch& rows)
     : never_given_(plan.binding.schema.fields.size()) {
   for (const int column : plan.never_given) never_given_[column] = true;
-  std::string any(WidthOf(plan), '\0');
+  std::string any(WidthOf(plan.binding), '\0');
   if (plan.marks_absent) {
     const columnar::ValueBytes& marks = marks_.emplace(*rows.column(rows.num_columns() - 1));
     for (int64_t row = 0; row < rows.num_rows(); ++row) {

@@ -14,7 +14,7 @@
 namespace lakepact::table {
 
 /// The marks for a batch of `rows` rows that has this role.
-columnar::ArrayPtr MarkAbsent(const KeyPlan& plan, const BatchRole& role, int64_t rows);
+columnar::ArrayPtr MarkAbsent(const Binding& binding, const BatchRole& role, int64_t rows);
 
 class AbsentMarks {
  public:

@@ -1,18 +1,22 @@
 #include "table/append_files.h"
 
+#include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <utility>
 
+#include "columnar/status.h"
 #include "io/cleanup.h"
 #include "io/path.h"
 #include "lsm/file_entry.h"
+#include "table/absent_marks.h"
 #include "table/columns.h"
 
 namespace lakepact::table {
 
 AppendFiles::AppendFiles(const Binding& binding, const WriteOptions& options)
     : binding_(binding),
+      marks_absent_(options.may_lack_columns),
       scope_(options.partition, binding.schema),
       writer_(std::make_unique<datafile::PartitionedWriter>(binding.store.fs(),
                                                             FileOptions(options.memory_limit))) {}
@@ -23,9 +27,14 @@ AppendFiles::~AppendFiles() {
   for (const std::string& path : paths_) io::TryDelete(binding_.store.fs(), path);
 }
 
-void AppendFiles::Add(const arrow::RecordBatch& batch, int64_t position) {
-  writer_->Write(binding_.conformer.Conform(batch),
-                 {.input = static_cast<int>(position >> kRowBits), .row = position});
+void AppendFiles::Add(const arrow::RecordBatch& batch, const BatchRole& role) {
+  BatchPtr rows = binding_.conformer.Conform(batch);
+  if (marks_absent_) {
+    rows = columnar::Unwrap(rows->AddColumn(rows->num_columns(), "_ABSENT",
+                                            MarkAbsent(binding_, role, rows->num_rows())));
+  }
+  writer_->Write(rows,
+                 {.input = static_cast<int>(role.position >> kRowBits), .row = role.position});
 }
 
 // Whoever loads from the table takes the files of one input in this order.
@@ -37,7 +46,11 @@ void AppendFiles::Finish() {
 Deliveries AppendFiles::FindDeliveries() const {
   Deliveries deliveries;
   for (const datafile::WrittenFile& file : files_) {
-    deliveries.emplace(io::BaseName(file.path), file.inputs);
+    const std::string name(io::BaseName(file.path));
+    deliveries.runs[name] = file.inputs;
+    for (const auto& [column, rows] : file.marked) {
+      deliveries.gaps[name][binding_.schema.fields[column].id] = rows;
+    }
   }
   return deliveries;
 }
@@ -69,7 +82,8 @@ datafile::WriterOptions AppendFiles::FileOptions(int64_t memory_limit) {
       .compression = binding_.settings.compression,
       .compression_level = binding_.settings.compression_level,
       .target_file_size = binding_.settings.target_file_size,
-      .memory_limit = memory_limit};
+      .memory_limit = memory_limit,
+      .has_marks = marks_absent_};
 }
 
 std::string AppendFiles::NewPath(const std::vector<Datum>& partition) {

@@ -26,12 +26,12 @@ class AppendFiles {
   ~AppendFiles();
 
   /// Thread-safe. Takes batches as `Write::Add` does.
-  void Add(const arrow::RecordBatch& batch, int64_t position = 0);
+  void Add(const arrow::RecordBatch& batch, const BatchRole& role = {});
   /// Makes the files durable.
   void Finish();
   /// Adds the finished files.
   paimon::CommitRequest Request(bool overwrite) const;
-  /// Which input gave the finished files each of their rows.
+  /// Which input gave the finished files each of their rows, and which columns it lacked.
   Deliveries FindDeliveries() const;
 
   void KeepFiles(bool keep) { keep_files_ = keep; }
@@ -41,6 +41,7 @@ class AppendFiles {
   std::string NewPath(const std::vector<Datum>& partition);
 
   const Binding& binding_;
+  bool marks_absent_;
   PartitionScope scope_;
   std::string uuid_ = NewUuid();
   std::mutex mutex_;

@@ -8,7 +8,6 @@
 
 #include "paimon/paths.h"
 #include "table/commit_log.h"
-#include "table/row_note.h"
 
 namespace lakepact::table {
 namespace {
@@ -148,21 +147,23 @@ class Rewind {
     for (const BucketChange& bucket : commit.buckets) {
       for (const LoggedFile& file : bucket.added) {
         if (!brings_rows && !(sought_ && sought_->contains(file.name))) continue;
-        const auto runs = note.deliveries.find(file.name);
-        Report(file, Take(file.name), {commit.id, 0, place++},
-               runs == note.deliveries.end() ? Deliveries::mapped_type() : runs->second);
+        Report(file, Take(file.name), {commit.id, 0, place++}, note.deliveries);
       }
     }
   }
 
-  void Report(const LoggedFile& file, const Fate& fate, Rank rank,
-              const Deliveries::mapped_type& runs) {
+  void Report(const LoggedFile& file, const Fate& fate, Rank rank, const Deliveries& deliveries) {
     if (sought_ && sought_->erase(file.name) == 0) return;
     if (fate.lost) {
       result_.lost.insert(file.name);
       result_.continuity = Continuity::kUnknown;
       return;
     }
+    const auto of_file = [&]<typename T>(const std::map<std::string, T>& by_name) {
+      const auto found = by_name.find(file.name);
+      return found == by_name.end() ? T() : found->second;
+    };
+    const Deliveries::Runs runs = of_file(deliveries.runs);
     std::map<int64_t, Pieces> by_input;
     if (runs.empty()) by_input[std::get<1>(rank)] = fate.pieces;
     int64_t first = 0;
@@ -177,7 +178,8 @@ class Rewind {
       found_.emplace(rank, Origin{.name = file.name,
                                   .delivery = by_input.size() > 1 ? input + 1 : 0,
                                   .pieces = std::move(pieces),
-                                  .whole = is_whole ? file.entry : std::nullopt});
+                                  .whole = is_whole ? file.entry : std::nullopt,
+                                  .gaps = of_file(deliveries.gaps)});
     }
   }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "paimon/store.h"
+#include "table/row_note.h"
 
 namespace lakepact::table {
 
@@ -34,6 +35,7 @@ struct Origin {
   std::vector<Piece> pieces;
   /// The origin itself, if it is still stored and all of its rows are here.
   std::optional<paimon::ManifestEntry> whole;
+  Gaps gaps;
 };
 
 /// How a table's rows at one snapshot relate to those at a later one.

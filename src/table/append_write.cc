@@ -16,7 +16,7 @@ class AppendWrite final : public GuardedWrite {
 
  private:
   void AddRows(const arrow::RecordBatch& batch, const BatchRole& role) override {
-    files_.Add(batch, role.position);
+    files_.Add(batch, role);
   }
 
   void FinishFiles() override { files_.Finish(); }

@@ -13,6 +13,7 @@
 #include "publish/publish.h"
 #include "publish/stored_options.h"
 #include "table/change_order.h"
+#include "table/column_rules.h"
 #include "table/columns.h"
 #include "table/evolution.h"
 
@@ -139,6 +140,10 @@ Binding Binding::Make(FileSystem& fs, const Location& location, Definition defin
                                  .severity = Severity::kInfo,
                                  .message = fmt::format("{}.{} now orders its changes by {}",
                                                         location.database, location.name, order)});
+  }
+  for (const auto& [key, value] : definition.remembered) {
+    if (std::exchange(evolution.schema.options[key], value) == value || !stored) continue;
+    Succeed(*stored, evolution.schema);
   }
   const paimon::TableSchema& schema = evolution.schema;
   CheckSchema(schema);

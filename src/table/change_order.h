@@ -20,6 +20,8 @@ namespace lakepact::table {
 
 inline constexpr const char* kSequenceField = "sequence.field";
 inline constexpr const char* kOrderBy = "lakepact.order-by";
+/// Names the operation column of the last run that had one.
+inline constexpr const char* kOpColumn = "lakepact.op-column";
 
 /// Those of `sequence.field`, and then those of `lakepact.order-by`.
 std::vector<std::string> OrderColumns(const paimon::Options& options);

@@ -36,7 +36,8 @@ void Versioner::Add(const arrow::RecordBatch& batch, const BatchRole& role, Chun
   const Conformer& conformer = plan_.binding.conformer;
   const int64_t count = batch.num_rows();
   std::vector<int64_t> positions = PositionsOf(role, count);
-  const columnar::ArrayPtr marks = plan_.marks_absent ? MarkAbsent(plan_, role, count) : nullptr;
+  const columnar::ArrayPtr marks =
+      plan_.marks_absent ? MarkAbsent(plan_.binding, role, count) : nullptr;
   const auto add = [&](const arrow::RecordBatch& values, std::vector<int64_t> numbers,
                        lsm::RowKind kind, const columnar::ArrayPtr& absent) {
     const BatchPtr rows =

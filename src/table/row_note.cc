@@ -1,5 +1,6 @@
 #include "table/row_note.h"
 
+#include <arrow/util/base64.h>
 #include <fmt/format.h>
 #include <ranges>
 #include <set>
@@ -22,7 +23,11 @@ std::string NotePath(const paimon::Store& store, std::string_view name) {
 RowNote FromJson(const Json& json) {
   paimon::CheckVersion(json, kVersion);
   RowNote note;
-  json.at("deliveries").get_to(note.deliveries);
+  json.at("deliveries").get_to(note.deliveries.runs);
+  for (const Json& gap : json.value("gaps", Json::array())) {
+    note.deliveries.gaps[gap.at("file").get<std::string>()][gap.at("field").get<int>()] =
+        arrow::util::base64_decode(gap.at("rows").get<std::string>());
+  }
   for (const Json& stored : json.at("moves")) {
     RowNote::Move& move = note.moves.emplace_back();
     stored.at("from").get_to(move.from);
@@ -37,7 +42,15 @@ RowNote FromJson(const Json& json) {
 void AttachNote(const paimon::Store& store, const RowNote& note, paimon::CommitRequest& request) {
   Json json;
   json["version"] = kVersion;
-  json["deliveries"] = note.deliveries;
+  json["deliveries"] = note.deliveries.runs;
+  for (const auto& [file, gaps] : note.deliveries.gaps) {
+    for (const auto& [field, rows] : gaps) {
+      Json& stored = json["gaps"].emplace_back();
+      stored["file"] = file;
+      stored["field"] = field;
+      stored["rows"] = arrow::util::base64_encode(rows);
+    }
+  }
   Json& moves = json["moves"] = Json::array();
   for (const RowNote::Move& move : note.moves) {
     Json& stored = moves.emplace_back();
@@ -57,10 +70,10 @@ void AttachNote(const paimon::Store& store, const RowNote& note, paimon::CommitR
 void AttachDeliveries(const paimon::Store& store, Deliveries deliveries,
                       paimon::CommitRequest& request) {
   std::set<int> inputs;
-  for (const auto& [name, runs] : deliveries) inputs.insert_range(std::views::keys(runs));
-  if (inputs.empty() || *inputs.rbegin() == 0) deliveries.clear();
+  for (const auto& [name, runs] : deliveries.runs) inputs.insert_range(std::views::keys(runs));
+  if (inputs.empty() || *inputs.rbegin() == 0) deliveries.runs.clear();
   // Its note tells an overwrite from another writer's delete, whose files hold old rows.
-  if (deliveries.empty() && !request.replaced) return;
+  if (deliveries.runs.empty() && deliveries.gaps.empty() && !request.replaced) return;
   AttachNote(store, {.deliveries = std::move(deliveries)}, request);
 }
 

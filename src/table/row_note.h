@@ -1,7 +1,8 @@
 #pragma once
 
 // What a commit did to an append table's rows, beyond what its manifests say. The note is a
-// property of the snapshot, which Java ignores. It holds file names and counts, and no data value.
+// property of the snapshot, which Java ignores. It holds file names and positions, and no data
+// value.
 
 #include <cstdint>
 #include <map>
@@ -15,8 +16,18 @@ namespace lakepact::table {
 
 inline constexpr const char* kRowNoteProperty = "lakepact.rows";
 
-/// By a data file's name, its rows from first to last, as pairs of an input's index and a count.
-using Deliveries = std::map<std::string, std::vector<std::pair<int, int64_t>>>;
+/// By field id, the rows of a data file whose input lacked that column, as a deletion vector.
+using Gaps = std::map<int, std::string>;
+
+/// What the inputs of a commit brought, by a data file's name.
+struct Deliveries {
+  /// A file's rows from first to last, as pairs of an input's index and a count.
+  using Runs = std::vector<std::pair<int, int64_t>>;
+
+  /// Empty in a note if all rows came from one input.
+  std::map<std::string, Runs> runs;
+  std::map<std::string, Gaps> gaps;
+};
 
 struct RowNote {
   /// The rows of the file `from` went to the files `to`, in their order.
@@ -27,7 +38,6 @@ struct RowNote {
     std::vector<int64_t> kept_and_deleted;
   };
 
-  /// Empty if all rows came from one input.
   Deliveries deliveries;
   /// Not empty for a delete or a rollback, whose files hold no new rows.
   std::vector<Move> moves;

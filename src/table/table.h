@@ -70,6 +70,8 @@ struct Definition {
   std::optional<FieldNotes> notes;
   /// The column that orders the changes to a key. A key table remembers it.
   std::string order_by;
+  /// Options that the table stores with the commit, in place of the values that it has.
+  std::map<std::string, std::string> remembered;
 };
 
 /// Makes a commit repeatable: a table takes each run id at most once.

@@ -59,6 +59,11 @@ class Flow {
     /// The run's operation column, if it has one, and the further operations that delete.
     std::string op_column;
     std::vector<std::string> delete_values;
+    /// Their text orders as the number or the instant that it spells.
+    std::vector<std::string> spelled_columns;
+    /// Gives a test of whether the record at a position lacks one of these columns. Empty unless
+    /// the run merges records that may.
+    std::function<std::function<bool(int64_t)>(const Names&)> record_lacks;
   };
 
   struct Counts {

@@ -146,6 +146,22 @@ std::string IsDelete(const Flow& flow) {
                      AsText(operation->sql, operation->type), words);
 }
 
+// A record that a filter cannot judge may be a change to a stored row that passes it.
+void SetAsideUndecided(const step::Filter& filter, const std::string& keeps, Flow& flow) {
+  if (!flow.options().record_lacks) return;
+  Names columns = flow.Parse(filter.predicate).names;
+  std::erase_if(columns, [&](const std::string& name) { return flow.Find(name) == nullptr; });
+  const std::string name = flow.view() + "_lacks";
+  flow.connection().AddTextFunction(
+      name, [lacks = flow.options().record_lacks(columns)](std::string_view position) {
+        return std::string(lacks(ParseInt64(position).value_or(0)) ? "yes" : "no");
+      });
+  flow.SetAside({flow.asset().stored_name() + ".filter.inputs",
+                 "a record that has the columns which the filter reads"},
+                fmt::format("CASE WHEN {} IS NULL THEN {}({}::VARCHAR) = 'yes' ELSE false END",
+                            keeps, name, kPosition));
+}
+
 // A delete has no values to judge, so it passes, unless the filter is about the operation itself.
 void Bind(const step::Filter& filter, Flow& flow) {
   std::string keeps =
@@ -159,6 +175,7 @@ void Bind(const step::Filter& filter, Flow& flow) {
   const bool has_window =
       !Binds(flow.connection(),
              flow.Over(flow.view(), fmt::format("FROM {} AS source WHERE {}", flow.view(), keeps)));
+  if (!has_window) SetAsideUndecided(filter, keeps, flow);
   std::vector<Column> changed;
   if (const Column* const change = flow.Find(kChangeColumn);
       change != nullptr && change == FindOperation(flow) && change->type == kText) {
@@ -179,8 +196,15 @@ void Bind(const step::Deduplicate& deduplicate, Flow& flow) {
   std::string order;
   std::string unsorted = "false";
   for (const std::string& name : deduplicate.sort_by) {
-    unsorted += fmt::format(" OR {} IS NULL", flow.Typed(name).sql);
-    order += fmt::format("{} {} NULLS LAST, ", flow.Typed(name).sql, direction);
+    const Column column = flow.Typed(name);
+    unsorted += fmt::format(" OR {} IS NULL", column.sql);
+    if (column.type == kText && std::ranges::contains(flow.options().spelled_columns, name)) {
+      order += fmt::format(
+          "TRY_CAST({0} AS DECIMAL(38, 9)) {1} NULLS LAST, "
+          "TRY_CAST({0} AS TIMESTAMPTZ) {1} NULLS LAST, ",
+          column.sql, direction);
+    }
+    order += fmt::format("{} {} NULLS LAST, ", column.sql, direction);
   }
   const std::string blank = fmt::format("{} IS NULL", fmt::join(key, " IS NULL OR "));
   const bool required = std::ranges::all_of(deduplicate.key, [&](const std::string& name) {

@@ -236,3 +236,21 @@ def test_a_load_through_the_iceberg_view_survives_upkeep(lake):
     lake.source = lake.deliver([(2, 3)])["iceberg_metadata"]
     assert lake.promote().report["rows_read"] == 2
     assert lake.rows() == [(1, 2), (2, 3), (99, 1)]
+
+
+@pytest.mark.parametrize("partition_by", [[], ["day"]])
+@pytest.mark.parametrize("upkeep", ["", "compact purge expire"])
+def test_a_column_that_a_delivery_lacked_erases_nothing(lake, partition_by, upkeep):
+    lake.define("bronze", "append", how={"partition_by": partition_by})
+    lake.deliver([(99, 0), *((key, 7) for key in range(1, 6))])
+    lake.promote()
+    (lake.folder / "a.csv").write_text("id,day\n1,2\n")
+    (lake.folder / "b.jsonl").write_text(
+        '{"id": 99}\n{"id": 2, "day": 3}\n{"id": 3, "v": null, "day": 2}\n{"id": 4, "v": 8}\n'
+    )
+    lake.run("bronze", "--source", lake.folder / "a.csv", "--source", lake.folder / "b.jsonl")
+    (lake.folder / "c.csv").write_text("id,day\n5,4\n")
+    lake.bronze("write", "--source", lake.folder / "c.csv")
+    lake.upkeep(upkeep)
+    lake.promote()
+    assert lake.rows("id, v, day")[:5] == [(1, 7, 2), (2, 7, 3), (3, None, 2), (4, 8, 1), (5, 7, 4)]

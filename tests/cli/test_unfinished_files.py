@@ -155,7 +155,13 @@ def test_a_replay_finds_the_bad_rows_from_before_and_after_growth(shop):
 @pytest.mark.parametrize("command", [Shop.check, Shop.run, Shop.load, Shop.write])
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("south.txt", CSV), ("west.csv.bz2", bz2.compress(CSV)), ("notes.txt", b"id,note\n1,a\n")],
+    [
+        ("south.txt", CSV),
+        ("west.csv.bz2", bz2.compress(CSV)),
+        ("notes.txt", b"id,note\n1,a\n"),
+        ("east.csv.asc", b"-----BEGIN PGP MESSAGE-----\n"),
+        ("east.yaml", b"- {id: 2}\n"),
+    ],
 )
 def test_a_file_that_may_be_data_stops_the_command(shop, command, name, content):
     refused = command(shop.drop("north.csv", "1,a,1").put(name, content), check=2)

@@ -64,6 +64,7 @@ class LoadedFiles {
     for (const table::PastIntake& run : context.history.runs) {
       for (const TakenFile& file : run.intake.files) {
         by_location_[file.location] = &file;
+        if (run.intake.mode != table::Intake::Mode::kReplay) newest_ = &file;
         by_name_and_size_.emplace(std::pair(io::BaseName(file.location), file.size), &file);
       }
     }
@@ -79,6 +80,7 @@ class LoadedFiles {
     const auto found = by_location_.find(candidate.location);
     const TakenFile* const here = found == by_location_.end() ? nullptr : found->second;
     if (here != nullptr && IsUnchanged(file, *here)) return as(State::kLoaded, here);
+    if (source::IsStandardInput(file.path)) return candidate;
     if (const TakenFile* const earlier = here == nullptr ? FindMoved(file) : FindRestored(file)) {
       return as(State::kLoaded, earlier);
     }
@@ -92,7 +94,8 @@ class LoadedFiles {
 
  private:
   bool IsUnchanged(const FoundFile& file, const TakenFile& taken) const {
-    if (source::IsStandardInput(file.path)) return true;
+    // The same bytes again are a retry, unless other changes have come between.
+    if (source::IsStandardInput(file.path)) return appends_ || newest_->location == taken.location;
     return file.size == taken.size && (file.modified_ms == taken.modified_ms ||
                                        source::DigestFile(*fs_.Open(file.path)) == taken.digest);
   }
@@ -122,6 +125,7 @@ class LoadedFiles {
   bool appends_;
   const FileProgress& progress_;
   OtherNames other_names_;
+  const TakenFile* newest_ = nullptr;
   std::map<std::string, const TakenFile*> by_location_;
   std::multimap<std::pair<std::string_view, int64_t>, const TakenFile*> by_name_and_size_;
 };

@@ -34,10 +34,7 @@ Mode ChooseMode(const contract::Asset& asset, const RunRequest& run) {
                 "the modes are full and incremental");
   }
   if (run.replay) return Mode::kReplay;
-  const auto& source = asset.execution.source;
-  const bool declared = source && source->load_mode == contract::LoadMode::kIncremental;
-  const bool incremental = run.load_mode.empty() ? declared : run.load_mode == "incremental";
-  return incremental ? Mode::kIncremental : Mode::kFull;
+  return IsIncremental(asset, run) ? Mode::kIncremental : Mode::kFull;
 }
 
 // Only a table's commits record what was loaded.
@@ -350,7 +347,7 @@ SourcePtr OpenIntake(FileSystem& fs, const contract::Contract& contract,
   }
   if (!source) return nullptr;
   if (plan.target.is_table()) run.arrivals = PlanArrivals(context, *source);
-  NoteReadSettings(context, *source);
+  NoteReadSettings(context);
   if (findings.has_errors()) return nullptr;
   run.properties[table::kIntakeProperty] = table::Serialize(context.intake);
   return source;

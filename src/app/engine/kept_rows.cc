@@ -42,10 +42,7 @@ KeptRows::Layout LayoutOf(const WritePlan& plan, const RunRequest& run) {
       }
     }
   } else {
-    const auto& source = plan.input.execution.source;
-    const bool declared = source && source->load_mode == contract::LoadMode::kIncremental;
-    layout.one_by_one =
-        run.replay || (run.load_mode.empty() ? declared : run.load_mode == "incremental");
+    layout.one_by_one = run.replay || IsIncremental(plan.input, run);
   }
   return layout;
 }
@@ -254,7 +251,6 @@ class KeptInFiles final : public KeptRows {
 
 std::unique_ptr<KeptRows> OpenKeptRows(FileSystem& fs, const WritePlan& plan,
                                        const RunRequest& run) {
-  if (plan.strategy == Strategy::kScd2) return nullptr;
   if (plan.target.is_table()) {
     return std::make_unique<KeptInTable>(StoreAt(fs, plan.target.table), LayoutOf(plan, run),
                                          pipeline::OverwriteRecord::Find(run.properties));

@@ -8,8 +8,8 @@
 
 namespace lakepact::app {
 
-/// The rows in the target of `plan`, as they are when a rule first asks. Null for scd2, whose rows
-/// are versions. The arguments outlive the result.
+/// The rows in the target of `plan`, as they are when a rule first asks. The arguments
+/// outlive the result.
 std::unique_ptr<rules::KeptRows> OpenKeptRows(FileSystem& fs, const WritePlan& plan,
                                               const RunRequest& run);
 

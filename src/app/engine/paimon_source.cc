@@ -235,6 +235,11 @@ class PaimonSource final : public TableSource {
         file.size = holder.size / std::max<int64_t>(holder.rows / file.rows, 1);
         file.pieces = std::move(origin.pieces);
       }
+      const std::vector<paimon::DataField>& fields = data_.schema().fields;
+      for (size_t column = 0; column < fields.size(); ++column) {
+        if (auto gap = origin.gaps.extract(fields[column].id))
+          file.gaps[column] = std::move(gap.mapped());
+      }
       if (origin.delivery > 0) file.suffix = "#" + std::to_string(origin.delivery);
       files.push_back(std::move(file));
     }

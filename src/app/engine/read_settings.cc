@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <algorithm>
 #include <map>
-#include <set>
 #include <string>
 
 #include "app/engine/strategy.h"
-#include "source/columns.h"
 #include "source/fingerprint.h"
 
 namespace lakepact::app {
@@ -39,49 +36,10 @@ std::map<std::string, const table::PastIntake*> LoadingRuns(const IntakeContext&
   return runs;
 }
 
-std::set<std::string> UndeclaredColumns(const contract::Asset& asset,
-                                        const source::Source& source) {
-  std::vector<std::string> declared(asset.fields.size());
-  std::ranges::transform(asset.fields, declared.begin(), &contract::Field::stored_name);
-  std::set<std::string> columns;
-  for (const source::Input& input : source.inputs()) columns.insert_range(input.columns);
-  std::erase_if(columns, [&](const std::string& name) {
-    return source::FindColumn(declared, name).has_value();
-  });
-  return columns;
-}
-
-// Without its operation column, change data would put back the rows that it is meant to delete.
-void RequireOperations(IntakeContext& context, const source::Source& source) {
-  const WritePlan& plan = context.plan;
-  if (plan.strategy != contract::Strategy::kMerge || !plan.target.is_table() ||
-      !plan.changes.op_column.empty() || !context.run.check.op_column.empty())
-    return;
-  const std::vector<std::string> columns(std::from_range, UndeclaredColumns(context.asset, source));
-  if (columns.empty()) return;
-  if (context.intake.mode == table::Intake::Mode::kFull) {
-    context.history = table::ReadIntakeHistory(StoreAt(context.fs, plan.target.table));
-  }
-  for (const table::PastIntake& run : context.history.runs) {
-    const std::string name = paimon::FindOption(run.properties, kOperations).value_or("");
-    if (name.empty() || !source::FindColumn(columns, name)) continue;
-    context.findings.Add(
-        {.code = codes::kInvalidArgument,
-         .message = fmt::format(
-             "earlier runs took \"{}\" as the operation column, and this one would ignore it",
-             name),
-         .hint = fmt::format("pass --op-column {}; if the column now means something else, declare "
-                             "it in the contract",
-                             name)});
-    return;
-  }
-}
-
 }  // namespace
 
-void NoteReadSettings(IntakeContext& context, const source::Source& source) {
+void NoteReadSettings(IntakeContext& context) {
   if (context.intake.mode == table::Intake::Mode::kReplay) return;
-  RequireOperations(context, source);
   context.run.properties[kOperations] = context.plan.changes.op_column;
   context.run.properties[kRecords] = RecordSettings(context.asset);
 }

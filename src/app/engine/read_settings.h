@@ -7,9 +7,8 @@
 
 namespace lakepact::app {
 
-/// Adds the settings to the run's properties. Adds an error if `source` has the operation column of
-/// earlier runs, and this one does not name it.
-void NoteReadSettings(IntakeContext& context, const source::Source& source);
+/// Adds the settings to the run's properties.
+void NoteReadSettings(IntakeContext& context);
 
 /// Gives a replay the operation column that the `due` rows were loaded with. Adds an error if the
 /// contract now splits their files into other records, which their numbers would not find.

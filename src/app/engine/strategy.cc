@@ -8,6 +8,7 @@
 #include "app/engine/destinations.h"
 #include "app/engine/filled_columns.h"
 #include "app/engine/table_ref.h"
+#include "base/origin.h"
 #include "base/text.h"
 #include "contract/odcs.h"
 #include "io/path.h"
@@ -46,29 +47,31 @@ void ReadChangeSettings(const contract::Asset& asset, const CheckRequest& check,
 }
 
 // A step that keeps the latest row of each key says what orders the changes, across runs too.
-std::string OrderOfDeduplication(const contract::Asset& asset, const CheckRequest& check) {
-  using contract::TypeKind;
+std::string OrderOfDeduplication(const contract::Asset& asset, const CheckRequest& check,
+                                 bool is_increment) {
   for (const contract::Transformation& step : asset.execution.transformations) {
     const auto* const latest = std::get_if<contract::step::Deduplicate>(&step.operation);
-    if (latest == nullptr || !latest->descending || latest->sort_by.size() != 1 ||
+    if (latest == nullptr || latest->sort_by.empty() ||
         !std::ranges::is_permutation(latest->key, asset.primary_key))
       continue;
     const std::string& name = latest->sort_by.front();
     const auto field = std::ranges::find(asset.fields, name, &contract::Field::stored_name);
-    if (field != asset.fields.end() && field->mask == contract::Mask::kNone &&
-        !check.masks.contains(name) && field->type.children.empty() &&
-        field->type.kind != TypeKind::kString)
+    if (latest->descending && latest->sort_by.size() == 1 && field != asset.fields.end() &&
+        field->mask == contract::Mask::kNone && !check.masks.contains(name) &&
+        field->type.children.empty())
       return name;
+    if (!is_increment) continue;
+    throw Error(At(
+        step.origin,
+        {.code = codes::kChangeOrder,
+         .message = "deduplicate orders the rows of a key within one run, but an incremental merge "
+                    "would let those of a later run win",
+         .hint = fmt::format(
+             "store the columns that it sorts by, unmasked, and give the table the option {}={}{}",
+             table::kOrderBy, fmt::join(latest->sort_by, ","),
+             latest->descending ? "" : " with sequence.field.sort-order=descending")}));
   }
   return "";
-}
-
-// Whether the run takes deliveries that could as well have come in runs of their own.
-bool TakesOneByOne(const contract::Asset& asset, const RunRequest& run) {
-  const auto& source = asset.execution.source;
-  const bool declared = source && source->load_mode == contract::LoadMode::kIncremental;
-  return run.replay || run.reads_table ||
-         (run.load_mode.empty() ? declared : run.load_mode == "incremental");
 }
 
 void RequireOrderColumns(const contract::Asset& asset, const std::vector<std::string>& names) {
@@ -126,6 +129,12 @@ std::string DeclaredOrder(const contract::Asset& asset) {
     name = field.stored_name();
   }
   return name;
+}
+
+bool IsIncremental(const contract::Asset& asset, const RunRequest& run) {
+  if (!run.load_mode.empty()) return run.load_mode == "incremental";
+  const auto& source = asset.execution.source;
+  return source && source->load_mode == contract::LoadMode::kIncremental;
 }
 
 Strategy DefaultStrategy(const contract::Asset& asset, bool has_operations) {
@@ -189,7 +198,13 @@ WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
     const bool by_key =
         plan.strategy >= Strategy::kMerge || (table && !table->primary_keys.empty());
     plan.changes.without_operations = run->without_operations;
-    plan.changes.one_by_one = by_key && TakesOneByOne(asset, *run);
+    const bool is_incremental = IsIncremental(asset, *run);
+    plan.changes.one_by_one = by_key && (run->replay || run->reads_table || is_incremental);
+    plan.changes.is_increment = plan.strategy == Strategy::kMerge && is_incremental && !run->replay;
+    if (table && plan.strategy == Strategy::kMerge && !has_operations && !run->replay) {
+      plan.changes.earlier_op_column =
+          paimon::FindOption(table->options, table::kOpColumn).value_or("");
+    }
   }
   PlanFilledColumns(contract, contract_file, plan);
   if (plan.strategy == Strategy::kScd2) {
@@ -209,10 +224,12 @@ WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
                 "mark the key's columns with primaryKey: true");
   }
   plan.primary_keys = asset.primary_key;
-  if (plan.order_by.empty() && (!table || table::OrderColumns(table->options).empty())) {
-    plan.order_by = OrderOfDeduplication(asset, check);
+  const paimon::Options given = run != nullptr ? run->options : paimon::Options();
+  if (plan.order_by.empty() && table::OrderColumns(given).empty() &&
+      (!table || table::OrderColumns(table->options).empty())) {
+    plan.order_by = OrderOfDeduplication(asset, check, plan.changes.is_increment);
   }
-  ChooseOrderColumns(asset, table, run != nullptr ? run->options : paimon::Options(), plan);
+  ChooseOrderColumns(asset, table, given, plan);
   RequireOrderColumns(asset, plan.changes.order_columns);
   plan.changes.has_winner = has_operations || !plan.changes.order_columns.empty() ||
                             asset.execution.materialization.merge_dedup_guard;

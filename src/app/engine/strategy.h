@@ -27,6 +27,9 @@ contract::Strategy DefaultStrategy(const contract::Asset& asset, bool has_operat
 /// if there is none. Throws Error with kInvalidArgument.
 std::string DeclaredOrder(const contract::Asset& asset);
 
+/// By the flag, or else by the contract.
+bool IsIncremental(const contract::Asset& asset, const RunRequest& run);
+
 /// Of a table that need not exist.
 paimon::Store StoreAt(FileSystem& fs, const table::Location& location);
 

@@ -66,7 +66,7 @@ void FollowOverwrite(IntakeContext& context, const TableSource& table, bool is_p
   }
   context.findings.Add(
       {.code = codes::kSourceChanged,
-       .severity = Severity::kWarning,
+       .severity = Severity::kInfo,
        .message = fmt::format("{} was overwritten: its new rows are loaded, and no key is deleted",
                               table.version().location),
        .hint = "to hold only the keys that it has now, load it with --strategy overwrite"});

@@ -9,6 +9,7 @@
 #include <roaring/roaring64map.hh>
 #include <utility>
 
+#include "datafile/deletion_vector.h"
 #include "transform/change_column.h"
 
 namespace lakepact::app {
@@ -53,6 +54,15 @@ class TableScan final : public source::Scan {
           return ReaderOf(file).open(file);
         }) {
     for (const Unit& unit : units_) total_rows_ += unit.file->rows;
+    for (int input = 0; input < std::ssize(pass_.files); ++input) {
+      const TableFile& file = pass_.files[input];
+      for (size_t place = 0; place < pass_.columns.size() && !file.gaps.empty(); ++place) {
+        const std::optional<size_t>& column = pass_.columns[place];
+        const auto gap = column ? file.gaps.find(*column) : file.gaps.end();
+        if (gap == file.gaps.end()) continue;
+        gaps_[input][place] = datafile::DecodeDeletionVector(gap->second, file.path);
+      }
+    }
   }
 
   std::unique_ptr<Reader> NewReader() override { return std::make_unique<TableReader>(*this); }
@@ -86,6 +96,7 @@ class TableScan final : public source::Scan {
       }
       batch = std::move(ready_.front());
       ready_.pop_front();
+      scan_.MarkGaps(batch);
       return true;
     }
 
@@ -147,7 +158,21 @@ class TableScan final : public source::Scan {
     return batch;
   }
 
+  void MarkGaps(source::Batch& batch) const {
+    const auto gaps = gaps_.find(batch.input);
+    if (gaps == gaps_.end()) return;
+    batch.lacking.resize(batch.columns.size());
+    for (const auto& [place, rows] : gaps->second) {
+      for (int32_t row = 0; row < batch.rows; ++row) {
+        const auto position = static_cast<uint64_t>(batch.RowNumber(row) - 1);
+        if (rows.contains(position)) batch.lacking[place].push_back(row);
+      }
+    }
+  }
+
   TablePass pass_;
+  // By input, and then by the place of a wanted column.
+  std::map<int, std::map<size_t, datafile::RowMask>> gaps_;
   std::vector<Unit> units_;
   scan::GroupQueue queue_;
   int64_t total_rows_ = 0;

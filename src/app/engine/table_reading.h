@@ -25,6 +25,8 @@ struct ColumnReader {
 struct TablePass {
   const TableFiles& files;
   const TableFiles& holders;
+  /// The table's column, if any, for each of those that are wanted.
+  std::vector<std::optional<size_t>> columns;
   ColumnReader own;
   ColumnReader borrowed;
   /// Which of the wanted columns is the operation, and what it holds for a delete.

@@ -48,6 +48,7 @@ std::unique_ptr<source::Scan> TableSource::StartScan(std::vector<std::string> wa
     own.push_back(column);
     lent.push_back(other == lent_columns_.end() ? std::nullopt : std::optional(other->second));
   }
+  pass.columns = own;
   pass.own = ReadColumns(*this, own);
   if (lender_) pass.borrowed = ReadColumns(*lender_, lent);
   return StartTablePass(std::move(pass));
@@ -79,6 +80,7 @@ void TableSource::SetFiles(TableFiles files) {
   };
   for (const TableFile& file : files_) {
     add(file.path + file.suffix, file.size);
+    inputs_.back().has_gaps = !file.gaps.empty();
   }
   if (files_.empty()) add(version_.location, 0);
 }

@@ -43,6 +43,8 @@ struct TableFile {
   bool borrowed = false;
   /// Follows `path` in the input's location, such as `#2`, where the file has other inputs too.
   std::string suffix;
+  /// By the table's column, the places of the rows whose delivery lacked it, as a deletion vector.
+  std::map<size_t, std::string> gaps;
 };
 
 /// The data file of an input's location.

@@ -1,6 +1,5 @@
 #include "app/engine/with_job.h"
 
-#include <fmt/format.h>
 #include <algorithm>
 #include <ranges>
 #include <utility>
@@ -16,9 +15,7 @@
 #include "app/engine/skipped_rules.h"
 #include "app/engine/table_freshness.h"
 #include "app/engine/variables.h"
-#include "base/origin.h"
 #include "pipeline/field_notes.h"
-#include "pipeline/step_inputs.h"
 #include "table/options.h"
 
 namespace lakepact::app {
@@ -55,22 +52,13 @@ MasksByPath MaskedInput(FileSystem& fs, const contract::Contract& contract,
   return masks;
 }
 
-// Each run would replace a group's row by that of its own records alone.
-void RefuseCombiningSteps(const WritePlan& plan, const RunRequest& run, Diagnostics& findings) {
-  const auto& source = plan.input.execution.source;
-  const bool declared = source && source->load_mode == contract::LoadMode::kIncremental;
-  const bool incremental = run.load_mode.empty() ? declared : run.load_mode == "incremental";
-  if (!incremental || run.replay || plan.strategy != contract::Strategy::kMerge) return;
-  for (const contract::Transformation& step : plan.input.execution.transformations) {
-    if (!pipeline::CombinesRecords(step)) continue;
-    findings.Add(
-        At(step.origin,
-           {.code = codes::kUnsupported,
-            .message = fmt::format("the transformation \"{}\" combines records, and an incremental "
-                                   "merge would replace each group by its new records alone",
-                                   step.keyword),
-            .hint = "pass --load-mode full, so that each run reads all the records"}));
-  }
+// Null unless the run fills such a column.
+const contract::Field* VersionStart(const pipeline::FilledColumns& filled) {
+  if (!filled.dimension) return nullptr;
+  const auto found =
+      std::ranges::find(filled.version_fields, filled.dimension->settings.effective_from_field,
+                        &contract::Field::stored_name);
+  return found == filled.version_fields.end() ? nullptr : &*found;
 }
 
 void JudgeIdleRun(FileSystem& fs, const contract::Contract& contract, const contract::Asset& asset,
@@ -113,10 +101,10 @@ Report WithJob(FileSystem& fs, const Document& document, const CheckRequest& req
   }
   if (!source) return report;
   const WritePlan plan = PlanWrite(fs, *contract, *asset, document.name, request, run);
-  if (run != nullptr) RefuseCombiningSteps(plan, *run, findings);
   const auto others = FindReferencedAssets(fs, *asset, document.name, request, run,
                                            plan.strategy != contract::Strategy::kOverwrite);
   const auto kept = run != nullptr ? OpenKeptRows(fs, plan, *run) : nullptr;
+  const bool dimension = plan.strategy == contract::Strategy::kScd2;
   rules::SkipList skips(request.skip_rules);
   const pipeline::Job job(
       *contract, plan.input, *source,
@@ -125,7 +113,9 @@ Report WithJob(FileSystem& fs, const Document& document, const CheckRequest& req
        .context = {.others = others.get(),
                    .masked_elsewhere = request.masked_elsewhere,
                    .skips = &skips,
-                   .kept = kept.get(),
+                   .kept = dimension ? nullptr : kept.get(),
+                   .versions = dimension ? kept.get() : nullptr,
+                   .version_start = VersionStart(plan.filled),
                    .masked_input =
                        MaskedInput(fs, *contract, *asset, document.name, own, run, *source)},
        .links = OpenLinks(fs, *asset, document.name, request.warehouse, findings),

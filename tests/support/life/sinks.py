@@ -113,6 +113,7 @@ class Appended(Sink):
         super().__init__(name, source)
         self.location = f"table:default.{name}"
         self.log = []
+        self.known = set()
 
     def rules(self, name, terms):
         return {"logicalTypeOptions": {"maximum": terms.largest_amount}} if name == "amount" else {}
@@ -122,12 +123,15 @@ class Appended(Sink):
         return amount != NO_NUMBER and amount <= terms.largest_amount
 
     def apply(self, row, _place, terms):
-        self.log.append(dict.fromkeys(terms.columns) | row)
+        """A row goes on lacking the columns that its delivery lacked."""
+        self.log.append({name: row[name] for name in terms.columns if name in row})
 
     def offer(self, places, terms):
         """A table's old rows are null in a column that it gains, and do not lack it."""
+        gained = dict.fromkeys(name for name in terms.columns if name not in self.known)
+        self.log = [row and gained | row for row in self.log]
+        self.known = set(terms.columns)
         super().offer(places, terms)
-        self.log = [row and dict.fromkeys(terms.columns) | row for row in self.log]
 
     def forget(self, key):
         self.log = [row if row and row[KEY] != key else None for row in self.log]
