@@ -128,8 +128,9 @@ Database::Database(const Options& options) : impl_(std::make_unique<Impl>()) {
       {"allow_persistent_secrets", "false"},
       {"autoinstall_known_extensions", "false"},
       {"autoload_known_extensions", "false"},
-      // It lifts a repeated part out of COALESCE and TRY, where it then raises errors of its own.
-      {"disabled_optimizers", "common_subexpressions"},
+      // The first lifts a repeated part out of COALESCE and TRY, where it then raises errors of its
+      // own. The second mixes up the columns of a subquery that is filtered by its row_number().
+      {"disabled_optimizers", "common_subexpressions,top_n_window_elimination"},
       {"max_memory", fmt::format("{}B", options.memory_limit)},
       {"temp_directory", spill_folder},
       {"threads", std::to_string(CoreCount())},

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/ids.h"
+#include "columnar/status.h"
 #include "io/path.h"
 #include "paimon/schema/json_file.h"
 
@@ -26,7 +27,7 @@ RowNote FromJson(const Json& json) {
   json.at("deliveries").get_to(note.deliveries.runs);
   for (const Json& gap : json.value("gaps", Json::array())) {
     note.deliveries.gaps[gap.at("file").get<std::string>()][gap.at("field").get<int>()] =
-        arrow::util::base64_decode(gap.at("rows").get<std::string>());
+        columnar::Unwrap(arrow::util::base64_decode(gap.at("rows").get<std::string>()));
   }
   for (const Json& stored : json.at("moves")) {
     RowNote::Move& move = note.moves.emplace_back();

@@ -1,4 +1,4 @@
-"""Each case in ../shared/faults/rows has a program that fails while its fault does harm."""
+"""Each case in ../shared/faults has a program that fails while its fault does harm."""
 
 import subprocess
 import sys
@@ -7,12 +7,18 @@ import pytest
 
 from tests.support.cli import PROGRAM, ROOT
 
-CASES = ROOT.parent / "shared/faults/rows"
+CASES = ROOT.parent / "shared/faults"
+KINDS = ("rows",)
 
 pytestmark = pytest.mark.skipif(not CASES.exists(), reason="the fault cases are absent")
 
 
-@pytest.mark.parametrize("case", sorted(path.parent.name for path in CASES.glob("*/check")))
+@pytest.mark.parametrize(
+    "case",
+    sorted(
+        f"{kind}/{path.parent.name}" for kind in KINDS for path in CASES.glob(f"{kind}/*/check")
+    ),
+)
 def test_the_harm_is_gone(case):
     command = [sys.executable, CASES / case / "check", PROGRAM]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, check=False)

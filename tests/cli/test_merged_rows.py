@@ -210,7 +210,7 @@ def test_deduplicate_by_several_columns_needs_the_table_to_keep_that_order(proje
     project.define(ID, PRICE, column("n", "integer"))
     with_steps(project, {"deduplicate": {"on": ["id"], "sort_by": ["p", "n"], "order": "desc"}})
     project.file("in/1.csv", "id,p,n\n1,2,2\n1,2,1\n")
-    assert "lakepact.order-by=p,n" in project.run(*INCREMENTAL, check=1).stderr
+    assert "lakepact.order-by=p,n" in project.run(*INCREMENTAL, check=2).stderr
     project.run(*INCREMENTAL, "--option", "lakepact.order-by=p,n")
     assert values(project.file("in/2.csv", "id,p,n\n1,2,1\n").run(*INCREMENTAL)) == [(1, 2, 2)]
 

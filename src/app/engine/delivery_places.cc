@@ -54,8 +54,9 @@ Replayed FindReplayed(const table::IntakeHistory& history) {
 int64_t InputOf(const std::string& location, const std::string& name, const table::RowNote& note) {
   const size_t length = WithoutSuffix(location).size();
   if (length < location.size()) return ParseInt64(location.substr(length + 1)).value_or(1) - 1;
-  const auto runs = note.deliveries.find(name);
-  return runs == note.deliveries.end() || runs->second.empty() ? 0 : runs->second.front().first;
+  const auto runs = note.deliveries.runs.find(name);
+  return runs == note.deliveries.runs.end() || runs->second.empty() ? 0
+                                                                    : runs->second.front().first;
 }
 
 }  // namespace
