@@ -166,7 +166,7 @@ def test_a_delete_without_values_passes_the_steps(lake, step, keys):
     lake.define("silver", "merge", transformations=[step])
     files = [lake.file([(1, 1, 1, "I"), (2, 1, 1, "I")], **CHANGES)]
     files.append(lake.file([(1, "", "", "D")], **CHANGES))
-    lake.run("silver", "--source", files[0], "--source", files[1], *INCREMENTAL, *OPERATIONS)
+    lake.run("silver", "--source", files[0], "--source", files[1], *OPERATIONS)
     assert [key for (key,) in lake.rows("id")] == keys
 
 
