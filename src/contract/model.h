@@ -214,6 +214,10 @@ struct Field {
   Mask mask = Mask::kNone;
   /// For kPartial: a template with `{firstN}`, `{lastN}` and `{domain}`, or empty.
   std::string mask_format;
+  /// The contract or a flag names the mask `none`, which takes off one that the table remembers.
+  bool unmasked = false;
+  /// The input has been through `mask` already, so a value that looks like its result stays.
+  bool already_masked = false;
   std::string description;
   std::vector<CustomProperty> custom_properties;
   FieldSpelling spelling;

@@ -41,30 +41,28 @@ void Require(bool ok) {
   if (!ok) throw Error(codes::kInternal, "OpenSSL refused an operation of the mask \"encrypt\"");
 }
 
-struct Key {
-  std::string_view variable;
-  std::string_view text;
-};
-
-Key ReadKey(Cipher::Use use) {
-  const bool encrypts = use == Cipher::Use::kEncrypt;
-  const std::string advice = "a random key, such as one from `openssl rand -base64 32`";
-  for (const char* const name : {"LAKEPACT_PII_KEY", "LAKELOGIC_PII_KEY"}) {
-    const char* const found = std::getenv(name);
-    const std::string_view text = found == nullptr ? "" : found;
-    if (text.empty()) continue;
-    if (encrypts && (text.size() < kShortestKey || text == kPublishedKey ||
-                     std::set(text.begin(), text.end()).size() < kFewestDistinct)) {
-      throw Error(codes::kMaskKey, fmt::format("the key in {} is too weak to encrypt with", name),
-                  fmt::format("use {}; it needs {} characters or more", advice, kShortestKey));
-    }
-    return {.variable = name, .text = text};
+std::string ReadKey(Cipher::Use use) {
+  if (use == Cipher::Use::kDecrypt && !table::FindSecret(table::Secret::kKey)) {
+    throw Error(codes::kMaskKey, "decrypting needs a key, and LAKEPACT_PII_KEY is not set",
+                "set it to the key that the run had");
   }
-  throw Error(codes::kMaskKey,
-              fmt::format("{} needs a key, and LAKEPACT_PII_KEY is not set",
-                          encrypts ? "the mask \"encrypt\"" : "decrypting"),
-              encrypts ? fmt::format("set it to {}, and keep a copy", advice)
-                       : "set it to the key that the run had");
+  return table::RequireSecret(table::Secret::kKey);
+}
+
+std::string_view KeyVariable() {
+  const char* const own = std::getenv("LAKEPACT_PII_KEY");
+  return own != nullptr && *own != '\0' ? "LAKEPACT_PII_KEY" : "LAKELOGIC_PII_KEY";
+}
+
+void RequireStrong(std::string_view key, std::string_view variable) {
+  if (key.size() >= kShortestKey && key != kPublishedKey &&
+      std::set(key.begin(), key.end()).size() >= kFewestDistinct) {
+    return;
+  }
+  throw Error(codes::kMaskKey, fmt::format("the key in {} is too weak to encrypt with", variable),
+              fmt::format("use a random key, such as one from `openssl rand -base64 32`; it needs "
+                          "{} characters or more",
+                          kShortestKey));
 }
 
 std::string ToBase64Url(std::string_view bytes) {
@@ -88,10 +86,18 @@ std::string FromBase64Url(std::string_view encoded) {
   return ToBase64Url(bytes) == encoded ? bytes : "";
 }
 
+// Empty unless `value` has the form of a token.
+std::string TokenOf(std::string_view value) {
+  if (!value.starts_with(kPrefix)) return "";
+  std::string token = FromBase64Url(value.substr(kPrefix.size()));
+  if (token.size() < kBlocksAt + kBlock + kSignature || token.front() != kVersion) token.clear();
+  return token;
+}
+
 }  // namespace
 
 struct Cipher::Impl {
-  std::string_view variable;
+  std::string variable;
   std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> aes{EVP_CIPHER_CTX_new(),
                                                                       EVP_CIPHER_CTX_free};
   std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)> hmac{nullptr, EVP_MAC_CTX_free};
@@ -103,6 +109,11 @@ struct Cipher::Impl {
             EVP_MAC_update(hmac.get(), Bytes(bytes), bytes.size()) == 1 &&
             EVP_MAC_final(hmac.get(), BytesAt(signature, 0), &size, kSignature) == 1);
     return signature;
+  }
+
+  bool HasSigned(std::string_view token) const {
+    const size_t size = token.size() - kSignature;
+    return CRYPTO_memcmp(Sign(token.substr(0, size)).data(), &token[size], kSignature) == 0;
   }
 
   // In the direction that the context was made for.
@@ -120,11 +131,14 @@ struct Cipher::Impl {
   }
 };
 
-Cipher::Cipher(Use use) : impl_(std::make_unique<Impl>()) {
-  const Key key = ReadKey(use);
-  impl_->variable = key.variable;
+Cipher::Cipher(Use use) : Cipher(use, ReadKey(use), KeyVariable()) {}
+
+Cipher::Cipher(Use use, std::string_view key, std::string_view variable)
+    : impl_(std::make_unique<Impl>()) {
+  if (use == Use::kEncrypt) RequireStrong(key, variable);
+  impl_->variable = variable;
   std::array<unsigned char, SHA256_DIGEST_LENGTH> halves{};
-  SHA256(Bytes(key.text), key.text.size(), halves.data());
+  SHA256(Bytes(key), key.size(), halves.data());
   const std::unique_ptr<EVP_MAC, decltype(&EVP_MAC_free)> mac(
       EVP_MAC_fetch(nullptr, "HMAC", nullptr), EVP_MAC_free);
   Require(mac != nullptr);
@@ -141,6 +155,13 @@ Cipher::Cipher(Use use) : impl_(std::make_unique<Impl>()) {
 
 Cipher::~Cipher() = default;
 
+bool Cipher::IsToken(std::string_view value) { return !TokenOf(value).empty(); }
+
+bool Cipher::Opens(std::string_view value) const {
+  const std::string token = TokenOf(value);
+  return !token.empty() && impl_->HasSigned(token);
+}
+
 std::string Cipher::Encrypt(std::string_view text) {
   std::string token(kBlocksAt, kVersion);
   auto seconds = static_cast<uint64_t>(std::time(nullptr));
@@ -152,14 +173,13 @@ std::string Cipher::Encrypt(std::string_view text) {
 }
 
 std::string Cipher::Decrypt(std::string_view value) {
-  const std::string token =
-      value.starts_with(kPrefix) ? FromBase64Url(value.substr(kPrefix.size())) : "";
-  if (token.size() < kBlocksAt + kBlock + kSignature || token.front() != kVersion) {
+  const std::string token = TokenOf(value);
+  if (token.empty()) {
     throw Error(codes::kCannotDecrypt, "a value is not one that the mask \"encrypt\" writes",
                 "give whole values, which begin with \"enc:\"");
   }
   const std::string_view body = std::string_view(token).substr(0, token.size() - kSignature);
-  if (CRYPTO_memcmp(impl_->Sign(body).data(), &token[body.size()], kSignature) != 0) {
+  if (!impl_->HasSigned(token)) {
     throw Error(codes::kCannotDecrypt,
                 fmt::format("the key in {} is not the one that encrypted a value, or the value "
                             "has been altered",

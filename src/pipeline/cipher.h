@@ -5,10 +5,9 @@
 #include <string_view>
 
 #include "lakepact/diagnostic.h"
+#include "table/secrets.h"
 
 namespace lakepact::codes {
-/// The encryption key is missing or too weak.
-inline constexpr Code kMaskKey{"mask-key"};
 /// A value is not encrypted, was encrypted with another key, or has been altered.
 inline constexpr Code kCannotDecrypt{"cannot-decrypt"};
 }  // namespace lakepact::codes
@@ -23,7 +22,15 @@ class Cipher {
 
   /// Throws Error with kMaskKey. A weak key may still decrypt what another program wrote.
   explicit Cipher(Use use);
+  /// With `key` in place of the environment's. Messages say that it came from `variable`.
+  Cipher(Use use, std::string_view key, std::string_view variable);
   ~Cipher();
+
+  /// Whether `value` has the form that `Encrypt` gives, under whatever key.
+  static bool IsToken(std::string_view value);
+
+  /// Whether `Decrypt` would succeed.
+  bool Opens(std::string_view value) const;
 
   /// Differs each time, even for the same text.
   std::string Encrypt(std::string_view text);
