@@ -94,7 +94,7 @@ def as_jsonl(project, records):
 
 def leaks(folder, results):
     """The kinds of output that hold a real value, and all the kinds that there are."""
-    outputs = list(contents(folder))
+    outputs = [(kind, text) for _, kind, text in contents(folder)]
     outputs += [("message", (result.stdout + result.stderr).encode()) for result in results]
     found = {kind for kind, text in outputs if any(needle in text for needle in NEEDLES)}
     return found, {kind for kind, _ in outputs}
