@@ -13,6 +13,7 @@
 #include "io/path.h"
 #include "table/columns.h"
 #include "target/data_file.h"
+#include "target/formula_cells.h"
 
 namespace lakepact::target {
 namespace {
@@ -53,10 +54,11 @@ bool HasBytes(const paimon::DataType& type) {
 }  // namespace
 
 FileSet::FileSet(std::string path, Format format, bool is_one_file,
-                 const paimon::TableSchema& schema)
+                 const paimon::TableSchema& schema, bool guards_formulas)
     : path_(std::move(path)),
       format_(format),
       is_one_file_(is_one_file),
+      guards_formulas_(guards_formulas),
       schema_(schema),
       partition_columns_(
           table::ColumnIndexes(schema.fields, schema.partition_keys, "partition column")) {
@@ -158,6 +160,7 @@ void FileSet::Read(const File& file, const Consumer& consume) const {
       if (column->null_count() < column->length()) continue;
       column = Repeat(PartitionOf(file)[i], column->length());
     }
+    if (guards_formulas_) std::ranges::transform(columns, columns.begin(), UnguardFormulas);
     if (columns.front()->length() > 0) consume(BatchOf(columns));
   });
 }
@@ -176,6 +179,7 @@ void FileSet::Write(const std::string& path, const lsm::RunStream& rows) const {
     std::vector<ArrayPtr> columns;
     columns.reserve(kept.size());
     for (const int column : kept) columns.push_back(batch->column(column));
+    if (guards_formulas_) std::ranges::transform(columns, columns.begin(), GuardFormulas);
     return BatchOf(columns);
   });
 }

@@ -24,7 +24,8 @@ class FileSet {
   };
 
   /// `schema` must outlive it. Throws Error with kUnsupported for what the format cannot hold.
-  FileSet(std::string path, Format format, bool is_one_file, const paimon::TableSchema& schema);
+  FileSet(std::string path, Format format, bool is_one_file, const paimon::TableSchema& schema,
+          bool guards_formulas = false);
 
   bool is_one_file() const { return is_one_file_; }
   const std::vector<int>& partition_columns() const { return partition_columns_; }
@@ -48,6 +49,7 @@ class FileSet {
   std::string path_;
   Format format_;
   bool is_one_file_;
+  bool guards_formulas_;
   const paimon::TableSchema& schema_;
   std::vector<int> partition_columns_;
 };

@@ -244,7 +244,7 @@ class FileTarget final : public Target {
         schema_(SchemaOf(definition)),
         store_(destination.path, on_wait),
         files_(store_.path(), format_, AsciiLower(destination.path).ends_with(ExtensionOf(format_)),
-               schema_),
+               schema_, destination.guards_formulas),
         remembered_(store_, format_, schema_.fields) {}
 
   const paimon::TableSchema& schema() const override { return schema_; }

@@ -20,6 +20,8 @@ struct Destination {
   table::Location table;
   /// Otherwise: absolute. It is one file if it ends in the format's extension, or else a folder.
   std::string path;
+  /// For kCsv: people open it in spreadsheets, so its cells go through `GuardFormulas`.
+  bool guards_formulas = false;
 
   bool is_table() const { return format == Format::kPaimon; }
   /// `database.table`, or the path.

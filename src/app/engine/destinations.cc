@@ -121,6 +121,33 @@ Destination InWarehouse(const table::Location& location, Format format) {
               io::Join(io::Join(location.warehouse, location.database), location.name))};
 }
 
+Destination PlaceQuarantine(const RunRequest& run, const contract::Asset& asset,
+                            std::string_view contract_file) {
+  const Place& place = asset.execution.quarantine.place;
+  const Format format = FormatNamed(QuarantineFormat(run, asset.execution)).value();
+  table::Location location = ChooseLocation(run, asset);
+  if (!place.path.empty()) {
+    std::string path = FilesAt(place, format, contract_file);
+    // Several contracts may name one folder.
+    if (NamedFormat({.path = path}).empty() && io::BaseName(path) != location.name) {
+      paimon::TableRoot(path, location.database, location.name);  // Checks the name.
+      path = io::Join(path, location.name);
+    }
+    return {.format = format, .path = path};
+  }
+  Destination beside = ChooseTarget(run, asset, contract_file);
+  if (place.table.empty() && !beside.is_table() && format != Format::kPaimon) {
+    const bool is_one_file = !NamedFormat({.path = beside.path}).empty();
+    if (is_one_file) beside.path.resize(beside.path.rfind('.'));
+    return {.format = format,
+            .path = fmt::format("{}{}{}", beside.path, kQuarantine,
+                                is_one_file ? target::ExtensionOf(format) : "")};
+  }
+  location.name = place.table.empty() ? location.name.append(kQuarantine) : place.table;
+  if (!place.database.empty()) location.database = place.database;
+  return InWarehouse(location, format);
+}
+
 }  // namespace
 
 void RefuseDestinations(const contract::Asset& asset, const RunRequest& run,
@@ -161,29 +188,9 @@ Destination ChooseTarget(const RunRequest& run, const contract::Asset& asset,
 
 Destination ChooseQuarantine(const RunRequest& run, const contract::Asset& asset,
                              std::string_view contract_file) {
-  const Place& place = asset.execution.quarantine.place;
-  const Format format = FormatNamed(QuarantineFormat(run, asset.execution)).value();
-  table::Location location = ChooseLocation(run, asset);
-  if (!place.path.empty()) {
-    std::string path = FilesAt(place, format, contract_file);
-    // Several contracts may name one folder.
-    if (NamedFormat({.path = path}).empty() && io::BaseName(path) != location.name) {
-      paimon::TableRoot(path, location.database, location.name);  // Checks the name.
-      path = io::Join(path, location.name);
-    }
-    return {.format = format, .path = path};
-  }
-  Destination beside = ChooseTarget(run, asset, contract_file);
-  if (place.table.empty() && !beside.is_table() && format != Format::kPaimon) {
-    const bool is_one_file = !NamedFormat({.path = beside.path}).empty();
-    if (is_one_file) beside.path.resize(beside.path.rfind('.'));
-    return {.format = format,
-            .path = fmt::format("{}{}{}", beside.path, kQuarantine,
-                                is_one_file ? target::ExtensionOf(format) : "")};
-  }
-  location.name = place.table.empty() ? location.name.append(kQuarantine) : place.table;
-  if (!place.database.empty()) location.database = place.database;
-  return InWarehouse(location, format);
+  Destination quarantine = PlaceQuarantine(run, asset, contract_file);
+  quarantine.guards_formulas = quarantine.format == Format::kCsv;
+  return quarantine;
 }
 
 }  // namespace lakepact::app
