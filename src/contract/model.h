@@ -164,6 +164,17 @@ struct Rule {
 
 enum class Mask { kNone, kRedact, kNullify, kHash, kPartial, kEncrypt };
 
+/// Why a field has its mask.
+enum class MaskCause {
+  /// The contract says nothing, or only gives labels that are open.
+  kUnmarked,
+  /// Its label is known neither as open nor as protected. Reports redact it, and a run stops.
+  kUnknownLabel,
+  kLabel,
+  /// Only by naming the mask `none` is one taken off that the table remembers.
+  kNamed,
+};
+
 /// A foreign key: wherever `from` holds no null, its values occur in `to`.
 struct Relationship {
   /// A column, perhaps of another asset or another file.
@@ -214,8 +225,9 @@ struct Field {
   Mask mask = Mask::kNone;
   /// For kPartial: a template with `{firstN}`, `{lastN}` and `{domain}`, or empty.
   std::string mask_format;
-  /// The contract or a flag names the mask `none`, which takes off one that the table remembers.
-  bool unmasked = false;
+  MaskCause mask_cause = MaskCause::kUnmarked;
+  /// For kUnknownLabel and kLabel: the label, as written.
+  std::string mask_label;
   /// The input has been through `mask` already, so a value that looks like its result stays.
   bool already_masked = false;
   std::string description;
