@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/node.h"
+#include "contract/labels.h"
 #include "contract/model.h"
 #include "contract/reader.h"
 #include "lakepact/file_system.h"
@@ -28,13 +29,13 @@ Carried CarryTitle(const Node& mapping);
 
 // datapackage_schema.cc
 /// Sets the asset's fields, keys and relationships from a Table Schema.
-void ReadSchema(const Node& schema, Asset& asset, Reader& reader);
+void ReadSchema(const Node& schema, const Glossary& glossary, Asset& asset, Reader& reader);
 /// Many of the standard's own examples give a resource `primaryKeys` and `foreignKeys`, or a schema
 /// `primaryKeys`. These become rules. Returns `mapping` without them.
 Node ReadStrayKeys(const Node& mapping, bool is_schema, Asset& asset, Reader& reader);
 
 // datapackage_fields.cc
-Field ReadField(const Node& node, Reader& reader);
+Field ReadField(const Node& node, const Glossary& glossary, Reader& reader);
 
 // datapackage_constraints.cc
 /// Sets the constraints of a field that has its type and its spelling.

@@ -59,7 +59,10 @@ class ConstraintReader {
         reader_(reader) {}
 
   void Read() {
-    if (reader_.IsMapping(given_)) reader_.CheckKeys(given_, {.enforced = kKeys});
+    if (reader_.IsMapping(given_)) {
+      reader_.CheckKeys(RefuseProtection(given_, "move it up, beside the field's name", reader_),
+                        {.enforced = kKeys});
+    }
     field_.required = reader_.Flag(given_["required"]);
     field_.nullable = !field_.required;
     field_.unique = reader_.Flag(given_["unique"]);

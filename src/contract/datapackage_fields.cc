@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 #include "contract/datapackage.h"
+#include "contract/label_words.h"
+#include "contract/mask_keys.h"
 #include "contract/physical_type.h"
 #include "contract/spelled_values.h"
 
@@ -131,14 +133,26 @@ void ReadList(const Node& node, Field& field, Reader& reader) {
   }
 }
 
+// The standard has no keys for these, so they come from among the custom properties.
+void ReadLabels(const Node& node, const Glossary& glossary, Field& field, Reader& reader) {
+  ReadProtection(node, glossary, field, reader);
+  field.classification = node["classification"].text();
+  std::erase_if(field.custom_properties, [](const CustomProperty& property) {
+    const std::string_view key = WithoutOurPrefix(property.name);
+    if (key == property.name && key == "classification") return property.value.is_scalar();
+    return IsAmong(key, "masking masking_format alreadyMasked already_masked pii sensitive");
+  });
+}
+
 }  // namespace
 
-Field ReadField(const Node& node, Reader& reader) {
+Field ReadField(const Node& node, const Glossary& glossary, Reader& reader) {
   Field field{.name = reader.Text(reader.Require(node, "name")),
               .description = reader.Text(node["description"]),
               .custom_properties = OtherKeys(node, kKeys, reader),
               .carried = CarryTitle(node),
               .origin = node.origin()};
+  ReadLabels(node, glossary, field, reader);
   if (node["default"].has_value()) field.default_value = node["default"];
   const FieldType* const type = FindType(node["type"], std::size(kTypes), reader);
   if (type == nullptr) return field;

@@ -60,6 +60,7 @@ class PackageReader {
     static constexpr std::string_view kOfResource[] = {"dialect", "schema"};
     ReportMisplaced(root, kOfResource, "a resource", reader_);
     ReportMisplaced(root, kSchemaKeys, "a resource's schema", reader_);
+    glossary_ = Glossary(root, reader_);
     Contract contract{.standard = Standard::kDataPackage,
                       .id = reader_.Text(Either(root["id"], root["name"])),
                       .name = reader_.Text(root["name"]),
@@ -90,7 +91,8 @@ class PackageReader {
                 .carried = CarryTitle(resource),
                 .origin = resource.origin()};
     asset.text_format = ReadLayout(resource, schema);
-    if (reader_.IsMapping(schema)) ReadSchema(schema, asset, reader_);
+    if (reader_.IsMapping(schema)) ReadSchema(schema, glossary_, asset, reader_);
+    CheckAssetLabels(resource, glossary_, asset, reader_);
     ReportMisplaced(ReadStrayKeys(resource, /*is_schema=*/false, asset, reader_), kSchemaKeys,
                     "the resource's schema", reader_);
     return asset;
@@ -154,6 +156,7 @@ class PackageReader {
   std::string_view file_;
   FileSystem& fs_;
   Reader reader_;
+  Glossary glossary_;
 };
 
 }  // namespace

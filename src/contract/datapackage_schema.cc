@@ -38,10 +38,10 @@ std::vector<Field*> FindFields(const Node& key, Asset& asset, Reader& reader) {
   return fields;
 }
 
-void ReadFields(const Node& list, Asset& asset, Reader& reader) {
+void ReadFields(const Node& list, const Glossary& glossary, Asset& asset, Reader& reader) {
   std::unordered_set<std::string> names;
   for (const Node& node : reader.Mappings(list)) {
-    const Field& field = asset.fields.emplace_back(ReadField(node, reader));
+    const Field& field = asset.fields.emplace_back(ReadField(node, glossary, reader));
     if (field.name.empty() || names.insert(field.name).second) continue;
     reader.Fail(node["name"], codes::kDuplicateName,
                 fmt::format("two fields are named \"{}\"", field.name),
@@ -113,12 +113,13 @@ void ReadForeignKey(const Node& key, Asset& asset, Reader& reader) {
 
 }  // namespace
 
-void ReadSchema(const Node& schema, Asset& asset, Reader& reader) {
+void ReadSchema(const Node& schema, const Glossary& glossary, Asset& asset, Reader& reader) {
   for (CustomProperty& other : OtherKeys(schema, kKeys, reader)) {
     if (std::ranges::contains(asset.custom_properties, other.name, &CustomProperty::name)) continue;
     asset.custom_properties.push_back(std::move(other));
   }
-  ReadFields(reader.Require(schema, "fields"), asset, reader);
+  ReadFields(reader.Require(schema, "fields"), glossary, asset, reader);
+  CheckAssetLabels(schema, glossary, asset, reader);
   for (Field* field : FindFields(schema["primaryKey"], asset, reader)) {
     field->required = true;
     field->nullable = false;

@@ -129,7 +129,11 @@ class Comparer {
            Member("relationships", a.relationships, b.relationships) &&
            Member("classification", a.classification, b.classification) &&
            Member("pii", a.pii, b.pii) && Member("sensitive", a.sensitive, b.sensitive) &&
-           Member("mask", a.mask, b.mask) && Member("mask_format", a.mask_format, b.mask_format) &&
+           Member("mask", a.mask, b.mask) &&
+           Member("already_masked", a.already_masked, b.already_masked) &&
+           Member("mask_cause", a.mask_cause == MaskCause::kUnknownLabel,
+                  b.mask_cause == MaskCause::kUnknownLabel) &&
+           Member("mask_format", a.mask_format, b.mask_format) &&
            Member("description", a.description, b.description) &&
            Member("custom_properties", a.custom_properties, b.custom_properties) &&
            Member("spelling", a.spelling, b.spelling) && SameCarried(a.carried, b.carried);

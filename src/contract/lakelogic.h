@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/node.h"
+#include "contract/labels.h"
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
 
@@ -20,7 +21,8 @@ Contract ReadContract(const Node& root, Diagnostics& findings);
 /// It goes to the asset that is named like the contract, or else to the first. What the block says
 /// wins; its rules are added, and an entry of `model.fields` amends the field of that name.
 /// Returns false, having only checked the block, if there is no asset to take it.
-bool ApplyBlock(const Node& block, Contract& contract, Diagnostics& findings);
+bool ApplyBlock(const Node& block, const Glossary& glossary, Contract& contract,
+                Diagnostics& findings);
 
 /// The block that holds what ODCS cannot say, or an absent node: `Asset::execution`, the rules that
 /// have `Rule::native`, and the masks and labels that LakeLogic's form gave to fields. Write all

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kEnforcedKeys =
     "model info dataset primary_key natural_key source server links transformations quality "
     "quarantine materialization schema_policy service_levels lineage external_logic extraction "
-    "soft_deletes";
+    "soft_deletes lakepact.labels";
 constexpr std::string_view kDescriptiveKeys =
     "version native tier layer target_layer metadata environments extensions upstream "
     "upstream_contracts upstream_sources downstream schedule compliance observatory ownership "
@@ -49,7 +49,8 @@ void ReadInfo(const Node& block, Contract& contract, Asset& asset, Context& cont
   if (!table.empty() && table != asset.stored_name()) asset.physical_name = table;
 }
 
-void Apply(const Node& block, Contract& contract, Asset& asset, Context& context) {
+void Apply(const Node& block, const Glossary& glossary, Contract& contract, Asset& asset,
+           Context& context) {
   if (!context.Open(block, kEnforcedKeys, kDescriptiveKeys)) return;
   ReadInfo(block, contract, asset, context);
   Execution& execution = asset.execution;
@@ -63,7 +64,8 @@ void Apply(const Node& block, Contract& contract, Asset& asset, Context& context
   }
   ReadInputs(block, execution, context);
   ReadTransformations(block["transformations"], execution, context);
-  const Node model = ReadModel(block["model"], asset, context);
+  const Node model = ReadModel(block["model"], glossary, asset, context);
+  for (const Node& node : {block, block["info"]}) CheckAssetLabels(node, glossary, asset, context);
   ReadQuality(block["quality"], asset, context);
   ReadOutputs(block, asset, context);
   execution.declared = model.has_value() ? With(block, "model", model) : block;
@@ -103,18 +105,20 @@ Contract ReadContract(const Node& root, Diagnostics& findings) {
   Contract contract{.standard = Standard::kLakeLogic, .id = name, .name = name};
   contract.assets.push_back({.name = std::move(name), .origin = root["model"].origin()});
   Asset& asset = contract.assets.front();
-  Apply(With(root, "native", Node::Scalar(Node::Kind::kBool, "true")), contract, asset, context);
+  Apply(With(root, "native", Node::Scalar(Node::Kind::kBool, "true")), Glossary(root, context),
+        contract, asset, context);
   asset.description = contract.description;
   return contract;
 }
 
-bool ApplyBlock(const Node& block, Contract& contract, Diagnostics& findings) {
+bool ApplyBlock(const Node& block, const Glossary& glossary, Contract& contract,
+                Diagnostics& findings) {
   Context context(findings);
   if (contract.assets.empty()) {
     context.Open(block, kEnforcedKeys, kDescriptiveKeys);
     return false;
   }
-  Apply(block, contract, AssetForBlock(contract), context);
+  Apply(block, glossary, contract, AssetForBlock(contract), context);
   return true;
 }
 

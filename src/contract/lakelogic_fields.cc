@@ -15,39 +15,26 @@ namespace {
 
 constexpr std::string_view kEnforcedKeys =
     "name type required nullable pii phi sensitive masking masking_format accepted_values min max "
-    "max_length foreign_key rules classification";
+    "max_length foreign_key rules classification already_masked";
 constexpr std::string_view kDescriptiveKeys =
     "description security_groups pii_vault milestone generated extraction_task "
-    "extraction_examples range";
+    "extraction_examples range tags";
 
-// In the order of Mask, then the old name of the last.
-constexpr std::string_view kMasks[] = {"none",    "redact",  "nullify", "hash",
-                                       "partial", "encrypt", "tokenize"};
+// "tokenize" is LakeLogic's old name for "encrypt".
+void ReadLabels(const Node& node, const Glossary& glossary, Field& field, Context& context) {
+  if (node["classification"].has_value() && field.mask_cause == MaskCause::kUnknownLabel &&
+      field.mask_label == field.classification) {
+    field.mask = Mask::kNone;
+    field.mask_cause = MaskCause::kUnmarked;
+  }
+  field.classification = context.TextOr(node["classification"], field.classification);
+  const bool tokenizes = EqualsIgnoreAsciiCase(node["masking"].text(), "tokenize");
+  ReadProtection(tokenizes ? With(node, "masking", StringNode("encrypt")) : node, glossary, field,
+                 context);
+}
 
-void ReadMask(const Node& node, Field& field, Context& context) {
-  field.pii = context.Bool(node["pii"]).value_or(field.pii) || context.Flag(node["phi"]);
-  field.sensitive = context.Bool(node["sensitive"]).value_or(field.sensitive);
-  const Node& masking = node["masking"];
-  if (const auto index = FindName(context.Text(masking), kMasks)) {
-    field.mask = std::min(static_cast<Mask>(*index), Mask::kEncrypt);
-  } else if (masking.is_scalar()) {
-    field.mask = Mask::kRedact;
-    context.Warn(
-        masking, codes::kInvalidValue,
-        fmt::format("\"{}\" is not a known mask, so the value is redacted", masking.text()),
-        SuggestOneOf(masking.text(), kMasks));
-  } else if (field.pii && field.mask == Mask::kNone) {
-    context.Warn(Either(Any(node, "pii phi"), node), codes::kNotApplicable,
-                 fmt::format("\"{}\" is personal data, and is stored unmasked", field.name),
-                 "add \"masking: redact\", or \"masking: none\" if that is meant");
-  }
-  const std::string format = context.Text(node["masking_format"]);
-  if (field.mask == Mask::kPartial) {
-    field.mask_format = format;
-  } else if (!format.empty()) {
-    context.Warn(node["masking_format"], codes::kNotApplicable,
-                 "\"masking_format\" has no effect on this mask", "write \"masking: partial\"");
-  }
+bool HoldsMask(const Field& field) {
+  return field.mask != Mask::kNone || std::ranges::any_of(field.type.children, HoldsMask);
 }
 
 void ReadBound(const Node& node, const Type& type, std::vector<Bound>& side, Context& context) {
@@ -96,22 +83,25 @@ void ReadRules(const Node& node, Field& field, const Execution& execution, Conte
 }
 
 void Amend(const Node& node, Field& field, const Execution& execution, Context& context) {
-  field.classification = context.TextOr(node["classification"], field.classification);
   field.description = context.TextOr(node["description"], field.description);
   ReadPresence(node, field, context);
-  ReadMask(node, field, context);
   ReadRules(node, field, execution, context);
   if (node["type"].has_value()) {
     std::optional<Type> type = ReadType(node["type"], context);
     if (!type) return;
+    if (field.mask == Mask::kNone && HoldsMask(field)) {
+      context.Fail(node["type"], codes::kNotApplicable,
+                   fmt::format("this type would drop the masks inside \"{}\"", field.name),
+                   "remove it, and change the type in the schema");
+    }
     field.type = *std::move(type);
     field.physical_type = node["type"].text();
   }
   ReadConstraints(node, field, context);
 }
 
-// The entry without what ODCS says too. ODCS takes a label for a mask, so the mask is spelt out.
-Node Residue(const Node& node, const Field& field) {
+// The entry without what ODCS says too.
+Node Residue(const Node& node) {
   static constexpr std::string_view kSaidByOdcs[] = {
       "type", "required",   "nullable",    "accepted_values", "min",
       "max",  "max_length", "description", "classification"};
@@ -119,9 +109,7 @@ Node Residue(const Node& node, const Field& field) {
   for (const NodeEntry& entry : node.entries()) {
     if (!std::ranges::contains(kSaidByOdcs, entry.key.text())) entries.push_back(entry);
   }
-  Node residue = Node::Mapping(std::move(entries), node.origin());
-  if (!Any(node, "pii phi sensitive classification masking").has_value()) return residue;
-  return With(residue, "masking", StringNode(kMasks[std::to_underlying(field.mask)]));
+  return Node::Mapping(std::move(entries), node.origin());
 }
 
 }  // namespace
@@ -149,14 +137,14 @@ std::optional<Type> ReadType(const Node& node, Context& context) {
   return type;
 }
 
-Node ReadModel(const Node& model, Asset& asset, Context& context) {
+Node ReadModel(const Node& model, const Glossary& glossary, Asset& asset, Context& context) {
   if (!context.Open(model, "fields", "grain grain_key")) return {};
   std::unordered_map<std::string, size_t> declared;
   for (size_t i = 0; i < asset.fields.size(); ++i) declared[asset.fields[i].stored_name()] = i;
   std::unordered_set<std::string> seen;
   std::vector<Node> residues;
   for (const Node& node : context.Mappings(model["fields"])) {
-    context.Open(node, kEnforcedKeys, kDescriptiveKeys);
+    context.Open(WithoutProtection(node, glossary), kEnforcedKeys, kDescriptiveKeys);
     const std::string name = context.Needed(node, "name");
     if (!name.empty() && !seen.insert(name).second) {
       context.Fail(node["name"], codes::kDuplicateName,
@@ -168,8 +156,9 @@ Node ReadModel(const Node& model, Asset& asset, Context& context) {
       asset.fields.push_back({.name = name, .origin = node.origin()});
     }
     Field& field = found == declared.end() ? asset.fields.back() : asset.fields[found->second];
+    ReadLabels(node, glossary, field, context);
     Amend(node, field, asset.execution, context);
-    Node residue = Residue(node, field);
+    Node residue = Residue(node);
     if (residue.entries().size() > 1) residues.push_back(std::move(residue));
   }
   return With(model, "fields", Node::Sequence(std::move(residues)));

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "contract/labels.h"
 #include "contract/model.h"
 #include "contract/reader.h"
 
@@ -51,7 +52,7 @@ Node With(const Node& mapping, std::string_view key, Node value);
 
 // lakelogic_fields.cc
 /// Adds or amends the asset's fields. Returns `model` with only what ODCS cannot say of them.
-Node ReadModel(const Node& model, Asset& asset, Context& context);
+Node ReadModel(const Node& model, const Glossary& glossary, Asset& asset, Context& context);
 /// Empty after a finding, or if `node` has no value.
 std::optional<Type> ReadType(const Node& node, Context& context);
 

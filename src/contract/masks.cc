@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/origin.h"
+#include "contract/labels.h"
 #include "contract/storage_type.h"
 
 namespace lakepact::contract {
@@ -31,16 +32,54 @@ void Find(const Field& field, const std::string& name, std::string_view identifi
     }
     return;
   }
+  if (field.mask_cause == MaskCause::kUnknownLabel) return;
   const std::string_view broken = Broken(field, identifies);
   if (broken.empty()) return;
   std::string message = fmt::format("the mask \"{}\" on \"{}\" would break {}",
                                     kMaskNames[std::to_underlying(field.mask)], name, broken);
   conflicts.push_back(
       {name, field.type.kind == TypeKind::kString,
+       field.mask_cause == MaskCause::kLabel && field.mask == Mask::kRedact,
        At(field.origin, {.code = codes::kMaskConflict, .message = std::move(message)})});
 }
 
+// The first field with each unknown label, and its name.
+using Labelled = std::vector<std::pair<const Field*, std::string>>;
+
+void FindUnknownLabels(const Field& field, const std::string& name, Labelled& found) {
+  const auto has_same = [&](const auto& each) {
+    return each.first->mask_label == field.mask_label;
+  };
+  if (field.mask == Mask::kNone) {
+    for (int i = 0; i < std::ssize(field.type.children); ++i) {
+      FindUnknownLabels(field.type.children[i], name + ChildSuffix(field.type, i), found);
+    }
+  } else if (field.mask_cause == MaskCause::kUnknownLabel &&
+             std::ranges::none_of(found, has_same)) {
+    found.emplace_back(&field, name);
+  }
+}
+
 }  // namespace
+
+void ReportUnknownLabels(const Asset& asset, Severity severity, Diagnostics& findings) {
+  Labelled found;
+  for (const Field& field : asset.fields) FindUnknownLabels(field, field.stored_name(), found);
+  for (const auto& [field, name] : found) {
+    findings.Add(At(
+        field->origin,
+        {.code = codes::kUnknownLabel,
+         .severity = severity,
+         .message = fmt::format("the classification \"{}\" of \"{}\" is known neither as open nor "
+                                "as protected, so a run cannot tell whether to mask it",
+                                field->mask_label, name),
+         .hint =
+             fmt::format("give the contract the custom property {0} with the value "
+                         "{{\"{1}\": \"protected\"}} or {{\"{1}\": \"open\"}}; in LakeLogic and "
+                         "Data Package, {0} is a top-level key",
+                         kLabelsSetting, field->mask_label)}));
+  }
+}
 
 std::vector<MaskConflict> FindMaskConflicts(const Asset& asset) {
   std::vector<MaskConflict> conflicts;

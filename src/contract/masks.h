@@ -11,6 +11,8 @@
 namespace lakepact::codes {
 /// A mask that would break a key, a partition, a required column or a type.
 inline constexpr Code kMaskConflict{"mask-conflict"};
+/// A classification that is known neither as open nor as protected.
+inline constexpr Code kUnknownLabel{"unknown-label"};
 }  // namespace lakepact::codes
 
 namespace lakepact::contract {
@@ -24,11 +26,16 @@ struct MaskConflict {
   std::string name;
   /// Hashing would break nothing.
   bool can_hash = false;
+  /// The mask is only the default for a label, so the contract itself is sound.
+  bool is_default = false;
   /// Without a hint, since the remedy depends on the command.
   Diagnostic finding;
 };
 
 /// The masks whose result could not be stored.
 std::vector<MaskConflict> FindMaskConflicts(const Asset& asset);
+
+/// Adds one finding for each label that leaves open whether its fields are masked.
+void ReportUnknownLabels(const Asset& asset, Severity severity, Diagnostics& findings);
 
 }  // namespace lakepact::contract

@@ -8,16 +8,18 @@
 #include <vector>
 
 #include "base/node.h"
+#include "contract/labels.h"
 #include "contract/model.h"
 #include "contract/reader.h"
 
 namespace lakepact::contract::odcs {
 
-/// A reader that knows the one thing whose meaning depends on the declared version.
+/// A reader that knows what the root of the contract settles for its parts.
 struct Context : Reader {
   using Reader::Reader;
   /// v3.0 has no timestamp type.
   bool date_covers_timestamps = false;
+  Glossary glossary;
 };
 
 /// A custom property with this prefix stands for the key after it, in the mapping that holds it.
@@ -74,13 +76,8 @@ std::vector<Field> ReadProperties(const Node& owner, Context& context, bool top_
 /// An array's element or a map's key or value, which needs no name of its own.
 Field ReadPart(const Node& node, std::string_view default_name, Context& context);
 bool CarriesFieldKey(std::string_view key);
-/// What a property's `classification`, `pii`, `sensitive` and `masking` come to.
-struct Protection {
-  bool pii = false;
-  bool sensitive = false;
-  Mask mask = Mask::kNone;
-};
-Protection ReadProtection(const Node& property, Reader& reader);
+/// `ReadProtection`, and the label `criticalDataElement`, which masks nothing.
+void ReadLabels(const Node& property, const Glossary& glossary, Field& field, Reader& reader);
 
 // odcs_types.cc
 /// Sets the field's type from `property` and from the field's custom properties. Returns false if

@@ -54,10 +54,10 @@ constexpr Option kOptions[] = {
 };
 
 void CheckOptions(const Node& options, TypeKind kind, Reader& reader) {
-  static constexpr std::string_view kOfProperty[] = {"enum", "unique", "classification", "quality"};
-  reader.CheckKeys(options, {.enforced = OptionNames(),
-                             .misplaced = kOfProperty,
-                             .misplaced_hint = "move it up, beside logicalType"});
+  static constexpr std::string_view kOfProperty[] = {"enum", "unique", "quality"};
+  constexpr std::string_view kHint = "move it up, beside logicalType";
+  reader.CheckKeys(RefuseProtection(options, kHint, reader),
+                   {.enforced = OptionNames(), .misplaced = kOfProperty, .misplaced_hint = kHint});
   for (const auto& [key, value] : options.entries()) {
     const auto* option = std::ranges::find(kOptions, key.text(), &Option::name);
     if (option == std::end(kOptions) || !value.has_value() || (option->kinds & Set(kind)) != 0) {

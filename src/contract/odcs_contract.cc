@@ -12,7 +12,7 @@ namespace lakepact::contract::odcs {
 namespace {
 
 constexpr std::string_view kEnforcedKeys[] = {"apiVersion", "schema", "slaProperties",
-                                              "customProperties"};
+                                              "customProperties", kLabelsSetting};
 // Those that have a member in the model come first.
 constexpr std::string_view kDescriptiveKeys[] = {"kind",
                                                  "id",
@@ -167,6 +167,7 @@ void ReadInfo(const Node& root, Contract& contract, Reader& reader) {
 bool IsModelled(const Node& root, const Contract& contract, std::string_view key) {
   const Node& value = root[key];
   if (key == "tags") return value.is_sequence() && value.items().size() == contract.tags.size();
+  if (key == kLabelsSetting) return false;
   if (key == "quality") return contract.standard == Standard::kLegacyOdcs;
   if (key == "owner" || key == "summary") return value.is_scalar();
   if (key == "description") {
@@ -176,7 +177,7 @@ bool IsModelled(const Node& root, const Contract& contract, std::string_view key
 }
 
 // LakeLogic's execution settings come last, since they override all else.
-void ApplyOverrides(Contract& contract, Diagnostics& findings) {
+void ApplyOverrides(Contract& contract, const Glossary& glossary, Diagnostics& findings) {
   const auto is_block = [](const CustomProperty& property) {
     return property.name == "lakelogic" || property.name == "lakepact";
   };
@@ -191,7 +192,7 @@ void ApplyOverrides(Contract& contract, Diagnostics& findings) {
   }
   CustomProperty block = std::move(*found);
   properties.erase(found);
-  if (!lakelogic::ApplyBlock(block.value, contract, findings)) {
+  if (!lakelogic::ApplyBlock(block.value, glossary, contract, findings)) {
     properties.push_back(std::move(block));
   }
 }
@@ -205,6 +206,7 @@ Contract ReadContract(const Node& document, Diagnostics& findings) {
                     .api_version = root["apiVersion"].text()};
   ReadInfo(root, contract, context);
   if (!ReadVersion(root, context)) return contract;
+  context.glossary = Glossary(document, context);
   context.CheckKeys(root, {.enforced = kEnforcedKeys, .descriptive = kDescriptiveKeys});
   if (contract.standard == Standard::kLegacyOdcs) {
     contract.assets.push_back(ReadLegacyAsset(root, context));
@@ -217,7 +219,7 @@ Contract ReadContract(const Node& document, Diagnostics& findings) {
       Carry(root, [&](std::string_view key) { return IsModelled(root, contract, key); });
   ReadServiceLevels(root, contract, context);
   ReadContractRules(root, contract, context);
-  ApplyOverrides(contract, findings);
+  ApplyOverrides(contract, context.glossary, findings);
   return contract;
 }
 

@@ -13,7 +13,7 @@ std::string_view KeyBehind(std::string_view name) {
   static constexpr std::string_view kShared[] = {"default", "nullable", "masking", "pii",
                                                  "sensitive"};
   const size_t dot = name.find('.');
-  if (dot == std::string_view::npos) return {};
+  if (dot == std::string_view::npos || name == kLabelsSetting) return {};
   const std::string_view prefix = name.substr(0, dot + 1);
   const std::string_view key = name.substr(dot + 1);
   if (prefix == kKeyPrefix) return key.contains('.') ? std::string_view() : key;

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "contract/masks.h"
 #include "contract/odcs.h"
 
 namespace lakepact::contract::odcs {
@@ -31,7 +30,9 @@ constexpr std::string_view kEnforcedKeys[] = {"name",
                                               "customProperties",
                                               "pii",
                                               "sensitive",
-                                              "masking"};
+                                              "masking",
+                                              "masking_format",
+                                              "alreadyMasked"};
 // Those that have a member in the model come first.
 constexpr std::string_view kDescriptiveKeys[] = {"description",
                                                  "id",
@@ -56,47 +57,6 @@ constexpr std::string_view kDescriptiveKeys[] = {"description",
                                                  "context"};
 constexpr Names kModelledKeys = Names(kDescriptiveKeys).first(8);
 
-// The first two mark personal data.
-constexpr std::string_view kSensitiveWords[] = {"pii",        "personal",  "confidential",
-                                                "restricted", "sensitive", "secret"};
-
-// Classifications are free text: "Highly Confidential" is sensitive, and "non-PII" is not.
-Protection Classify(const Node& classification, Reader& reader) {
-  Protection protection;
-  std::string text = AsciiLower(classification.text());
-  std::ranges::replace_if(text, [](char c) { return c < 'a' || c > 'z'; }, ' ');
-  std::string hint;
-  bool negated = false;
-  for (const std::string_view word : Split(text, ' ')) {
-    if (word.empty()) continue;
-    if (const auto index = FindName(word, kSensitiveWords); index && !negated) {
-      (*index < 2 ? protection.pii : protection.sensitive) = true;
-      protection.mask = Mask::kRedact;
-    }
-    if (!negated && hint.empty() && !word.starts_with("un") && !word.starts_with("non")) {
-      hint = SuggestClosest(word, kSensitiveWords);
-    }
-    negated = word == "non" || word == "not" || word == "no";
-  }
-  if (!hint.empty() && protection.mask == Mask::kNone) {
-    reader.Warn(classification, codes::kInvalidValue,
-                fmt::format("the classification \"{}\" masks nothing", classification.text()),
-                hint);
-  }
-  return protection;
-}
-
-Mask ReadMask(const Node& masking, Reader& reader) {
-  const std::string name = reader.Text(masking);
-  if (const auto index = FindName(name, kMaskNames)) return static_cast<Mask>(*index);
-  if (masking.is_scalar()) {
-    reader.Warn(masking, codes::kInvalidValue,
-                fmt::format("\"{}\" is not a known mask, so the value is redacted", name),
-                SuggestOneOf(name, kMaskNames));
-  }
-  return Mask::kRedact;
-}
-
 // The labels of an enum's values have no member in the model.
 bool IsModelled(const Node& property, std::string_view key) {
   if (key == "enum") {
@@ -116,11 +76,11 @@ void WarnOfNestedKeys(const Node& property, Reader& reader) {
 }
 
 Field ReadField(const Node& property, std::string name, Context& context, bool top_level) {
-  context.CheckKeys(property, {.enforced = kEnforcedKeys,
-                               .descriptive = kDescriptiveKeys,
-                               .misplaced = OptionNames(),
-                               .misplaced_hint = "move it under logicalTypeOptions"});
-  const Protection protection = ReadProtection(property, context);
+  context.CheckKeys(WithoutProtection(property, context.glossary),
+                    {.enforced = kEnforcedKeys,
+                     .descriptive = kDescriptiveKeys,
+                     .misplaced = OptionNames(),
+                     .misplaced_hint = "move it under logicalTypeOptions"});
   Field field{
       .id = context.Text(property["id"]),
       .name = std::move(name),
@@ -129,13 +89,11 @@ Field ReadField(const Node& property, std::string name, Context& context, bool t
       .required = context.Flag(property["required"]),
       .unique = context.Flag(property["unique"]),
       .classification = context.Text(Stated(property, "classification")),
-      .pii = protection.pii,
-      .sensitive = protection.sensitive,
-      .mask = protection.mask,
       .description = context.Text(property["description"]),
       .custom_properties = ReadCustomProperties(property, context),
       .carried = Carry(property, [&](std::string_view key) { return IsModelled(property, key); }),
       .origin = property.origin()};
+  ReadLabels(property, context.glossary, field, context);
   field.default_value = Either(property["default"], FindCustom(field.custom_properties, "default"));
   field.spelling = ReadFieldSpelling(
       TakeSettings(field.custom_properties, FieldSpellingKeys(), context), context);
@@ -150,22 +108,12 @@ Field ReadField(const Node& property, std::string name, Context& context, bool t
 
 }  // namespace
 
-Protection ReadProtection(const Node& property, Reader& reader) {
-  const std::optional<bool> pii = reader.Bool(property["pii"]);
-  const std::optional<bool> sensitive = reader.Bool(property["sensitive"]);
-  const bool critical = EqualsIgnoreAsciiCase(property["criticalDataElement"].text(), "true");
-  const Node& masking = property["masking"];
-  // A classification that decides nothing is not checked for slips.
-  Diagnostics ignored;
-  Reader quiet(ignored);
-  const bool marked = pii == true || sensitive == true;
-  Protection protection =
-      Classify(property["classification"], marked || masking.has_value() ? quiet : reader);
-  protection.pii = pii.value_or(protection.pii);
-  protection.sensitive = sensitive.value_or(protection.sensitive || (critical && !protection.pii));
-  if (marked) protection.mask = Mask::kRedact;
-  if (masking.has_value()) protection.mask = ReadMask(masking, reader);
-  return protection;
+void ReadLabels(const Node& property, const Glossary& glossary, Field& field, Reader& reader) {
+  ReadProtection(property, glossary, field, reader);
+  if (!field.pii && !property["sensitive"].has_value() &&
+      EqualsIgnoreAsciiCase(property["criticalDataElement"].text(), "true")) {
+    field.sensitive = true;
+  }
 }
 
 bool CarriesFieldKey(std::string_view key) {

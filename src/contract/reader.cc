@@ -15,7 +15,7 @@ namespace {
 
 // These say how rows are stored, and not which rows are valid.
 bool IsAboutStorage(std::string_view key) {
-  return std::ranges::contains(Split("partitioned classification pii masking", ' '), key);
+  return std::ranges::contains(Split("partitioned classification pii", ' '), key);
 }
 
 // Standards shorten each other's names, as with `min` and `minimum`.
@@ -83,9 +83,9 @@ void Reader::CheckKeys(const Node& mapping, const KeySet& keys) {
     if (std::ranges::contains(keys.enforced, name)) continue;
     if (std::ranges::contains(keys.descriptive, name)) continue;
     if (std::ranges::contains(keys.misplaced, name)) {
-      Add(IsAboutStorage(name) || !Constrains(name, value) ? Severity::kWarning : Severity::kError,
-          key, codes::kUnknownKey, fmt::format("\"{}\" has no effect here", name),
-          std::string(keys.misplaced_hint));
+      const bool harmless = name != "masking" && (IsAboutStorage(name) || !Constrains(name, value));
+      Add(harmless ? Severity::kWarning : Severity::kError, key, codes::kUnknownKey,
+          fmt::format("\"{}\" has no effect here", name), std::string(keys.misplaced_hint));
     } else if (std::string hint = SuggestClosest(name, keys.enforced); !hint.empty()) {
       Fail(key, codes::kUnknownKey, fmt::format("unknown key \"{}\"", name), std::move(hint));
     } else if (NamesConstraint(name) && Constrains(name, value)) {

@@ -7,10 +7,9 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "columnar/select.h"
+#include "contract/personal_data.h"
 #include "contract/storage_type.h"
-#include "infer/personal_data.h"
 #include "infer/profile.h"
-#include "rules/string_formats.h"
 #include "source/columns.h"
 
 namespace lakepact::infer {
@@ -31,12 +30,8 @@ void Warn(std::string message, std::string hint, Diagnostics& findings) {
 void AskForReview(const contract::Field& field, const std::string& name, Diagnostics& findings) {
   if (field.mask != contract::Mask::kNone) {
     Warn(fmt::format("\"{}\" is classified as PII, so a run masks it", name),
-         "remove its classification to store the real values", findings);
+         "name another mask, or remove its classification to store the real values", findings);
     return;
-  }
-  if (NamesPersonalData(field)) {
-    Warn(fmt::format("\"{}\" may be personal data, but a mask would break it", name),
-         "make it optional or text, and add \"classification: PII\"", findings);
   }
   for (int i = 0; i < std::ssize(field.type.children); ++i) {
     AskForReview(field.type.children[i], name + contract::ChildSuffix(field.type, i), findings);
@@ -108,18 +103,18 @@ class TableProfile {
 
   // Matches names as a run does, and adds a column for a new one.
   std::optional<size_t> ColumnFor(const std::string& name) {
-    static const rules::FormatTest is_email = rules::FindStringFormat("email");
     if (const auto known = spellings_.find(name); known != spellings_.end()) return known->second;
     if (Trim(name).empty() || EscapeInvalidUtf8(name) != name) {
       has_unnamed_ = true;
       return std::nullopt;
     }
-    if (spellings_.size() == kMaxColumns || (is_email(name) && name.contains('.'))) {
-      throw Error(codes::kUnsupported,
-                  spellings_.size() == kMaxColumns
-                      ? fmt::format("the data has more than {} columns", kMaxColumns)
-                      : "a column's name is an email address",
-                  "the first line of a CSV file, and the keys of JSON records, must be names");
+    if (spellings_.size() == kMaxColumns || contract::LooksPersonal(name)) {
+      throw Error(
+          codes::kUnsupported,
+          spellings_.size() == kMaxColumns
+              ? fmt::format("the data has more than {} columns", kMaxColumns)
+              : "a column's name is an email address, a phone number or other personal data",
+          "the first line of a CSV file, and the keys of JSON records, must be names");
     }
     const size_t column = source::FindColumn(names_, name).value_or(names_.size());
     if (column == names_.size()) {

@@ -1,57 +1,35 @@
 #include "infer/personal_data.h"
 
-#include <algorithm>
-#include <ranges>
-
-#include "base/text.h"
-#include "contract/masks.h"
+#include "contract/personal_data.h"
 
 namespace lakepact::infer {
 namespace {
 
-constexpr std::string_view kTerms[] = {
-    "email",        "emailaddress",   "phone",      "phonenumber", "telephone",
-    "mobilenumber", "firstname",      "lastname",   "middlename",  "fullname",
-    "givenname",    "familyname",     "surname",    "ssn",         "socialsecuritynumber",
-    "passport",     "passportnumber", "nationalid", "iban",        "cardnumber",
-    "dob",          "dateofbirth",    "birthdate",  "birthday",    "streetaddress",
-    "homeaddress",  "ipaddress"};
-
-// The words of `snake_case`, `camelCase` or `Plain Text`, in lower case.
-std::vector<std::string> Words(std::string_view name) {
-  std::vector<std::string> words(1);
-  bool after_lower = false;
-  for (const char c : name) {
-    const bool lower = c >= 'a' && c <= 'z';
-    const bool upper = c >= 'A' && c <= 'Z';
-    if (!lower && (!upper || after_lower) && !words.back().empty()) words.emplace_back();
-    if (lower || upper) words.back() += static_cast<char>(c | 32);
-    after_lower = lower;
-  }
-  return words;
-}
+// The sample is the first values, and then a few of all the others.
+constexpr int64_t kFirstValues = 100;
+constexpr int64_t kStride = 13;
 
 }  // namespace
 
-bool NamesPersonalData(const contract::Field& field) {
-  const std::vector<std::string> words = Words(field.name);
-  if (field.type.kind == contract::TypeKind::kBoolean || words[0] == "is" || words[0] == "has") {
-    return false;
-  }
-  std::string ending;
-  for (const std::string& word : std::views::reverse(words)) {
-    ending.insert(0, word);
-    if (std::ranges::contains(kTerms, ending)) return true;
-  }
-  return false;
+void PersonalEvidence::Add(std::string_view value) {
+  if (++seen_ > kFirstValues && seen_ % kStride != 0) return;
+  ++tested_;
+  if (contract::LooksPersonal(value)) ++personal_;
 }
 
-void SuggestPersonal(contract::Field& field) {
-  contract::Field masked = field;
-  masked.classification = "PII";
-  masked.pii = true;
-  masked.mask = contract::Mask::kRedact;
-  if (contract::FindMaskConflicts({.fields = {masked}}).empty()) field = std::move(masked);
+void MarkPersonal(contract::Field& field) {
+  using enum contract::TypeKind;
+  field.classification = "PII";
+  field.pii = true;
+  field.mask = contract::Mask::kRedact;
+  const contract::TypeKind kind = field.type.kind;
+  if (kind == kBinary || kind == kObject || kind == kArray || kind == kMap) {
+    field.required = false;
+    field.nullable = true;
+  } else {
+    field.type = {};
+    field.physical_type.clear();
+  }
 }
 
 }  // namespace lakepact::infer

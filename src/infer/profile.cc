@@ -4,10 +4,9 @@
 
 #include "base/text.h"
 #include "columnar/select.h"
+#include "contract/personal_data.h"
 #include "contract/physical_type.h"
 #include "contract/storage_type.h"
-#include "infer/personal_data.h"
-#include "rules/string_formats.h"
 
 namespace lakepact::infer {
 namespace {
@@ -69,19 +68,19 @@ void Profile::AddScalars(const ArrayPtr& text, const std::vector<bool>* quoted) 
   for (int64_t i = 0; i < text->length(); ++i) {
     if (text->IsNull(i) || Trim(values[i]).empty()) continue;
     ++values_;
+    personal_.Add(values[i]);
     scalars_.AddText(values[i], quoted != nullptr && (*quoted)[i]);
   }
   if (values_ == before) return;
   Become(Shape::kScalar);
   scalars_.Confirm(text);
-  if (email_addresses_ == before) NoteAddresses(*text);
 }
 
-void Profile::NoteAddresses(const arrow::Array& text) {
-  static const rules::FormatTest is_email = rules::FindStringFormat("email");
-  email_addresses_ += std::ssize(columnar::SelectBytes(text, [](std::string_view value) {
-    return is_email(value) && value.substr(value.rfind('@')).contains('.');
-  }));
+void Profile::NotePersonal(const arrow::Array& text) {
+  const columnar::ValueBytes values(text);
+  for (int64_t i = 0; i < text.length(); ++i) {
+    if (!text.IsNull(i) && !Trim(values[i]).empty()) personal_.Add(values[i]);
+  }
 }
 
 void Profile::AddJson(const ArrayPtr& text, const std::vector<bool>& quoted, int& room) {
@@ -116,6 +115,9 @@ void Profile::AddJson(const ArrayPtr& text, const std::vector<bool>& quoted, int
 void Profile::AddProperties(const cast::Unpacked& objects, int& room) {
   const columnar::ValueBytes keys(*objects.parts.children.front());
   const std::vector<int32_t>& offsets = objects.parts.offsets;
+  for (int32_t entry = 0; !offsets.empty() && entry < offsets.back() && !personal_keys_; ++entry) {
+    personal_keys_ = contract::LooksPersonal(keys[entry]);
+  }
   std::vector<Rows> entries(kMaxJsonProperties);
   for (size_t row = 0; row + 1 < offsets.size() && !shapeless_; ++row) {
     for (int32_t entry = offsets[row]; entry < offsets[row + 1] && !shapeless_; ++entry) {
@@ -140,14 +142,13 @@ void Profile::AddTyped(const ArrayPtr& values, int& room) {
   const ArrayPtr plain = columnar::Plain(values);
   const arrow::Type::type id = plain->type_id();
   if (id == arrow::Type::NA) return;
-  const bool all_addresses = email_addresses_ == values_;
   values_ +=
       id == arrow::Type::STRING ? CountValues(*plain) : plain->length() - plain->null_count();
   if (!arrow::is_nested(id)) {
     Become(Shape::kScalar);
     scalars_.AddType(*plain->type());
     scalars_.Confirm(plain);
-    if (id == arrow::Type::STRING && all_addresses) NoteAddresses(*plain);
+    if (id == arrow::Type::STRING) NotePersonal(*plain);
     return;
   }
   const bool is_struct = id == arrow::Type::STRUCT;
@@ -182,12 +183,14 @@ contract::Field Profile::ToField(int64_t parents) const {
   for (const Profile& child : children_) {
     children.push_back(child.ToField(shape_ == Shape::kObject ? values_ : 0));
   }
+  bool personal = personal_.found() || personal_keys_;
   if (shape_ == Shape::kMap && !children.empty()) {
-    // Masked keys would no longer be distinct.
+    // Masked keys would no longer be distinct, so the whole map is masked in their place.
+    personal = children[0].pii;
     field.type = contract::MapOf({.type = children[0].type}, children[1]);
   }
-  if ((values_ > 0 && email_addresses_ == values_) || NamesPersonalData(field)) {
-    SuggestPersonal(field);
+  if (personal || (field.type.kind != TypeKind::kBoolean && contract::NamesPersonalData(name_))) {
+    MarkPersonal(field);
   }
   return field;
 }

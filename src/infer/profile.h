@@ -8,6 +8,7 @@
 #include "cast/json_text.h"
 #include "columnar/arrays.h"
 #include "contract/model.h"
+#include "infer/personal_data.h"
 #include "infer/scalar_evidence.h"
 
 namespace lakepact::infer {
@@ -36,7 +37,7 @@ class Profile {
   bool Become(Shape shape);
   void AddScalars(const columnar::ArrayPtr& text, const std::vector<bool>* quoted);
   void AddProperties(const cast::Unpacked& objects, int& room);
-  void NoteAddresses(const arrow::Array& text);
+  void NotePersonal(const arrow::Array& text);
   /// Null once the field has given up on its children.
   Profile* Child(std::string_view name, int& room);
   void GiveUpChildren();
@@ -46,7 +47,9 @@ class Profile {
   Shape shape_ = Shape::kUnknown;
   /// Neither null nor blank.
   int64_t values_ = 0;
-  int64_t email_addresses_ = 0;
+  PersonalEvidence personal_;
+  /// An object had a key such as an email address.
+  bool personal_keys_ = false;
   ScalarEvidence scalars_;
   std::vector<Profile> children_;
   bool shapeless_ = false;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "contract/masks.h"
 #include "schema_export/avro_names.h"
 #include "schema_export/codes.h"
 
@@ -67,15 +68,14 @@ void AddConstraints(const Field& field, bool native_enum, Facets& facets) {
 }
 
 void AddPolicies(const Field& field, Facets& facets) {
-  // In the order of Mask.
-  static constexpr const char* kMasks[] = {"none", "redact", "nullify", "hash", "partial"};
   if (!field.classification.empty()) {
     facets.emplace_back(codes::kSchemaPolicy, "classification", field.classification);
   }
   if (field.pii) facets.emplace_back(codes::kSchemaPolicy, "pii", "true");
   if (field.sensitive) facets.emplace_back(codes::kSchemaPolicy, "sensitive", "true");
   if (field.mask != contract::Mask::kNone) {
-    facets.emplace_back(codes::kSchemaPolicy, "masking", kMasks[std::to_underlying(field.mask)]);
+    facets.emplace_back(codes::kSchemaPolicy, "masking",
+                        std::string(contract::kMaskNames[std::to_underlying(field.mask)]));
   }
 }
 

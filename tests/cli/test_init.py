@@ -119,11 +119,50 @@ def test_personal_data_is_classified_and_no_value_is_copied(project):
         "scores": {"bob@example.org": 1},
     }
     fields = init(project.jsonl(record))
-    assert [name for name in fields if "classification" in fields[name]] == ["contact", "lastName"]
+    classified = [name for name in fields if "classification" in fields[name]]
+    assert classified == ["contact", "lastName", "date_of_birth", "scores"]
     assert "customProperties" not in project.contract.read_text()
     assert "example.org" not in project.contract.read_text()
     assert accepted(project.run().report)[0]["contact"] == "***REDACTED***"
-    assert '"date_of_birth" may be personal' in lakepact("init", "--from", project.source).stderr
+    assert '"date_of_birth" is classified' in lakepact("init", "--from", project.source).stderr
+
+
+def test_personal_columns_are_text_whatever_their_values_look_like(project):
+    personal = {
+        "date_of_birth": ("1980-04-12", "1975-11-30", "1990-01-01"),
+        "phone_2": ("5550100147", "5550100182", "5550100199"),
+        "paid_with": ("4111111111111111", "4242424242424242", "378282246310005"),
+        "reach": ("ann@example.com", "unknown", "bob@example.com"),
+        "call": ("+44 20 7946 0958", "(555) 010-0147", "555-010-0182"),
+        "account": ("GB82 WEST 1234 5698 7654 32", "DE89370400440532013000", ""),
+    }
+    plain = {"order": ("4111111111111112", "4111111111111113", "4111111111111111")}
+    columns = personal | plain
+    project.csv(",".join(columns), *map(",".join, zip(*columns.values(), strict=True)))
+    fields = init(project)
+    assert {fields[name]["logicalType"] for name in personal} == {"string"}
+    rows = accepted(project.run().report)
+    assert {row[name] for row in rows for name in personal} <= {"***REDACTED***", None, ""}
+    assert sorted(str(row["order"]) for row in rows) == sorted(plain["order"])
+
+
+def test_typed_and_nested_personal_columns_give_a_draft_that_runs(project):
+    project.parquet(
+        id=[1],
+        dob=[date(1980, 4, 12)],
+        phone=[5550100147.0],
+        ssn=[Decimal("123456789")],
+        passport=[b"\xff\x00"],
+        home_address=[{"street": "1 Quay", "floor": 2}],
+        owner=[{"card_number": 4111111111111111, "floor": 2}],
+        seen=pa.array([[("ann@example.com", 1)]], pa.map_(pa.string(), pa.int64())),
+    )
+    init(project)
+    hidden = "***REDACTED***"
+    assert accepted(project.run().report) == [
+        {"id": 1, "dob": hidden, "phone": hidden, "ssn": hidden, "passport": None}
+        | {"home_address": None, "owner": {"card_number": hidden, "floor": 2}, "seen": None}
+    ]
 
 
 def test_what_is_left_out_is_said(project):

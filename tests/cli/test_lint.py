@@ -66,8 +66,14 @@ def test_the_example_is_clean():
         (listed("string", "éé", "b", maxLength=2), None),
         (listed("string", "a", "b", pattern="a"), "warning contradiction"),
         (listed("string", "a", "a"), "error duplicate-value"),
-        (column("a", classification="PII", primaryKey=True), "error mask-conflict"),
-        (column("a", "integer", classification="PII", required=True), "error mask-conflict"),
+        (column("a", classification="PII", primaryKey=True), "warning mask-conflict"),
+        (
+            column(
+                "a", "integer", customProperties=[{"property": "lakepact.masking", "value": "hash"}]
+            ),
+            "error mask-conflict",
+        ),
+        (column("a", "integer", classification="PII", required=True), "warning mask-conflict"),
         (column("a", classification="PII", required=True), None),
         (column("id"), "error duplicate-name"),
         (column("ID"), "warning duplicate-name"),
@@ -157,7 +163,7 @@ def test_other_standards_are_checked_through_the_model(tmp_path, text):
 
 def test_the_legacy_flat_form_is_not_held_to_the_structure_of_version_3(tmp_path):
     text = "dataset: t\nschema: [{name: a, type: integer, required: true, pii: true}]"
-    assert verdicts(written(tmp_path, text)) == ["error mask-conflict"]
+    assert verdicts(written(tmp_path, text)) == ["warning mask-conflict"]
 
 
 def test_an_unreadable_file_does_not_stop_the_others(tmp_path):

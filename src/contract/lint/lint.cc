@@ -24,9 +24,14 @@ void CheckMeaning(Contract& contract, Diagnostics& findings) {
     for (MaskConflict& conflict : FindMaskConflicts(asset)) {
       conflict.finding.hint =
           conflict.can_hash ? "mask it with hash, which keeps values distinct, or with none"
-                            : "remove the mask or the classification, or set the mask to none";
+                            : "make it optional and no key, make it text, or mask it with none";
+      if (conflict.is_default) {
+        conflict.finding.severity = Severity::kWarning;
+        conflict.finding.hint.insert(0, "a run needs another mask than the label's default: ");
+      }
       found.Add(std::move(conflict.finding));
     }
+    ReportUnknownLabels(asset, Severity::kWarning, found);
   }
   // What only lakepact cannot run leaves the contract valid.
   for (const Diagnostic& finding : found.all()) {
@@ -49,7 +54,8 @@ std::pair<std::string, std::string> Subject(const Diagnostic& finding) {
   }
   const bool of_mapping =
       finding.code == codes::kContradiction || finding.code == codes::kMaskConflict ||
-      finding.code == codes::kDanglingReference || finding.code == codes::kSchemaSlip;
+      finding.code == codes::kUnknownLabel || finding.code == codes::kDanglingReference ||
+      finding.code == codes::kSchemaSlip;
   return {finding.path, of_mapping ? finding.message : ""};
 }
 

@@ -137,8 +137,9 @@ class StructureChecker {
   }
 
   std::string WhereItBelongs(const Place& place, std::string_view name) {
-    static constexpr std::string_view kOurs[] = {"masking", "pii", "sensitive", "nullable",
-                                                 "default"};
+    static constexpr std::string_view kOurs[] = {
+        "masking", "masking_format", "alreadyMasked", "pii",
+        "phi",     "sensitive",      "nullable",      "default"};
     if (place.part == Part::kProperty && std::ranges::contains(kOurs, name)) {
       return fmt::format("write it as the custom property \"lakepact.{}\"", name);
     }

@@ -31,7 +31,7 @@ void WritePresence(const Field& field, const Field* parent, Draft& draft) {
 }
 
 // ODCS has only labels, so whatever the reader would not conclude from them is hidden.
-void WriteProtection(const Field& field, Draft& draft) {
+void WriteProtection(const Field& field, const Glossary& glossary, Draft& draft) {
   draft.SetText("classification", field.classification);
   if (field.classification.empty() && !draft.Has("criticalDataElement")) {
     if (field.pii || field.sensitive) {
@@ -42,12 +42,24 @@ void WriteProtection(const Field& field, Draft& draft) {
   const auto concluded = [&] {
     Diagnostics ignored;
     Reader reader(ignored);
-    return ReadProtection(RestoreKeys(draft.Build()), reader);
+    Field read;
+    ReadLabels(RestoreKeys(draft.Build()), glossary, read, reader);
+    return read;
   };
   if (concluded().pii != field.pii) draft.Hide("pii", BoolNode(field.pii));
   if (concluded().sensitive != field.sensitive) draft.Hide("sensitive", BoolNode(field.sensitive));
-  if (concluded().mask != field.mask) {
+  // Naming the mask would settle an unknown label, which must go on stopping a run.
+  if (field.mask_cause == MaskCause::kUnknownLabel) return;
+  const Field read = concluded();
+  const bool is_named = field.mask_cause == MaskCause::kNamed;
+  if (read.mask != field.mask || (is_named && read.mask_cause != MaskCause::kNamed)) {
     draft.Hide("masking", TextNode(kMaskNames[std::to_underlying(field.mask)]));
+  }
+  if (concluded().mask_format != field.mask_format) {
+    draft.Hide("masking_format", TextNode(field.mask_format));
+  }
+  if (concluded().already_masked != field.already_masked) {
+    draft.Hide("alreadyMasked", BoolNode(field.already_masked));
   }
 }
 
@@ -64,7 +76,8 @@ bool BelongsToColumn(const Rule& rule, const Field& field) {
 
 class AssetWriter {
  public:
-  AssetWriter(const Asset& asset, Target& target) : asset_(asset), target_(target) {}
+  AssetWriter(const Asset& asset, const Glossary& glossary, Target& target)
+      : asset_(asset), glossary_(glossary), target_(target) {}
 
   Node Write() {
     const auto write_rule = [this](const Rule& rule) {
@@ -110,7 +123,7 @@ class AssetWriter {
       draft.Hide("default", field.default_value);
     }
     draft.Carry(field.carried, CarriesFieldKey);
-    WriteProtection(field, draft);
+    WriteProtection(field, glossary_, draft);
     draft.Set("relationships", ListOf(field.relationships, WriteRelationship));
     WriteChecks(field, parent == nullptr, draft);
     return draft.Build();
@@ -138,6 +151,7 @@ class AssetWriter {
   }
 
   const Asset& asset_;
+  const Glossary& glossary_;
   Target& target_;
 };
 
@@ -216,14 +230,22 @@ void WriteInfo(const Contract& contract, Draft& draft) {
   }
 }
 
+// What the reader will take labels to mean, given the root's keys and the LakeLogic block.
+Glossary GlossaryOf(Draft root, const Contract& contract) {
+  Diagnostics ignored;
+  Reader reader(ignored);
+  return {root.Set("lakelogic", lakelogic::Block(contract)).Build(), reader};
+}
+
 Node WriteVersion(const Contract& contract, Target& target) {
   Draft draft;
   draft.SetText("apiVersion", lint::VersionName(VersionOf(target))).SetText("kind", "DataContract");
   draft.AddCustom(contract.custom_properties);
   WriteInfo(contract, draft);
   draft.Set("servers", ListOf(contract.servers, WriteServer));
+  const Glossary glossary = GlossaryOf(draft, contract);
   draft.Set("schema", ListOf(contract.assets, [&](const Asset& asset) {
-              return AssetWriter(asset, target).Write();
+              return AssetWriter(asset, glossary, target).Write();
             }));
   draft.Set("slaProperties", ListOf(contract.service_levels, WriteServiceLevel));
   if (contract.service_levels.empty()) {

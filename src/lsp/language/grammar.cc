@@ -30,10 +30,11 @@ std::string_view CustomNames(const Node& owner) {
   };
   static const std::string of_asset = with_options("", &schema_export::Format::asset_options);
   static const std::string of_field = with_options(
-      "lakepact.masking lakepact.pii lakepact.sensitive lakepact.nullable lakepact.default",
+      "lakepact.masking lakepact.alreadyMasked lakepact.pii lakepact.sensitive lakepact.nullable "
+      "lakepact.default",
       &schema_export::Format::field_options);
   const std::string& path = owner.path();
-  if (path.empty()) return "lakelogic";
+  if (path.empty()) return "lakelogic lakepact.labels";
   if (!path.starts_with("schema[")) return "";
   if (!path.contains('.')) return of_asset;
   if (std::string_view(path).substr(path.rfind('.')).starts_with(".properties[")) return of_field;
@@ -49,7 +50,8 @@ Expected CustomValue(std::string_view name, const Node& owner) {
   if (option == "identifier-fields" || option == "partition-keys") {
     return {.list = true, .referent = kColumn};
   }
-  return {.boolean = option == "pii" || option == "sensitive" || option == "nullable"};
+  return {.boolean = option == "pii" || option == "sensitive" || option == "nullable" ||
+                     option == "alreadyMasked"};
 }
 
 // What the readers make of values that ODCS leaves free.

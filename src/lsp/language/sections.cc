@@ -55,7 +55,7 @@ constexpr Row kRows[] = {
     {"lakelogic", "links", Many("link")},
     {"lakelogic", "transformations", Many("step")},
     {"lakelogic", "tier", OneOf("bronze silver gold reference")},
-    {"lakelogic", "metadata", One("free")},
+    {"lakelogic", "metadata lakepact.labels", One("free")},
     {"lakelogic", "tags", kList},
     {"info",
      "title table_name version description owner contact status classification domain system "
@@ -65,7 +65,7 @@ constexpr Row kRows[] = {
     {"model", "grain"},
     {"field", "name! description classification masking masking_format min max max_length"},
     {"field", "type!", kType},
-    {"field", "required nullable pii phi sensitive", kFlag},
+    {"field", "required nullable pii phi sensitive already_masked", kFlag},
     {"field", "accepted_values", kList},
     {"field", "foreign_key", kItsSection},
     {"field", "rules", Many("row_rule")},
