@@ -1,5 +1,6 @@
 #include "target/edit_files.h"
 
+#include <arrow/array/array_base.h>
 #include <arrow/csv/options.h>
 #include <arrow/csv/reader.h>
 #include <arrow/io/interfaces.h>
