@@ -136,15 +136,19 @@ class RunWriter::Impl {
     encoding_.pop_front();
     EncodedGroup encoded = oldest.get();
     if (!file_) {
-      paths_.push_back(io::Join(
-          folder_, fmt::format("{}{}-{}.parquet", settings_.file_prefix, uuid_, paths_.size())));
+      paths_.push_back(io::Join(folder_, NextName()));
       file_.emplace(fs_, paths_.back(), encoder_);
       keys_ = {.first = std::move(encoded.keys.first)};
     }
     file_->Append(encoded.group);
     keys_.last = std::move(encoded.keys.last);
     keys_.retractions += encoded.keys.retractions;
-    if (file_->size() >= settings_.target_file_size) CloseFile();
+    if (place_.only_file.empty() && file_->size() >= settings_.target_file_size) CloseFile();
+  }
+
+  std::string NextName() const {
+    if (!place_.only_file.empty()) return place_.only_file;
+    return fmt::format("{}{}-{}.parquet", settings_.file_prefix, uuid_, paths_.size());
   }
 
   void CloseFile() {

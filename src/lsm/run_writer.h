@@ -19,6 +19,8 @@ struct RunPlace {
   int total_buckets = -1;
   int level = 0;
   bool from_compaction = false;
+  /// If not empty, the run is one file of this name, however large.
+  std::string only_file;
 };
 
 /// Writes one sorted run as Parquet files, rolled at `target-file-size`. It encodes

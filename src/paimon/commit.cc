@@ -17,6 +17,7 @@
 #include "paimon/conflicts.h"
 #include "paimon/features.h"
 #include "paimon/manifest_writer.h"
+#include "paimon/masking.h"
 #include "paimon/stats.h"
 
 namespace lakepact::paimon {
@@ -222,6 +223,12 @@ class Committer {
                   "run again");
     }
     CheckFeatures(*latest);
+    for (int64_t id = schema_.id + 1; id <= latest->id; ++id) {
+      if (!store_.ReadSchema(id).options.contains(kMaskingOption)) continue;
+      throw Error(codes::kConflict,
+                  fmt::format("`lakepact table mask` has begun on {} meanwhile", store_.root()),
+                  "run again once it has finished");
+    }
     return latest->id;
   }
 
@@ -336,6 +343,7 @@ int64_t TimeoutMillis(const Options& options) {
 
 void CheckWritable(const TableSchema& schema) {
   CheckFeatures(schema);
+  RefuseIfMasking(schema);
   if (!schema.primary_keys.empty()) {
     const Bucketing bucketing(schema);
     IgnoresDeletes(schema.options);

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "paimon/masking.h"
 #include "paimon/paths.h"
 #include "table/commit_log.h"
 
@@ -53,7 +54,7 @@ class Rewind {
       : table_(table), since_(since), log_(table.store), paths_(table.store.root(), table.schema) {
     if (names != nullptr) sought_ = *names;
     for (const paimon::ManifestEntry& entry : table.entries) {
-      fates_[entry.file.file_name] = Hold(entry);
+      fates_[paimon::FirstName(entry.file.file_name)] = Hold(entry);
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "io/path.h"
+#include "paimon/masking.h"
 #include "paimon/schema/json_file.h"
 #include "table/intake.h"
 #include "table/row_note.h"
@@ -43,7 +44,7 @@ std::optional<LoggedCommit> Describe(const paimon::Store& store, const paimon::S
     const auto [place, is_new] = places.try_emplace({entry.partition, entry.bucket}, places.size());
     BucketChange& bucket = is_new ? commit.buckets.emplace_back() : commit.buckets[place->second];
     (entry.kind == paimon::FileKind::kAdd ? bucket.added : bucket.removed)
-        .push_back({.name = entry.file.file_name,
+        .push_back({.name = paimon::FirstName(entry.file.file_name),
                     .rows = entry.file.row_count,
                     .min_sequence = entry.file.min_sequence_number,
                     .max_sequence = entry.file.max_sequence_number,

@@ -63,7 +63,8 @@ Data Convert(const Data& data, const TypePointer& type, bool by_name = true) {
   return result;
 }
 
-// Parquet's writer refuses nulls in a required field even where a null parent hides them.
+}  // namespace
+
 Data DropHiddenNulls(const Data& data, bool nullable) {
   if (data->child_data.empty() && (nullable || data->GetNullCount() == 0)) return data;
   Data result = data->Copy();
@@ -76,8 +77,6 @@ Data DropHiddenNulls(const Data& data, bool nullable) {
   }
   return result;
 }
-
-}  // namespace
 
 Conformer::Conformer(std::vector<paimon::DataField> given, std::vector<paimon::DataField> stored)
     : given_(std::move(given)), stored_(std::move(stored)), file_schema_(ToFileSchema(stored_)) {

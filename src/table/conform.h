@@ -34,4 +34,9 @@ class Conformer {
   std::shared_ptr<arrow::Schema> file_schema_;
 };
 
+/// Parquet's writer refuses nulls in a required field even where a null parent hides them. This
+/// makes such values valid, at every depth.
+std::shared_ptr<arrow::ArrayData> DropHiddenNulls(const std::shared_ptr<arrow::ArrayData>& data,
+                                                  bool nullable);
+
 }  // namespace lakepact::table

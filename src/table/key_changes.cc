@@ -16,6 +16,7 @@
 #include "lsm/kept_deletes.h"
 #include "lsm/layout.h"
 #include "paimon/buckets.h"
+#include "paimon/masking.h"
 #include "scan/plan.h"
 #include "table/commit_log.h"
 
@@ -226,7 +227,7 @@ KeyChanges FindKeyChanges(const paimon::DataFiles& data, const paimon::Snapshot&
   const std::vector<scan::PlannedFile> plan = scan::PlanFiles(data, snapshot, {});
   std::vector<std::optional<Picked>> picked(plan.size());
   ParallelFor(plan.size(), [&](size_t i) {
-    const Fresh* const rows = fresh.Find(plan[i].entry.file.file_name);
+    const Fresh* const rows = fresh.Find(paimon::FirstName(plan[i].entry.file.file_name));
     if (rows == nullptr) return;
     picked[i] = rows->is_all && !rows->first_delete ? Picked{.live = nullptr}
                                                     : PickRows(data, plan[i], rows->numbers);

@@ -8,6 +8,7 @@
 #include "base/ids.h"
 #include "columnar/status.h"
 #include "io/path.h"
+#include "paimon/masking.h"
 #include "paimon/schema/json_file.h"
 
 namespace lakepact::table {
@@ -31,7 +32,7 @@ RowNote FromJson(const Json& json) {
   }
   for (const Json& stored : json.at("moves")) {
     RowNote::Move& move = note.moves.emplace_back();
-    stored.at("from").get_to(move.from);
+    move.from = paimon::FirstName(stored.at("from").get<std::string>());
     stored.at("to").get_to(move.to);
     stored.at("keptAndDeleted").get_to(move.kept_and_deleted);
   }

@@ -9,12 +9,14 @@
 #include "lsm/compact.h"
 #include "paimon/commit.h"
 #include "paimon/features.h"
+#include "paimon/masking.h"
 #include "publish/publish.h"
 #include "publish/stored_options.h"
 #include "table/binding.h"
 #include "table/change_order.h"
 #include "table/column_rules.h"
 #include "table/columns.h"
+#include "table/secrets.h"
 #include "upkeep/expire.h"
 
 namespace lakepact::upkeep {
@@ -157,6 +159,12 @@ void CheckOptionChange(const std::string& key, const paimon::Options& before,
     Refuse(
         fmt::format("the table option {} cannot change, since the table's files depend on it", key),
         "copy the rows to a new table");
+  }
+  if (key.starts_with(paimon::kMaskingOption) || key == table::CheckOption(table::Secret::kSalt) ||
+      key == table::CheckOption(table::Secret::kKey)) {
+    Refuse(
+        fmt::format("the table option {} cannot change, since the stored values depend on it", key),
+        "change a mask or the key with: lakepact table mask");
   }
   if (!has_rows) return;
   // Java would skip the tombstones that are stored, and show the rows that they hide.

@@ -8,6 +8,7 @@
 #include "io/path.h"
 #include "paimon/commit.h"
 #include "paimon/features.h"
+#include "paimon/masking.h"
 #include "publish/retention.h"
 #include "upkeep/sweep.h"
 
@@ -132,6 +133,7 @@ ExpireResult Expire(const paimon::Store& store, const ExpireOptions& options,
                     Diagnostics& findings) {
   const paimon::TableSchema schema = store.LatestSchema().value();
   paimon::CheckFeatures(schema);
+  paimon::RefuseIfMasking(schema);
   const Retention retention = ChooseRetention(schema.options, options);
   ExpireResult result{.snapshots = RemoveDue(store, schema, retention, findings)};
   if (options.orphans) {

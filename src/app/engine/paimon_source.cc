@@ -8,6 +8,7 @@
 #include "app/engine/table_formats.h"
 #include "base/parallel.h"
 #include "io/path.h"
+#include "paimon/masking.h"
 #include "scan/plan.h"
 #include "scan/table_scan.h"
 #include "table/commit_log.h"
@@ -24,6 +25,7 @@ class PaimonSource final : public TableSource {
   PaimonSource(const paimon::Store& store, const paimon::TableSchema& schema,
                std::optional<paimon::Snapshot> snapshot)
       : data_(store, schema), snapshot_(std::move(snapshot)) {
+    paimon::RefuseIfMasking(schema);
     Describe({store.root(), snapshot_ ? snapshot_->id : 0,
               snapshot_ ? paimon::CommitIdentity(*snapshot_) : ""},
              {std::from_range, std::views::transform(schema.fields, &paimon::DataField::name)},
@@ -145,7 +147,7 @@ class PaimonSource final : public TableSource {
     std::map<std::string, scan::PlannedFile> live;
     if (!key().empty() || has_index()) {
       for (const scan::PlannedFile& file : PlanAt(snapshot_)) {
-        live.emplace(data_.paths().FilePath(file.entry), file);
+        live.emplace(PathOf(file.entry), file);
       }
     }
     return [this, common, live = std::move(live)](const TableFile& file) {
@@ -187,8 +189,13 @@ class PaimonSource final : public TableSource {
     return !then || earlier.commit.empty() || then->identity == earlier.commit;
   }
 
+  // Runs and quarantines know a file by the same path before and after `table mask`.
+  std::string PathOf(const ManifestEntry& entry) const {
+    return paimon::FirstName(data_.paths().FilePath(entry));
+  }
+
   TableFile Remember(const ManifestEntry& entry) {
-    const std::string path = data_.paths().FilePath(entry);
+    const std::string path = PathOf(entry);
     entries_.emplace(path, entry);
     return {.path = path, .size = entry.file.file_size, .rows = entry.file.row_count};
   }

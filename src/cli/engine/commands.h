@@ -19,6 +19,7 @@ Command TableTagCommand();
 Command TableRollbackCommand();
 Command TableExpireCommand();
 Command TablePurgeCommand();
+Command TableMaskCommand();
 Command TableListCommand();
 Command TableDescribeCommand();
 Command TableHistoryCommand();

@@ -80,9 +80,9 @@ Command TableCommand() {
           .subcommands = {TableCreateCommand(), TableWriteCommand(), TableDeleteCommand(),
                           TableListCommand(), TableDescribeCommand(), TableHistoryCommand(),
                           TableAlterCommand(), TableCompactCommand(), TableExpireCommand(),
-                          TablePurgeCommand(), TableTagCommand(), TableRollbackCommand(),
-                          TablePublishCommand(), TableVerifyCommand(), TableRepairCommand(),
-                          PlanCommand()}};
+                          TablePurgeCommand(), TableMaskCommand(), TableTagCommand(),
+                          TableRollbackCommand(), TablePublishCommand(), TableVerifyCommand(),
+                          TableRepairCommand(), PlanCommand()}};
 }
 
 }  // namespace lakepact::cli
