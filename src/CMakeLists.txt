@@ -1,7 +1,8 @@
 # The core links neither Arrow nor DuckDB, so its commands start in milliseconds.
 lakepact_layer(base fmt::fmt nlohmann_json::nlohmann_json PkgConfig::utf8proc PkgConfig::yaml
                Threads::Threads)
-lakepact_layer(io base)
+# Only spill files use OpenSSL, so the core does not load it.
+lakepact_layer(io base OpenSSL::Crypto)
 lakepact_layer(iceberg/schema base)
 lakepact_layer(paimon/schema base)
 lakepact_layer(contract io iceberg/schema paimon/schema re2::re2)

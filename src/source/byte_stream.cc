@@ -4,13 +4,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <optional>
 #include <utility>
 
-#include "base/ids.h"
 #include "columnar/status.h"
-#include "io/path.h"
+#include "source/spool.h"
 
 namespace lakepact::source {
 namespace {
@@ -125,14 +123,10 @@ std::unique_ptr<ByteStream> OpenRange(const OpenFile& source, int64_t begin, int
 
 std::shared_ptr<const InputFile> Seekable(const OpenFile& source) {
   if (!DetectCompression(*source.file)) return source.file;
-  const char* const folder = std::getenv("TMPDIR");
-  const std::string path =
-      io::Join(folder != nullptr && *folder != '\0' ? folder : "/tmp", "lakepact-" + NewUuid());
-  // Never closed, so the name is gone on return and the content with the last reader.
-  const auto copy = LocalFileSystem().Create(path);
+  const auto copy = std::make_shared<Spool>();
   const auto content = OpenContent(source);
-  for (std::string bytes; !(bytes = ReadBytes(*content, 1 << 20)).empty();) copy->Write(bytes);
-  return LocalFileSystem().Open(path);
+  for (std::string bytes; !(bytes = ReadBytes(*content, 1 << 20)).empty();) copy->Append(bytes);
+  return copy;
 }
 
 std::string ReadBytes(ByteStream& stream, size_t size) {

@@ -10,49 +10,36 @@
 #include <vector>
 
 #include "base/text.h"
-#include "io/spill_file.h"
 #include "lakepact/diagnostic.h"
 #include "source/fingerprint.h"
+#include "source/spool.h"
 
 namespace lakepact::source {
 namespace {
 
-class Spool final : public InputFile {
- public:
-  explicit Spool(int descriptor) {
-    std::vector<std::byte> buffer(256 << 10);
-    for (ssize_t count = 0; (count = ::read(descriptor, buffer.data(), buffer.size())) != 0;) {
-      if (count > 0) {
-        size_ = file_.Append(std::span(buffer).first(count)) + count;
-      } else if (errno == EAGAIN) {
-        pollfd readable{.fd = descriptor, .events = POLLIN};
-        ::poll(&readable, 1, -1);
-      } else if (errno != EINTR) {
-        throw Error(codes::kIo, fmt::format("cannot read standard input: {}",
-                                            std::generic_category().message(errno)));
-      }
+std::shared_ptr<const Spool> CopyToEnd(int descriptor) {
+  const auto spool = std::make_shared<Spool>();
+  std::vector<char> buffer(256 << 10);
+  for (ssize_t count = 0; (count = ::read(descriptor, buffer.data(), buffer.size())) != 0;) {
+    if (count > 0) {
+      spool->Append(std::span(buffer).first(count));
+    } else if (errno == EAGAIN) {
+      pollfd readable{.fd = descriptor, .events = POLLIN};
+      ::poll(&readable, 1, -1);
+    } else if (errno != EINTR) {
+      throw Error(codes::kIo, fmt::format("cannot read standard input: {}",
+                                          std::generic_category().message(errno)));
     }
   }
-
-  int64_t size() const override { return size_; }
-
-  size_t ReadAt(int64_t offset, std::span<char> out) const override {
-    out = out.first(std::clamp<int64_t>(size_ - offset, 0, std::ssize(out)));
-    file_.Read(offset, std::as_writable_bytes(out));
-    return out.size();
-  }
-
- private:
-  io::SpillFile file_;
-  int64_t size_ = 0;
-};
+  return spool;
+}
 
 SpooledInput ReadStandardInput() {
   if (::isatty(STDIN_FILENO) != 0) {
     throw Error(codes::kInvalidArgument, "standard input is a terminal",
                 "pipe the data into the command, or name a file with --source");
   }
-  const auto file = std::make_shared<const Spool>(STDIN_FILENO);
+  const auto file = CopyToEnd(STDIN_FILENO);
   return {.content = {"standard input", file}, .digest = DigestFile(*file)};
 }
 

@@ -7,10 +7,8 @@
 #include <fmt/format.h>
 #include <utility>
 
-#include "base/ids.h"
 #include "base/parallel.h"
 #include "columnar/status.h"
-#include "io/path.h"
 #include "io/spill_file.h"
 #include "sql/column_function.h"
 #include "sql/errors.h"
@@ -19,6 +17,7 @@
 #include "sql/replay.h"
 #include "sql/scan_function.h"
 #include "sql/session.h"
+#include "sql/spill_key.h"
 #include "sql/text_function.h"
 
 namespace lakepact::sql {
@@ -116,13 +115,14 @@ TableSource EmptySource(std::shared_ptr<arrow::Schema> schema) {
 }
 
 struct Database::Impl {
+  io::SpillFolder spill_folder;
   ScanFunction scan_function;
   DatabaseHandle database;
   std::optional<Interrupter> interrupter;
 };
 
 Database::Database(const Options& options) : impl_(std::make_unique<Impl>()) {
-  const std::string spill_folder = io::Join(io::SpillDirectory(), "lakepact-" + NewUuid());
+  const std::string& spill_folder = impl_->spill_folder.path();
   const std::pair<const char*, std::string> settings[] = {
       {"allow_community_extensions", "false"},
       {"allow_persistent_secrets", "false"},
@@ -145,8 +145,9 @@ Database::Database(const Options& options) : impl_(std::make_unique<Impl>()) {
   ConnectionHandle connection;
   ok = ok && duckdb_connect(impl_->database.get(), connection.out()) == DuckDBSuccess;
   // Spilled rows hold real values, so they are encrypted under a key that dies with the process.
-  // Without an extension DuckDB has no secure random numbers for that key, and refuses to spill
-  // unless told to do with its ordinary ones.
+  // Without an extension DuckDB has no secure random numbers, and refuses to spill unless told to
+  // do with its ordinary ones. The key is ours, so those make only the nonces, which need not be
+  // secret.
   ok = ok && duckdb_query(connection.get(),
                           "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; "
                           "SET force_mbedtls_unsafe = 'true'; "
@@ -154,6 +155,7 @@ Database::Database(const Options& options) : impl_(std::make_unique<Impl>()) {
                           "SET lock_configuration = true",
                           nullptr) == DuckDBSuccess;
   if (!ok) throw Error(codes::kInternal, "the SQL engine did not start");
+  SetSpillKey(impl_->database.get(), io::NewSpillKey());
   impl_->scan_function.Register(connection.get());
   RegisterReplayFunction(connection.get());
   RegisterLimitFunctions(connection.get(), options.memory_limit);

@@ -47,7 +47,8 @@ TableSource EmptySource(std::shared_ptr<arrow::Schema> schema);
 class Database {
  public:
   struct Options {
-    /// Beyond this the engine spills to a temporary folder, which is removed afterwards.
+    /// Beyond this the engine spills encrypted rows to a private folder, which is removed
+    /// afterwards.
     int64_t memory_limit = int64_t{512} << 20;
     /// If set, another thread calls it often. Once it throws, every statement stops and throws the
     /// same.
