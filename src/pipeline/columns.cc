@@ -1,12 +1,17 @@
 #include "pipeline/columns.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <map>
 #include <ranges>
 #include <set>
 
 #include "base/origin.h"
 #include "base/text.h"
+#include "base/yaml.h"
+#include "contract/personal_data.h"
+#include "pipeline/schema_policy.h"
+#include "pipeline/shifted_values.h"
 #include "source/columns.h"
 
 namespace lakepact::pipeline {
@@ -36,13 +41,53 @@ Diagnostic Absent(const contract::Field& field, const Files& files,
                            .hint = std::move(hint)});
 }
 
+bool IsDelimited(const source::Input& input) {
+  return input.format == source::Format::kCsv || input.format == source::Format::kTsv;
+}
+
+Diagnostic Unknown(std::string message) {
+  return {.code = codes::kUnknownColumn,
+          .severity = Severity::kWarning,
+          .message = std::move(message),
+          .hint = "add it to the contract to keep it"};
+}
+
+Diagnostic Headless(const Files& files) {
+  return {.code = codes::kMissingColumn,
+          .message = fmt::format(
+              "the first line of {} holds personal data in place of column names", Name(files)),
+          .hint = "add a first line that names the columns"};
+}
+
+Diagnostic Unnamed(const Files& files) {
+  Diagnostic finding = Unknown(
+      fmt::format("{} has columns that are not in the contract and are not stored; their names "
+                  "may be data, so they are not shown",
+                  Name(files)));
+  finding.hint = "check that the first line, or the keys of each record, name the columns";
+  return finding;
+}
+
 }  // namespace
+
+// A value of the first row may happen to be a column's name, so a few matches prove no header.
+bool MayNameValues(const source::Input& input, const std::vector<contract::Field>& fields) {
+  if (std::ranges::any_of(input.columns, MentionsPersonalData)) return true;
+  if (!IsDelimited(input)) return false;
+  const auto matches = std::ranges::count_if(fields, [&](const contract::Field& field) {
+    return source::FindColumn(input.columns, field.stored_name()).has_value();
+  });
+  return matches * 2 <= std::ssize(fields) && (std::ranges::any_of(fields, HoldsAMask) ||
+                                               std::ranges::any_of(input.columns, IsDecimalNumber));
+}
 
 void CompareColumns(const std::vector<contract::Field>& fields,
                     const std::vector<source::Input>& inputs, Diagnostics& findings) {
   std::vector<Files> absent(fields.size());
   std::map<std::string_view, Files> unknown;
   Files foreign;
+  Files headless;
+  Files unnamed;
   for (const source::Input& input : inputs) {
     std::vector<bool> used(input.columns.size());
     std::vector<size_t> lacking;
@@ -58,7 +103,17 @@ void CompareColumns(const std::vector<contract::Field>& fields,
       foreign.push_back(input.path);
       continue;
     }
+    if (IsDelimited(input) && !lacking.empty() &&
+        std::ranges::any_of(input.columns, contract::LooksPersonal)) {
+      headless.push_back(input.path);
+      continue;
+    }
     for (const size_t field : lacking) absent[field].push_back(input.path);
+    if (!std::ranges::contains(used, false)) continue;
+    if (MayNameValues(input, fields)) {
+      unnamed.push_back(input.path);
+      continue;
+    }
     for (size_t i = 0; i < used.size(); ++i) {
       if (!used[i]) unknown[input.columns[i]].push_back(input.path);
     }
@@ -70,18 +125,17 @@ void CompareColumns(const std::vector<contract::Field>& fields,
                                 fields.front().stored_name(), Name(foreign)),
          .hint = "check that it is the right file, and that its first line names the columns"});
   }
+  if (!headless.empty()) findings.Add(Headless(headless));
   const std::vector<std::string_view> spare(std::from_range, std::views::keys(unknown));
   for (size_t i = 0; i < fields.size(); ++i) {
     if (!absent[i].empty()) findings.Add(Absent(fields[i], absent[i], spare));
   }
   for (const std::string_view name : spare) {
     findings.Add(
-        {.code = codes::kUnknownColumn,
-         .severity = Severity::kWarning,
-         .message = fmt::format("the column \"{}\" of {} is not in the contract and is not stored",
-                                name, Name(unknown[name])),
-         .hint = "add it to the contract to keep it"});
+        Unknown(fmt::format("the column \"{}\" of {} is not in the contract and is not stored",
+                            name, Name(unknown[name]))));
   }
+  if (!unnamed.empty()) findings.Add(Unnamed(unnamed));
 }
 
 source::Input Pooled(const std::vector<source::Input>& inputs) {
@@ -91,7 +145,10 @@ source::Input Pooled(const std::vector<source::Input>& inputs) {
     files.push_back(input.path);
     columns.insert(input.columns.begin(), input.columns.end());
   }
-  return {.path = Name(files), .columns = {columns.begin(), columns.end()}, .columns_known = true};
+  return {.path = Name(files),
+          .columns = {columns.begin(), columns.end()},
+          .columns_known = true,
+          .format = source::Format::kJson};
 }
 
 }  // namespace lakepact::pipeline

@@ -16,6 +16,10 @@ inline constexpr Code kUnknownColumn{"unknown-column"};
 
 namespace lakepact::pipeline {
 
+/// Whether what `input` has for column names may be data values, as in a file without a header.
+/// No message may then show them.
+bool MayNameValues(const source::Input& input, const std::vector<contract::Field>& fields);
+
 /// Compares the columns of `inputs` with the contract's. An absent required column is an error;
 /// an absent optional one and an unknown one are warnings. Each column gets one finding, however
 /// many files it concerns.

@@ -59,6 +59,17 @@ ArrayPtr QuarantinedText(const cast::FieldRef& field, const cast::Column& column
   return columnar::ToValidText(MaskValues(field.field(), columnar::Take(column.values, rows)));
 }
 
+ArrayPtr WithoutWithheld(const ArrayPtr& text, const Verdict& verdict, size_t column) {
+  if (column >= verdict.withheld.size() || verdict.withheld[column].empty()) return text;
+  const columnar::ValueBytes values(*text);
+  std::vector<std::string_view> shown;
+  shown.reserve(verdict.rejected.size());
+  for (int32_t i = 0; i < std::ssize(verdict.rejected); ++i) {
+    shown.push_back(verdict.Withholds(column, verdict.rejected[i]) ? kRedacted : values[i]);
+  }
+  return columnar::WithNulls(columnar::TextArray(shown), columnar::NullRows(*text));
+}
+
 // A malformed record's text cannot be told apart by column, so it goes whole into the first.
 ArrayPtr WithMalformedText(const ArrayPtr& text, const cast::Batch& batch, const Rows& rows) {
   const columnar::ValueBytes values(*text);
@@ -157,7 +168,8 @@ std::shared_ptr<arrow::RecordBatch> QuarantinedRows(const cast::TypedSource& sou
   std::vector<ArrayPtr> columns;
   for (const cast::FieldRef& field : source.fields()) {
     names.push_back(field.name);
-    columns.push_back(QuarantinedText(field, field.In(batch), rows));
+    const ArrayPtr text = QuarantinedText(field, field.In(batch), rows);
+    columns.push_back(WithoutWithheld(text, verdict, columns.size()));
   }
   if (!batch.origin.malformed.empty() &&
       std::ranges::none_of(source.fields(), &cast::FieldRef::IsConfidential)) {

@@ -17,7 +17,7 @@ PartitionGate::PartitionGate(PartitionGrouper grouper, const paimon::TableSchema
       tally_(schema) {}
 
 void PartitionGate::Count(const cast::Batch& batch, const Verdict& verdict) {
-  for (const PartitionGroup& group : grouper_.Group(batch)) {
+  for (const PartitionGroup& group : grouper_.Group(batch, verdict)) {
     tally_.Add(group, batch.origin.input, verdict.rejected);
   }
 }
@@ -26,7 +26,7 @@ PartitionGate::Verdicts PartitionGate::Filter(const cast::Batch& batch, const Ve
   const int input = batch.origin.input;
   Rows elsewhere;
   Rows superseded;
-  for (const PartitionGroup& group : grouper_.Group(batch)) {
+  for (const PartitionGroup& group : grouper_.Group(batch, verdict)) {
     if (plan_.reread.contains(input) &&
         !plan_.rebuilt.contains(DigestPartition(group.values, columns_))) {
       tally_.Add(group.values, input, 0, 0);

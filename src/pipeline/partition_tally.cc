@@ -100,7 +100,8 @@ PartitionGrouper::PartitionGrouper(const Job& job, const paimon::TableSchema& sc
   }
 }
 
-std::vector<PartitionGroup> PartitionGrouper::Group(const cast::Batch& batch) const {
+std::vector<PartitionGroup> PartitionGrouper::Group(const cast::Batch& batch,
+                                                    const Verdict& verdict) const {
   if (columns_.empty()) return GroupRows({}, {}, batch.rows());
   Rows unknown;
   unknown.reserve(batch.origin.malformed.size());
@@ -113,6 +114,9 @@ std::vector<PartitionGroup> PartitionGrouper::Group(const cast::Batch& batch) co
     if (column.field != nullptr) {
       const cast::Column& cast = column.field->In(batch);
       unknown = columnar::Union(unknown, cast.failed);
+      if (const size_t index = column.field->path.front(); index < verdict.withheld.size()) {
+        unknown = columnar::Union(unknown, verdict.withheld[index]);
+      }
       values.push_back(MaskValues(column.field->field(), cast.values));
       continue;
     }

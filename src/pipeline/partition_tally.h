@@ -39,8 +39,9 @@ class PartitionGrouper {
                    const std::vector<AddedColumn>& added, const std::string& run_id,
                    const target::Moment& now);
 
-  /// A row whose partition cannot be told, such as a malformed one, is in no group.
-  std::vector<PartitionGroup> Group(const cast::Batch& batch) const;
+  /// A row whose partition cannot be told, such as a malformed one, is in no group. Nor is one
+  /// whose partition value is withheld.
+  std::vector<PartitionGroup> Group(const cast::Batch& batch, const Verdict& verdict) const;
 
  private:
   struct Column {

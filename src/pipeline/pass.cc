@@ -14,6 +14,7 @@
 #include "pipeline/columns.h"
 #include "pipeline/judge.h"
 #include "pipeline/repeated_keys.h"
+#include "pipeline/shifted_values.h"
 #include "rules/key_counter.h"
 #include "sql/database.h"
 
@@ -147,6 +148,13 @@ RuleResult JudgePicks(const Rule& rule, const Tallies::Picks& picks, int64_t row
   return result;
 }
 
+// A query over a column without a mask may pick a value that was shifted into it.
+void WithholdShifted(const cast::TypedSource& source, RuleResult& result) {
+  if (!result.value || !MasksAnything(source) || !MentionsPersonalData(*result.value)) return;
+  result.value.reset();
+  if (result.reason.empty()) result.reason = "the value is withheld, since it looks personal";
+}
+
 void WarnOfUndeclared(const cast::TypedSource& source, const std::set<std::string>& names,
                       Diagnostics& findings) {
   const auto fields = cast::FieldsByName(source.fields());
@@ -204,7 +212,7 @@ Outcome SettleRules(const rules::Plan& plan, const cast::TypedSource& source,
           {.name = rule.name, .status = Status::kSkipped, .reason = skipped->reason});
     } else if (std::holds_alternative<rules::QueryTest>(rule.test) ||
                std::holds_alternative<rules::KeyTest>(rule.test)) {
-      outcome.rules.push_back(judge_whole(i));
+      WithholdShifted(source, outcome.rules.emplace_back(judge_whole(i)));
     } else if (!rule.is_quiet || tallies.rules[i].count > 0) {
       outcome.rules.push_back(JudgePicks(rule, tallies.rules[i], tallies.RowsOf(rule), source));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <set>
 #include <string>
@@ -24,6 +25,13 @@ struct Verdict {
   columnar::Rows rejected;
   /// The rows that delete their key, rejected or not.
   columnar::Rows deletes;
+  /// By column, the rejected rows whose value may be a masked column's, though the column has no
+  /// mask. No output shows those. It may be shorter than the batch is wide.
+  std::vector<columnar::Rows> withheld;
+
+  bool Withholds(size_t column, int32_t row) const {
+    return column < withheld.size() && std::ranges::binary_search(withheld[column], row);
+  }
 };
 
 struct PassOptions {

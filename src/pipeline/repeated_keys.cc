@@ -9,16 +9,20 @@
 #include "columnar/to_text.h"
 #include "pipeline/judge.h"
 #include "pipeline/mask_values.h"
+#include "pipeline/shifted_values.h"
 
 namespace lakepact::pipeline {
 namespace {
 
 std::vector<std::string> SpellKey(const rules::KeyTest& test, const cast::Batch& batch,
-                                  int32_t position) {
+                                  int32_t position, bool masks_anything) {
   std::vector<std::string> parts;
   for (const cast::FieldRef& field : test.key) {
     const auto text = columnar::ToValidText(field.In(batch).values->Slice(position, 1));
-    parts.emplace_back(field.IsConfidential() ? kRedacted : columnar::ValueBytes(*text)[0]);
+    const std::string_view part = columnar::ValueBytes(*text)[0];
+    const bool may_be_shifted =
+        masks_anything && !ExpectsPersonalData(field.field()) && MentionsPersonalData(part);
+    parts.emplace_back(field.IsConfidential() || may_be_shifted ? kRedacted : part);
   }
   return parts;
 }
@@ -63,7 +67,7 @@ std::vector<NamedKey> FindKeys(const cast::TypedSource& source, const rules::Key
     const auto digests = counter.Digests(KeyColumns(test, batch));
     for (int32_t i = 0; i < std::ssize(digests); ++i) {
       if (!digests[i] || std::erase(wanted, *digests[i]) == 0) continue;
-      found.push_back({*digests[i], SpellKey(test, batch, i)});
+      found.push_back({*digests[i], SpellKey(test, batch, i, MasksAnything(source))});
     }
   }
   return found;

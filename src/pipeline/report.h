@@ -63,8 +63,8 @@ struct Samples {
   std::vector<Sample> rows;
 };
 
-/// What the rules found. A run's record keeps all but the samples, so that repeating the run can
-/// repeat it. Rows read + added = accepted + quarantined + removed.
+/// What the rules found. A run's record keeps all but the data values, so that repeating the run
+/// can repeat it. Rows read + added = accepted + quarantined + removed.
 struct Outcome {
   int64_t rows_read = 0;
   int64_t rows_accepted = 0;

@@ -72,6 +72,14 @@ Json ToJson(const Outcome& outcome) {
   return json;
 }
 
+// A query may give any value of the data, and an age tells a timestamp.
+void DropDataValues(RuleResult& rule) {
+  const bool is_count = rule.unit == "rows" || rule.unit == "percent";
+  if (!is_count && rule.value != "true" && rule.value != "false") rule.value.reset();
+  if (!rule.repeated_keys.empty()) rule.reason.clear();
+  rule.repeated_keys.clear();
+}
+
 // A file name need not be UTF-8.
 std::string Dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
@@ -135,7 +143,11 @@ std::string RenderJson(std::span<const Report> reports, const Diagnostics& findi
   return Dump(json, 2) + "\n";
 }
 
-std::string Serialize(const Outcome& outcome) { return Dump(ToJson(outcome), -1); }
+std::string Serialize(const Outcome& outcome) {
+  Outcome counts = outcome;
+  std::ranges::for_each(counts.rules, DropDataValues);
+  return Dump(ToJson(counts), -1);
+}
 
 Outcome ParseOutcome(const std::string& text) {
   try {

@@ -13,7 +13,7 @@ namespace lakepact::pipeline {
 std::string RenderJson(std::span<const Report> reports, const Diagnostics& findings,
                        const Document& contract);
 
-/// The form in which a run's record keeps its outcome.
+/// The form in which a run's record keeps its outcome: counts and verdicts, and no data value.
 std::string Serialize(const Outcome& outcome);
 
 /// Throws Error with kCorrupt.

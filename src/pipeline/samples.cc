@@ -50,7 +50,9 @@ Sample Describe(const cast::TypedSource& source, const cast::Batch& batch, const
   const auto is_row = [&](const auto& record) { return record.index == row; };
   if (std::ranges::any_of(batch.origin.malformed, is_row)) return sample;
   for (const cast::FieldRef& field : source.fields()) {
-    sample.values.push_back(ValueOf(field, batch, row));
+    std::optional<std::string> value = ValueOf(field, batch, row);
+    if (value && verdict.Withholds(sample.values.size(), row)) value = kRedacted;
+    sample.values.push_back(std::move(value));
   }
   return sample;
 }

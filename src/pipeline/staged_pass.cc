@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "columnar/select.h"
 #include "pipeline/columns.h"
+#include "pipeline/secrets.h"
 #include "pipeline/stages.h"
 #include "pipeline/step_inputs.h"
 #include "rules/merged_rows.h"
@@ -83,6 +84,7 @@ class Stages final : public StagedPass {
       rejects_unknown_ = true;
       if (!BindSteps(columns, findings)) return;
     }
+    for (const Diagnostic& leak : leaks_.all()) findings.Add(leak);
     ReportLostFields(findings);
     BindRules(findings);
   }
@@ -100,7 +102,8 @@ class Stages final : public StagedPass {
     return {names.begin(), names.end()};
   }
 
-  Outcome Run(const PassOptions& options, Diagnostics& findings) override {
+  Outcome Run(const PassOptions& given, Diagnostics& findings) override {
+    const PassOptions options = WithholdingExposed(given);
     Outcome outcome;
     for (Stage& stage : stages_) {
       flow_->Advance();
@@ -129,6 +132,18 @@ class Stages final : public StagedPass {
   }
 
  private:
+  // A rejected row may not have reached the step that takes a masked value out of a column.
+  PassOptions WithholdingExposed(PassOptions options) const {
+    if (exposed_.empty() || !options.consume) return options;
+    options.consume = [this, next = std::move(options.consume)](const cast::Batch& batch,
+                                                                Verdict verdict) {
+      verdict.withheld.resize(asset_.fields.size());
+      for (const size_t column : exposed_) verdict.withheld[column] = verdict.rejected;
+      next(batch, verdict);
+    };
+    return options;
+  }
+
   bool InSource(const Field& field) const {
     return std::ranges::contains(flow_->source_columns(), field.stored_name(),
                                  &transform::SourceColumn::name);
@@ -137,6 +152,7 @@ class Stages final : public StagedPass {
   bool BindSteps(const std::vector<transform::SourceColumn>& columns, Diagnostics& findings) {
     stages_.clear();
     inputs_ = {};
+    leaks_ = {};
     flow_.emplace(asset_, source_, columns,
                   Flow::Options{.memory_limit = options_.memory_limit / 2,
                                 .poll = [this] { Poll(); },
@@ -148,7 +164,13 @@ class Stages final : public StagedPass {
     if (rejects_unknown_) RejectUnknown();
     const transform::Phases phases = transform::SplitPhases(asset_.execution.transformations);
     if (!BindPhase(phases.pre, findings)) return false;
-    return phases.post.empty() || BindPhase(phases.post, findings);
+    if (!phases.post.empty()) {
+      AddStage();
+      if (!BindPhase(phases.post, findings)) return false;
+    }
+    GuardSecrets(*flow_, leaks_);
+    AddStage();
+    return true;
   }
 
   bool Merges() const { return rules::MergedInto(asset_, options_.context) != nullptr; }
@@ -212,12 +234,20 @@ class Stages final : public StagedPass {
             fmt::format("the transformation \"{}\": {}", step->keyword, finding.message);
         // A file without a header has a row in its place, whose values must not be suggested.
         const bool has_header =
-            std::ranges::any_of(asset_.fields, [&](const Field& field) { return InSource(field); });
+            std::ranges::any_of(asset_.fields,
+                                [&](const Field& field) { return InSource(field); }) &&
+            std::ranges::none_of(source_.inputs(), [&](const source::Input& input) {
+              return MayNameValues(input, asset_.fields);
+            });
         if (!has_header && finding.hint.starts_with("did you mean")) finding.hint.clear();
         findings.Add(At(step->origin, std::move(finding)));
         return false;
       }
     }
+    return true;
+  }
+
+  void AddStage() {
     const auto use = [&](const std::vector<contract::Rule>& rules) {
       for (const contract::Rule& rule : rules) {
         for (const std::string& name : NamesInRule(rule, *flow_)) flow_->Use(name);
@@ -229,7 +259,6 @@ class Stages final : public StagedPass {
     stage.rows = &flow_->Checkpoint();
     stage.columns = flow_->columns();
     stage.traced.emplace(*stage.rows, source_, inputs_, asset_, Merges());
-    return true;
   }
 
   void ReportLostFields(Diagnostics& findings) const {
@@ -277,7 +306,9 @@ class Stages final : public StagedPass {
 
   void BindRules(Diagnostics& findings) {
     const Names secret = FindSecrets(*flow_);
-    RefuseLeaks(asset_, secret, options_.masks, findings);
+    for (size_t i = 0; i < asset_.fields.size(); ++i) {
+      if (IsExposed(asset_.fields[i], secret)) exposed_.push_back(i);
+    }
     stages_.back().asset = asset_;
     if (stages_.size() > 1) {
       StageAssets assets = SplitAsset(asset_, stages_.front().columns, *flow_);
@@ -406,6 +437,9 @@ class Stages final : public StagedPass {
   std::vector<std::string> taken_up_;
   std::vector<std::string> unknown_;
   bool rejects_unknown_ = false;
+  Diagnostics leaks_;
+  // The fields without a mask that hold a masked value at some step.
+  std::vector<size_t> exposed_;
 };
 
 void SkipColumnRules(std::vector<contract::Rule>& rules) {

@@ -4,12 +4,9 @@
 #include <algorithm>
 #include <set>
 
-#include "base/origin.h"
 #include "base/text.h"
 #include "contract/lakelogic.h"
-#include "contract/masks.h"
 #include "contract/storage_type.h"
-#include "pipeline/schema_policy.h"
 #include "rules/placeholders.h"
 
 namespace lakepact::pipeline {
@@ -129,44 +126,6 @@ void AddRuleColumns(contract::Asset& asset, const std::vector<transform::Column>
     Field& field = asset.fields.emplace_back(Field{.name = column.name, .type = TypeOf(column)});
     if (secret.contains(name)) field.mask = contract::Mask::kRedact;
     contract::CompleteShape(field, unused);
-  }
-}
-
-Names FindSecrets(const transform::Flow& flow) {
-  // An undeclared column that feeds a masked one holds its values too.
-  Names roots;
-  for (const Field& field : flow.asset().fields) {
-    if (!HoldsAMask(field)) continue;
-    const std::string name = AsciiLower(field.stored_name());
-    roots.insert(name);
-    const auto found = flow.lineage().find(name);
-    if (found == flow.lineage().end()) continue;
-    for (const std::string& origin : found->second) {
-      if (flow.Declared(origin) == nullptr) roots.insert(origin);
-    }
-  }
-  Names secret;
-  for (const auto& [name, origins] : flow.lineage()) {
-    const auto is_root = [&](const std::string& origin) { return roots.contains(origin); };
-    if (std::ranges::any_of(origins, is_root)) secret.insert(name);
-  }
-  return secret;
-}
-
-void RefuseLeaks(const contract::Asset& asset, const Names& secret,
-                 const std::map<std::string, std::string>& overrides, Diagnostics& findings) {
-  for (const Field& field : asset.fields) {
-    const std::string& name = field.stored_name();
-    if (!secret.contains(AsciiLower(name)) || HoldsAMask(field) || overrides.contains(name))
-      continue;
-    findings.Add(
-        At(field.origin,
-           {.code = codes::kMaskConflict,
-            .message = fmt::format("\"{}\" has no mask, but a transformation may fill it from a "
-                                   "masked column's real values",
-                                   name),
-            .hint = fmt::format("give it a mask too, or pass --mask {}=none to store it as it is",
-                                name)}));
   }
 }
 

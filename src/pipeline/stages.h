@@ -2,7 +2,6 @@
 
 // Which of an asset's fields and rules apply before its post steps, and which after them.
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -29,13 +28,6 @@ StageAssets SplitAsset(const contract::Asset& asset, const std::vector<transform
 /// Adds a field for each of `columns` that only a rule names. One that is `secret` gets a mask.
 void AddRuleColumns(contract::Asset& asset, const std::vector<transform::Column>& columns,
                     const transform::Names& secret, transform::Flow& flow);
-
-/// The names of the columns that hold, or are computed from, a masked column's real values.
-transform::Names FindSecrets(const transform::Flow& flow);
-
-/// Adds an error for each `secret` field that has no mask, unless `overrides` names it.
-void RefuseLeaks(const contract::Asset& asset, const transform::Names& secret,
-                 const std::map<std::string, std::string>& overrides, Diagnostics& findings);
 
 /// Adds a pass's results to those of the earlier ones. A rule that both ran counts all its rows.
 void MergeResults(std::vector<RuleResult>& results, std::vector<RuleResult> more);

@@ -52,13 +52,27 @@ class HeaderReader {
       JoinDeclaredRows();
     }
     if (header_.syntax.separator.empty()) header_.syntax.separator = usual_;
-    RequireDistinctColumns(header_.names, buffer_.path());
+    RequireDistinctNames();
     header_.width = header_.names.size();
     DropEmptyLastColumns();
     return std::move(header_);
   }
 
  private:
+  // A file without a header has a row in its place, so only an expected name is printed.
+  void RequireDistinctNames() const {
+    const std::vector<std::string>& names = header_.names;
+    const std::optional<std::string_view> name = FindRepeatedColumn(names);
+    if (!name) return;
+    if (FindColumn(options_.expected, *name)) RequireDistinctColumns(names, buffer_.path());
+    const auto first = std::ranges::find(names, *name);
+    const auto second = std::find(first + 1, names.end(), *name);
+    throw Error(codes::kCorrupt,
+                fmt::format("columns {} and {} of {} have the same name", first - names.begin() + 1,
+                            second - names.begin() + 1, buffer_.path()),
+                "the first line must name the columns, and give each a name of its own");
+  }
+
   bool HasTextAt(size_t at) {
     while (at >= buffer_.text().size() && !buffer_.at_end()) buffer_.Grow();
     return at < buffer_.text().size();

@@ -25,6 +25,9 @@ using Names = std::set<std::string>;
 /// Among the rows that were set aside, the column with the name of the rule that each failed.
 inline constexpr std::string_view kFailedRule = "_lakepact_rule";
 
+/// In an origin, it stands before each step of a path into a JSON document.
+inline constexpr char kPartMark = '\x1F';
+
 struct Column {
   std::string name;
   /// What gives its value in a step that is being bound, where the rows so far are `source`.

@@ -268,6 +268,7 @@ Column FromLink(const step::Match& match, const std::string& name, std::string o
                              as_text ? TextLiteral(fallback) : Literal(fallback));
   }
   if (EqualsIgnoreAsciiCase(name, match.link_key)) column.origins = flow.Need(match.column).origins;
+  column.origins.insert(AsciiLower(match.link + "." + name));
   return column;
 }
 

@@ -27,6 +27,21 @@ std::string ExactCast(const std::string& text, const std::string& type_name, std
   return fmt::format("{}({})", conversion.cast, text);
 }
 
+// One spelling for `$.a[0]`, `$."a"[0]` and `/a/0`. The part ends at a wildcard, or at an index
+// from the end, since those may pick any element.
+std::string PartOf(std::string_view path) {
+  std::string part;
+  path = path.substr(0, path.find(".."));
+  for (size_t begin = 0; begin < path.size();) {
+    const size_t end = std::min(path.find_first_of("$./[]\"", begin), path.size());
+    const std::string_view key = path.substr(begin, end - begin);
+    if (key.find_first_of("*#-") == 0) break;
+    if (!key.empty()) part.append(1, kPartMark).append(key);
+    begin = end + 1;
+  }
+  return part;
+}
+
 bool IsText(const Node& value) { return value.kind() == Node::Kind::kString; }
 
 }  // namespace
@@ -159,11 +174,9 @@ void Bind(const step::JsonExtract& extract, Flow& flow) {
   const std::string text =
       fmt::format("CASE WHEN json_valid({0}) THEN json_extract_string({0}, {1}) END", json,
                   QuoteText(extract.path));
-  // Two parts of an undeclared document tell nothing of each other.
+  // Two parts of a document tell nothing of each other.
   Names origins;
-  for (const std::string& origin : input.origins) {
-    origins.insert(flow.Declared(origin) != nullptr ? origin : origin + extract.path);
-  }
+  for (const std::string& origin : input.origins) origins.insert(origin + PartOf(extract.path));
   input.origins = std::move(origins);
   Assign(extract.output, ExactCast(text, extract.type, rule, flow), input, flow);
 }

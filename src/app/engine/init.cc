@@ -1,11 +1,16 @@
 #include "app/engine/init.h"
 
+#include <fmt/format.h>
+#include <algorithm>
 #include <ranges>
 
 #include "app/engine/inputs.h"
 #include "app/engine/table_source.h"
 #include "base/text.h"
+#include "cast/caster.h"
+#include "contract/storage_type.h"
 #include "infer/fields.h"
+#include "source/columns.h"
 
 namespace lakepact::app {
 namespace {
@@ -28,6 +33,47 @@ std::string TableName(std::string_view location) {
   return "data";
 }
 
+bool IsYear(std::string_view name) {
+  const int64_t number = ParseInt64(name).value_or(0);
+  return number >= 1900 && number <= 2100;
+}
+
+bool IsValueOf(contract::Field field, std::string_view text) {
+  Diagnostics unused;
+  contract::CompleteShape(field, unused);
+  return cast::Caster(field, unused).Cast(columnar::TextArray({text})).failed.empty();
+}
+
+// A header has text above its numbers and dates, unless it has a column for each of several years.
+bool StartsWithData(const source::Input& input, const std::vector<contract::Field>& fields) {
+  if (input.format != source::Format::kCsv && input.format != source::Format::kTsv) return false;
+  std::vector<std::string_view> values;
+  for (const contract::Field& field : fields) {
+    const auto column = source::FindColumn(input.columns, field.stored_name());
+    if (!column || field.type.kind == contract::TypeKind::kString) continue;
+    if (!IsValueOf(field, input.columns[*column])) return false;
+    values.emplace_back(input.columns[*column]);
+  }
+  return values.size() == 1 || !std::ranges::all_of(values, IsYear);
+}
+
+// The findings name columns, so they are passed on only once the names are known to be no data.
+std::vector<contract::Field> InferNamedFields(source::Source& source,
+                                              const std::function<void(double)>& progress,
+                                              Diagnostics& findings) {
+  Diagnostics about_columns;
+  std::vector<contract::Field> fields = infer::InferFields(source, progress, about_columns);
+  for (const source::Input& input : source.inputs()) {
+    if (!StartsWithData(input, fields)) continue;
+    throw Error(codes::kUnsupported,
+                fmt::format("the first line of {} holds values like those below it, and no names",
+                            input.path),
+                "add a first line that names the columns");
+  }
+  for (const Diagnostic& finding : about_columns.all()) findings.Add(finding);
+  return fields;
+}
+
 }  // namespace
 
 contract::Contract InferContract(FileSystem& fs, const std::vector<std::string>& sources,
@@ -40,7 +86,7 @@ contract::Contract InferContract(FileSystem& fs, const std::vector<std::string>&
           .name = name,
           .version = "0.1.0",
           .status = "draft",
-          .assets = {{.name = name, .fields = infer::InferFields(*source, progress, findings)}}};
+          .assets = {{.name = name, .fields = InferNamedFields(*source, progress, findings)}}};
 }
 
 }  // namespace lakepact::app
