@@ -4,7 +4,6 @@ Other libraries do the decoding. A file of no known kind fails the test.
 """
 
 import base64
-import binascii
 import bz2
 import contextlib
 import gzip
@@ -86,8 +85,8 @@ def unwrapped(text):
     parts.append(html.unescape(text.decode("latin-1")).encode("latin-1", errors="replace"))
     for run in set(BASE64.findall(text)):
         for start in range(4):
-            with contextlib.suppress(binascii.Error):
-                parts.append(base64.urlsafe_b64decode(run[start:] + b"=="))
+            digits = run[start:]
+            parts.append(base64.urlsafe_b64decode(digits + b"A" * (-len(digits) % 4)))
     return b"\n".join(parts)
 
 
