@@ -10,6 +10,9 @@ namespace lakepact::pipeline {
 /// It, or a field within it, has a mask.
 bool HoldsAMask(const contract::Field& field);
 
+/// The contract or a flag names the mask `none` for it.
+bool IsOpenOnRequest(const contract::Field& field);
+
 /// Under `cast_to_string`, makes every field text. One that holds a masked field is redacted whole.
 void ApplyCastToString(contract::Asset& asset);
 

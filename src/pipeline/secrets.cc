@@ -104,7 +104,7 @@ Names FindSecrets(const Flow& flow) {
   // What is computed from a column that is stored in the open is no secret either.
   std::erase_if(roots, [&](const std::string& root) {
     const Field* const field = flow.Declared(root);
-    return field != nullptr && field->unmasked && !HoldsAMask(*field);
+    return field != nullptr && IsOpenOnRequest(*field);
   });
   Names secret;
   for (const auto& [name, origins] : flow.lineage()) {
@@ -114,7 +114,8 @@ Names FindSecrets(const Flow& flow) {
 }
 
 bool IsExposed(const Field& field, const Names& secret) {
-  return !HoldsAMask(field) && !field.unmasked && secret.contains(AsciiLower(field.stored_name()));
+  return !HoldsAMask(field) && !IsOpenOnRequest(field) &&
+         secret.contains(AsciiLower(field.stored_name()));
 }
 
 void GuardSecrets(Flow& flow, Diagnostics& findings) {

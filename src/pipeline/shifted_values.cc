@@ -9,6 +9,7 @@
 #include "columnar/to_text.h"
 #include "contract/personal_data.h"
 #include "contract/storage_type.h"
+#include "pipeline/schema_policy.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -59,7 +60,7 @@ bool MentionsPersonalData(std::string_view text) {
 }
 
 bool ExpectsPersonalData(const contract::Field& field) {
-  return field.unmasked || contract::NamesPersonalData(field.stored_name());
+  return IsOpenOnRequest(field) || contract::NamesPersonalData(field.stored_name());
 }
 
 bool MasksAnything(const cast::TypedSource& source) {
