@@ -1,4 +1,7 @@
-"""Keeps every test away from real cloud services, which the public corpus names."""
+"""Keeps every test away from real cloud services, which the public corpus names.
+
+Also gives every test a salt, and none of the developer's own secrets.
+"""
 
 import os
 import socket
@@ -20,3 +23,8 @@ os.environ.update(
     AZURE_STORAGE_SERVICE_ENDPOINT=ENDPOINT,
     STORAGE_EMULATOR_HOST=ENDPOINT,
 )
+
+for name in [name for name in os.environ if name.startswith(("LAKEPACT_PII_", "LAKELOGIC_PII_"))]:
+    del os.environ[name]
+# The second of the two variables, so that a test may set either.
+os.environ["LAKELOGIC_PII_SALT"] = "9fK2mQ7xW4bZ1cV8nH5jT3rY6pL0sD2g"

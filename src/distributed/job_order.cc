@@ -21,10 +21,11 @@ std::vector<std::pair<std::string, size_t>> ListRules(const pipeline::Job& job) 
   return rules;
 }
 
+// Empty without a salt.
 std::string Hashed(std::string_view text) {
-  const auto values = pipeline::MaskValues(
-      {.type = {.kind = contract::TypeKind::kString}, .mask = contract::Mask::kHash},
-      columnar::TextArray({text}));
+  const std::optional<std::string> salt = table::FindSecret(table::Secret::kSalt);
+  if (!salt) return "";
+  const auto values = pipeline::HashWith(*salt, columnar::TextArray({text}));
   return std::string(columnar::ValueBytes(*values)[0]);
 }
 
@@ -63,7 +64,7 @@ void AddProbes(const pipeline::Job& job, JobOrder& order) {
   order.probe = NewUuid();
   for (const pipeline::AppliedMask& mask : pipeline::ListMasks(job.source().fields())) {
     if (mask.strategy == "hash") order.hashed_probe = Hashed(order.probe);
-    if (mask.strategy == "encrypt")
+    if (mask.strategy == "encrypt" && table::FindSecret(table::Secret::kKey))
       order.encrypted_probe = Cipher(Cipher::Use::kEncrypt).Encrypt(order.probe);
   }
 }

@@ -108,7 +108,6 @@ pipeline::Outcome RemotePass::Settle(std::vector<ScanResult>& results, Diagnosti
   for (ScanResult& result : results) {
     tallies.Merge(result.tallies);
     seen.sampler.Merge(std::move(result.samples));
-    seen.digests.Merge(result.digest_counts);
     notes.push_back(std::move(result.notes));
     if (!result.rejected_rows.empty()) rejected_rows.push_back(std::move(result.rejected_rows));
   }

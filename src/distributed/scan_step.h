@@ -52,7 +52,6 @@ LAKEPACT_WIRE(pipeline::PartitionCount, name, digest, accepted, rejected, inputs
 struct ScanResult {
   pipeline::Tallies tallies;
   pipeline::Sampler::Kept samples;
-  std::map<std::string, int64_t> digest_counts;
   ReaderNotes notes;
   /// `Plan::rejected`, serialized.
   std::string rejected_rows;
@@ -63,8 +62,8 @@ struct ScanResult {
   /// For an overwrite.
   pipeline::PartitionCounts partitions;
 };
-LAKEPACT_WIRE(ScanResult, tallies, samples, digest_counts, notes, rejected_rows, rejections,
-              accepted, rejected, partitions);
+LAKEPACT_WIRE(ScanResult, tallies, samples, notes, rejected_rows, rejections, accepted, rejected,
+              partitions);
 
 extern const Step<ScanOrder, Share, ScanResult> kScan;
 

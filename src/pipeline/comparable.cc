@@ -25,6 +25,17 @@ columnar::ArrayPtr HashText(const columnar::ArrayPtr& text) {
   return MaskValues({.mask = contract::Mask::kHash}, text);
 }
 
+columnar::ArrayPtr HashRest(const columnar::ArrayPtr& text) {
+  return MaskValues({.mask = contract::Mask::kHash, .already_masked = true}, text);
+}
+
+void AddConversions(rules::Context& context) {
+  context.hash = HashText;
+  context.hash_rest = HashRest;
+  context.decrypt = DecryptText;
+  context.has_salt = table::FindSecret(table::Secret::kSalt).has_value();
+}
+
 columnar::ArrayPtr DecryptText(const columnar::ArrayPtr& text) {
   const columnar::ArrayPtr plain = columnar::Plain(text);
   const columnar::ValueBytes values(*plain);

@@ -67,8 +67,7 @@ Job::Job(const contract::Contract& contract, const contract::Asset& asset, sourc
   if (options_.links) {
     options_.context.attach_links = std::bind_front(&transform::Links::Attach, options_.links);
   }
-  options_.context.hash = HashText;
-  options_.context.decrypt = DecryptText;
+  AddConversions(options_.context);
   if (NeedsStages(input_)) {
     stages_ = StagedPass::Bind(contract, input_, source, options_, findings);
     if (findings.has_errors()) return;
@@ -161,7 +160,6 @@ PassOptions Job::Observe(decltype(PassOptions::consume) consume, Observations& s
   consume = [this, &seen, next = std::move(consume)](const cast::Batch& batch,
                                                      const Verdict& verdict) {
     seen.sampler.Add(*source_, batch, verdict);
-    seen.digests.Add(source_->fields(), batch);
     if (next) next(batch, verdict);
   };
   return {.key_memory = options_.memory_limit / 4,
@@ -172,7 +170,6 @@ PassOptions Job::Observe(decltype(PassOptions::consume) consume, Observations& s
 Outcome Job::Conclude(Outcome outcome, Observations& seen, Diagnostics& findings) const {
   outcome.masks = ListMasks(source_->fields());
   outcome.samples = std::move(seen.sampler).Finish();
-  seen.digests.Warn(findings);
 
   std::vector<size_t> now_known;
   for (const size_t i : inputs_without_header_) {

@@ -16,6 +16,7 @@
 #include "rules/context.h"
 #include "rules/plan.h"
 #include "source/source.h"
+#include "table/stored_masks.h"
 
 namespace lakepact::transform {
 class Links;
@@ -28,6 +29,8 @@ class StagedPass;
 struct JobOptions {
   /// A masking strategy by column, in place of the contract's.
   std::map<std::string, std::string> masks;
+  /// By a field's path, the masks that its values come with.
+  table::StoredMasks held_masks;
   rules::Changes changes;
   rules::Context context;
   /// The asset's links; null if it has none.
@@ -43,7 +46,6 @@ struct JobOptions {
 /// What a job notes of its rows, beside the rules' counts.
 struct Observations {
   Sampler sampler;
-  DigestCounter digests;
 };
 
 /// One asset of a contract, bound to a source: what `check` and `run` have in common.

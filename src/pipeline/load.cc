@@ -13,6 +13,8 @@
 #include "pipeline/partition_gate.h"
 #include "pipeline/report_json.h"
 #include "pipeline/row_sink.h"
+#include "pipeline/target_masks.h"
+#include "pipeline/write_secrets.h"
 #include "publish/publish.h"
 #include "publish/stored_options.h"
 #include "table/change_order.h"
@@ -33,7 +35,8 @@ std::vector<paimon::DataField> GivenFields(const contract::Asset& asset,
   return fields;
 }
 
-table::Definition TableDefinition(const Job& job, const LoadOptions& options) {
+table::Definition TableDefinition(const Job& job, const LoadOptions& options,
+                                  const WriteSecrets& secrets) {
   const contract::Asset& asset = job.asset();
   table::Definition definition{.fields = GivenFields(asset, options.filled),
                                .partition_keys = asset.partition_by,
@@ -42,7 +45,8 @@ table::Definition TableDefinition(const Job& job, const LoadOptions& options) {
                                .primary_keys = options.primary_keys};
   definition.order_by = options.order_by;
   definition.evolves = true;
-  definition.notes = NotesOf(asset.fields);
+  definition.notes = NotesOf(asset.fields, secrets.masks());
+  definition.remembered = secrets.options();
   if (const std::string& name = job.options().changes.op_column;
       !name.empty() && name != transform::kChangeColumn) {
     definition.remembered[table::kOpColumn] = name;
@@ -54,13 +58,14 @@ table::Definition TableDefinition(const Job& job, const LoadOptions& options) {
 
 // The quarantine is published as its table is.
 table::Definition QuarantineDefinition(const Job& job, const target::Target& target,
-                                       const target::Destination& destination) {
+                                       const target::Destination& destination,
+                                       const WriteSecrets& secrets) {
   table::Definition definition{
       .fields = QuarantineFields(job.input_fields()),
       .comment = "Rows that failed the contract of " +
                  (destination.is_table() ? destination.table.name : destination.path)};
   definition.evolves = true;
-  definition.notes = QuarantineNotesOf(job.input_fields());
+  definition.notes = QuarantineNotesOf(job.input_fields(), secrets.masks());
   const paimon::Options& stored = target.schema().options;
   definition.default_options = publish::QuarantineOptions(stored);
   for (const char* const key : {"data-file.path-directory", "commit.timeout"}) {
@@ -86,9 +91,17 @@ class Loader {
         report_(report),
         findings_(findings),
         settings_(job.asset().execution.quarantine),
-        target_(Open(fs, job, options.target, TableDefinition(job, options), findings)),
-        quarantine_(Open(fs, job, options.quarantine,
-                         QuarantineDefinition(job, *target_, options.target), findings)) {}
+        run_(options.run) {
+    SettleSecrets(fs);
+    target_ = Open(fs, job, options.target, TableDefinition(job, options, *secrets_), findings);
+    // Another writer of the files may have had its turn meanwhile.
+    if (!options.target.is_table()) SettleSecrets(fs);
+    quarantine_ = Open(fs, job, options.quarantine,
+                       QuarantineDefinition(job, *target_, options.target, *secrets_), findings);
+    if (!options.target.is_table() || !options.quarantine.is_table()) {
+      run_.properties[kMasksProperty] = table::SerializeMasks(secrets_->masks());
+    }
+  }
 
   void Run() {
     if (!FindEarlierCommit()) WriteAndCommit();
@@ -109,6 +122,16 @@ class Loader {
   }
 
  private:
+  void SettleSecrets(FileSystem& fs) {
+    const contract::Asset& asset = job_.asset();
+    const bool replaces_all = options_.overwrite && asset.partition_by.empty();
+    if (!options_.target.is_table() && !replaces_all) {
+      RequireMasksOfFiles(options_.target.path, asset.fields);
+    }
+    secrets_ = std::make_unique<WriteSecrets>(fs, options_.target, asset.fields,
+                                              job_.options().held_masks, replaces_all);
+  }
+
   std::optional<table::CommittedRun> FindRun(target::Target& target) const {
     std::optional<table::CommittedRun> earlier = target.FindRun(options_.run.id);
     if (earlier && earlier->run.fingerprint != options_.run.fingerprint) {
@@ -176,8 +199,9 @@ class Loader {
     const std::string rejections = fmt::format("{:016x}", digest);
 
     if (findings_.has_errors()) return;
+    secrets_->RequireSameSalt();
     table::CommitOptions commit{
-        .run = options_.run, .overwrite = options_.overwrite, .note = Serialize(report_.outcome)};
+        .run = run_, .overwrite = options_.overwrite, .note = Serialize(report_.outcome)};
     if (options_.overwrite) {
       if (!MayOverwrite(counts, *accepted, commit)) return;
     } else {
@@ -199,7 +223,7 @@ class Loader {
     }
     if (rejected && (report_.outcome.rows_quarantined > 0 ||
                      (settings_.overwrite && quarantine_->HasCommits()))) {
-      rejected->Commit({.run = options_.run, .overwrite = settings_.overwrite, .note = rejections});
+      rejected->Commit({.run = run_, .overwrite = settings_.overwrite, .note = rejections});
     }
     commit.before_attempt = [this](int64_t) {
       if (LosesKeyRace()) ThrowKeyRace();
@@ -272,6 +296,7 @@ class Loader {
       RowSink good = new_sink(Into(written.accepted.get()), nullptr);
       RowSink bad = new_sink([](const auto&, const auto&) {}, Into(written.rejected.get()));
       const auto consume = [&](const cast::Batch& batch, const Verdict& verdict) {
+        secrets_->Note(job_.source().fields(), batch);
         const PartitionGate::Verdicts verdicts = gate.Filter(batch, verdict);
         good.Add(batch, verdicts.for_table);
         if (!verdicts.for_quarantine.rejected.empty()) bad.Add(batch, verdicts.for_quarantine);
@@ -283,6 +308,7 @@ class Loader {
     } else {
       RowSink sink = new_sink(Into(written.accepted.get()), Into(written.rejected.get()));
       const auto consume = [&](const cast::Batch& batch, const Verdict& verdict) {
+        secrets_->Note(job_.source().fields(), batch);
         if (options_.overwrite) gate.Count(batch, verdict);
         sink.Add(batch, verdict);
       };
@@ -315,6 +341,8 @@ class Loader {
   Report& report_;
   Diagnostics& findings_;
   const contract::QuarantineSettings& settings_;
+  table::RunIdentity run_;
+  std::unique_ptr<WriteSecrets> secrets_;
   std::unique_ptr<target::Target> target_;
   std::unique_ptr<target::Target> quarantine_;
 };

@@ -6,14 +6,14 @@
 #include <openssl/evp.h>
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <functional>
 #include <optional>
-#include <span>
+#include <utility>
 
 #include "columnar/select.h"
 #include "columnar/status.h"
 #include "pipeline/cipher.h"
+#include "pipeline/partial_mask.h"
+#include "table/secrets.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -32,91 +32,71 @@ ArrayPtr MapText(const ArrayPtr& source, Transform transform) {
   return columnar::Unwrap(builder.Finish());
 }
 
-std::string Salt() {
-  for (const char* const name : {"LAKEPACT_PII_SALT", "LAKELOGIC_PII_SALT"}) {
-    if (const char* const salt = std::getenv(name)) return salt;
+class Hasher {
+ public:
+  explicit Hasher(std::string salt) : salted_(std::move(salt)), salt_size_(salted_.size()) {}
+
+  std::string operator()(std::string_view value) {
+    salted_.replace(salt_size_, std::string::npos, value);
+    std::array<unsigned char, 32> digest{};
+    if (EVP_Digest(salted_.data(), salted_.size(), digest.data(), nullptr, sha256_.get(),
+                   nullptr) != 1) {
+      throw Error(codes::kInternal, "SHA-256 is not available");
+    }
+    return fmt::format("{:02x}", fmt::join(digest, ""));
   }
-  return "";
-}
+
+ private:
+  std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> sha256_{EVP_MD_fetch(nullptr, "SHA256", nullptr),
+                                                          EVP_MD_free};
+  std::string salted_;
+  size_t salt_size_;
+};
 
 bool IsDigest(std::string_view text) {
   return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-ArrayPtr Hash(const ArrayPtr& text) {
-  const std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> sha256(
-      EVP_MD_fetch(nullptr, "SHA256", nullptr), EVP_MD_free);
-  std::string salted = Salt();
-  const size_t salt_size = salted.size();
+// A column that is only copied needs no salt.
+ArrayPtr Hash(const ArrayPtr& text, bool already_masked) {
+  std::optional<Hasher> hasher;
   return MapText(text, [&](std::string_view value) {
-    if (IsDigest(value)) return std::string(value);
-    salted.replace(salt_size, std::string::npos, value);
-    std::array<unsigned char, 32> digest{};
-    if (EVP_Digest(salted.data(), salted.size(), digest.data(), nullptr, sha256.get(), nullptr) !=
-        1) {
-      throw Error(codes::kInternal, "SHA-256 is not available");
-    }
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    if (already_masked && (IsDigest(value) || value == kRedacted)) return std::string(value);
+    if (!hasher) hasher.emplace(table::RequireSecret(table::Secret::kSalt));
+    return (*hasher)(value);
   });
 }
 
-std::vector<std::string_view> Characters(std::string_view text) {
-  std::vector<std::string_view> characters;
-  for (size_t start = 0, end = 1; start < text.size(); ++end) {
-    if (end < text.size() && (text[end] & 0xC0) == 0x80) continue;
-    characters.push_back(text.substr(start, end - start));
-    start = end;
-  }
-  return characters;
+void RequireOwnKey(const contract::Field& field, std::string_view token) {
+  if (!table::FindSecret(table::Secret::kKey) || Cipher(Cipher::Use::kDecrypt).Opens(token)) return;
+  throw Error(codes::kMaskKey,
+              fmt::format("\"{}\" comes encrypted with another key than the one that is set",
+                          field.stored_name()),
+              "set LAKEPACT_PII_KEY to that key; `lakepact table mask` encrypts a table under a "
+              "new one");
 }
 
-std::string Digits(std::string_view text) {
-  std::string digits(text);
-  std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
-  return digits;
+// A batch comes from one file, so its first token stands for the others.
+ArrayPtr Encrypt(const contract::Field& field, const ArrayPtr& text) {
+  std::optional<Cipher> cipher;
+  bool knows_key = false;
+  return MapText(text, [&](std::string_view value) {
+    if (field.already_masked && value == kRedacted) return std::string(value);
+    if (field.already_masked && Cipher::IsToken(value)) {
+      if (!std::exchange(knows_key, true)) RequireOwnKey(field, value);
+      return std::string(value);
+    }
+    if (!cipher) cipher.emplace(Cipher::Use::kEncrypt);
+    return cipher->Encrypt(value);
+  });
 }
 
-// What stands for `name` in a masking format, or nothing if it is no placeholder.
-std::optional<std::string> Placeholder(std::string_view name, std::string_view text) {
-  if (name == "domain") {
-    return std::string(text.contains('@') ? text.substr(text.rfind('@') + 1) : "***");
-  }
-  if (name.empty() || name.back() < '1' || name.back() > '9') return std::nullopt;
-  const auto wanted = static_cast<size_t>(name.back() - '0');
-  name.remove_suffix(1);
-  const std::vector<std::string_view> all = Characters(text);
-  const size_t count = std::min(wanted, all.size());
-  if (name == "first") return fmt::format("{}", fmt::join(std::span(all).first(count), ""));
-  if (name != "last") return std::nullopt;
-  const std::string digits = Digits(text);
-  if (digits.size() >= wanted) return digits.substr(digits.size() - wanted);
-  return fmt::format("{}", fmt::join(std::span(all).last(count), ""));
-}
-
-std::string Formatted(std::string_view format, std::string_view text) {
-  std::string result;
-  while (!text.empty() && !format.empty()) {
-    const size_t end = format.front() == '{' ? format.find('}') : std::string_view::npos;
-    const std::optional<std::string> part =
-        end == std::string_view::npos ? std::nullopt : Placeholder(format.substr(1, end - 1), text);
-    result += part.value_or(std::string(1, format.front()));
-    format.remove_prefix(part ? end + 1 : 1);
-  }
-  return result;
-}
-
-// Keeps enough of an address, a phone number or a word to recognise it by.
-std::string Partial(std::string_view text) {
-  if (const size_t at = text.rfind('@'); at != std::string_view::npos) {
-    const auto local = Characters(text.substr(0, at));
-    return fmt::format("{}***{}", local.size() > 1 ? local.front() : "", text.substr(at));
-  }
-  const std::string digits = Digits(text);
-  if (digits.size() >= 7) return "***-***-" + digits.substr(digits.size() - 4);
-  const auto characters = Characters(text);
-  if (characters.size() <= 2) return std::string(characters.size(), '*');
-  return fmt::format("{}{:*<{}}{}", characters.front(), "", characters.size() - 2,
-                     characters.back());
+ArrayPtr Partial(const contract::Field& field, const ArrayPtr& text) {
+  const bool gives_stars = field.mask_format.empty() || field.mask_format.contains('*');
+  return MapText(text, [&](std::string_view value) {
+    const bool stays = field.already_masked && (!gives_stars || value.contains('*'));
+    return stays ? std::string(value) : MaskPartly(field.mask_format, value);
+  });
 }
 
 bool HoldsMask(const contract::Field& field) {
@@ -133,8 +113,8 @@ ArrayPtr Redact(const arrow::Array& text) {
       columnar::TextArray({kRedacted}));
 }
 
-int64_t CountDigests(const arrow::Array& text) {
-  return std::ssize(columnar::SelectBytes(text, IsDigest));
+ArrayPtr HashWith(const std::string& salt, const ArrayPtr& text) {
+  return MapText(text, Hasher(salt));
 }
 
 ArrayPtr MaskValues(const contract::Field& field, const ArrayPtr& values) {
@@ -152,14 +132,11 @@ ArrayPtr MaskValues(const contract::Field& field, const ArrayPtr& values) {
     case Mask::kNullify:
       return columnar::Nulls(arrow::utf8(), values->length());
     case Mask::kHash:
-      return Hash(values);
+      return Hash(values, field.already_masked);
     case Mask::kPartial:
-      if (field.mask_format.empty()) return MapText(values, Partial);
-      return MapText(values, std::bind_front(Formatted, std::string_view(field.mask_format)));
-    case Mask::kEncrypt: {
-      Cipher cipher(Cipher::Use::kEncrypt);
-      return MapText(values, std::bind_front(&Cipher::Encrypt, &cipher));
-    }
+      return Partial(field, values);
+    case Mask::kEncrypt:
+      return Encrypt(field, values);
     default:
       return Redact(*values);
   }

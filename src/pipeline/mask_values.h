@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "columnar/arrays.h"
@@ -9,13 +10,13 @@ namespace lakepact::pipeline {
 
 inline constexpr std::string_view kRedacted = "***REDACTED***";
 
-/// Applies the field's mask, or else those of the fields inside it. Null stays null.
-/// The hash's salt comes from LAKEPACT_PII_SALT or LAKELOGIC_PII_SALT. Throws Error with
-/// kMaskKey if it has to encrypt and cannot.
+/// Applies the field's mask, or else those of the fields inside it. Null stays null. In a field
+/// that is `already_masked`, so does any value that looks like the mask's result. Throws Error with
+/// kMaskKey if it needs a salt or a key and has none, or if such a value has another key.
 columnar::ArrayPtr MaskValues(const contract::Field& field, const columnar::ArrayPtr& values);
 
-/// The values that look like a hash already, which the mask `hash` therefore leaves as they are.
-int64_t CountDigests(const arrow::Array& text);
+/// The mask `hash` with this salt.
+columnar::ArrayPtr HashWith(const std::string& salt, const columnar::ArrayPtr& text);
 
 /// Text that is not null becomes `kRedacted`.
 columnar::ArrayPtr Redact(const arrow::Array& text);

@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
-#include "pipeline/cipher.h"
-#include "pipeline/mask_values.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -38,12 +36,8 @@ Field& FindField(const NamedFields& fields, const std::string& name) {
 
 void ClearMasks(Field& field) {
   field.mask = Mask::kNone;
+  field.mask_cause = contract::MaskCause::kNamed;
   std::ranges::for_each(field.type.children, ClearMasks);
-}
-
-bool Encrypts(const Field& field) {
-  return field.mask == Mask::kNone ? std::ranges::any_of(field.type.children, Encrypts)
-                                   : field.mask == Mask::kEncrypt;
 }
 
 }  // namespace
@@ -79,6 +73,7 @@ std::vector<AppliedMask> ListMasks(const std::vector<cast::FieldRef>& fields) {
 }
 
 void CheckMasks(const contract::Asset& asset, Diagnostics& findings) {
+  contract::ReportUnknownLabels(asset, Severity::kError, findings);
   for (const contract::MaskConflict& conflict : contract::FindMaskConflicts(asset)) {
     std::string hint = fmt::format("pass --mask {}=none to store the real value", conflict.name);
     if (conflict.can_hash) {
@@ -87,38 +82,6 @@ void CheckMasks(const contract::Asset& asset, Diagnostics& findings) {
     Diagnostic finding = conflict.finding;
     finding.hint = std::move(hint);
     findings.Add(std::move(finding));
-  }
-  if (!findings.has_errors() && std::ranges::any_of(asset.fields, Encrypts)) {
-    const Cipher has_a_key(Cipher::Use::kEncrypt);
-  }
-}
-
-void DigestCounter::Add(const std::vector<cast::FieldRef>& fields, const cast::Batch& batch) {
-  for (const cast::FieldRef& ref : fields) {
-    const Field& field = ref.field();
-    if (field.mask == Mask::kNone) Add(ref.Children(), batch);
-    if (field.mask != Mask::kHash || field.type.kind != contract::TypeKind::kString) continue;
-    const int64_t count = CountDigests(*ref.In(batch).values);
-    if (count == 0) continue;
-    const std::lock_guard lock(mutex_);
-    counts_[ref.name] += count;
-  }
-}
-
-void DigestCounter::Merge(const std::map<std::string, int64_t>& counts) {
-  const std::lock_guard lock(mutex_);
-  for (const auto& [name, count] : counts) counts_[name] += count;
-}
-
-void DigestCounter::Warn(Diagnostics& findings) const {
-  for (const auto& [name, count] : counts_) {
-    findings.Add(
-        {.code = codes::kAlreadyHashed,
-         .severity = Severity::kWarning,
-         .message = fmt::format("\"{}\" has {} of 64 hex digits, which the mask \"hash\" takes for "
-                                "hashed already and leaves unchanged",
-                                name, count == 1 ? "a value" : fmt::format("{} values", count)),
-         .hint = "if they are real values, such as access tokens, redact or encrypt the column"});
   }
 }
 

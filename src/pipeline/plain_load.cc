@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "cast/stored_field.h"
 #include "columnar/status.h"
 #include "paimon/data/arrow_types.h"
 #include "pipeline/absent_columns.h"
@@ -83,9 +82,8 @@ bool MayLackColumns(const source::Source& source, const std::vector<paimon::Data
 
 int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Write& write,
                   Diagnostics& findings) {
-  contract::Asset asset{.name = "input", .primary_key = options.primary_keys};
-  for (const paimon::DataField& field : options.fields)
-    asset.fields.push_back(cast::CastField(field));
+  const contract::Asset asset{
+      .name = "input", .fields = options.masked_fields, .primary_key = options.primary_keys};
   const contract::Contract contract;
   Diagnostics at_binding;
   const Job job(contract, asset, source,
@@ -105,6 +103,7 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Wr
       [&](const cast::Batch& batch, const Verdict& verdict) {
         if (!verdict.rejected.empty()) rejected = true;
         if (rejected || batch.rows() == 0) return;
+        options.secrets->Note(job.source().fields(), batch);
         table::BatchRole role = RoleOf(batch, verdict);
         role.absent = absent.In(batch, verdict);
         write.Add(Narrowed(AcceptedRows(job.stored_fields(), batch, verdict), options.fields),
@@ -113,6 +112,7 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Wr
       in_pass);
   Restate(in_pass, findings);
   ExplainRejections(outcome, findings);
+  if (!findings.has_errors()) options.secrets->RequireSameSalt();
   return outcome.rows_read;
 }
 

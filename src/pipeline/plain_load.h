@@ -8,8 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "contract/model.h"
 #include "lakepact/diagnostic.h"
 #include "paimon/schema/types.h"
+#include "pipeline/write_secrets.h"
 #include "source/source.h"
 #include "table/table.h"
 
@@ -19,6 +21,9 @@ struct PlainOptions {
   /// The table's columns and key.
   std::vector<paimon::DataField> fields;
   std::vector<std::string> primary_keys;
+  /// The same columns with their masks, and the secrets of those, which must not be null.
+  std::vector<contract::Field> masked_fields;
+  WriteSecrets* secrets = nullptr;
   /// As in `rules::Changes`.
   std::string op_column;
   std::vector<std::string> order_columns;
@@ -30,9 +35,9 @@ struct PlainOptions {
 /// For `WriteOptions::may_lack_columns`.
 bool MayLackColumns(const source::Source& source, const std::vector<paimon::DataField>& fields);
 
-/// Casts every row of `source` to the table's columns, adds it to `write`, and returns how many
-/// there were. A column or a value that does not fit is an error in `findings`, and `write` must
-/// then not be committed.
+/// Casts every row of `source` to the table's columns, masks it, adds it to `write`, and returns
+/// how many there were. A column or a value that does not fit is an error in `findings`, and
+/// `write` must then not be committed.
 int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Write& write,
                   Diagnostics& findings);
 

@@ -34,7 +34,7 @@ class OtherAssets {
                                                             const Columns& columns) = 0;
 
   /// The same, but only the rows that the asset's own row rules accept. Those of `columns` that are
-  /// among `hashed` may hold hashes in place of real values.
+  /// among `hashed` hold hashes in place of real values.
   virtual std::expected<sql::TableSource, std::string> Parents(const contract::Contract& contract,
                                                                const contract::Asset& asset,
                                                                const Columns& columns,
@@ -63,11 +63,19 @@ struct Context {
   const contract::Field* version_start = nullptr;
   /// By a field's path, the masks that the input's values have been through already.
   std::map<std::string, contract::Mask> masked_input;
-  /// The mask `hash`, which leaves a hash as it is, and the reverse of the mask `encrypt`.
+  /// The mask `hash`; the same for a column that has been hashed, which leaves a hash as it is; and
+  /// the reverse of the mask `encrypt`.
   ConvertText hash;
+  ConvertText hash_rest;
   ConvertText decrypt;
+  bool has_salt = false;
   /// Transformations will change the rows before they are stored.
   bool rows_will_change = false;
+
+  /// What turns the input's values of `field` into hashes.
+  const ConvertText& HashOf(const contract::Field& field) const {
+    return field.already_masked ? hash_rest : hash;
+  }
 };
 
 }  // namespace lakepact::rules

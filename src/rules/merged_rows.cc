@@ -229,7 +229,8 @@ class MergedRows::Search {
       const cast::FieldRef& field = source_.fields()[columns_[i]];
       const ArrayPtr values = columnar::Plain(field.In(batch).values);
       const bool hashes = i < key_.size() && IsTextMasked(field.field(), Mask::kHash);
-      arrays.push_back(hashes ? columnar::Plain(owner_.context_.hash(values)) : values);
+      arrays.push_back(hashes ? columnar::Plain(owner_.context_.HashOf(field.field())(values))
+                              : values);
       const auto found = lacking_.find(columns_[i]);
       arrays.push_back(
           Flags(found == lacking_.end() ? Rows() : found->second.In(batch, i), batch.rows()));

@@ -43,7 +43,7 @@ class Binder {
         source_(source),
         sql_(sql),
         others_(sql.others()),
-        hash_(context.hash),
+        context_(context),
         kept_(context.kept),
         left_out_(std::move(left_out)) {}
 
@@ -136,18 +136,18 @@ class Binder {
     return fmt::format(
         "SELECT {0} FROM (SELECT {0}, {1} FROM ({2})) ANTI JOIN ({3}) USING ({4}) "
         "WHERE {5} IS NOT NULL",
-        sql::kPosition, fmt::join(own, ", "), Relation(AsTable(source_), columns, own_hashed),
+        sql::kPosition, fmt::join(own, ", "), Input(AsTable(source_), columns, own_hashed),
         fmt::join(*keys, " UNION ALL "), fmt::join(names, ", "),
         fmt::join(names, " IS NOT NULL AND "));
   }
 
-  // Another table's hashes are of use only if this run hashes too, and so knows the salt.
+  // Another table's hashes are of use only if this run has the salt, or brings hashes itself.
   bool ComparesHashes(const Field& child, const Field& parent, bool is_own) const {
     const auto is_text = [](const Field& field) {
       return field.type.kind == contract::TypeKind::kString;
     };
-    return hash_ && is_text(child) && is_text(parent) &&
-           (child.mask == Mask::kHash || (is_own && parent.mask == Mask::kHash));
+    return context_.hash && (context_.has_salt || ComesHashed(child)) && is_text(child) &&
+           is_text(parent) && (child.mask == Mask::kHash || (is_own && parent.mask == Mask::kHash));
   }
 
   static Columns TopsOf(const std::vector<KeyColumn>& key) {
@@ -158,9 +158,28 @@ class Binder {
     return columns;
   }
 
-  std::string Relation(sql::TableSource rows, const Columns& columns, const Columns& hashed) {
-    for (const Field* field : hashed)
-      rows = Converted(std::move(rows), field->stored_name(), hash_);
+  // A reference leads to the contract's field, of which a run's asset has a copy.
+  bool ComesHashed(const Field& field) const {
+    const auto own = std::ranges::find(asset_.fields, field.stored_name(), &Field::stored_name);
+    return own != asset_.fields.end() && own->already_masked &&
+           (own->mask == Mask::kHash || own->mask == Mask::kNone);
+  }
+
+  std::string Input(sql::TableSource rows, const Columns& columns, const Columns& hashed) {
+    for (const Field* field : hashed) {
+      rows = Converted(std::move(rows), field->stored_name(),
+                       ComesHashed(*field) ? context_.hash_rest : context_.hash);
+    }
+    return sql_.AddRelation(std::move(rows), columns);
+  }
+
+  // The rows of the run's own target.
+  std::string Stored(sql::TableSource rows, const Columns& columns, const Columns& hashed) {
+    for (const Field* field : hashed) {
+      const bool has_hashes = field->mask == Mask::kHash || ComesHashed(*field);
+      rows = Converted(std::move(rows), field->stored_name(),
+                       has_hashes ? context_.hash_rest : context_.hash);
+    }
     return sql_.AddRelation(std::move(rows), columns);
   }
 
@@ -170,10 +189,10 @@ class Binder {
     if (to.asset != &asset_) {
       auto rows = others_.Parents(*to.contract, *to.asset, columns, hashed);
       if (!rows) return std::unexpected(rows.error());
-      return std::vector{Relation(*std::move(rows), columns, hashed)};
+      return std::vector{sql_.AddRelation(*std::move(rows), columns)};
     }
     has_own_parents_ = true;
-    std::vector relations = {Relation(Without(AsTable(source_), left_out_), columns, hashed)};
+    std::vector relations = {Input(Without(AsTable(source_), left_out_), columns, hashed)};
     std::string earlier = EarlierParents(columns, hashed);
     if (earlier.empty()) return relations;
     for (const Field* field : columns) {
@@ -186,8 +205,7 @@ class Binder {
 
   // A query for the rows of the run's own target that will stay; empty if there are none.
   std::string EarlierParents(Columns columns, Columns hashed) {
-    if (auto rows = others_.EarlierRows(columns))
-      return Relation(*std::move(rows), columns, hashed);
+    if (auto rows = others_.EarlierRows(columns)) return Stored(*std::move(rows), columns, hashed);
     if (kept_ == nullptr) return "";
     Columns partition;
     std::vector<std::string> is_replaced;
@@ -202,11 +220,10 @@ class Binder {
     if (kept_->layout().write == KeptRows::Write::kOverwrite && partition.empty()) return "";
     auto rows = kept_->Read(columns, {});
     if (!rows) return "";
-    std::string stored = Relation(*std::move(rows), columns, hashed);
+    std::string stored = Stored(*std::move(rows), columns, hashed);
     if (partition.empty()) return stored;
     return fmt::format("SELECT kept.* FROM ({}) AS kept ANTI JOIN ({}) AS written ON {}", stored,
-                       Relation(AsTable(source_), partition, hashed),
-                       fmt::join(is_replaced, " AND "));
+                       Input(AsTable(source_), partition, hashed), fmt::join(is_replaced, " AND "));
   }
 
   const Contract& contract_;
@@ -214,7 +231,7 @@ class Binder {
   const cast::TypedSource& source_;
   SqlRules& sql_;
   OtherAssets& others_;
-  const ConvertText& hash_;
+  const Context& context_;
   KeptRows* kept_;
   std::function<const RowSet&()> left_out_;
   bool has_own_parents_ = false;

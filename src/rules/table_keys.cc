@@ -121,8 +121,9 @@ class TableKeys::Search {
   std::string Select(const Sides& sides, sql::TableSource rows, bool is_stored) {
     const Context& context = owner_.context_;
     for (const Field* field : sides.fields) {
-      if (IsTextMasked(*field, Mask::kHash) && context.hash) {
-        rows = Converted(std::move(rows), field->stored_name(), context.hash);
+      if (IsTextMasked(*field, Mask::kHash) && context.kept != nullptr) {
+        rows = Converted(std::move(rows), field->stored_name(),
+                         is_stored ? context.hash_rest : context.HashOf(*field));
       } else if (IsTextMasked(*field, Mask::kEncrypt) && is_stored) {
         rows = Converted(std::move(rows), field->stored_name(), context.decrypt);
       }

@@ -16,6 +16,7 @@
 #include "table/column_rules.h"
 #include "table/columns.h"
 #include "table/evolution.h"
+#include "table/secrets.h"
 
 namespace lakepact::table {
 namespace {
@@ -91,6 +92,21 @@ void CheckFit(const Definition& definition, const paimon::TableSchema& schema,
               "make the contract match the table, or write to a new table");
 }
 
+// The writer chose its check values by an earlier look at the table.
+void RequireSameChecks(const paimon::TableSchema& stored, const Definition& definition,
+                       const Location& location) {
+  if (definition.remembered.empty()) return;
+  for (const auto& [path, mask] : MasksOf(stored)) {
+    const std::optional<Secret> secret = SecretOf(mask.strategy);
+    const std::string given = secret ? StoredCheck(definition.remembered, *secret) : "";
+    if (!secret || given.empty() || mask.check.empty() || given == mask.check) continue;
+    throw Error(codes::kConflict,
+                fmt::format("another writer has just given {}.{} its {}", location.database,
+                            location.name, NameOf(*secret)),
+                "run again");
+  }
+}
+
 std::vector<std::string> MissingFolders(const paimon::Store& store) {
   std::vector<std::string> folders;
   if (!io::RemoteScheme(store.root()).empty()) return folders;
@@ -133,7 +149,8 @@ Binding Binding::Make(FileSystem& fs, const Location& location, Definition defin
   const std::string order = SettleOrder(definition, stored);
   Evolution evolution{.schema = stored ? *stored : NewSchema(definition, findings)};
   if (!stored) RecordNotes(definition, evolution.schema);
-  if (stored && definition.evolves) evolution = Evolve(*stored, definition, location);
+  if (stored && definition.evolves) evolution = Evolve(*stored, definition, location, has_snapshot);
+  if (stored) RequireSameChecks(*stored, definition, location);
   if (!order.empty() && AddOrder(order, location, evolution.schema)) {
     evolution.schema.id = stored->id + 1;
     evolution.notices.push_back({.code = codes::kSchemaEvolved,

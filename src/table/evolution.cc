@@ -18,7 +18,6 @@ using paimon::TypeRoot;
 
 // In the order in which they identify a field.
 constexpr auto kIdNotes = std::to_array<std::string_view>({"iceberg-id", "paimon-id", "id"});
-constexpr std::string_view kMask = "mask";
 
 struct Change {
   // As `lakepact diff` names it.
@@ -36,6 +35,8 @@ struct Place {
   std::string owner;
   // As `PinnedAs` gives it.
   std::string_view pinned;
+  // The stored rows have no value here, since a field that holds it was masked.
+  bool is_hidden = false;
 };
 
 std::string NoteKey(std::string_view owner, std::string_view note) {
@@ -54,8 +55,9 @@ bool Fits(DataType given, DataType stored) {
 
 class Evolver {
  public:
-  Evolver(const paimon::TableSchema& stored, const Definition& definition)
-      : before_(stored), definition_(definition), schema_(stored) {
+  // `table` is its name if it has commits, and otherwise empty.
+  Evolver(const paimon::TableSchema& stored, const Definition& definition, std::string table = "")
+      : before_(stored), definition_(definition), table_(std::move(table)), schema_(stored) {
     DataType row{.root = TypeRoot::kRow, .children = stored.fields};
     FollowRow({.root = TypeRoot::kRow, .children = definition.fields}, row, {});
     schema_.fields = std::move(row.children);
@@ -127,7 +129,9 @@ class Evolver {
     }
     for (size_t i = 0; i < matches.size(); ++i) {
       const DataField& wanted = given.children[i];
-      Place place{.path = ChildPath(parent.path, given, i), .pinned = parent.pinned};
+      Place place{.path = ChildPath(parent.path, given, i),
+                  .pinned = parent.pinned,
+                  .is_hidden = Hides(parent)};
       if (!matches[i]) {
         ReportAdded(wanted, place);
         AppendField(wanted, stored.children, schema_.highest_field_id);
@@ -200,7 +204,8 @@ class Evolver {
       FollowType(given.children[i].type, stored.children[i].type,
                  {.path = ChildPath(place.path, given, i),
                   .owner = ChildPath(place.owner, given, i),
-                  .pinned = is_key ? "a map's key" : place.pinned});
+                  .pinned = is_key ? "a map's key" : place.pinned,
+                  .is_hidden = Hides(place)});
     }
   }
 
@@ -210,16 +215,62 @@ class Evolver {
       const std::string id = Given(place.path, note);
       if (!id.empty()) schema_.options[NoteKey(place.owner, note)] = id;
     }
-    const std::string mask = Given(place.path, kMask);
-    const std::string had = Stored(place.owner, kMask);
-    if (mask == had) return;
-    schema_.options.erase(NoteKey(place.owner, kMask));
-    if (!mask.empty()) schema_.options[NoteKey(place.owner, kMask)] = mask;
-    if (std::stoi(place.owner) > before_.highest_field_id) return;
-    AddPinned(mask.empty() ? "mask-removed" : "mask-changed",
-              fmt::format("the mask {} becomes {}", had.empty() ? "none" : had,
-                          mask.empty() ? "none" : mask),
-              place);
+    FollowMask(place);
+    const auto notes = definition_.notes->find(place.path);
+    if (notes != definition_.notes->end() && notes->second.contains(kHeldNote)) {
+      SetNote(place, kHeldNote, notes->second.at(kHeldNote));
+    }
+  }
+
+  bool Hides(const Place& place) const {
+    return place.is_hidden || (!place.owner.empty() && !Stored(place.owner, kMaskNote).empty());
+  }
+
+  void SetNote(const Place& place, std::string_view note, const std::string& value) {
+    schema_.options.erase(NoteKey(place.owner, note));
+    if (!value.empty()) schema_.options[NoteKey(place.owner, note)] = value;
+  }
+
+  // As the values of a quarantine do, which no mask of its own is applied to.
+  bool ComesMasked(const Place& place, const std::string& strategy) const {
+    const std::string note = Given(place.path, kHeldNote);
+    return !note.empty() && ParseMasks(note)[""].strategy == strategy;
+  }
+
+  void FollowMask(const Place& place) {
+    const std::string given = Given(place.path, kMaskNote);
+    const std::string had = Stored(place.owner, kMaskNote);
+    if (given.empty()) {
+      if (had.empty() || place.is_hidden || ComesMasked(place, had)) return;
+      return Add(
+          "mask-removed", place.path, fmt::format("this write lacks the mask {}", had),
+          fmt::format("pass --mask {}={}, or name the mask none to take it off", place.path, had));
+    }
+    const std::string mask = given == "none" ? "" : given;
+    SetNote(place, kMaskNote, mask);
+    SetNote(place, kFormatNote, Given(place.path, kFormatNote));
+    if (mask == had || table_.empty() || place.is_hidden ||
+        std::stoi(place.owner) > before_.highest_field_id) {
+      return;
+    }
+    const std::string text =
+        fmt::format("the mask {} becomes {}", had.empty() ? "none" : had, given);
+    if (mask.empty()) return AddPinned("mask-removed", text, place);
+    if (!place.pinned.empty()) return AddPinned("mask-changed", text, place);
+    if ((had == "hash" || had == "partial") && mask != "redact" && mask != "nullify") {
+      return Add(
+          "mask-changed", place.path, text + ", but the real values are not stored",
+          "keep the mask, since `lakepact table mask` can only redact or nullify such a column");
+    }
+    Add("mask-changed", place.path, text + ", but the stored rows have not been through it",
+        fmt::format("mask them first with `lakepact table mask {} --mask {}={}{}`", table_,
+                    place.path, mask, FormatFlag(place)));
+  }
+
+  std::string FormatFlag(const Place& place) const {
+    const std::string format = Given(place.path, kFormatNote);
+    if (format.empty() || format == kDefaultFormat) return "";
+    return fmt::format(" --mask-format '{}={}'", place.path, format);
   }
 
   void Add(std::string_view kind, std::string path, std::string text, std::string remedy = "") {
@@ -234,6 +285,7 @@ class Evolver {
 
   const paimon::TableSchema& before_;
   const Definition& definition_;
+  std::string table_;
   paimon::TableSchema schema_;
   std::vector<Change> changes_;
 };
@@ -255,16 +307,6 @@ void RefuseBreaking(const std::vector<Change>& changes, const std::string& table
 }
 
 Diagnostic Notice(const Change& change, const std::string& table) {
-  if (change.kind == "mask-changed") {
-    return {.code = codes::kNewlyMasked,
-            .severity = Severity::kWarning,
-            .message = fmt::format("\"{}\": {}, but old files of {} and of its quarantine keep "
-                                   "the real values that were written to them",
-                                   change.path, change.text, table),
-            .hint = fmt::format("erase those rows with `lakepact table purge {} --where ...`, and "
-                                "load them again",
-                                table)};
-  }
   if (change.kind == "field-removed") {
     return {.code = codes::kColumnLeftOut,
             .severity = Severity::kWarning,
@@ -281,14 +323,29 @@ Diagnostic Notice(const Change& change, const std::string& table) {
 }  // namespace
 
 Evolution Evolve(const paimon::TableSchema& stored, const Definition& definition,
-                 const Location& location) {
+                 const Location& location, bool has_commits) {
   const std::string table = fmt::format("{}.{}", location.database, location.name);
-  const Evolver evolver(stored, definition);
+  const Evolver evolver(stored, definition, has_commits ? table : "");
   RefuseBreaking(evolver.changes(), table);
   Evolution evolution{.schema = evolver.schema()};
   Succeed(stored, evolution.schema);
   for (const Change& change : evolver.changes()) evolution.notices.push_back(Notice(change, table));
   return evolution;
+}
+
+void RefuseNewMasks(const paimon::TableSchema& stored, const Definition& definition,
+                    const Location& location) {
+  const std::string table = fmt::format("{}.{}", location.database, location.name);
+  std::vector<Change> changes = Evolver(stored, definition, table).changes();
+  std::erase_if(changes, [](const Change& change) { return change.kind != "mask-changed"; });
+  RefuseBreaking(changes, table);
+}
+
+StoredMasks FollowMasks(const paimon::TableSchema& stored, Definition definition) {
+  if (definition.notes) {
+    for (auto& [path, notes] : *definition.notes) notes.erase(kMaskNote);
+  }
+  return MasksOf(Evolver(stored, definition).schema());
 }
 
 void RecordNotes(const Definition& definition, paimon::TableSchema& schema) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "paimon/schema/schema.h"
+#include "table/stored_masks.h"
 #include "table/table.h"
 
 namespace lakepact::table {
@@ -16,9 +17,17 @@ struct Evolution {
 };
 
 /// Makes the table's schema follow `definition`. Throws Error with kSchemaMismatch, which lists
-/// every change, if there is one that the table cannot follow.
+/// every change, if there is one that the table cannot follow. A table that `has_commits` cannot
+/// follow a new mask.
 Evolution Evolve(const paimon::TableSchema& stored, const Definition& definition,
-                 const Location& location);
+                 const Location& location, bool has_commits);
+
+/// Throws as `Evolve` does for a table with commits, but for nothing other than new masks.
+void RefuseNewMasks(const paimon::TableSchema& stored, const Definition& definition,
+                    const Location& location);
+
+/// The table's masks, by the paths that `definition` gives its fields.
+StoredMasks FollowMasks(const paimon::TableSchema& stored, Definition definition);
 
 /// Adds the definition's notes to the schema that was made from it.
 void RecordNotes(const Definition& definition, paimon::TableSchema& schema);

@@ -27,8 +27,6 @@ inline constexpr Code kUnusedOption{"unused-option"};
 inline constexpr Code kFieldIdZero{"field-id-zero"};
 /// A notice: the commit changed the table's schema.
 inline constexpr Code kSchemaEvolved{"schema-evolved"};
-/// A warning: older files hold a column without the mask that it has now.
-inline constexpr Code kNewlyMasked{"newly-masked"};
 /// A warning: the table has a column that the contract lacks.
 inline constexpr Code kColumnLeftOut{"column-left-out"};
 /// Nothing tells which of two changes to a key is the newer.
@@ -50,7 +48,8 @@ struct Location {
 };
 
 /// By a field's path, such as `stops[].berth`, what a table remembers of it between writes: the
-/// contract's `id`, `iceberg-id` and `paimon-id`, which carry it through a rename, and its `mask`.
+/// contract's `id`, `iceberg-id` and `paimon-id`, which carry it through a rename, and the notes of
+/// table/stored_masks.h.
 using FieldNotes = std::map<std::string, std::map<std::string, std::string>>;
 
 /// The shape of the rows that a writer brings, and of the table if it has to be created.

@@ -162,6 +162,17 @@ std::vector<table::CommittedRun> ReadFileRuns(const std::string& path) {
   return runs;
 }
 
+std::optional<LastFileRun> ReadLastFileRun(const std::string& path) {
+  std::error_code unknown;
+  const std::string resolved = stdfs::is_symlink(path, unknown) ? Resolved(path) : path;
+  const std::string home = HomeOf(resolved);
+  if (!stdfs::is_directory(home, unknown) || InodeOf(resolved) == 0) return std::nullopt;
+  std::optional<Record> record = ReadRecord(io::Join(home, "pending"));
+  if (!record || record->inode != InodeOf(resolved)) record = ReadRecord(io::Join(home, "last"));
+  if (!record) return std::nullopt;
+  return LastFileRun{.run = RunOf(*record).run, .columns = record->columns};
+}
+
 // The holder may remove the folder, so a lock counts only while its folder has the name.
 FileStore::Lock::Lock(const std::string& folder, const std::function<void()>& on_wait) {
   while (true) {

@@ -14,6 +14,15 @@ namespace lakepact::target {
 /// miss the newest unless the caller has a `FileStore`.
 std::vector<table::CommittedRun> ReadFileRuns(const std::string& path);
 
+struct LastFileRun {
+  table::RunIdentity run;
+  /// As `FileStore::columns`.
+  std::string columns;
+};
+
+/// The run that wrote what lies at `path`; nullopt if none did. It takes no lock.
+std::optional<LastFileRun> ReadLastFileRun(const std::string& path);
+
 /// Replaces a local file or folder in one step, and remembers the runs that did so. Its lock, its
 /// records and the next content lie in the hidden folder `.NAME.lakepact` beside it.
 ///

@@ -69,6 +69,15 @@ def test_rules_see_real_values_and_both_tables_get_masked_ones(project):
         ("partial", "élan@example.com", "é***@example.com"),
         ("partial", "+1 (202) 555-0147", "***-***-0147"),
         ("partial", "Köln", "K**n"),
+        ("hash", "ab" * 32, hashlib.sha256(b"salt" + b"ab" * 32).hexdigest()),
+        ("partial", "j@example.com", "***@example.com"),
+        ("partial", "@ann_example", "@**********e"),
+        ("partial", "ann@example.com, 1 High St", "a************************t"),
+        ("partial", "ann@example.com;bob@example.com", "a*****************************m"),
+        ("partial", "555-0147", "***-***-*147"),
+        ("partial", "Ann", "***"),
+        ("partial", "A. B", "****"),
+        ("partial", "", ""),
     ],
 )
 def test_a_flag_overrides_the_mask(project, strategy, value, stored):
@@ -109,7 +118,12 @@ def test_a_misspelt_override_is_refused(project):
         ("{first2}-{domain}", "Köln", "Kö-***"),
         ("*{last4}", "+44 7700 900123 (home)", "*0123"),
         ("*{last3}", "SW1A 2AA", "*2AA"),
-        ("{domain}", "a@{first9}", "{first9}"),
+        ("{domain}", "a@{first9}", "***"),
+        ("****{last4}", "00112233", "****2233"),
+        ("****{last4}", "4821", "********"),
+        ("*{last4}", "the PIN is 4821", "*****"),
+        ("{first3}-{last3}", "abcdefgh", "***-***"),
+        ("{first3}@{domain}", "ann@example.com", "***@example.com"),
     ],
 )
 def test_a_masking_format(project, template, value, stored):
@@ -119,11 +133,15 @@ def test_a_masking_format(project, template, value, stored):
     assert accepted(project.jsonl({"v": value}).run().report) == [{"v": stored}]
 
 
-def test_a_hash_is_not_hashed_again_and_the_run_says_so(project):
-    digest = hashlib.sha256(b"a").hexdigest()
-    result = project.define(ID, column("v", masking="hash")).csv("id,v", "1,a", f"2,{digest}").run()
-    assert [row["v"] for row in accepted(result.report)] == [digest, digest]
-    assert 'warning[already-hashed]: "v" has a value' in result.stderr
+@pytest.mark.parametrize("unset", [{}, {"LAKEPACT_PII_SALT": ""}])
+def test_run_needs_a_salt_and_check_none(project, unset):
+    env = {name: value for name, value in os.environ.items() if "_PII_" not in name} | unset
+    project.define(ID, column("v", masking="hash", unique=True)).csv("id,v", "1,a")
+    project.check(env=env)
+    assert "openssl rand" in project.run(env=env, check=2).stderr
+    assert not project.warehouse.exists()
+    report = project.run(env=env | {"LAKEPACT_PII_UNSALTED": "true"}).report
+    assert accepted(report)[0]["v"] == hashlib.sha256(b"a").hexdigest()
 
 
 def test_encrypted_values_come_back_with_the_key_alone(project):

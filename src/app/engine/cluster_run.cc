@@ -8,6 +8,7 @@
 #include "app/engine/inputs.h"
 #include "app/engine/intake.h"
 #include "app/engine/outputs.h"
+#include "app/engine/recorded_masks.h"
 #include "app/engine/refusal.h"
 #include "app/engine/table_source.h"
 #include "app/engine/with_job.h"
@@ -74,19 +75,23 @@ Spread Divide(Cluster& cluster, std::unique_ptr<source::Source>& source, bool di
 
 Report CheckOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
                       const CheckRequest& request, Diagnostics& findings) {
+  RunRequest shipped{.check = request};
   Spread spread;
   const auto open = [&](const auto& model, const auto& asset, const CheckRequest& own,
                         Report&) -> std::unique_ptr<source::Source> {
     RefuseLocalReading(asset, own, findings);
     if (findings.has_errors()) return nullptr;
     auto source = OpenInput(fs, model, asset, contract.name, own, /*run=*/nullptr, findings);
-    if (source) spread = Divide(cluster, source, /*digests=*/false);
+    if (!source) return nullptr;
+    shipped.check.source_masks =
+        table::SerializeMasks(MasksOfSource(fs, *source, /*may_differ=*/true));
+    spread = Divide(cluster, source, /*digests=*/false);
     return source;
   };
   const auto check = [&](const pipeline::Job& job, const WritePlan&, source::Source&,
                          Report& report) {
     distributed::RemotePass pass(cluster, job, std::move(spread),
-                                 ShipRequest(contract, {.check = request}, /*writes=*/false));
+                                 ShipRequest(contract, shipped, /*writes=*/false));
     ConcludeCheck(pass.Check(findings), findings, report);
   };
   return WithJob(fs, contract, request, /*run=*/nullptr, findings, open, check);
@@ -111,6 +116,7 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
                         Report& report) {
     // Executors open no intake, but have to make the same plan.
     RunRequest shipped = request;
+    shipped.check.source_masks = table::SerializeMasks(MasksOfSource(fs, source));
     shipped.reads_table = run.reads_table;
     shipped.check.op_column = run.check.op_column;
     distributed::RemotePass pass(cluster, job, std::move(spread),

@@ -2,68 +2,192 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <utility>
 
-#include "app/engine/input_choice.h"
 #include "app/engine/strategy.h"
-#include "app/engine/table_ref.h"
 #include "app/engine/table_source.h"
 #include "contract/masks.h"
+#include "contract/storage_type.h"
 #include "io/path.h"
-#include "table/column_rules.h"
-#include "table/columns.h"
+#include "pipeline/field_notes.h"
+#include "pipeline/masks.h"
+#include "pipeline/schema_policy.h"
+#include "pipeline/target_masks.h"
+#include "table/evolution.h"
 
 namespace lakepact::app {
 namespace {
 
-// `owner` is the field's id, with a suffix for the child of a collection.
-void Collect(const paimon::Options& options, const paimon::DataType& type, const std::string& path,
-             const std::string& owner, MasksByPath& masks) {
-  const auto name =
-      paimon::FindOption(options, fmt::format("{}{}.mask", table::kNotePrefix, owner));
-  const auto* const known = std::ranges::find(contract::kMaskNames, name.value_or(""));
-  if (known != contract::kMaskNames.end()) {
-    masks[path] = static_cast<contract::Mask>(known - contract::kMaskNames.begin());
-  }
-  for (size_t i = 0; i < type.children.size(); ++i) {
-    const paimon::DataField& child = type.children[i];
-    Collect(options, child.type, table::ChildPath(path, type, i),
-            type.root == paimon::TypeRoot::kRow ? std::to_string(child.id)
-                                                : table::ChildPath(owner, type, i),
-            masks);
-  }
+using contract::Field;
+using table::StoredMasks;
+
+constexpr std::string_view kQuarantineSuffix = "_quarantine";
+
+// Nullopt unless a Paimon table lies at `root`. A quarantine follows its table, also if it is too
+// old to say so itself.
+std::optional<StoredMasks> MasksAt(FileSystem& fs, const std::string& root) {
+  const std::optional<paimon::TableSchema> schema = paimon::Store(fs, root).LatestSchema();
+  if (!schema) return std::nullopt;
+  StoredMasks masks = table::HeldMasks(*schema);
+  if (!root.ends_with(kQuarantineSuffix) || !masks.empty()) return masks;
+  const auto own =
+      paimon::Store(fs, root.substr(0, root.size() - kQuarantineSuffix.size())).LatestSchema();
+  if (own) masks = table::MasksOf(*own);
+  for (auto& [path, mask] : masks) mask.binds = false;
+  return masks;
 }
 
-std::optional<paimon::TableSchema> SchemaAt(FileSystem& fs, const std::string& location,
-                                            const std::string& warehouse) {
-  if (location.starts_with(kTableScheme)) {
-    return FindTable(fs, Locate({location.substr(kTableScheme.size()), warehouse}));
+// An Iceberg view's data files are those of its Paimon table, so any one of them leads there.
+StoredMasks MasksBehindView(FileSystem& fs, const std::string& file) {
+  const size_t bucket = file.rfind("/bucket-");
+  if (bucket == std::string::npos) return {};
+  const size_t top = file.contains("://") ? file.find("://") + 3 : 0;
+  for (std::string path = file.substr(0, bucket); path.find('/', top) != std::string::npos;
+       path.resize(path.rfind('/'))) {
+    if (std::optional<StoredMasks> masks = MasksAt(fs, path)) return *std::move(masks);
   }
-  const std::string root = io::Absolute(io::StripFileScheme(location));
-  const std::optional<FileInfo> folder = fs.Stat(root);
-  if (!folder || !folder->is_directory || !fs.Stat(io::Join(root, "schema/schema-0"))) {
-    return std::nullopt;
+  return {};
+}
+
+// Finds the target of files, if any, that each file belongs to.
+class FileTargets {
+ public:
+  StoredMasks MasksOf(const source::Input& input) {
+    const bool may_be_target =
+        (input.format == source::Format::kParquet || input.format == source::Format::kCsv) &&
+        input.location.starts_with('/');
+    if (!may_be_target) return {};
+    const Folder& folder = Look(std::string(io::Parent(input.location)));
+    if (folder.masks) return *folder.masks;
+    return pipeline::MasksOfFiles(io::Join(folder.path, io::BaseName(input.location)))
+        .value_or(StoredMasks());
   }
-  return paimon::Store(fs, root).LatestSchema();
+
+ private:
+  struct Folder {
+    /// Without symbolic links.
+    std::string path;
+    std::optional<StoredMasks> masks;
+  };
+
+  const Folder& Look(const std::string& path) {
+    const auto [entry, is_new] = folders_.try_emplace(path);
+    Folder& folder = entry->second;
+    if (!is_new) return folder;
+    std::error_code error;
+    folder.path = std::filesystem::weakly_canonical(path, error);
+    if (error) folder.path = path;
+    // Only the folders of partitions lie between a target and its files.
+    std::string_view top = folder.path;
+    while (top.size() > 1 && !(folder.masks = pipeline::MasksOfFiles(std::string(top))) &&
+           io::BaseName(top).contains('=')) {
+      top = io::Parent(top);
+    }
+    return folder;
+  }
+
+  std::map<std::string, Folder> folders_;
+};
+
+// The asset as a job will see it; nullopt if the job will find fault with its types.
+std::optional<contract::Asset> Completed(contract::Asset asset) {
+  Diagnostics said_by_the_job;
+  for (Field& field : asset.fields) contract::CompleteShape(field, said_by_the_job);
+  if (said_by_the_job.has_errors()) return std::nullopt;
+  return asset;
+}
+
+table::Definition DefinitionOf(const std::vector<Field>& fields) {
+  table::Definition definition{.notes = pipeline::NotesOf(fields)};
+  definition.fields.reserve(fields.size());
+  for (const Field& field : fields) definition.fields.push_back(contract::ToStoredField(field));
+  return definition;
+}
+
+// A table's mask follows its column through a rename.
+StoredMasks MasksFor(FileSystem& fs, const contract::Asset& asset,
+                     const target::Destination& target) {
+  if (!target.is_table()) return pipeline::MasksOfTarget(fs, target);
+  const std::optional<paimon::TableSchema> schema = FindTable(fs, target.table);
+  if (!schema || table::MasksOf(*schema).empty()) return {};
+  std::optional<contract::Asset> completed = Completed(asset);
+  if (!completed) return {};
+  pipeline::ApplyCastToString(*completed);
+  return table::FollowMasks(*schema, DefinitionOf(completed->fields));
 }
 
 }  // namespace
 
 MasksByPath RecordedMasks(const paimon::TableSchema& schema) {
   MasksByPath masks;
-  for (const paimon::DataField& field : schema.fields) {
-    Collect(schema.options, field.type, field.name, std::to_string(field.id), masks);
+  for (const auto& [path, mask] : table::MasksOf(schema)) masks[path] = pipeline::StrategyOf(mask);
+  return masks;
+}
+
+StoredMasks MasksOfSource(FileSystem& fs, const source::Source& source, bool may_differ) {
+  const std::vector<source::Input>& inputs = source.inputs();
+  if (inputs.empty()) return {};
+  if (const auto* const table = dynamic_cast<const TableSource*>(&source)) {
+    const std::string& root = table->version().location;
+    if (std::optional<StoredMasks> masks = MasksAt(fs, root)) return *std::move(masks);
+    const auto own = std::ranges::find(table->files(), false, &TableFile::borrowed);
+    return own == table->files().end() ? StoredMasks()
+                                       : MasksBehindView(fs, io::Absolute(own->path));
+  }
+  FileTargets targets;
+  StoredMasks masks = targets.MasksOf(inputs.front());
+  for (const source::Input& input : std::span(inputs).subspan(1)) {
+    StoredMasks more = targets.MasksOf(input);
+    if (more == masks) continue;
+    if (!may_differ) {
+      throw Error(codes::kMaskConflict,
+                  fmt::format("{} and {} were not written with the same masks, salt and key",
+                              inputs.front().path, input.path),
+                  "give each a run of its own");
+    }
+    masks.merge(more);
   }
   return masks;
 }
 
-MasksByPath MasksOfSource(FileSystem& fs, const contract::Contract& contract,
-                          const contract::Asset& asset, std::string_view contract_file,
-                          const CheckRequest& request) {
-  Diagnostics said_already;
-  const auto choice = ChooseInput(contract, asset, contract_file, request, said_already);
-  if (!choice || choice->locations.size() != 1) return {};
-  const auto schema = SchemaAt(fs, choice->locations.front(), request.warehouse);
-  return schema ? RecordedMasks(*schema) : MasksByPath();
+void CopyMasks(const std::vector<Field>& from, std::vector<Field>& to) {
+  for (size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
+    to[i].mask = from[i].mask;
+    to[i].mask_format = from[i].mask_format;
+    to[i].mask_cause = from[i].mask_cause;
+    to[i].already_masked = from[i].already_masked;
+    CopyMasks(from[i].type.children, to[i].type.children);
+  }
+}
+
+void SettleMasks(FileSystem& fs, contract::Asset& asset, const MaskOverrides& overrides,
+                 const target::Destination* target) {
+  if (!overrides.empty()) {
+    std::optional<contract::Asset> completed = Completed(asset);
+    if (!completed) return;
+    pipeline::OverrideMasks(*completed, overrides);
+    CopyMasks(completed->fields, asset.fields);
+  }
+  if (target != nullptr) pipeline::AddMasks(asset.fields, MasksFor(fs, asset, *target));
+}
+
+void RequireStoredMasks(FileSystem& fs, const contract::Asset& asset,
+                        const target::Destination& target, Diagnostics& findings) {
+  std::optional<contract::Asset> completed = Completed(asset);
+  if (!completed || std::ranges::none_of(asset.fields, pipeline::HoldsAMask)) return;
+  pipeline::ApplyCastToString(*completed);
+  try {
+    if (!target.is_table()) return pipeline::RequireMasksOfFiles(target.path, completed->fields);
+    const paimon::Store store = StoreAt(fs, target.table);
+    if (!store.LatestSnapshotId()) return;
+    table::RefuseNewMasks(store.LatestSchema().value(), DefinitionOf(completed->fields),
+                          target.table);
+  } catch (const Error& error) {
+    if (error.code() != codes::kSchemaMismatch) throw;
+    findings.Add(error.diagnostic());
+  }
 }
 
 }  // namespace lakepact::app

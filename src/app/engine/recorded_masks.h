@@ -1,24 +1,43 @@
 #pragma once
 
+// The masks that a run's source and its target remember.
+
 #include <map>
 #include <string>
-#include <string_view>
+#include <vector>
 
-#include "app/engine/run.h"
 #include "contract/model.h"
+#include "lakepact/file_system.h"
 #include "paimon/schema/schema.h"
+#include "source/source.h"
+#include "table/stored_masks.h"
+#include "target/target.h"
 
 namespace lakepact::app {
 
 using MasksByPath = std::map<std::string, contract::Mask>;
+/// A strategy by a field's path, as `--mask` gives them.
+using MaskOverrides = std::map<std::string, std::string>;
 
 /// The masks that a table records, by a field's path, such as `stops[].berth`.
 MasksByPath RecordedMasks(const paimon::TableSchema& schema);
 
-/// The same for the Paimon table that is the asset's source; empty for any other source. `request`
-/// has only the asset's own sources.
-MasksByPath MasksOfSource(FileSystem& fs, const contract::Contract& contract,
-                          const contract::Asset& asset, std::string_view contract_file,
-                          const CheckRequest& request);
+/// The masks that the source's values have been through, if it is a Paimon table, the Iceberg view
+/// of one, or files that a run wrote. Throws Error with kMaskConflict if its files differ in them,
+/// unless `may_differ`.
+table::StoredMasks MasksOfSource(FileSystem& fs, const source::Source& source,
+                                 bool may_differ = false);
+
+/// Gives each field of `to`, at every depth, the mask of the field in its place in `from`.
+void CopyMasks(const std::vector<contract::Field>& from, std::vector<contract::Field>& to);
+
+/// Applies `overrides` to the asset, and gives its other fields without a mask those that `target`
+/// remembers for them, unless that is null.
+void SettleMasks(FileSystem& fs, contract::Asset& asset, const MaskOverrides& overrides,
+                 const target::Destination* target);
+
+/// For a run with nothing to write: adds an error if the target's rows lack the asset's masks.
+void RequireStoredMasks(FileSystem& fs, const contract::Asset& asset,
+                        const target::Destination& target, Diagnostics& findings);
 
 }  // namespace lakepact::app

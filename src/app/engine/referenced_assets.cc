@@ -8,6 +8,7 @@
 #include "app/engine/asset_sources.h"
 #include "app/engine/inputs.h"
 #include "app/engine/outputs.h"
+#include "app/engine/recorded_masks.h"
 #include "app/engine/strategy.h"
 #include "app/engine/table_ref.h"
 #include "cast/spelling.h"
@@ -17,12 +18,13 @@
 #include "paimon/data/arrow_types.h"
 #include "pipeline/columns.h"
 #include "pipeline/comparable.h"
+#include "pipeline/input_masks.h"
 #include "rules/plan.h"
 #include "rules/row_tables.h"
 #include "rules/sql_rules.h"
 #include "scan/table_scan.h"
 #include "source/columns.h"
-#include "table/column_rules.h"
+#include "table/secrets.h"
 
 namespace lakepact::app {
 namespace {
@@ -57,7 +59,7 @@ sql::TableSource AsTable(const scan::TableScan& table) {
 // What a rule needs of another asset.
 struct Want {
   Columns columns;
-  // Those of them that may be hashes.
+  // Those of them that are to be hashes.
   Columns hashed;
   bool accepted_only = false;
   bool takes_any_mask = false;
@@ -65,15 +67,34 @@ struct Want {
 
 // Why the table cannot stand in for the column; empty if it can.
 std::string_view Obstacle(const paimon::TableSchema& table, const Field& column, const Want& want) {
-  const auto stored =
-      std::ranges::find(table.fields, column.stored_name(), &paimon::DataField::name);
-  if (stored == table.fields.end()) return "lacks";
-  const auto mask =
-      paimon::FindOption(table.options, fmt::format("{}{}.mask", table::kNotePrefix, stored->id));
-  if (want.takes_any_mask || (mask == "hash" && std::ranges::contains(want.hashed, &column))) {
+  const std::string& name = column.stored_name();
+  if (!std::ranges::contains(table.fields, name, &paimon::DataField::name)) return "lacks";
+  const table::StoredMasks masks = table::MasksOf(table);
+  const auto mask = masks.find(name);
+  if (want.takes_any_mask || (mask != masks.end() && mask->second.strategy == "hash" &&
+                              std::ranges::contains(want.hashed, &column))) {
     return "";
   }
-  return mask || std::ranges::any_of(column.type.children, rules::HoldsMask) ? "masks" : "";
+  const bool is_masked =
+      mask != masks.end() || std::ranges::any_of(column.type.children, rules::HoldsMask);
+  return is_masked ? "masks" : "";
+}
+
+// Hashes the wanted columns, unless `held` says that they come hashed. The asset that they belong
+// to is called `whose` in messages.
+sql::TableSource Hashed(sql::TableSource rows, const Want& want, const table::StoredMasks& held,
+                        const std::string& whose) {
+  for (const Field* column : want.hashed) {
+    const auto mask = held.find(column->stored_name());
+    const bool is_held = mask != held.end() && mask->second.strategy == "hash";
+    if (is_held && table::FindSecret(table::Secret::kSalt)) {
+      table::RequireMatchingSecret(table::Secret::kSalt, mask->second.check, whose);
+    }
+    const bool is_declared = column->mask == contract::Mask::kHash && column->already_masked;
+    rows = rules::Converted(std::move(rows), column->stored_name(),
+                            is_held || is_declared ? pipeline::HashRest : pipeline::HashText);
+  }
+  return rows;
 }
 
 // Takes out the queries, which cannot reject a row but may need other data.
@@ -182,6 +203,7 @@ class ReferencedAssets final : public rules::OtherAssets {
     std::unique_ptr<source::Source> source;
     std::optional<cast::TypedSource> typed;
     std::string file;
+    table::StoredMasks held;
     // The rest judges its rows, once a relationship asks for the accepted ones.
     std::optional<rules::SkipList> skips;
     std::unique_ptr<ReferencedAssets> others;
@@ -202,11 +224,13 @@ class ReferencedAssets final : public rules::OtherAssets {
       opened.others = std::make_unique<ReferencedAssets>(fs_, opened.asset, opened.file, request_,
                                                          run_, /*keeps_rows=*/false, this);
       Diagnostics said_by_its_run;
+      rules::Context context{.others = opened.others.get(),
+                             .skips = &opened.skips.emplace(request_.skip_rules),
+                             .masked_input = pipeline::MasksHidingRules(
+                                 opened.asset.fields, opened.held, /*stores_rows=*/true)};
+      pipeline::AddConversions(context);
       opened.plan.emplace(contract, opened.asset, *opened.typed, rules::Changes(),
-                          request_.memory_limit / 4, said_by_its_run,
-                          rules::Context{.others = opened.others.get(),
-                                         .skips = &opened.skips.emplace(request_.skip_rules),
-                                         .hash = pipeline::HashText});
+                          request_.memory_limit / 4, said_by_its_run, std::move(context));
     }
     return rules::Without(rules::AsTable(*opened.typed), [&opened]() -> const rules::RowSet& {
       std::call_once(opened.judged,
@@ -242,13 +266,17 @@ class ReferencedAssets final : public rules::OtherAssets {
            .warehouse = Warehouse()},
           /*run=*/nullptr, findings);
       ThrowFirstError(findings);
+      Diagnostics said_by_its_run;
+      opened->held = pipeline::TakeInputMasks(
+          opened->asset, {.source = MasksOfSource(fs_, *opened->source)}, said_by_its_run);
       opened->typed.emplace(*opened->source, opened->asset.fields, request_.cancelled, findings);
       ThrowFirstError(findings);
       known = std::move(opened);
     }
     for (const source::Input& input : known->source->inputs()) RequireColumns(input, want.columns);
-    if (want.accepted_only && !IsBeingJudged(*known)) return Accepted(contract, *known);
-    return rules::AsTable(known->typed.value());
+    const bool judges = want.accepted_only && !IsBeingJudged(*known);
+    return Hashed(judges ? Accepted(contract, *known) : rules::AsTable(known->typed.value()), want,
+                  known->held, fmt::format("the source of \"{}\"", asset.name));
   }
 
   // The database that --table names is tried first.
@@ -273,7 +301,7 @@ class ReferencedAssets final : public rules::OtherAssets {
           return std::unexpected(fmt::format("the table {} {} \"{}\"", FullName(place), obstacle,
                                              column->stored_name()));
         }
-        return AsTable(table);
+        return Hashed(AsTable(table), want, table::HeldMasks(table.schema()), FullName(place));
       }
       return std::unexpected(
           fmt::format("the warehouse has no table {}", FullName(places.front())));

@@ -43,6 +43,9 @@ struct CheckRequest {
   std::string warehouse;
   /// A masking strategy by column, in place of the contract's.
   std::map<std::string, std::string> masks;
+  /// For the executors of a cluster: the masks that the driver found its source to have,
+  /// serialized.
+  std::optional<std::string> source_masks;
   /// The input column that says what a row does to its key, in place of the contract's.
   std::string op_column;
   /// The column that orders the changes to a key, in place of the contract's.

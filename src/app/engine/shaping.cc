@@ -1,6 +1,7 @@
 #include "app/engine/shaping.h"
 
 #include "app/engine/inputs.h"
+#include "app/engine/recorded_masks.h"
 #include "app/engine/refusal.h"
 #include "app/engine/variables.h"
 #include "transform/links.h"
@@ -37,6 +38,7 @@ void RefuseRowSettings(const contract::Asset& asset, Diagnostics& findings) {
 std::shared_ptr<const transform::Links> OpenLinks(FileSystem& fs, const contract::Asset& asset,
                                                   std::string_view contract_file,
                                                   const std::string& warehouse,
+                                                  std::map<std::string, table::StoredMasks>& masks,
                                                   Diagnostics& findings) {
   if (asset.execution.links.empty()) return nullptr;
   const auto links = std::make_shared<transform::Links>();
@@ -45,6 +47,7 @@ std::shared_ptr<const transform::Links> OpenLinks(FileSystem& fs, const contract
                          findings))
       continue;
     if (auto rows = OpenPlace(fs, link.place, contract_file, warehouse, findings)) {
+      masks[link.name] = MasksOfSource(fs, *rows, /*may_differ=*/true);
       links->Add(link, std::move(rows), findings);
     }
   }

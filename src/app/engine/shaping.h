@@ -2,6 +2,7 @@
 
 // What an asset says about changing its rows on the way in.
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
+#include "table/stored_masks.h"
 
 namespace lakepact::transform {
 class Links;
@@ -20,9 +22,11 @@ namespace lakepact::app {
 void RefuseRowSettings(const contract::Asset& asset, Diagnostics& findings);
 
 /// Opens the asset's links; null if it has none. A table that one names is in `warehouse`.
+/// `masks` gets, by a link's name, those that its values have been through.
 std::shared_ptr<const transform::Links> OpenLinks(FileSystem& fs, const contract::Asset& asset,
                                                   std::string_view contract_file,
                                                   const std::string& warehouse,
+                                                  std::map<std::string, table::StoredMasks>& masks,
                                                   Diagnostics& findings);
 
 }  // namespace lakepact::app

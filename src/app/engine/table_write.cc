@@ -3,20 +3,27 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "app/core/assets.h"
 #include "app/engine/inputs.h"
 #include "app/engine/plain_intake.h"
+#include "app/engine/recorded_masks.h"
 #include "app/engine/strategy.h"
 #include "app/engine/table_owner.h"
 #include "base/text.h"
+#include "cast/stored_field.h"
 #include "contract/load.h"
+#include "contract/masks.h"
 #include "contract/storage_type.h"
 #include "infer/fields.h"
 #include "lsm/compact.h"
 #include "paimon/data/arrow_types.h"
 #include "paimon/schema/column_list.h"
 #include "pipeline/columns.h"
+#include "pipeline/field_notes.h"
+#include "pipeline/input_masks.h"
+#include "pipeline/masks.h"
 #include "pipeline/plain_load.h"
 #include "pipeline/plain_overwrite.h"
 #include "source/columns.h"
@@ -55,6 +62,10 @@ std::vector<paimon::DataField> StoredFields(std::vector<contract::Field> fields,
   return stored;
 }
 
+std::vector<contract::Field> CastFields(const std::vector<paimon::DataField>& stored) {
+  return {std::from_range, std::views::transform(stored, cast::CastField)};
+}
+
 // That a sample holds no null says little of the rows to come.
 void AllowNulls(std::vector<contract::Field>& fields) {
   for (contract::Field& field : fields) {
@@ -82,6 +93,7 @@ table::Definition DefineByContract(FileSystem& fs, const CreateRequest& request,
   if (!contract || findings.has_errors()) return {};
   const contract::Asset* const asset = ChooseAsset(*contract, request.asset, findings);
   if (asset == nullptr) return {};
+  contract::ReportUnknownLabels(*asset, Severity::kError, findings);
   const bool has_key = DefaultStrategy(*asset, /*has_operations=*/false) == Strategy::kMerge;
   std::map<std::string, std::string> owner;
   if (const std::string& id = contract->id.empty() ? contract->name : contract->id; !id.empty()) {
@@ -92,6 +104,7 @@ table::Definition DefineByContract(FileSystem& fs, const CreateRequest& request,
           .comment = asset->description,
           .default_options = std::move(owner),
           .primary_keys = has_key ? asset->primary_key : std::vector<std::string>(),
+          .notes = pipeline::NotesOf(asset->fields),
           .order_by = DeclaredOrder(*asset)};
 }
 
@@ -152,13 +165,14 @@ class TableWriter {
         declared_(attempt.doubts_declared_types || (stored_ && !attempt.adds_columns)
                       ? nullptr
                       : source::DeclaredTypes(fs, *source_)),
-        table_(table::Table::Bind(fs, Locate(request.table), Definition(attempt.adds_columns),
-                                  findings)) {}
+        table_(table::Table::Bind(fs, Locate(request.table),
+                                  WithMasks(fs, Definition(attempt.adds_columns)), findings)) {}
 
   bool uses_declared_types() const { return declared_ != nullptr; }
 
   // Returns whether the run id had been committed before.
   bool Write(CommitReport& report, std::vector<pipeline::ReplacedPartition>& partitions) {
+    if (findings_.has_errors()) return false;
     table::CommitOptions options{.run = run_, .overwrite = overwrite_};
     if (!run_.id.empty()) {
       const std::optional<table::CommittedRun> earlier = table_.FindRun(run_.id);
@@ -179,6 +193,8 @@ class TableWriter {
         pipeline::LoadPlain(*source_,
                             {.fields = schema.fields,
                              .primary_keys = schema.primary_keys,
+                             .masked_fields = MaskedFields(),
+                             .secrets = secrets_.get(),
                              .op_column = request_.op_column,
                              .order_columns = table::OrderColumns(schema.options),
                              .spelled_columns = table::SpelledOrderColumns(schema.options),
@@ -224,6 +240,64 @@ class TableWriter {
     return definition;
   }
 
+  // A column without rows takes the mask of the source's column of its name.
+  table::StoredMasks MasksToApply(FileSystem& fs, const std::vector<paimon::DataField>& fields,
+                                  const table::StoredMasks& source) const {
+    table::StoredMasks masks = stored_ ? table::MasksOf(*stored_) : table::StoredMasks();
+    if (source.empty()) return masks;
+    const bool has_rows = stored_ && StoreAt(fs, Locate(request_.table)).LatestSnapshotId();
+    for (const paimon::DataField& field : fields) {
+      if (has_rows && paimon::FindField(stored_->fields, field.name)) continue;
+      for (const auto& [path, mask] : source) {
+        if (mask.binds && (path == field.name || table::IsInside(path, field.name))) {
+          masks.emplace(path, mask);
+        }
+      }
+    }
+    return masks;
+  }
+
+  table::Definition WithMasks(FileSystem& fs, table::Definition definition) {
+    const table::StoredMasks source = MasksOfSource(fs, *source_);
+    const table::StoredMasks masks = MasksToApply(fs, definition.fields, source);
+    masked_ = {.fields = CastFields(definition.fields),
+               .primary_key = stored_ ? stored_->primary_keys : definition.primary_keys,
+               .partition_by = stored_ ? stored_->partition_keys : definition.partition_keys};
+    pipeline::AddMasks(masked_.fields, masks);
+    Diagnostics conflicts;
+    const table::StoredMasks held =
+        pipeline::TakeInputMasks(masked_, {.source = source}, conflicts);
+    pipeline::CheckMasks(masked_, conflicts);
+    for (Diagnostic finding : conflicts.all()) {
+      finding.hint = "`table write` applies the table's masks: choose others with `lakepact run`";
+      findings_.Add(std::move(finding));
+    }
+    if (findings_.has_errors()) return definition;
+    secrets_ = std::make_unique<pipeline::WriteSecrets>(
+        fs, target::Destination{.table = Locate(request_.table)}, masked_.fields, held);
+    if (secrets_->masks().empty()) return definition;
+    definition.evolves = true;
+    definition.remembered = secrets_->options();
+    table::FieldNotes& notes =
+        definition.notes.emplace(pipeline::NotesOf(masked_.fields, secrets_->masks()));
+    // Only a contract can tell a format that the table has not learnt.
+    for (const auto& [path, mask] : masks) {
+      if (!mask.format) notes[path].erase(table::kFormatNote);
+    }
+    return definition;
+  }
+
+  // With the types that the table has settled on.
+  std::vector<contract::Field> MaskedFields() const {
+    if (secrets_->masks().empty() && !table::MasksOf(table_.schema()).empty()) {
+      throw Error(codes::kConflict, "another writer has just masked a column of the table",
+                  "run again");
+    }
+    std::vector<contract::Field> fields = CastFields(table_.schema().fields);
+    CopyMasks(masked_.fields, fields);
+    return fields;
+  }
+
   const WriteRequest& request_;
   Diagnostics& findings_;
   std::optional<paimon::TableSchema> stored_;
@@ -231,6 +305,9 @@ class TableWriter {
   table::RunIdentity run_;
   std::unique_ptr<source::Source> source_;
   std::unique_ptr<source::Source> declared_;
+  // `WithMasks` fills these two.
+  contract::Asset masked_;
+  std::unique_ptr<pipeline::WriteSecrets> secrets_;
   table::Table table_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "app/core/assets.h"
 #include "app/engine/asset_sources.h"
+#include "app/engine/destinations.h"
 #include "app/engine/intake_parts.h"
 #include "app/engine/kept_rows.h"
 #include "app/engine/outputs.h"
@@ -15,7 +16,7 @@
 #include "app/engine/skipped_rules.h"
 #include "app/engine/table_freshness.h"
 #include "app/engine/variables.h"
-#include "pipeline/field_notes.h"
+#include "pipeline/input_masks.h"
 #include "table/options.h"
 
 namespace lakepact::app {
@@ -32,24 +33,12 @@ void RequireOneAsset(const contract::Contract& contract, const CheckRequest& req
               "name the asset");
 }
 
-// `check` judges a table as it is. A run must not take a masked value for a real one that has
-// passed, unless it stores that column masked too.
-MasksByPath MaskedInput(FileSystem& fs, const contract::Contract& contract,
-                        const contract::Asset& asset, std::string_view contract_file,
-                        CheckRequest own, const RunRequest* run, const source::Source& source) {
-  const bool is_parquet =
-      std::ranges::contains(source.inputs(), source::Format::kParquet, &source::Input::format);
-  if (own.stream != nullptr || (run != nullptr ? !run->reads_table || run->replay : !is_parquet)) {
-    return {};
-  }
-  if (run != nullptr && own.warehouse.empty()) own.warehouse = run->warehouse;
-  MasksByPath masks = MasksOfSource(fs, contract, asset, contract_file, own);
-  if (run == nullptr || masks.empty()) return masks;
-  contract::Asset stored = asset;
-  pipeline::OverrideMasks(stored, own.masks);
-  table::FieldNotes notes = pipeline::NotesOf(stored.fields);
-  std::erase_if(masks, [&](const auto& mask) { return !notes[mask.first].contains("mask"); });
-  return masks;
+// Marks the fields whose values come masked, and returns those masks. `check` stores nothing, so it
+// cannot mask a value twice.
+table::StoredMasks TakeMaskedInput(contract::Asset& asset, const pipeline::InputMasks& input,
+                                   const RunRequest* run, Diagnostics& findings) {
+  Diagnostics of_a_run;
+  return pipeline::TakeInputMasks(asset, input, run != nullptr ? findings : of_a_run);
 }
 
 // Null unless the run fills such a column.
@@ -66,6 +55,7 @@ void JudgeIdleRun(FileSystem& fs, const contract::Contract& contract, const cont
                   Diagnostics& findings) {
   if (findings.has_errors()) return;
   if (!run.check.all_assets) RequireSkippedRules(contract, {&asset}, run.check);
+  RequireStoredMasks(fs, asset, ChooseTarget(run, asset, contract_file), findings);
   if (run.replay || !PromisesFreshness(contract, asset) ||
       !std::ranges::contains(findings.all(), codes::kNothingToLoad, &Diagnostic::code)) {
     return;
@@ -81,25 +71,35 @@ void JudgeIdleRun(FileSystem& fs, const contract::Contract& contract, const cont
 Report WithJob(FileSystem& fs, const Document& document, const CheckRequest& request,
                RunRequest* run, Diagnostics& findings, const OpenRows& open, const UseJob& use) {
   Report report;
-  const std::optional<contract::Contract> contract = LoadContract(fs, document, request, findings);
+  std::optional<contract::Contract> contract = LoadContract(fs, document, request, findings);
   if (!contract || findings.has_errors()) return report;
   report.contract = contract->id.empty() ? contract->name : contract->id;
   report.contract_version = contract->version;
   if (run == nullptr) RequireOneAsset(*contract, request);
   if (run != nullptr)
     std::ranges::for_each(std::views::keys(run->options), table::RefuseMisspeltOption);
-  const contract::Asset* const asset = ChooseAsset(*contract, request.asset, findings);
-  if (asset == nullptr) return report;
+  const contract::Asset* const chosen = ChooseAsset(*contract, request.asset, findings);
+  if (chosen == nullptr) return report;
+  contract::Asset* const asset = &contract->assets[chosen - contract->assets.data()];
   report.asset = asset->name;
   RefuseRowSettings(*asset, findings);
   RefuseOutputSettings(*asset, run, findings);
   const CheckRequest own = OwnRequest(*contract, *asset, request);
   if (run != nullptr) run->check = own;
+  const bool has_target = run != nullptr && !findings.has_errors();
+  const target::Destination target =
+      has_target ? ChooseTarget(*run, *asset, document.name) : target::Destination();
+  SettleMasks(fs, *asset, request.masks, has_target ? &target : nullptr);
   const auto source = open(*contract, *asset, own, report);
   if (!source && run != nullptr) {
     JudgeIdleRun(fs, *contract, *asset, document.name, *run, report, findings);
   }
   if (!source) return report;
+  pipeline::InputMasks input{
+      .source = request.source_masks ? table::ParseMasks(*request.source_masks)
+                                     : MasksOfSource(fs, *source, run == nullptr || run->replay)};
+  const auto links = OpenLinks(fs, *asset, document.name, request.warehouse, input.links, findings);
+  const table::StoredMasks held = TakeMaskedInput(*asset, input, run, findings);
   const WritePlan plan = PlanWrite(fs, *contract, *asset, document.name, request, run);
   const auto others = FindReferencedAssets(fs, *asset, document.name, request, run,
                                            plan.strategy != contract::Strategy::kOverwrite);
@@ -109,6 +109,7 @@ Report WithJob(FileSystem& fs, const Document& document, const CheckRequest& req
   const pipeline::Job job(
       *contract, plan.input, *source,
       {.masks = request.masks,
+       .held_masks = held,
        .changes = plan.changes,
        .context = {.others = others.get(),
                    .masked_elsewhere = request.masked_elsewhere,
@@ -116,9 +117,8 @@ Report WithJob(FileSystem& fs, const Document& document, const CheckRequest& req
                    .kept = dimension ? nullptr : kept.get(),
                    .versions = dimension ? kept.get() : nullptr,
                    .version_start = VersionStart(plan.filled),
-                   .masked_input =
-                       MaskedInput(fs, *contract, *asset, document.name, own, run, *source)},
-       .links = OpenLinks(fs, *asset, document.name, request.warehouse, findings),
+                   .masked_input = pipeline::MasksHidingRules(asset->fields, held, run != nullptr)},
+       .links = links,
        .memory_limit = request.memory_limit,
        .progress = request.progress,
        .cancelled = request.cancelled},
