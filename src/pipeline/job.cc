@@ -12,6 +12,7 @@
 #include "pipeline/comparable.h"
 #include "pipeline/misspelt_columns.h"
 #include "pipeline/schema_policy.h"
+#include "pipeline/shifted_values.h"
 #include "pipeline/staged_pass.h"
 #include "source/columns.h"
 #include "transform/links.h"
@@ -157,8 +158,9 @@ Outcome Job::Execute(decltype(PassOptions::consume) consume, Diagnostics& findin
 }
 
 PassOptions Job::Observe(decltype(PassOptions::consume) consume, Observations& seen) const {
-  consume = [this, &seen, next = std::move(consume)](const cast::Batch& batch,
-                                                     const Verdict& verdict) {
+  consume = [this, &seen, shifted = ShiftedValues(*source_, asset_.primary_key),
+             next = std::move(consume)](const cast::Batch& batch, Verdict verdict) {
+    shifted.Withhold(batch, verdict);
     seen.sampler.Add(*source_, batch, verdict);
     if (next) next(batch, verdict);
   };
