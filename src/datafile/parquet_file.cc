@@ -66,7 +66,7 @@ void ParquetFile::Append(const RowGroup& group) {
   const bool has_ordinal = row_groups_ <= std::numeric_limits<int16_t>::max();
   target.Finish(source->total_byte_size(), static_cast<int16_t>(has_ordinal ? row_groups_ : -1));
   ++row_groups_;
-  Write(std::string_view(*group.bytes).substr(begin, end - begin));
+  Write(std::string_view(*group.bytes).substr(begin - group.first_byte, end - begin));
 
   written_.rows += source->num_rows();
   written_.columns.resize(group.columns.size());

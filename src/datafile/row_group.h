@@ -19,9 +19,10 @@ class WriterProperties;
 namespace lakepact::datafile {
 
 struct RowGroup {
-  /// A Parquet file with this one row group, and its footer.
+  /// Of a Parquet file, from `first_byte` on. `metadata` describes this one row group in it.
   std::shared_ptr<arrow::Buffer> bytes;
   std::shared_ptr<parquet::FileMetaData> metadata;
+  int64_t first_byte = 0;
   /// For the footer, one per leaf column; null where there are none.
   std::vector<std::shared_ptr<parquet::EncodedStatistics>> leaf_stats;
   /// One per top-level column. Bounds are null only if it is nested or all null and NaN.

@@ -27,6 +27,12 @@ bool HoldsKeptDeletes(const paimon::DataFileMeta& file) {
   return file.delete_row_count == file.row_count && file.file_name.contains(kNameMark);
 }
 
+paimon::TableSchema ForKeptDeletes(paimon::TableSchema schema) {
+  schema.options["data-file.prefix"] =
+      paimon::WriteSettings(schema.options, /*has_key=*/true).file_prefix + std::string(kNameMark);
+  return schema;
+}
+
 KeptDeletes::KeptDeletes(const paimon::DataFiles& data, const Layout& layout,
                          const Rewrite& rewrite)
     : data_(data),
@@ -55,11 +61,8 @@ bool KeptDeletes::Keeps(int8_t kind, int64_t number) {
 
 RunWriter& KeptDeletes::Writer() {
   if (writer_) return *writer_;
-  paimon::TableSchema schema = data_.schema();
-  schema.options["data-file.prefix"] =
-      paimon::WriteSettings(schema.options, /*has_key=*/true).file_prefix + std::string(kNameMark);
   const paimon::ManifestEntry& model = *rewrite_.inputs.front();
-  return writer_.emplace(data_.store(), schema,
+  return writer_.emplace(data_.store(), ForKeptDeletes(data_.schema()),
                          RunPlace{.partition = model.partition,
                                   .bucket = model.bucket,
                                   .total_buckets = model.total_buckets,

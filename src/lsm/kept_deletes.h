@@ -26,6 +26,9 @@ int64_t DeleteRetention(const paimon::Options& options);
 /// that of its oldest delete.
 bool HoldsKeptDeletes(const paimon::DataFileMeta& file);
 
+/// `schema`, with the prefix that names such files.
+paimon::TableSchema ForKeptDeletes(paimon::TableSchema schema);
+
 /// Destroying it before `Finish` returns removes its files.
 class KeptDeletes {
  public:

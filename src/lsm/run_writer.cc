@@ -30,13 +30,6 @@ namespace {
 constexpr int64_t kMaxGroupBytes = int64_t{32} << 20;
 constexpr int64_t kMinGroupBytes = int64_t{16} << 20;
 
-// What a manifest says of the keys in some consecutive rows.
-struct KeySummary {
-  Key first;
-  Key last;
-  int64_t retractions = 0;
-};
-
 struct EncodedGroup {
   datafile::RowGroup group;
   KeySummary keys;
@@ -106,6 +99,16 @@ class RunWriter::Impl {
       if (waiting_bytes_ >= group_bytes_) StartGroup(std::launch::async);
     }
   }
+
+  void WriteEncoded(EncodedGroup encoded) {
+    if (!waiting_.empty()) StartGroup(std::launch::async);
+    if (std::ssize(encoding_) > encoders_) AppendOldest();
+    std::promise<EncodedGroup> done;
+    done.set_value(std::move(encoded));
+    encoding_.push_back(done.get_future());
+  }
+
+  const datafile::RowGroupEncoder& encoder() const { return encoder_; }
 
   std::vector<paimon::ManifestEntry> Finish() {
     if (!waiting_.empty()) {
@@ -215,6 +218,12 @@ RunWriter::RunWriter(const paimon::Store& store, const paimon::TableSchema& sche
 RunWriter::~RunWriter() = default;
 
 void RunWriter::Write(const std::shared_ptr<arrow::RecordBatch>& rows) { impl_->Write(rows); }
+
+void RunWriter::WriteEncoded(datafile::RowGroup group, KeySummary keys) {
+  impl_->WriteEncoded({std::move(group), std::move(keys)});
+}
+
+const datafile::RowGroupEncoder& RunWriter::encoder() const { return impl_->encoder(); }
 
 std::vector<paimon::ManifestEntry> RunWriter::Finish() { return impl_->Finish(); }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "datafile/row_group.h"
 #include "paimon/manifest.h"
 #include "paimon/store.h"
 
@@ -23,6 +24,13 @@ struct RunPlace {
   std::string only_file;
 };
 
+/// What a manifest says of the keys in some consecutive rows.
+struct KeySummary {
+  std::vector<Datum> first;
+  std::vector<Datum> last;
+  int64_t retractions = 0;
+};
+
 /// Writes one sorted run as Parquet files, rolled at `target-file-size`. It encodes
 /// on threads of its own while the caller goes on. For one thread at a time. Destroying it before
 /// `Finish` returns removes every file that it wrote.
@@ -38,6 +46,10 @@ class RunWriter {
   /// for an append table, its columns. Text may be dictionary-encoded. Throws Error with kIo, after
   /// which the writer is of no use.
   void Write(const std::shared_ptr<arrow::RecordBatch>& rows);
+
+  /// Takes a row group that is as `encoder()` would make it. `keys` is empty for an append table.
+  void WriteEncoded(datafile::RowGroup group, KeySummary keys);
+  const datafile::RowGroupEncoder& encoder() const;
 
   /// The files, in key order. They are durable on return and then belong to the caller.
   std::vector<paimon::ManifestEntry> Finish();

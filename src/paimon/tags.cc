@@ -11,6 +11,7 @@ namespace lakepact::paimon {
 namespace {
 
 constexpr std::string_view kPrefix = "tag-";
+constexpr std::string_view kKeptPrefix = "lakepact-snapshot-";
 
 std::string TagFolder(const Store& store) { return io::Join(store.root(), "tag"); }
 
@@ -31,6 +32,12 @@ std::string TagContent(const Store& store, const Snapshot& snapshot) {
 }
 
 }  // namespace
+
+std::string KeptSnapshotTag(int64_t id) { return fmt::format("{}{}", kKeptPrefix, id); }
+
+bool IsKeptSnapshot(std::string_view tag) {
+  return tag.starts_with(kKeptPrefix) && ParseInt64(tag.substr(kKeptPrefix.size()));
+}
 
 std::string TagPath(const Store& store, std::string_view name) {
   constexpr size_t kMaxBytes = 200;

@@ -17,6 +17,11 @@ struct Tag {
   Snapshot snapshot;
 };
 
+/// The tag by which a purge keeps a snapshot that lies before one which it has to remove. Expiry
+/// treats it as that snapshot.
+std::string KeptSnapshotTag(int64_t id);
+bool IsKeptSnapshot(std::string_view tag);
+
 std::string TagPath(const Store& store, std::string_view name);
 
 std::optional<Snapshot> FindTag(const Store& store, std::string_view name);

@@ -30,6 +30,22 @@ Snapshot SnapshotById(const Store& store, int64_t id) {
   ThrowMissing(store, fmt::to_string(id));
 }
 
+// A snapshot that a purge has kept was the newest until the next one, if that is known too.
+std::optional<Snapshot> KeptAsOf(const Store& store, int64_t millis) {
+  std::optional<Snapshot> found;
+  for (Tag& tag : ListTags(store)) {
+    if (IsKeptSnapshot(tag.name) && tag.snapshot.time_millis <= millis &&
+        (!found || tag.snapshot.id > found->id)) {
+      found = std::move(tag.snapshot);
+    }
+  }
+  if (!found) return std::nullopt;
+  const int64_t next = found->id + 1;
+  const bool is_known = found->time_millis == millis || store.FindSnapshot(next) ||
+                        FindTag(store, KeptSnapshotTag(next));
+  return is_known ? found : std::nullopt;
+}
+
 Snapshot SnapshotAsOf(const Store& store, int64_t millis) {
   std::optional<Snapshot> found;
   int64_t low = store.EarliestSnapshotId().value_or(1);
@@ -44,6 +60,7 @@ Snapshot SnapshotAsOf(const Store& store, int64_t millis) {
       found = std::move(snapshot);  // If it has expired meanwhile, so have those before it.
     }
   }
+  if (!found) found = KeptAsOf(store, millis);
   if (!found) ThrowMissing(store, "as old as that");
   return *std::move(found);
 }

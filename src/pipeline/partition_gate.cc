@@ -24,9 +24,13 @@ void PartitionGate::Count(const cast::Batch& batch, const Verdict& verdict) {
 
 PartitionGate::Verdicts PartitionGate::Filter(const cast::Batch& batch, const Verdict& verdict) {
   const int input = batch.origin.input;
-  Rows elsewhere;
+  const Rows purged =
+      plan_.find_purged ? plan_.find_purged(batch, grouper_.stored_fields()) : Rows();
+  Rows elsewhere = purged;
   Rows superseded;
-  for (const PartitionGroup& group : grouper_.Group(batch, verdict)) {
+  for (PartitionGroup& group : grouper_.Group(batch, verdict)) {
+    group.rows = columnar::Difference(group.rows, purged);
+    if (group.rows.empty()) continue;
     if (plan_.reread.contains(input) &&
         !plan_.rebuilt.contains(DigestPartition(group.values, columns_))) {
       tally_.Add(group.values, input, 0, 0);
@@ -51,6 +55,7 @@ PartitionGate::Verdicts PartitionGate::Filter(const cast::Batch& batch, const Ve
   rejected_elsewhere_ += rejected;
   accepted_elsewhere_ += std::ssize(elsewhere) - rejected;
   superseded_ += std::ssize(superseded);
+  purged_ += std::ssize(purged);
   return verdicts;
 }
 
@@ -72,6 +77,8 @@ void PartitionGate::Correct(Outcome& outcome) const {
   const int64_t read = std::min(rows, outcome.rows_read);
   outcome.rows_read -= read;
   outcome.rows_added -= rows - read;
+  outcome.rows_read += purged_;
+  outcome.rows_removed += purged_;
 }
 
 }  // namespace lakepact::pipeline

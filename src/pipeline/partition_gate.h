@@ -27,7 +27,8 @@ class PartitionGate {
   void Count(const cast::Batch& batch, const Verdict& verdict);
   Verdicts Filter(const cast::Batch& batch, const Verdict& verdict);
 
-  /// Takes the rows that earlier files have in other partitions out of the job's counts.
+  /// Takes the rows that earlier files have in other partitions out of the job's counts, and
+  /// counts purged rows as removed.
   void Correct(Outcome& outcome) const;
   int64_t rows_superseded() const { return superseded_; }
   const PartitionCounts& counts() const { return tally_.counts(); }
@@ -41,6 +42,7 @@ class PartitionGate {
   const PartitionPlan& plan_;
   PartitionTally tally_;
   std::atomic<int64_t> superseded_ = 0;
+  std::atomic<int64_t> purged_ = 0;
   std::atomic<int64_t> accepted_elsewhere_ = 0;
   std::atomic<int64_t> rejected_elsewhere_ = 0;
 };

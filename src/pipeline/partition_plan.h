@@ -3,10 +3,16 @@
 #include <cstdint>
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "lakepact/datum.h"
+
+namespace lakepact::cast {
+struct Batch;
+struct FieldRef;
+}  // namespace lakepact::cast
 
 namespace lakepact::pipeline {
 
@@ -28,7 +34,12 @@ struct PartitionPlan {
   /// The snapshot of the run that brought a row, given its input and its number.
   std::function<int64_t(int, int64_t)> brought_in;
 
-  bool leaves_rows_out() const { return !reread.empty() || replaced_in; }
+  /// The rows of a batch that were purged from the table, given the fields that it stores. They go
+  /// neither to the table nor to the quarantine.
+  std::function<std::vector<int32_t>(const cast::Batch&, std::span<const cast::FieldRef>)>
+      find_purged;
+
+  bool leaves_rows_out() const { return !reread.empty() || replaced_in || find_purged; }
 };
 
 }  // namespace lakepact::pipeline

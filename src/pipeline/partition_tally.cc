@@ -87,7 +87,7 @@ std::vector<PartitionGroup> GroupRows(const std::vector<ArrayPtr>& values,
 PartitionGrouper::PartitionGrouper(const Job& job, const paimon::TableSchema& schema,
                                    const std::vector<AddedColumn>& added, const std::string& run_id,
                                    const target::Moment& now)
-    : fields_(paimon::PartitionFields(schema)) {
+    : job_(&job), fields_(paimon::PartitionFields(schema)) {
   for (const paimon::DataField& field : fields_) {
     Column& column = columns_.emplace_back();
     for (const cast::FieldRef& given : job.stored_fields()) {

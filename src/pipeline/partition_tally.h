@@ -43,6 +43,8 @@ class PartitionGrouper {
   /// whose partition value is withheld.
   std::vector<PartitionGroup> Group(const cast::Batch& batch, const Verdict& verdict) const;
 
+  std::span<const cast::FieldRef> stored_fields() const { return job_->stored_fields(); }
+
  private:
   struct Column {
     /// One of these gives its values; neither does if the target fills it.
@@ -50,6 +52,7 @@ class PartitionGrouper {
     std::optional<AddedValues> added;
   };
 
+  const Job* job_;
   std::vector<paimon::DataField> fields_;
   std::vector<Column> columns_;
 };

@@ -7,6 +7,7 @@
 #include "lakepact/diagnostic.h"
 #include "publish/cleanup.h"
 #include "publish/refs.h"
+#include "publish/retention.h"
 #include "publish/snapshot_writer.h"
 
 namespace lakepact::publish {
@@ -76,7 +77,11 @@ class Attempt {
       AddSnapshot(id);
       if (!exact_ && id < goal_.snapshot_id && !WriteVersion()) return;
     }
-    for (const paimon::Tag& tag : goal_.tags) AddTagged(tag.snapshot);
+    for (const paimon::Tag& tag : goal_.tags) {
+      if (paimon::IsKeptSnapshot(tag.name)) continue;
+      if (tag.snapshot.properties.contains(kCleanedProperty)) DropUncleaned(tag.snapshot.id);
+      AddTagged(tag.snapshot);
+    }
     MarkTagsDone(view_, goal_.tags);
     if (WriteVersion() && !exact_) RetireAbandonedVersions();
   }
@@ -88,6 +93,13 @@ class Attempt {
     const iceberg::Snapshot* parent = view_.snapshots.empty() ? nullptr : &view_.snapshots.back();
     view_.snapshots.push_back(Write(*commit, parent, sequence, sequence));
     view_.last_sequence_number = sequence;
+  }
+
+  void DropUncleaned(int64_t id) {
+    if (id == view_.snapshots.back().snapshot_id) return;
+    std::erase_if(view_.snapshots, [&](const iceberg::Snapshot& snapshot) {
+      return snapshot.snapshot_id == id && !snapshot.summary.contains(kCleanedProperty);
+    });
   }
 
   /// A tagged commit that the history lacks gets a snapshot that stands alone.

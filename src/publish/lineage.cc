@@ -7,6 +7,7 @@
 
 #include "io/path.h"
 #include "lakepact/diagnostic.h"
+#include "publish/retention.h"
 
 namespace lakepact::publish {
 namespace {
@@ -48,6 +49,7 @@ void Stamp(iceberg::Snapshot& snapshot, const paimon::Snapshot& source, const st
   snapshot.summary[kIdentityKey] = paimon::CommitIdentity(source);
   snapshot.summary[kEngineKey] = kEngine;
   if (!rule.empty()) snapshot.summary[kRuleKey] = rule;
+  if (source.properties.contains(kCleanedProperty)) snapshot.summary[kCleanedProperty] = "true";
 }
 
 bool IsMadeFrom(const iceberg::Snapshot& snapshot, const paimon::Snapshot& commit) {

@@ -16,6 +16,7 @@ std::string Digest(std::span<const paimon::Tag> tags) {
   std::string text;
   for (const paimon::Tag& tag : tags) {
     text += fmt::format("{}/{}/", tag.name, paimon::CommitIdentity(tag.snapshot));
+    if (tag.snapshot.properties.contains(kCleanedProperty)) text += "cleaned/";
   }
   return fmt::format("{:016x}", std::hash<std::string>()(text));
 }
@@ -24,7 +25,12 @@ std::string Digest(std::span<const paimon::Tag> tags) {
 
 std::vector<paimon::Tag> TagsToPublish(const paimon::Store& store) {
   std::vector<paimon::Tag> tags = paimon::ListTags(store);
-  std::erase_if(tags, [](const auto& tag) { return tag.name == kPinTag || tag.name == "main"; });
+  std::erase_if(tags, [](const auto& tag) {
+    // The view keeps such a snapshot if it can stay as it is, but does not make one for it.
+    const bool is_remade =
+        paimon::IsKeptSnapshot(tag.name) && tag.snapshot.properties.contains(kCleanedProperty);
+    return tag.name == kPinTag || tag.name == "main" || is_remade;
+  });
   return tags;
 }
 

@@ -1,5 +1,9 @@
 #include "publish/retention.h"
 
+#include <algorithm>
+#include <map>
+
+#include "datafile/partitioner.h"
 #include "io/path.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/iceberg/manifest.h"
@@ -27,7 +31,48 @@ StoredView ReadView(const paimon::Store& store) {
   return view;
 }
 
+// The partitions that a manifest names, by `datafile::PartitionKey`.
+struct NamedPartitions {
+  std::set<std::string> live;
+  std::set<std::string> removed;
+};
+
 }  // namespace
+
+std::set<int64_t> SnapshotsWithEmptiedPartitions(
+    FileSystem& fs, const std::string& table_path,
+    const std::function<bool(const std::string&, std::span<const Datum>)>& counts) {
+  const StoredView view = ReadView(paimon::Store(fs, io::Absolute(table_path)));
+  if (!view.metadata) return {};
+  std::map<std::string, NamedPartitions> known;
+  const auto read = [&](const iceberg::ManifestFile& manifest) -> const NamedPartitions& {
+    const auto [named, is_new] = known.try_emplace(manifest.manifest_path);
+    if (!is_new) return named->second;
+    iceberg::ReadManifest(fs, manifest, {.column_stats = false}, [&](const auto& entry) {
+      const iceberg::DataFile& file = entry.data_file;
+      if (entry.is_live()) {
+        named->second.live.insert(datafile::PartitionKey(file.partition));
+      } else if (counts(file.referenced_data_file.value_or(file.file_path), file.partition)) {
+        named->second.removed.insert(datafile::PartitionKey(file.partition));
+      }
+    });
+    return named->second;
+  };
+  std::set<int64_t> ids;
+  for (const iceberg::Snapshot& snapshot : view.metadata->snapshots) {
+    const auto manifests = iceberg::ReadManifestList(fs, snapshot.manifest_list);
+    std::set<std::string> emptied;
+    for (const iceberg::ManifestFile& manifest : manifests) {
+      if (manifest.deleted_files_count != 0) emptied.insert_range(read(manifest).removed);
+    }
+    for (size_t i = 0; i < manifests.size() && !emptied.empty(); ++i) {
+      const std::set<std::string>& live = read(manifests[i]).live;
+      std::erase_if(emptied, [&](const std::string& key) { return live.contains(key); });
+    }
+    if (!emptied.empty()) ids.insert(snapshot.snapshot_id);
+  }
+  return ids;
+}
 
 std::optional<int64_t> OldestNeededSnapshot(FileSystem& fs, const std::string& table_path) {
   const StoredView view = ReadView(paimon::Store(fs, io::Absolute(table_path)));

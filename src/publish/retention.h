@@ -5,11 +5,14 @@
 // files. The view then names no data file but those of the kept snapshots and of tags.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "lakepact/datum.h"
 #include "lakepact/file_system.h"
 
 namespace lakepact::publish {
@@ -18,12 +21,22 @@ namespace lakepact::publish {
 /// expiry spares its files. Users may not create, delete or list it.
 inline constexpr std::string_view kPinTag = "lakepact-iceberg-view";
 
+/// The property of a tag whose manifests a purge has written again, without the files that had
+/// left the table. The view then makes that tag's snapshot again too.
+inline constexpr const char* kCleanedProperty = "lakepact.cleaned";
+
 /// The Paimon snapshot that the view shows: it and all later ones must stay. 0 if the view is yet
 /// to be made, and nullopt if the table has no view.
 std::optional<int64_t> OldestNeededSnapshot(FileSystem& fs, const std::string& table_path);
 
 /// The bare names of the data files in any snapshot of the current view.
 std::set<std::string> DataFilesInView(FileSystem& fs, const std::string& table_path);
+
+/// The snapshots of the view that still name a removed file of a partition in which they have no
+/// file, if `counts` is true of that file's path and partition.
+std::set<int64_t> SnapshotsWithEmptiedPartitions(
+    FileSystem& fs, const std::string& table_path,
+    const std::function<bool(const std::string&, std::span<const Datum>)>& counts);
 
 /// Publishes, then drops the view's untagged snapshots below `first_kept`. Deletes the earlier
 /// versions that list a dropped snapshot, and every Iceberg file that only those needed, so no

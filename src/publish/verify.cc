@@ -98,7 +98,8 @@ class Verifier {
       Guard([&] { CheckCommit(tag.snapshot, files); });
     }
     tags_ = TagsToPublish(store_);
-    result_.tags = std::ssize(tags_);
+    result_.tags = std::ranges::count_if(
+        tags_, [](const paimon::Tag& tag) { return !paimon::IsKeptSnapshot(tag.name); });
   }
 
   void CheckCommit(const paimon::Snapshot& commit, const paimon::DataFiles& files) {
@@ -165,6 +166,7 @@ class Verifier {
     refs.erase("main");
     for (const paimon::Tag& tag : tags_) {
       const auto ref = refs.extract(tag.name);
+      if (!ref && paimon::IsKeptSnapshot(tag.name)) continue;
       if (!ref || ref.mapped().snapshot_id != tag.snapshot.id) {
         ReportBehind(
             fmt::format("the view has no ref {:?} to snapshot {}", tag.name, tag.snapshot.id));

@@ -4,15 +4,15 @@
 #include <arrow/record_batch.h>
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <map>
 #include <mutex>
 #include <roaring/roaring64map.hh>
 #include <utility>
 
 #include "base/parallel.h"
+#include "lsm/copy_without.h"
+#include "lsm/rewrite.h"
 #include "scan/table_scan.h"
-#include "table/append_files.h"
 #include "table/key_change.h"
 #include "table/key_rows.h"
 #include "table/row_note.h"
@@ -64,11 +64,6 @@ DeleteResult DeleteKeys(const Binding& binding, const RowSelection& selection) {
   return {.snapshot_id = result.snapshot_id, .rows = count};
 }
 
-struct Victim {
-  paimon::ManifestEntry entry;
-  std::shared_ptr<datafile::RowMask> rows = std::make_shared<datafile::RowMask>();
-};
-
 std::vector<int64_t> CountKeptAndDeleted(const datafile::RowMask& deleted) {
   std::vector<int64_t> counts;
   uint64_t next = 0;
@@ -81,63 +76,79 @@ std::vector<int64_t> CountKeptAndDeleted(const datafile::RowMask& deleted) {
   return counts;
 }
 
-void CopySurvivors(const paimon::DataFiles& table, const Victim& victim, AppendFiles& copies) {
-  if (std::cmp_equal(victim.rows->cardinality(), victim.entry.file.row_count)) return;
-  const auto stream =
-      table.Open(victim.entry, {.fields = table.schema().fields, .deleted = victim.rows}).ReadAll();
-  while (const std::optional<datafile::Batch> batch = stream->Next()) copies.Add(*batch->rows);
-  copies.Finish();
-}
+// Removes the files unless they are kept.
+struct Copies {
+  Copies(const paimon::DataFiles& table, size_t count) : data(table), files(count) {}
+  Copies(const Copies&) = delete;
+  Copies& operator=(const Copies&) = delete;
+  ~Copies() {
+    for (size_t i = 0; i < files.size() && !are_kept; ++i) lsm::RemoveFiles(data, files[i]);
+  }
 
-paimon::CommitRequest Replace(const paimon::Store& store, const std::vector<Victim>& victims,
-                              const std::deque<AppendFiles>& copies) {
+  const paimon::DataFiles& data;
+  /// Each victim has copies of its own, so that its rows stay in their order.
+  std::vector<std::vector<paimon::ManifestEntry>> files;
+  bool are_kept = false;
+};
+
+paimon::CommitRequest Replace(const paimon::Store& store, const std::vector<RowsInFile>& victims,
+                              const Copies& copies) {
   paimon::CommitRequest request;
   RowNote note;
   for (size_t i = 0; i < victims.size(); ++i) {
     request.deleted.push_back(victims[i].entry);
     RowNote::Move& move = note.moves.emplace_back(victims[i].entry.file.file_name);
     move.kept_and_deleted = CountKeptAndDeleted(*victims[i].rows);
-    for (paimon::ManifestEntry& entry : copies[i].Request(/*overwrite=*/false).added) {
+    for (const paimon::ManifestEntry& entry : copies.files[i]) {
       move.to.push_back(entry.file.file_name);
-      request.added.push_back(std::move(entry));
+      request.added.push_back(entry);
     }
   }
   AttachNote(store, note, request);
   return request;
 }
 
-DeleteResult RewriteFiles(const Binding& binding, const RowSelection& selection) {
+std::vector<RowsInFile> FindVictims(const Binding& binding, const RowSelection& selection) {
   std::mutex mutex;
-  std::map<const paimon::ManifestEntry*, size_t> numbers;
-  std::vector<Victim> victims;
-  const int64_t count =
-      ForEachMatch(binding, binding.store.LatestSnapshot(), selection, {},
-                   [&](scan::ScanBatch& found, const columnar::Rows& rows) {
-                     const columnar::ArrayPtr all = found.batch.Positions();
-                     const auto& positions = static_cast<const arrow::Int64Array&>(*all);
-                     const std::scoped_lock lock(mutex);
-                     const auto [number, is_new] = numbers.try_emplace(found.file, victims.size());
-                     if (is_new) victims.push_back({.entry = *found.file});
-                     datafile::RowMask& mask = *victims[number->second].rows;
-                     for (const int32_t row : rows)
-                       mask.add(static_cast<uint64_t>(positions.Value(row)));
-                   });
-  if (count == 0) return {};
-  const paimon::DataFiles table(binding.store, binding.schema);
-  // Each file has copies of its own, so that its rows stay in their order.
-  std::deque<AppendFiles> copies;
-  const WriteOptions options{.memory_limit = WriteOptions().memory_limit / CoreCount()};
-  for (size_t i = 0; i < victims.size(); ++i) copies.emplace_back(binding, options);
-  ParallelFor(victims.size(), [&](size_t i) { CopySurvivors(table, victims[i], copies[i]); });
-  const auto keep_files = [&](bool keep) {
-    for (AppendFiles& files : copies) files.KeepFiles(keep);
-  };
-  const CommitResult result =
-      CommitFilesOfRun(binding, Replace(binding.store, victims, copies), {}, keep_files);
-  return {.snapshot_id = result.snapshot_id, .rows = count};
+  std::map<const paimon::ManifestEntry*, std::shared_ptr<datafile::RowMask>> masks;
+  std::vector<RowsInFile> victims;
+  ForEachMatch(binding, binding.store.LatestSnapshot(), selection, {},
+               [&](scan::ScanBatch& found, const columnar::Rows& rows) {
+                 const columnar::ArrayPtr all = found.batch.Positions();
+                 const auto& positions = static_cast<const arrow::Int64Array&>(*all);
+                 const std::scoped_lock lock(mutex);
+                 std::shared_ptr<datafile::RowMask>& mask = masks[found.file];
+                 if (!mask) {
+                   mask = std::make_shared<datafile::RowMask>();
+                   victims.push_back({*found.file, mask});
+                 }
+                 for (const int32_t row : rows)
+                   mask->add(static_cast<uint64_t>(positions.Value(row)));
+               });
+  return victims;
 }
 
 }  // namespace
+
+DeleteResult DeleteAt(const paimon::Store& store, const paimon::TableSchema& schema,
+                      const std::vector<RowsInFile>& victims) {
+  if (victims.empty()) return {};
+  const Binding binding = Binding::Of(store, schema);
+  const paimon::DataFiles data(store, schema);
+  Copies copies(data, victims.size());
+  ParallelFor(victims.size(), [&](size_t i) {
+    copies.files[i] = lsm::CopyWithout(data, victims[i].entry, *victims[i].rows);
+  });
+  DeleteResult result;
+  for (const RowsInFile& victim : victims) {
+    result.rows += static_cast<int64_t>(victim.rows->cardinality());
+  }
+  result.snapshot_id =
+      CommitFilesOfRun(binding, Replace(store, victims, copies), {}, [&](bool keep) {
+        copies.are_kept = keep;
+      }).snapshot_id;
+  return result;
+}
 
 DeleteResult DeleteRows(const paimon::Store& store, const paimon::TableSchema& schema,
                         const RowSelection& selection) {
@@ -149,7 +160,8 @@ DeleteResult DeleteRows(const paimon::Store& store, const paimon::TableSchema& s
   }
   DeleteResult result;
   paimon::RedoIfStale(schema, [&] {
-    result = has_key ? DeleteKeys(binding, selection) : RewriteFiles(binding, selection);
+    result = has_key ? DeleteKeys(binding, selection)
+                     : DeleteAt(store, schema, FindVictims(binding, selection));
   });
   return result;
 }

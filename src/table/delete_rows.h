@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "columnar/arrays.h"
+#include "datafile/reader.h"
 #include "lakepact/predicate.h"
 #include "paimon/store.h"
 
@@ -22,6 +23,12 @@ struct RowSelection {
   std::function<columnar::Rows(const arrow::RecordBatch&)> matching;
 };
 
+/// Some rows of a data file, by their positions.
+struct RowsInFile {
+  paimon::ManifestEntry entry;
+  std::shared_ptr<const datafile::RowMask> rows;
+};
+
 struct DeleteResult {
   /// Nullopt if no row matched, and so nothing was committed.
   std::optional<int64_t> snapshot_id;
@@ -34,5 +41,10 @@ struct DeleteResult {
 /// again after a lost race; throws as `Table::Bind` and `Write::Commit` do.
 DeleteResult DeleteRows(const paimon::Store& store, const paimon::TableSchema& schema,
                         const RowSelection& selection);
+
+/// The same for known rows of an append table's live files. Throws Error with kStaleCommit if one
+/// of the files has left the table.
+DeleteResult DeleteAt(const paimon::Store& store, const paimon::TableSchema& schema,
+                      const std::vector<RowsInFile>& victims);
 
 }  // namespace lakepact::table

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "io/cleanup.h"
 #include "io/path.h"
+#include "paimon/masking.h"
 #include "table/run_record.h"
 
 namespace lakepact::table {
@@ -130,9 +131,11 @@ std::optional<bool> RunLog::OwnsSnapshot(const RunRecord& claim) const {
 bool RunLog::HoldsDataFile(const RunRecord& claim) const {
   const std::optional<int64_t> id = store_.EarliestSnapshotId();
   const std::optional<paimon::Snapshot> oldest = id ? store_.FindSnapshot(*id) : std::nullopt;
-  return oldest && std::ranges::any_of(
-                       store_.ReadEntries(store_.ReadAllManifests(*oldest)),
-                       [&](const auto& entry) { return entry.file.file_name == claim.data_file; });
+  return oldest &&
+         std::ranges::any_of(store_.ReadEntries(store_.ReadAllManifests(*oldest)),
+                             [&](const auto& entry) {
+                               return paimon::FirstName(entry.file.file_name) == claim.data_file;
+                             });
 }
 
 void RunLog::Seal(const RunRecord& claim) const {

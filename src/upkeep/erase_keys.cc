@@ -1,16 +1,22 @@
 #include "upkeep/erase_keys.h"
 
+#include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 #include <algorithm>
 #include <bit>
+#include <cstring>
+#include <map>
+#include <numeric>
+#include <ranges>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 
+#include "base/parallel.h"
 #include "datafile/partitioner.h"
+#include "lsm/copy_without.h"
 #include "lsm/key_range.h"
-#include "lsm/rewrite.h"
-#include "lsm/run_writer.h"
-#include "paimon/buckets.h"
+#include "lsm/masks.h"
 #include "paimon/hash_file.h"
 #include "table/key_rows.h"
 #include "upkeep/new_files.h"
@@ -18,129 +24,234 @@
 namespace lakepact::upkeep {
 namespace {
 
-constexpr int64_t kMemoryLimit = int64_t{256} << 20;
+using table::RowsInFile;
 
-class Eraser {
+// What goes from one bucket.
+struct Erasure {
+  lsm::BucketId bucket;
+  std::vector<RowsInFile> files;
+  /// Those that no key of the bucket has afterwards.
+  std::unordered_set<int32_t> hashes;
+  int64_t visible_rows = 0;
+  bool erases_deletes = false;
+};
+
+// Finds every version of the keys that have a selected one. It reads only keys and kinds.
+class BucketPlanner {
  public:
-  Eraser(const paimon::DataFiles& data, const table::RowSelection& selection)
-      : data_(data),
-        selection_(selection),
-        layout_(data.schema()),
-        bucketing_(data.schema()),
-        files_(data.store()) {}
+  BucketPlanner(const paimon::DataFiles& data, const lsm::Entries& files,
+                const std::vector<RowsInFile>& selected)
+      : data_(data), files_(files), fields_(lsm::Layout(data.schema()).key_fields()) {
+    key_columns_.resize(fields_.size());
+    std::ranges::iota(key_columns_, 0);
+    fields_.push_back(paimon::ValueKindField());
+    for (const RowsInFile& file : selected) selected_[file.entry.file.file_name] = &file;
+  }
 
-  table::DeleteResult Run(Traces& traces) {
-    request_.base = data_.store().LatestSnapshot();
-    if (!request_.base) return {};
-    const std::vector<paimon::ManifestEntry> live = data_.store().LiveEntries(*request_.base);
-    std::set<lsm::BucketId> buckets;
-    for (const auto& entry : traces.InFiles(live)) buckets.insert(lsm::BucketOf(entry));
-    if (buckets.empty()) return {};
-    request_.index_added = paimon::ReadIndex(data_.store(), *request_.base);
-    for (const auto& [bucket, inputs] : lsm::GroupByBucket(live)) {
-      if (buckets.contains(bucket)) Rewrite(bucket, inputs);
+  Erasure Plan() {
+    for (const RowsInFile* const file : std::views::values(selected_)) NoteKeys(*file);
+    gone_hashes_ = hashes_;
+    for (const paimon::ManifestEntry* const entry : files_) NoteVersions(*entry);
+    const lsm::Masks hidden = FindHidden();
+    Erasure erasure{.bucket = lsm::BucketOf(*files_.front())};
+    std::map<const paimon::ManifestEntry*, datafile::RowMask> dropped;
+    for (const Key& key : std::views::values(keys_)) {
+      bool is_visible = false;
+      for (const Version& version : key.versions) {
+        const auto mask = hidden.find(version.file->file.file_name);
+        const bool shows =
+            !version.retracts && (mask == hidden.end() || !mask->second.contains(version.position));
+        is_visible |= shows;
+        if (shows && !IsSelected(version)) {
+          gone_hashes_.erase(key.hash);
+          continue;
+        }
+        dropped[version.file].add(version.position);
+        erasure.visible_rows += shows ? 1 : 0;
+      }
+      erasure.erases_deletes |= !is_visible;
     }
-    request_.properties["lakepact.purge"] = erased_deletes_ ? "deletes" : "rows";
-    return {.snapshot_id = files_.Commit(data_.schema(), request_), .rows = rows_};
+    for (auto& [entry, rows] : dropped) {
+      erasure.files.push_back({*entry, std::make_shared<datafile::RowMask>(std::move(rows))});
+    }
+    erasure.hashes = std::move(gone_hashes_);
+    return erasure;
   }
 
  private:
-  void Rewrite(const lsm::BucketId& bucket, const lsm::Entries& inputs) {
-    const std::unordered_set<std::string> erased = SelectedKeys(inputs);
-    std::vector<int32_t> hashes;
-    const auto keep = [&](std::shared_ptr<arrow::RecordBatch> rows) {
-      datafile::Batch batch{.rows = std::move(rows)};
-      batch.Drop(RowsToErase(*batch.rows, erased));
-      if (bucketing_.mode == paimon::BucketMode::kDynamic) {
-        hashes.append_range(
-            table::HashKeys(*batch.rows, bucketing_.hashed_columns, data_.schema().fields));
-      }
-      return batch.rows;
-    };
-    const lsm::Rewrite rewrite{.inputs = inputs,
-                               .level = lsm::TopLevel(data_.schema().options),
-                               .drop_retractions = true,
-                               .keep = keep};
-    for (paimon::ManifestEntry& entry : lsm::RewriteFiles(data_, rewrite, kMemoryLimit)) {
-      files_.Add(data_.paths().FilePath(entry));
-      request_.added.push_back(std::move(entry));
-    }
-    for (const paimon::ManifestEntry* entry : inputs) request_.deleted.push_back(*entry);
-    ReplaceHashes(bucket, std::move(hashes));
-  }
+  struct Version {
+    const paimon::ManifestEntry* file;
+    uint64_t position;
+    bool retracts;
+  };
 
-  // Of the selected versions. A tombstone for one of these keys may be all that is left of it.
-  std::unordered_set<std::string> SelectedKeys(const lsm::Entries& inputs) const {
-    std::unordered_set<std::string> keys;
-    const auto has_retractions = [](const auto* entry) {
-      return lsm::MayHaveRetractions(entry->file);
-    };
-    if (std::ranges::none_of(inputs, has_retractions)) return keys;
-    for (const paimon::ManifestEntry* entry : inputs) {
-      const auto stream = data_.Open(*entry, {.fields = data_.schema().fields}).ReadAll();
-      while (const std::optional<datafile::Batch> batch = stream->Next()) {
-        for (const int32_t row : selection_.matching(*batch->rows))
-          keys.insert(KeyOf(*batch->rows, row));
-      }
-    }
-    return keys;
-  }
+  struct Key {
+    int32_t hash = 0;
+    std::vector<Version> versions;
+  };
 
   std::string KeyOf(const arrow::RecordBatch& rows, int64_t row) const {
-    return datafile::PartitionKey(lsm::KeyAt(rows, layout_.order().key_columns, row));
+    return datafile::PartitionKey(lsm::KeyAt(rows, key_columns_, row));
   }
 
-  columnar::Rows RowsToErase(const arrow::RecordBatch& rows,
-                             const std::unordered_set<std::string>& erased) {
-    const std::span<const int8_t> kinds = table::KindsOf(layout_, rows);
-    const columnar::Rows selected = selection_.matching(rows);
-    columnar::Rows tombstones;
-    for (int32_t row = 0; row < std::ssize(kinds) && !erased.empty(); ++row) {
-      if (lsm::IsRetraction(kinds[row]) && erased.contains(KeyOf(rows, row)))
-        tombstones.push_back(row);
+  void NoteKeys(const RowsInFile& file) {
+    auto others = std::make_shared<datafile::RowMask>();
+    others->addRange(0, static_cast<uint64_t>(file.entry.file.row_count));
+    *others -= *file.rows;
+    const auto stream = data_.Open(file.entry, {.fields = fields_, .deleted = others}).ReadAll();
+    while (const std::optional<datafile::Batch> batch = stream->Next()) {
+      const std::vector<int32_t> hashes = table::HashKeys(*batch->rows, key_columns_, fields_);
+      for (int64_t row = 0; row < std::ssize(hashes); ++row) {
+        keys_[KeyOf(*batch->rows, row)].hash = hashes[row];
+      }
+      hashes_.insert_range(hashes);
     }
-    columnar::Rows all = columnar::Union(selected, tombstones);
-    const auto live =
-        std::ranges::count_if(all, [&](int32_t row) { return !lsm::IsRetraction(kinds[row]); });
-    rows_ += live;
-    erased_deletes_ = erased_deletes_ || live < std::ssize(all);
-    return all;
   }
 
-  // A short key can be worked out from its hash.
-  void ReplaceHashes(const lsm::BucketId& bucket, std::vector<int32_t> hashes) {
-    std::erase_if(request_.index_added, [&](const paimon::IndexEntry& entry) {
-      return entry.type == paimon::kHashIndex &&
-             lsm::BucketId(entry.partition, entry.bucket) == bucket;
-    });
-    if (hashes.empty()) return;
-    std::ranges::sort(hashes);
-    hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
-    for (int32_t& hash : hashes) hash = std::byteswap(hash);
-    const std::string_view bytes(reinterpret_cast<const char*>(hashes.data()), hashes.size() * 4);
-    request_.index_added.push_back(paimon::NewHashIndexEntry(bucket.first, bucket.second, bytes));
-    const std::string path = paimon::IndexFilePath(data_.store(), request_.index_added.back());
-    files_.Add(path);
-    data_.store().fs().WriteNew(path, bytes);
+  void NoteVersions(const paimon::ManifestEntry& entry) {
+    const auto stream = data_.Open(entry, {.fields = fields_}).ReadAll();
+    while (const std::optional<datafile::Batch> batch = stream->Next()) {
+      const arrow::RecordBatch& rows = *batch->rows;
+      const std::vector<int32_t> hashes = table::HashKeys(rows, key_columns_, fields_);
+      const auto* const kinds = rows.column_data(rows.num_columns() - 1)->GetValues<int8_t>(1);
+      for (int64_t row = 0; row < std::ssize(hashes); ++row) {
+        if (!hashes_.contains(hashes[row])) continue;
+        const auto key = keys_.find(KeyOf(rows, row));
+        if (key == keys_.end()) {
+          gone_hashes_.erase(hashes[row]);
+          continue;
+        }
+        key->second.versions.push_back({&entry, static_cast<uint64_t>(batch->first_position + row),
+                                        lsm::IsRetraction(kinds[row])});
+      }
+    }
+  }
+
+  // Right for the versions of `keys_`, though not for other rows.
+  lsm::Masks FindHidden() const {
+    std::set<const paimon::ManifestEntry*> rivals;
+    for (const Key& key : std::views::values(keys_)) {
+      if (key.versions.size() < 2) continue;
+      rivals.insert_range(std::views::transform(key.versions, &Version::file));
+    }
+    std::vector<paimon::ManifestEntry> entries;
+    entries.reserve(rivals.size());
+    for (const paimon::ManifestEntry* const entry : rivals) entries.push_back(*entry);
+    return lsm::FindMasks(data_.store(), data_.schema(), entries);
+  }
+
+  bool IsSelected(const Version& version) const {
+    const auto file = selected_.find(version.file->file.file_name);
+    return file != selected_.end() && file->second->rows->contains(version.position);
   }
 
   const paimon::DataFiles& data_;
-  const table::RowSelection& selection_;
-  lsm::Layout layout_;
-  paimon::Bucketing bucketing_;
-  NewFiles files_;
-  paimon::CommitRequest request_{.replaces_index = true, .isolation = paimon::Isolation::kTable};
-  int64_t rows_ = 0;
-  bool erased_deletes_ = false;
+  const lsm::Entries& files_;
+  std::vector<paimon::DataField> fields_;
+  std::vector<int> key_columns_;
+  std::map<std::string, const RowsInFile*> selected_;
+  std::unordered_map<std::string, Key> keys_;
+  std::unordered_set<int32_t> hashes_;
+  std::unordered_set<int32_t> gone_hashes_;
 };
+
+std::vector<Erasure> PlanErasures(const paimon::DataFiles& data, const paimon::Snapshot& snapshot,
+                                  Traces& traces) {
+  const std::vector<paimon::ManifestEntry> live = data.store().LiveEntries(snapshot);
+  const std::map<lsm::BucketId, lsm::Entries> buckets = lsm::GroupByBucket(live);
+  std::map<lsm::BucketId, std::vector<RowsInFile>> by_bucket;
+  for (RowsInFile& file : traces.InFiles(live)) {
+    by_bucket[lsm::BucketOf(file.entry)].push_back(std::move(file));
+  }
+  const std::vector selected(std::from_range, std::views::values(by_bucket));
+  std::vector<Erasure> erasures(selected.size());
+  ParallelFor(selected.size(), [&](size_t i) {
+    const lsm::Entries& files = buckets.at(lsm::BucketOf(selected[i].front().entry));
+    erasures[i] = BucketPlanner(data, files, selected[i]).Plan();
+  });
+  return erasures;
+}
+
+// A short key can be worked out from its hash. Nullopt if no hash is left.
+std::optional<paimon::IndexEntry> WithoutHashes(const paimon::Store& store,
+                                                const paimon::IndexEntry& index,
+                                                const std::unordered_set<int32_t>& gone,
+                                                NewFiles& files) {
+  const std::string stored = paimon::ReadHashFile(store, index);
+  std::vector<int32_t> hashes(stored.size() / sizeof(int32_t));
+  std::memcpy(hashes.data(), stored.data(), hashes.size() * sizeof(int32_t));
+  std::erase_if(hashes, [&](int32_t hash) { return gone.contains(std::byteswap(hash)); });
+  if (hashes.empty()) return std::nullopt;
+  const std::string_view bytes(reinterpret_cast<const char*>(hashes.data()),
+                               hashes.size() * sizeof(int32_t));
+  paimon::IndexEntry entry = paimon::NewHashIndexEntry(index.partition, index.bucket, bytes);
+  const std::string path = paimon::IndexFilePath(store, entry);
+  files.Add(path);
+  store.fs().WriteNew(path, bytes);
+  return entry;
+}
+
+std::vector<paimon::IndexEntry> RewriteIndex(const paimon::Store& store,
+                                             const paimon::Snapshot& snapshot,
+                                             const std::vector<Erasure>& erasures,
+                                             NewFiles& files) {
+  std::map<lsm::BucketId, const Erasure*> by_bucket;
+  for (const Erasure& erasure : erasures) {
+    if (!erasure.hashes.empty()) by_bucket[erasure.bucket] = &erasure;
+  }
+  const std::vector<paimon::IndexEntry> before = paimon::ReadIndex(store, snapshot);
+  std::vector<std::optional<paimon::IndexEntry>> after(before.begin(), before.end());
+  ParallelFor(before.size(), [&](size_t i) {
+    const auto erasure = by_bucket.find({before[i].partition, before[i].bucket});
+    if (before[i].type != paimon::kHashIndex || erasure == by_bucket.end()) return;
+    after[i] = WithoutHashes(store, before[i], erasure->second->hashes, files);
+  });
+  std::vector<paimon::IndexEntry> index;
+  for (std::optional<paimon::IndexEntry>& entry : after) {
+    if (entry) index.push_back(*std::move(entry));
+  }
+  return index;
+}
+
+int64_t CountVisible(const std::vector<Erasure>& erasures) {
+  return std::ranges::fold_left(std::views::transform(erasures, &Erasure::visible_rows), int64_t{0},
+                                std::plus());
+}
+
+table::DeleteResult Attempt(const paimon::DataFiles& data, Traces& traces) {
+  paimon::CommitRequest request{.replaces_index = true,
+                                .base = data.store().LatestSnapshot(),
+                                .isolation = paimon::Isolation::kTable};
+  if (!request.base) return {};
+  const std::vector<Erasure> erasures = PlanErasures(data, *request.base, traces);
+  if (erasures.empty()) return {};
+  std::vector<RowsInFile> victims;
+  for (const Erasure& erasure : erasures) victims.append_range(erasure.files);
+  NewFiles files(data.store());
+  std::vector<std::vector<paimon::ManifestEntry>> copies(victims.size());
+  ParallelFor(victims.size(), [&](size_t i) {
+    copies[i] = lsm::CopyWithout(data, victims[i].entry, *victims[i].rows);
+    for (const paimon::ManifestEntry& copy : copies[i]) files.Add(data.paths().FilePath(copy));
+  });
+  request.added.append_range(std::views::join(copies));
+  request.deleted.append_range(std::views::transform(victims, &RowsInFile::entry));
+  request.index_added = RewriteIndex(data.store(), *request.base, erasures, files);
+  request.properties["lakepact.purge"] =
+      std::ranges::any_of(erasures, &Erasure::erases_deletes) ? "deletes" : "rows";
+  return {.snapshot_id = files.Commit(data.schema(), request), .rows = CountVisible(erasures)};
+}
 
 }  // namespace
 
-table::DeleteResult EraseKeys(const paimon::DataFiles& data, const table::RowSelection& selection,
-                              Traces& traces) {
+table::DeleteResult EraseKeys(const paimon::DataFiles& data, Traces& traces) {
   table::DeleteResult result;
-  paimon::RedoIfStale(data.schema(), [&] { result = Eraser(data, selection).Run(traces); });
+  paimon::RedoIfStale(data.schema(), [&] { result = Attempt(data, traces); });
   return result;
+}
+
+int64_t CountKeysToErase(const paimon::DataFiles& data, Traces& traces) {
+  const std::optional<paimon::Snapshot> snapshot = data.store().LatestSnapshot();
+  return snapshot ? CountVisible(PlanErasures(data, *snapshot, traces)) : 0;
 }
 
 }  // namespace lakepact::upkeep

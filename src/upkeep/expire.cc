@@ -9,6 +9,7 @@
 #include "paimon/commit.h"
 #include "paimon/features.h"
 #include "paimon/masking.h"
+#include "paimon/tags.h"
 #include "publish/retention.h"
 #include "upkeep/sweep.h"
 
@@ -64,21 +65,46 @@ class Holds {
   std::optional<int64_t> view_;
 };
 
+bool IsDue(const paimon::Snapshot& snapshot, int64_t newer, int64_t now,
+           const Retention& retention) {
+  const bool is_old = now - snapshot.time_millis >= retention.age_millis;
+  return newer >= retention.min_count && (newer >= retention.max_count || is_old);
+}
+
 int64_t FirstKept(const std::vector<Root>& roots, const Retention& retention, const Holds& holds,
                   Diagnostics& findings) {
   const int64_t now = NowMillis();
   int64_t count = 0;
   for (; count < retention.limit; ++count) {
     const paimon::Snapshot& snapshot = roots[count].snapshot;
-    const int64_t newer = std::ssize(roots) - 1 - count;
-    const bool is_old = now - snapshot.time_millis >= retention.age_millis;
-    if (newer < retention.min_count || (newer < retention.max_count && !is_old)) break;
+    if (!IsDue(snapshot, std::ssize(roots) - 1 - count, now, retention)) break;
     if (auto hold = holds.Find(snapshot.id, now - roots[count + 1].snapshot.time_millis)) {
       findings.Add(*std::move(hold));
       break;
     }
   }
   return roots[count].snapshot.id;
+}
+
+// Those that a purge has kept as tags are the table's oldest. Their files go with the next sweep.
+std::vector<int64_t> RemoveKept(const paimon::Store& store, const paimon::TableSchema& schema,
+                                const Retention& retention) {
+  std::vector<Root> kept = TagRoots(store);
+  std::erase_if(kept, [&](const Root& root) {
+    return root.path != paimon::TagPath(store, paimon::KeptSnapshotTag(root.snapshot.id));
+  });
+  if (kept.empty()) return {};
+  int64_t newer =
+      std::ssize(kept) + store.LatestSnapshotId().value() - store.EarliestSnapshotId().value();
+  const int64_t now = NowMillis();
+  std::vector<int64_t> ids;
+  for (const Root& root : kept) {
+    if (std::ssize(ids) == retention.limit || !IsDue(root.snapshot, newer--, now, retention)) break;
+    ids.push_back(root.snapshot.id);
+  }
+  Release(store, schema, std::span(kept).first(ids.size()));
+  for (const int64_t id : ids) paimon::DeleteTag(store, paimon::KeptSnapshotTag(id));
+  return ids;
 }
 
 // Starts again if a file vanishes, since another expiry may be at work.
@@ -135,7 +161,8 @@ ExpireResult Expire(const paimon::Store& store, const ExpireOptions& options,
   paimon::CheckFeatures(schema);
   paimon::RefuseIfMasking(schema);
   const Retention retention = ChooseRetention(schema.options, options);
-  ExpireResult result{.snapshots = RemoveDue(store, schema, retention, findings)};
+  ExpireResult result{.snapshots = RemoveKept(store, schema, retention)};
+  result.snapshots.append_range(RemoveDue(store, schema, retention, findings));
   if (options.orphans) {
     result.orphans =
         RemoveOrphans(store, schema, options.older_than_millis.value_or(kOrphanAgeMillis));

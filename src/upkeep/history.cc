@@ -147,13 +147,21 @@ RollbackResult Restore(const paimon::Store& store, const paimon::TableSchema& sc
 
 std::vector<paimon::Tag> ListUserTags(const paimon::Store& store) {
   std::vector<paimon::Tag> tags = paimon::ListTags(store);
-  std::erase_if(tags, [](const paimon::Tag& tag) { return tag.name == publish::kPinTag; });
+  std::erase_if(tags, [](const paimon::Tag& tag) {
+    return tag.name == publish::kPinTag || paimon::IsKeptSnapshot(tag.name);
+  });
   return tags;
 }
 
 TagChange AddTag(const paimon::Store& store, const std::string& name,
                  const paimon::Version& version) {
   CheckUserTag(name);
+  if (paimon::IsKeptSnapshot(name)) {
+    throw Error(
+        codes::kInvalidArgument,
+        fmt::format("the tag name \"{}\" is reserved for the history that a purge keeps", name),
+        "choose another name");
+  }
   const paimon::Snapshot snapshot = RequireSnapshot(store, version);
   if (!paimon::CreateTag(store, name, snapshot)) {
     const paimon::Snapshot other = paimon::ReadTag(store, name);

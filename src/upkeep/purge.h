@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,12 +23,32 @@ struct PurgeResult {
   /// The history that was lost.
   std::vector<int64_t> snapshots;
   std::vector<std::string> tags;
+  /// Those without the rows that lay before one with them. They can still be read by their ids.
+  std::vector<int64_t> snapshots_kept;
 };
 
-/// Erases the selected rows from the table, its history and its Iceberg view. Whatever still holds
-/// one afterwards is an error in `findings`, with kPurgeIncomplete. Safe to interrupt and repeat.
-/// `store` has an absolute root, and `selection` is on `schema`, the table's newest.
-PurgeResult Purge(const paimon::Store& store, const paimon::TableSchema& schema,
-                  const table::RowSelection& selection, Diagnostics& findings);
+/// Erases the selected rows from a table, its history and its Iceberg view.
+class Purge {
+ public:
+  /// Tests every row that a snapshot or a tag has, once, and changes nothing. `store` has an
+  /// absolute root. `selection` is on `schema`, the table's newest, and outlives this.
+  Purge(const paimon::Store& store, const paimon::TableSchema& schema,
+        const table::RowSelection& selection);
+  ~Purge();
+
+  /// What `Run` would do and report.
+  PurgeResult Foresee(Diagnostics& findings);
+
+  /// Whatever still holds one of the rows afterwards is an error in `findings`, with
+  /// kPurgeIncomplete. Safe to interrupt and repeat.
+  PurgeResult Run(Diagnostics& findings);
+
+  /// The partitions that had one of the rows in a live file, and have no file after `Run`.
+  std::vector<std::vector<Datum>> EmptiedPartitions() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
 
 }  // namespace lakepact::upkeep

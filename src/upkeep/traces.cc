@@ -1,6 +1,9 @@
 #include "upkeep/traces.h"
 
+#include <arrow/record_batch.h>
 #include <algorithm>
+#include <roaring/roaring64map.hh>
+#include <set>
 #include <utility>
 
 #include "base/parallel.h"
@@ -10,20 +13,60 @@
 #include "paimon/manifest_codec.h"
 
 namespace lakepact::upkeep {
+namespace {
 
-std::vector<paimon::ManifestEntry> Traces::InFiles(std::vector<paimon::ManifestEntry> entries) {
-  ParallelFor(entries.size(), [&](size_t i) { InFile(entries[i]); });
-  std::erase_if(entries, [&](const paimon::ManifestEntry& entry) { return !InFile(entry); });
-  return entries;
+// A column that was dropped and added again has its earlier values under another id.
+bool UseNamesakes(const paimon::TableSchema& written, std::vector<paimon::DataField>& fields) {
+  bool any = false;
+  for (paimon::DataField& field : fields) {
+    const std::optional<size_t> namesake = paimon::FindField(written.fields, field.name);
+    if (!namesake || std::ranges::contains(written.fields, field.id, &paimon::DataField::id))
+      continue;
+    const paimon::DataField& earlier = written.fields[*namesake];
+    if (earlier.type.root != field.type.root || paimon::IsNested(field.type)) continue;
+    field.id = earlier.id;
+    any = true;
+  }
+  return any;
+}
+
+}  // namespace
+
+void Traces::Search(std::span<const Root> roots) {
+  std::set<std::string> seen;
+  std::vector<paimon::ManifestEntry> entries;
+  for (const Root& root : roots) {
+    for (const paimon::ManifestFileMeta& manifest : AllManifests(data_.store(), root)) {
+      if (!seen.insert(manifest.file_name).second) continue;
+      for (paimon::ManifestEntry& entry : data_.store().ReadEntries({&manifest, 1})) {
+        if (seen.insert(entry.file.file_name).second) entries.push_back(std::move(entry));
+      }
+    }
+  }
+  InFiles(entries);
+}
+
+std::vector<table::RowsInFile> Traces::InFiles(const std::vector<paimon::ManifestEntry>& entries) {
+  std::vector<const paimon::ManifestEntry*> unread;
+  for (const paimon::ManifestEntry& entry : entries) {
+    if (!files_.contains(entry.file.file_name)) unread.push_back(&entry);
+  }
+  const int workers = std::ssize(unread) > int64_t{2} * CoreCount() ? 1 : CoreCount();
+  ParallelFor(unread.size(), [&](size_t i) { Examine(*unread[i], workers); });
+  std::vector<table::RowsInFile> found;
+  for (const paimon::ManifestEntry& entry : entries) {
+    if (Found rows = files_.at(entry.file.file_name)) found.push_back({entry, std::move(rows)});
+  }
+  return found;
 }
 
 bool Traces::InManifests(const Root& root) {
   return std::ranges::any_of(AllManifests(data_.store(), root), [&](const auto& manifest) {
-    if (!verdicts_.contains(manifest.file_name)) {
+    if (!manifests_.contains(manifest.file_name)) {
       const bool holds = !InFiles(data_.store().ReadEntries({&manifest, 1})).empty();
-      verdicts_[manifest.file_name] = holds;
+      manifests_[manifest.file_name] = holds;
     }
-    return verdicts_[manifest.file_name];
+    return manifests_[manifest.file_name];
   });
 }
 
@@ -38,36 +81,59 @@ bool Traces::InStrayFile(const std::string& path) {
     }
     if (!folder.starts_with("bucket-")) return folder == "statistics";
     if (path.ends_with(".crc")) return false;
-    const datafile::Reader reader(fs, path, datafile::Format::kParquet,
-                                  {.schema = paimon::ToFileSchema(Fields())});
-    return InBatches(*reader.ReadAll());
+    const auto batches = datafile::Reader(fs, path, datafile::Format::kParquet,
+                                          {.schema = paimon::ToFileSchema(Fields())})
+                             .ReadAll();
+    while (const std::optional<datafile::Batch> batch = batches->Next()) {
+      if (!selection_.matching(*batch->rows).empty()) return true;
+    }
+    return false;
   } catch (const Error& error) {
     return error.code() != codes::kNotFound;
   }
 }
 
-bool Traces::InFile(const paimon::ManifestEntry& entry) {
-  const std::string& name = entry.file.file_name;
-  if (const std::scoped_lock lock(mutex_); verdicts_.contains(name)) return verdicts_[name];
-  bool holds = data_.FileMightMatch(entry, selection_.pruning);
-  try {
-    holds = holds && InBatches(*data_
-                                    .Open(entry, {.fields = Fields(),
-                                                  .filter = selection_.pruning,
-                                                  .keep_dictionaries = true})
-                                    .ReadAll());
-  } catch (const Error& error) {
-    if (error.code() != codes::kNotFound) throw;
-  }
-  const std::scoped_lock lock(mutex_);
-  return verdicts_[name] = holds;
+bool Traces::InRemovedFile(const std::string& path, std::span<const Datum> partition) {
+  const auto known = files_.find(std::string(io::BaseName(path)));
+  if (known != files_.end()) return known->second != nullptr;
+  const std::vector<paimon::DataField> columns = paimon::PartitionFields(data_.schema());
+  return MightMatch(selection_.pruning, [&](int id) {
+    const size_t place = std::ranges::find(columns, id, &paimon::DataField::id) - columns.begin();
+    return place < partition.size() ? ValueRange::Of(partition[place]) : ValueRange();
+  });
 }
 
-bool Traces::InBatches(datafile::BatchStream& batches) const {
-  while (const std::optional<datafile::Batch> batch = batches.Next()) {
-    if (!selection_.matching(*batch->rows).empty()) return true;
+void Traces::Examine(const paimon::ManifestEntry& entry, int workers) {
+  Found found;
+  try {
+    found = Read(entry, workers);
+  } catch (const Error& error) {
+    if (error.code() != codes::kNotFound) throw;
+    found = std::make_shared<datafile::RowMask>();
   }
-  return false;
+  const std::scoped_lock lock(mutex_);
+  files_[entry.file.file_name] = std::move(found);
+}
+
+Traces::Found Traces::Read(const paimon::ManifestEntry& entry, int workers) const {
+  paimon::FileReadOptions options{.fields = Fields(), .keep_dictionaries = true};
+  if (!UseNamesakes(data_.SchemaById(entry.file.schema_id), options.fields)) {
+    if (!data_.FileMightMatch(entry, selection_.pruning)) return nullptr;
+    options.filter = selection_.pruning;
+  }
+  const paimon::FileReader file = data_.Open(entry, std::move(options));
+  const auto found = std::make_shared<datafile::RowMask>();
+  std::mutex mutex;
+  const auto read_group = [&](size_t group) {
+    const auto batches = file.ReadGroup(group);
+    while (const std::optional<datafile::Batch> batch = batches->Next()) {
+      const columnar::Rows rows = selection_.matching(*batch->rows);
+      const std::scoped_lock lock(mutex);
+      for (const int32_t row : rows) found->add(static_cast<uint64_t>(batch->first_position + row));
+    }
+  };
+  ParallelFor(file.group_count(), read_group, workers);
+  return found->isEmpty() ? nullptr : found;
 }
 
 std::vector<paimon::DataField> Traces::Fields() const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -12,16 +14,19 @@
 namespace lakepact::upkeep {
 
 /// Finds what holds something of the selected rows. Every stored row counts: superseded versions
-/// and tombstones too. It reads each file once.
+/// and tombstones too. It reads each file once, and only the selection's columns.
 class Traces {
  public:
   /// `selection` is on `data.schema()`, and outlives this.
   Traces(paimon::DataFiles data, const table::RowSelection& selection)
       : data_(std::move(data)), selection_(selection) {}
 
-  /// The entries whose files hold a selected row. A file that is gone counts if its bounds, which
-  /// are values of its rows, allow that.
-  std::vector<paimon::ManifestEntry> InFiles(std::vector<paimon::ManifestEntry> entries);
+  /// Reads, on all cores, every file that the manifests of `roots` name.
+  void Search(std::span<const Root> roots);
+
+  /// The files that hold a selected row, with those rows. A file that is gone counts, without rows,
+  /// if its bounds allow that, since they are values of its rows.
+  std::vector<table::RowsInFile> InFiles(const std::vector<paimon::ManifestEntry>& entries);
 
   /// Whether one of its manifests names such a file, if only to delete it.
   bool InManifests(const Root& root);
@@ -29,16 +34,23 @@ class Traces {
   /// For a file that no snapshot of the table names. True also if it cannot be read.
   bool InStrayFile(const std::string& path);
 
+  /// For a file of which only the path and the partition are known.
+  bool InRemovedFile(const std::string& path, std::span<const Datum> partition);
+
  private:
-  bool InFile(const paimon::ManifestEntry& entry);
-  bool InBatches(datafile::BatchStream& batches) const;
+  /// Null if the file holds no trace.
+  using Found = std::shared_ptr<const datafile::RowMask>;
+
+  void Examine(const paimon::ManifestEntry& entry, int workers);
+  Found Read(const paimon::ManifestEntry& entry, int workers) const;
   std::vector<paimon::DataField> Fields() const;
 
   paimon::DataFiles data_;
   const table::RowSelection& selection_;
   std::mutex mutex_;
-  /// By the bare name of a data file or a manifest.
-  std::map<std::string, bool> verdicts_;
+  /// Both are by the file's bare name.
+  std::map<std::string, Found> files_;
+  std::map<std::string, bool> manifests_;
 };
 
 }  // namespace lakepact::upkeep

@@ -114,6 +114,9 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
   };
   const auto load = [&](const pipeline::Job& job, const WritePlan& plan, source::Source& source,
                         Report& report) {
+    if (notes.partitions.find_purged) {
+      return RefuseOnCluster(findings, {}, "reading a source again whose rows have been purged");
+    }
     // Executors open no intake, but have to make the same plan.
     RunRequest shipped = request;
     shipped.check.source_masks = table::SerializeMasks(MasksOfSource(fs, source));

@@ -12,6 +12,7 @@
 #include "app/engine/intake_parts.h"
 #include "app/engine/other_names.h"
 #include "app/engine/rebuild.h"
+#include "app/engine/record_values.h"
 #include "app/engine/table_increment.h"
 #include "app/engine/unfinished_files.h"
 #include "base/parallel.h"
@@ -65,6 +66,7 @@ class LoadedFiles {
       for (const TakenFile& file : run.intake.files) {
         by_location_[file.location] = &file;
         if (run.intake.mode != table::Intake::Mode::kReplay) newest_ = &file;
+        if (file.location.contains(kErasedText)) renamed_.push_back(&file);
         by_name_and_size_.emplace(std::pair(io::BaseName(file.location), file.size), &file);
       }
     }
@@ -85,6 +87,9 @@ class LoadedFiles {
       return as(State::kLoaded, earlier);
     }
     candidate.is_being_written = progress_.IsBeingWritten(file);
+    if (const TakenFile* const earlier = here == nullptr ? FindRenamed(file) : nullptr) {
+      return as(file.size == earlier->size ? State::kLoaded : State::kChanged, earlier);
+    }
     const auto other = candidate.is_being_written ? std::nullopt : other_names_.Find(file);
     if (other && other->content == Content::kSame) return as(State::kLoaded, other->taken);
     if (other && other->content == Content::kGrown) return as(State::kChanged, other->taken);
@@ -111,6 +116,23 @@ class LoadedFiles {
     return found == last ? nullptr : found->second;
   }
 
+  // A purge has taken a person's name out of the recorded path.
+  const TakenFile* FindRenamed(const FoundFile& file) const {
+    const std::string location = LocationOf(file);
+    for (const TakenFile* const taken : std::views::reverse(renamed_)) {
+      const std::string_view path = taken->location;
+      if (!location.starts_with(path.substr(0, path.find(kErasedText))) ||
+          !location.ends_with(path.substr(path.rfind(kErasedText) + kErasedText.size()))) {
+        continue;
+      }
+      if (file.size == taken->size ? source::DigestFile(*fs_.Open(file.path)) == taken->digest
+                                   : progress_.HasGrown(file, *taken)) {
+        return taken;
+      }
+    }
+    return nullptr;
+  }
+
   // An append has the rows of every content that it took from a place.
   const TakenFile* FindRestored(const FoundFile& file) const {
     if (!appends_) return nullptr;
@@ -127,6 +149,7 @@ class LoadedFiles {
   OtherNames other_names_;
   const TakenFile* newest_ = nullptr;
   std::map<std::string, const TakenFile*> by_location_;
+  std::vector<const TakenFile*> renamed_;
   std::multimap<std::pair<std::string_view, int64_t>, const TakenFile*> by_name_and_size_;
 };
 

@@ -7,6 +7,7 @@
 #include "app/engine/arrivals.h"
 #include "app/engine/inputs.h"
 #include "app/engine/intake_parts.h"
+#include "app/engine/purged_rows.h"
 #include "app/engine/read_settings.h"
 #include "app/engine/rebuild.h"
 #include "app/engine/refusal.h"
@@ -202,6 +203,8 @@ class Opener {
       return nullptr;
     }
     Record(source);
+    KeepPurgedRowsOut(context_, *source);
+    if (findings_.has_errors()) return nullptr;
     if (context_.notes.partitions.has_all_files) NoteRereadInputs(context_, *source);
     if (run_.run_id.empty()) run_.run_id = DeriveRunId(context_);
     return source;

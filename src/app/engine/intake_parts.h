@@ -52,6 +52,8 @@ struct IntakeContext {
   std::map<std::string, int64_t> earlier_rows;
   /// Quarantined rows that a replay does not read, since all of the table was overwritten.
   int64_t rows_superseded = 0;
+  /// Though it reads only a part of its source table, that may hold rows which were taken before.
+  bool rereads_table = false;
 };
 
 /// Notes that the run takes all of `source`, and hands it on.

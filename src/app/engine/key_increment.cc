@@ -50,6 +50,7 @@ class KeyIncrement {
       return RefuseIncrement(context_, table_, "was rolled back after its newer rows were loaded",
                              recorded.rolled_back_to);
     }
+    context_.rereads_table = recorded.rolled_back_to.has_value();
     std::optional<Changes> changes = Find(recorded);
     if (!changes) {
       return Refuse(fmt::format(

@@ -64,6 +64,7 @@ void FollowOverwrite(IntakeContext& context, const TableSource& table, bool is_p
                            "has had some of its loaded rows overwritten, and no column says "
                            "whether the new ones are newer than the rest");
   }
+  context.rereads_table = true;
   context.findings.Add(
       {.code = codes::kSourceChanged,
        .severity = Severity::kInfo,
@@ -149,6 +150,7 @@ std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
   const table::TakenTable* const earlier = progress.version;
   const bool overwrites = context.strategy == Strategy::kOverwrite;
   const bool is_chosen = KeepPassedDeletes(context, *table, progress);
+  context.rereads_table = is_chosen;
   if (!is_chosen && earlier != nullptr && earlier->snapshot_id == now.snapshot_id &&
       earlier->commit == now.commit && (progress.is_whole || !overwrites)) {
     return nullptr;
@@ -204,7 +206,9 @@ std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
     const std::string location = LocationOf(table->inputs()[i]);
     paths.erase(location);
     // Their old numbers say nothing of where these rows are now.
-    if (!file.read_from.empty()) due.at(location).rows.addRange(1, file.rows + 1);
+    if (file.read_from.empty()) continue;
+    due.at(location).rows.addRange(1, file.rows + 1);
+    context.rereads_table = true;
   }
   int64_t gone = 0;
   for (const auto& [location, seen_at] : paths) {

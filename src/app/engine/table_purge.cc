@@ -1,108 +1,307 @@
 #include "app/engine/table_purge.h"
 
+#include <arrow/record_batch.h>
 #include <fmt/format.h>
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <memory>
 #include <set>
+#include <utility>
 
-#include "app/engine/destinations.h"
+#include "app/engine/erased_rows.h"
+#include "app/engine/quarantine_condition.h"
+#include "app/engine/quarantines.h"
+#include "app/engine/record_values.h"
+#include "app/engine/table_owner.h"
 #include "app/engine/table_upkeep.h"
-#include "paimon/data/arrow_types.h"
-#include "pipeline/quarantine.h"
-#include "sql/row_condition.h"
-#include "table/evolution.h"
+#include "base/ids.h"
+#include "contract/personal_data.h"
+#include "datafile/reader.h"
+#include "paimon/commit.h"
+#include "paimon/masking.h"
+#include "pipeline/overwrite_record.h"
+#include "table/runs.h"
+#include "target/edit_files.h"
+#include "target/file_store.h"
 #include "upkeep/trial_file_system.h"
 
 namespace lakepact::app {
 namespace {
 
-void WarnOfMasks(const paimon::TableSchema& schema, const table::RowSelection& selection,
-                 Diagnostics& findings) {
-  for (const int column : selection.columns) {
-    const paimon::DataField& field = schema.fields[column];
-    const std::string mask = table::RecordedMask(schema, field);
-    if (mask.empty()) continue;
-    findings.Add({.code = codes::kConditionNotApplied,
-                  .severity = Severity::kWarning,
-                  .message = fmt::format("\"{}\" is written with the mask {}, in the quarantine "
-                                         "too, so a real value matches no row written with it",
-                                         field.name, mask),
-                  .hint = "select such rows by their masked value, or by another column"});
+using columnar::Rows;
+using RunIds = std::set<std::string, std::less<>>;
+using Verdict = RealCondition::Verdict;
+using Test = std::function<Verdict(const arrow::RecordBatch&)>;
+
+// The condition's values that would name a person in a source's path, as a path may spell them.
+std::vector<std::string> PersonalNames(const RealCondition& condition) {
+  std::vector<std::string> names;
+  for (const auto& [path, value] : condition.parts().wanted) {
+    const bool is_personal = condition.IsMasked(path) || contract::NamesPersonalData(path);
+    if (!contract::LooksPersonal(value) && (!is_personal || value.size() < 6)) continue;
+    names.push_back(value);
+    std::string escaped;
+    for (const char c : value) {
+      escaped +=
+          std::string_view("@ +:/'").contains(c) ? fmt::format("%{:02X}", c) : std::string(1, c);
+    }
+    if (escaped != value) names.push_back(std::move(escaped));
   }
+  return names;
 }
 
-void WarnOfOtherQuarantines(const paimon::Store& store, Diagnostics& findings) {
-  std::set<std::string> places;
-  const int64_t last = store.LatestSnapshotId().value_or(0);
-  for (int64_t id = store.EarliestSnapshotId().value_or(1); id <= last; ++id) {
-    const std::optional<paimon::Snapshot> snapshot = store.FindSnapshot(id);
-    if (!snapshot) continue;
-    const auto place = snapshot->properties.find(std::string(kQuarantineProperty));
-    if (place != snapshot->properties.end()) places.insert(place->second);
+// One table, and what the purge is to take out of it.
+struct Part {
+  std::string name;
+  paimon::Store store;
+  paimon::TableSchema schema;
+  Test test;
+  bool is_quarantine = false;
+  table::RowSelection selection;
+  std::atomic<bool> has_untested = false;
+  std::unique_ptr<upkeep::Purge> purge;
+};
+
+struct FilesPart {
+  target::Destination place;
+  Test test;
+  PurgedPlace found;
+};
+
+class TablePurge {
+ public:
+  TablePurge(FileSystem& fs, const table::Location& location, const sql::ConditionParts& parts,
+             const PurgeOptions& options, PurgeReport& report, Diagnostics& findings)
+      : location_(location),
+        options_(options),
+        report_(report),
+        findings_(findings),
+        store_(OpenForUpkeep(fs, location)),
+        schema_(store_.LatestSchema().value()),
+        condition_(store_, schema_, FullName(location), parts),
+        erased_(schema_, condition_),
+        names_(PersonalNames(condition_)),
+        in_text_(store_, schema_, condition_, erased_.ColumnsToRead(), names_) {}
+
+  // Every row is tested before anything changes.
+  void Run() {
+    Survey();
+    condition_.RequireProvenSalt();
+    if (!options_.dry_run) erased_.Store(store_, options_.purged_with);
+    for (Part& part : tables_) {
+      (&part == &tables_.front() ? report_.table : report_.quarantines.emplace_back()) =
+          Erase(part);
+    }
+    for (FilesPart& part : files_) report_.quarantines.push_back(Erase(part));
+    CleanRecords();
   }
-  for (const std::string& place : places) {
-    findings.Add(
+
+ private:
+  void Survey() {
+    const Test stored = [&](const arrow::RecordBatch& rows) { return condition_.Test(rows); };
+    AddTable(FullName(location_), store_, options_.as_quarantine ? InText({}) : stored,
+             options_.as_quarantine);
+    const Quarantines quarantines = ListQuarantines(store_.fs(), location_);
+    for (const QuarantineTable& each : quarantines.tables) {
+      std::vector<table::CommittedRun> runs;
+      if (each.name != FullName(location_) + "_quarantine") {
+        for (table::RunRecord& record : table::RunLog(each.store).All()) {
+          runs.push_back(std::move(record.committed));
+        }
+      }
+      AddTable(each.name, each.store, InText(ForeignRuns(runs)), /*is_quarantine=*/true);
+    }
+    for (const target::Destination& place : quarantines.files) {
+      FilesPart& part =
+          files_.emplace_back(place, InText(ForeignRuns(target::ReadFileRuns(place.path))));
+      part.found = Edit(part, /*dry_run=*/true);
+    }
+  }
+
+  Test InText(RunIds foreign) const {
+    return [this, foreign = std::move(foreign)](const arrow::RecordBatch& text) {
+      return in_text_.Test(text, foreign);
+    };
+  }
+
+  // Several contracts may share a quarantine, and the same key may mean another person in each.
+  RunIds ForeignRuns(const std::vector<table::CommittedRun>& runs) const {
+    if (runs.empty()) return {};
+    const auto contract_of = [](const table::CommittedRun& run) {
+      const auto found = run.run.properties.find(kContractKey);
+      return found == run.run.properties.end() ? std::string() : found->second;
+    };
+    std::set<std::string> own_contracts = {""};
+    std::set<std::string> own_runs;
+    for (const table::RunRecord& record : table::RunLog(store_).All()) {
+      own_contracts.insert(contract_of(record.committed));
+      own_runs.insert(record.committed.run.id);
+    }
+    RunIds foreign;
+    for (const table::CommittedRun& run : runs) {
+      if (!own_contracts.contains(contract_of(run)) && !own_runs.contains(run.run.id)) {
+        foreign.insert(run.run.id);
+      }
+    }
+    return foreign;
+  }
+
+  Rows Choose(const Verdict& verdict, bool is_quarantine) {
+    const bool erases_untested = is_quarantine && options_.erase_untested;
+    erased_.Add(verdict, erases_untested);
+    return erases_untested ? columnar::Union(verdict.matching, verdict.untested) : verdict.matching;
+  }
+
+  void AddTable(std::string name, const paimon::Store& store, Test test, bool is_quarantine) {
+    Part& part = tables_.emplace_back(std::move(name), store, store.LatestSchema().value(),
+                                      std::move(test), is_quarantine);
+    paimon::RefuseIfMasking(part.schema);
+    part.selection = {.columns = is_quarantine ? QuarantineCondition::ColumnsOf(part.schema)
+                                               : erased_.ColumnsToRead(),
+                      .pruning = is_quarantine ? Predicate() : condition_.pruning(),
+                      .matching = [this, &part](const arrow::RecordBatch& rows) {
+                        const Verdict verdict = part.test(rows);
+                        Rows chosen = Choose(verdict, part.is_quarantine);
+                        if (chosen.size() < verdict.matching.size() + verdict.untested.size()) {
+                          part.has_untested = true;
+                        }
+                        return chosen;
+                      }};
+    part.purge = std::make_unique<upkeep::Purge>(store, part.schema, part.selection);
+  }
+
+  PurgedPlace Erase(Part& part) {
+    PurgedPlace place{.name = part.name};
+    const bool is_own = &part == &tables_.front();
+    if (options_.dry_run) {
+      place.result = part.purge->Foresee(findings_);
+    } else {
+      const auto change = [&](CommitReport& commit) {
+        place.result = part.purge->Run(findings_);
+        commit.committed = place.result.committed || !place.result.snapshots.empty() ||
+                           !place.result.snapshots_kept.empty() || !place.result.tags.empty();
+        if (is_own) LearnSalt();
+      };
+      const CommitReport commit = CommitAndPublish(part.store, part.name, change, findings_);
+      if (is_own) report_.commit = commit;
+      report_.commit.committed |= commit.committed;
+      report_.commit.publishing_failed |= commit.publishing_failed;
+    }
+    if (part.has_untested) CountUntested(part, place);
+    return place;
+  }
+
+  // Otherwise a later purge could not tell a person who is gone from a wrong salt.
+  void LearnSalt() const {
+    const std::optional<std::string> salt = condition_.LearntSalt();
+    if (!salt) return;
+    paimon::TableSchema next = schema_;
+    ++next.id;
+    next.time_millis = NowMillis();
+    next.options[table::CheckOption(table::Secret::kSalt)] = table::MakeCheck(*salt, store_.root());
+    paimon::StoreIfNext(store_, next);
+  }
+
+  void CountUntested(const Part& part, PurgedPlace& place) {
+    const table::RowSelection untested{
+        .columns = part.selection.columns,
+        .matching = [&](const arrow::RecordBatch& rows) { return part.test(rows).untested; }};
+    Diagnostics unused;
+    const upkeep::PurgeResult left =
+        upkeep::Purge(part.store, part.schema, untested).Foresee(unused);
+    place.rows_unchecked = left.rows;
+    if (left.rows > 0 || !left.snapshots.empty() || !left.tags.empty()) {
+      ReportUntested(place, part.is_quarantine);
+    }
+  }
+
+  PurgedPlace Edit(const FilesPart& part, bool dry_run) {
+    PurgedPlace place{.name = part.place.path};
+    const auto edit = [&](const target::BatchPtr& rows) {
+      const Verdict verdict = part.test(*rows);
+      const Rows chosen = Choose(verdict, /*is_quarantine=*/true);
+      place.result.rows += std::ssize(chosen);
+      place.rows_unchecked += std::ssize(columnar::Difference(verdict.untested, chosen));
+      datafile::Batch batch{.rows = rows};
+      if (!chosen.empty()) batch.Drop(chosen);
+      return batch.rows;
+    };
+    place.result.committed = target::EditFiles(part.place, edit, dry_run) && !dry_run;
+    return place;
+  }
+
+  PurgedPlace Erase(const FilesPart& part) {
+    PurgedPlace place = options_.dry_run ? part.found : Edit(part, /*dry_run=*/false);
+    report_.commit.committed |= place.result.committed;
+    if (place.rows_unchecked > 0) ReportUntested(place, /*is_quarantine=*/true);
+    return place;
+  }
+
+  void ReportUntested(const PurgedPlace& place, bool is_quarantine) {
+    const std::string rows = place.rows_unchecked == 0
+                                 ? "some earlier rows"
+                                 : fmt::format("{} of the rows", place.rows_unchecked);
+    findings_.Add(
         {.code = codes::kConditionNotApplied,
-         .severity = Severity::kWarning,
-         .message = fmt::format("runs have quarantined rows in {}, which is not purged", place),
-         .hint = "purge that table by its name, or delete those files"});
+         .message = fmt::format(
+             "the condition cannot be applied to {} of {}, which stay: {}", rows, place.name,
+             is_quarantine ? "they are malformed records, or a value that it reads is withheld, "
+                             "misspelt or not of its column's type"
+                           : "a value that it reads was written under another mask or key"),
+         .hint = is_quarantine ? "pass --erase-untested to erase them too"
+                               : "select the rows by another column"});
   }
-}
 
-void PurgeQuarantine(const paimon::Store& store, const paimon::TableSchema& table_schema,
-                     const table::RowSelection& selection, PurgeReport& report,
-                     Diagnostics& findings) {
-  const std::string name = report.commit.table + "_quarantine";
-  const paimon::TableSchema schema = store.LatestSchema().value();
-  const pipeline::QuarantineCondition condition(schema, table_schema, selection);
-  const CommitReport commit = CommitAndPublish(
-      store, name,
-      [&](CommitReport& own) {
-        report.quarantine = upkeep::Purge(store, schema, condition.selection(), findings);
-        own.committed = report.quarantine->committed;
-      },
-      findings);
-  report.commit.committed |= commit.committed;
-  report.commit.publishing_failed |= commit.publishing_failed;
-  report.quarantine_rows_unchecked = condition.CountUnchecked(store);
-  if (report.quarantine_rows_unchecked == 0) return;
-  findings.Add({.code = codes::kConditionNotApplied,
-                .severity = Severity::kWarning,
-                .message = fmt::format(
-                    "the condition cannot be applied to {} of the rows of {}, which stay: "
-                    "they are malformed records, or a value that it reads is not of its "
-                    "column's type",
-                    report.quarantine_rows_unchecked, name),
-                .hint = fmt::format(
-                    "select them by their text: lakepact table purge {} --where ...", name)});
-}
+  // The digest of a partition could confirm a guess of its name.
+  void CleanRecords() {
+    std::vector<std::string> texts = names_;
+    const std::vector<paimon::DataField> columns = paimon::PartitionFields(schema_);
+    if (!options_.dry_run &&
+        std::ranges::any_of(columns, paimon::IsText, &paimon::DataField::type)) {
+      for (const std::vector<Datum>& partition : tables_.front().purge->EmptiedPartitions()) {
+        texts.push_back(pipeline::DigestPartition(partition, columns));
+      }
+    }
+    for (const Part& part : tables_) {
+      report_.run_records_cleaned += ForgetRecordedValues(part.store, texts, options_.dry_run);
+    }
+    report_.commit.committed |= !options_.dry_run && report_.run_records_cleaned > 0;
+  }
+
+  const table::Location& location_;
+  const PurgeOptions& options_;
+  PurgeReport& report_;
+  Diagnostics& findings_;
+  paimon::Store store_;
+  paimon::TableSchema schema_;
+  RealCondition condition_;
+  ErasedRows erased_;
+  std::vector<std::string> names_;
+  QuarantineCondition in_text_;
+  // The table comes first.
+  std::deque<Part> tables_;
+  std::deque<FilesPart> files_;
+};
 
 }  // namespace
 
-PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const std::string& where,
-                       Diagnostics& findings) {
+PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
+                       const PurgeOptions& options, Diagnostics& findings) {
   upkeep::TrialFileSystem watched(fs, /*pretends=*/false);
   const table::Location location = Locate(table);
-  const paimon::Store store = OpenForUpkeep(watched, location);
-  const paimon::TableSchema schema = store.LatestSchema().value();
-  const sql::RowCondition condition(paimon::ToFileSchema(schema.fields), where);
-  const table::RowSelection selection{
-      .columns = condition.columns(),
-      .pruning = condition.pruning(),
-      .matching = [&](const arrow::RecordBatch& rows) { return condition.Matching(rows); }};
-  WarnOfMasks(schema, selection, findings);
-  WarnOfOtherQuarantines(store, findings);
-  PurgeReport report;
-  report.commit = CommitAndPublish(
-      store, FullName(location),
-      [&](CommitReport& commit) {
-        report.table = upkeep::Purge(store, schema, selection, findings);
-        commit.committed =
-            report.table.committed || !report.table.snapshots.empty() || !report.table.tags.empty();
-      },
-      findings);
-  if (const std::optional<paimon::Store> quarantine = FindQuarantine(watched, location)) {
-    PurgeQuarantine(*quarantine, schema, selection, report, findings);
+  PurgeReport report{.commit = {.table = FullName(location)},
+                     .table = {.name = FullName(location)}};
+  const size_t errors = findings.error_count();
+  try {
+    TablePurge(watched, location, condition, options, report, findings).Run();
+  } catch (const Error& error) {
+    if (error.code() != codes::kConditionNotApplied && error.code() != codes::kMaskKey) throw;
+    findings.Add(error.diagnostic());
   }
   report.files_deleted = std::ssize(watched.deleted());
+  report.complete =
+      !options.dry_run && !report.commit.publishing_failed && findings.error_count() == errors;
   return report;
 }
 

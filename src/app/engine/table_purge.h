@@ -1,29 +1,50 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "app/engine/commit_report.h"
 #include "app/engine/table_ref.h"
+#include "sql/condition_parts.h"
 #include "upkeep/purge.h"
 
 namespace lakepact::app {
 
-struct PurgeReport {
-  CommitReport commit;
-  upkeep::PurgeResult table;
-  /// Nullopt if the table has no quarantine.
-  std::optional<upkeep::PurgeResult> quarantine;
-  /// The quarantined rows that stay although the condition could not be applied to them.
-  int64_t quarantine_rows_unchecked = 0;
-  /// Of both tables, in both formats.
-  int64_t files_deleted = 0;
+struct PurgeOptions {
+  /// Reports what would go, and changes nothing.
+  bool dry_run = false;
+  /// Also erases the quarantined rows that the condition cannot be applied to.
+  bool erase_untested = false;
+  /// The folders of the other tables that the same command purges.
+  std::vector<std::string> purged_with;
+  /// The table is the quarantine of none that is purged, so its malformed records are untested.
+  bool as_quarantine = false;
 };
 
-/// Erases the rows for which the SQL condition `where` is true. The purge is complete unless
-/// `findings` has an error.
-PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const std::string& where,
-                       Diagnostics& findings);
+/// Of a table, or of a quarantine's table or files.
+struct PurgedPlace {
+  /// `database.name`, or a path.
+  std::string name;
+  upkeep::PurgeResult result;
+  /// The rows that stay although the condition could not be applied to them.
+  int64_t rows_unchecked = 0;
+};
+
+struct PurgeReport {
+  CommitReport commit;
+  PurgedPlace table;
+  std::vector<PurgedPlace> quarantines;
+  int64_t run_records_cleaned = 0;
+  /// Of all those tables, in both formats.
+  int64_t files_deleted = 0;
+  /// Nothing of the rows can remain.
+  bool complete = false;
+};
+
+/// Erases the rows whose real values meet the condition, from the table and from every quarantine
+/// that it has used. What keeps that from being complete is an error in `findings`.
+PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
+                       const PurgeOptions& options, Diagnostics& findings);
 
 }  // namespace lakepact::app

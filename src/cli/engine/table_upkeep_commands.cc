@@ -3,7 +3,6 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "app/engine/table_purge.h"
 #include "app/engine/table_upkeep.h"
 #include "base/calendar.h"
 #include "base/text.h"
@@ -32,10 +31,6 @@ struct ExpireArguments : TableArguments {
   std::string older_than;
   bool orphans = false;
   bool dry_run = false;
-};
-
-struct PurgeArguments : TableArguments {
-  std::string where;
 };
 
 std::string Counted(int64_t count, std::string_view noun) {
@@ -153,37 +148,6 @@ Exit Expire(const ExpireArguments& args) {
       &details);
 }
 
-Json ToJson(const upkeep::PurgeResult& result) {
-  return {{"rows_purged", result.rows},
-          {"snapshots_expired", result.snapshots},
-          {"tags_deleted", result.tags}};
-}
-
-std::string Describe(const upkeep::PurgeResult& result, std::string_view table) {
-  std::string tags;
-  for (const std::string& tag : result.tags) tags += ", the tag " + Printable(tag);
-  return fmt::format("{}: removed {}; history lost: {}{}\n", Printable(table),
-                     Counted(result.rows, "current row"), Snapshots(result.snapshots), tags);
-}
-
-Exit Purge(const PurgeArguments& args) {
-  Diagnostics findings;
-  const app::PurgeReport report = PurgeTable(cloud::Storage(), args.table, args.where, findings);
-  Json details = ToJson(report.table);
-  details["complete"] = !findings.has_errors();
-  details["files_deleted"] = report.files_deleted;
-  details["quarantine"] = nullptr;
-  std::string summary = Describe(report.table, report.commit.table);
-  if (report.quarantine) {
-    details["quarantine"] = ToJson(*report.quarantine);
-    details["quarantine"]["rows_unchecked"] = report.quarantine_rows_unchecked;
-    summary += Describe(*report.quarantine, report.commit.table + "_quarantine");
-  }
-  summary += fmt::format("Deleted {}. The purge is {}.", Counted(report.files_deleted, "file"),
-                         findings.has_errors() ? "NOT complete" : "complete");
-  return PrintCommitReport(report.commit, findings, args.format, summary, &details);
-}
-
 }  // namespace
 
 Command TableAlterCommand() {
@@ -241,16 +205,6 @@ Command TableExpireCommand() {
                        &args->orphans},
                       {"--dry-run", "", "List what would go, and change nothing", &args->dry_run}}),
           .run = [args] { return Expire(*args); }};
-}
-
-Command TablePurgeCommand() {
-  const auto args = std::make_shared<PurgeArguments>();
-  return {.name = "purge",
-          .summary = "Erase rows for good: from the table, its history, tags and quarantine",
-          .example = "lakepact table purge sales.orders --where \"order_id = 1002\"",
-          .options = TableOptions(
-              *args, {{"--where", "SQL", "The rows to erase", &args->where, /*required=*/true}}),
-          .run = [args] { return Purge(*args); }};
 }
 
 }  // namespace lakepact::cli

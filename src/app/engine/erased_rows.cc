@@ -1,0 +1,125 @@
+#include "app/engine/erased_rows.h"
+
+#include <arrow/record_batch.h>
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+#include <utility>
+
+#include "contract/personal_data.h"
+#include "io/path.h"
+#include "scan/table_scan.h"
+#include "table/columns.h"
+#include "table/run_record.h"
+#include "table/stored_masks.h"
+
+namespace lakepact::app {
+namespace {
+
+constexpr size_t kMaxFingerprints = 100'000;
+
+bool IsPlainNumber(const paimon::DataField& field) {
+  using enum paimon::TypeRoot;
+  const paimon::TypeRoot root = field.type.root;
+  return (root == kTinyInt || root == kSmallInt || root == kInt || root == kBigInt) &&
+         !contract::NamesPersonalData(field.name);
+}
+
+std::vector<int> ChooseColumns(const paimon::TableSchema& schema, const std::vector<int>& read,
+                               bool has_secret) {
+  const auto is_fit = [&](int column) {
+    const paimon::DataField& field = schema.fields[column];
+    return has_secret ? !paimon::IsNested(field.type) : IsPlainNumber(field);
+  };
+  if (!read.empty() && std::ranges::all_of(read, is_fit)) return read;
+  std::vector<int> key = table::ColumnIndexes(schema.fields, schema.primary_keys);
+  std::ranges::sort(key);
+  return std::ranges::all_of(key, is_fit) ? key : std::vector<int>();
+}
+
+}  // namespace
+
+ErasedRows::ErasedRows(const paimon::TableSchema& schema, const RealCondition& condition)
+    : schema_(schema), condition_(condition) {
+  for (const table::Secret secret : {table::Secret::kKey, table::Secret::kSalt}) {
+    if (std::string text = table::FindSecret(secret).value_or(""); !text.empty()) {
+      secret_ = std::move(text);
+      entry_.secret = secret;
+    }
+  }
+  columns_ = ChooseColumns(schema, condition.columns(), entry_.secret.has_value());
+}
+
+std::vector<int> ErasedRows::ColumnsToRead() const {
+  return columnar::Union(condition_.columns(), columns_);
+}
+
+std::vector<uint64_t> ErasedRows::FingerprintsOf(const arrow::RecordBatch& rows,
+                                                 const columnar::Rows& chosen) const {
+  if (columns_.empty() || chosen.empty()) return {};
+  std::vector<columnar::ArrayPtr> values;
+  values.reserve(columns_.size());
+  for (const int column : columns_) {
+    values.push_back(
+        columnar::Take(columnar::Plain(rows.GetColumnByName(schema_.fields[column].name)), chosen));
+  }
+  return Fingerprints(values, secret_);
+}
+
+void ErasedRows::Add(const RealCondition::Verdict& verdict, bool erases_untested) {
+  columnar::Rows untested = erases_untested ? verdict.untested : columnar::Rows();
+  const bool has_untested = !untested.empty();
+  if (verdict.matching.empty() && !has_untested) return;
+  // A null there stands for any value that could not be read.
+  for (const int column : columns_) {
+    const auto values = verdict.real->GetColumnByName(schema_.fields[column].name);
+    untested = columnar::Difference(untested, columnar::NullRows(*columnar::Plain(values)));
+  }
+  const std::vector<uint64_t> found =
+      FingerprintsOf(*verdict.real, columnar::Union(verdict.matching, untested));
+  const std::scoped_lock lock(mutex_);
+  has_rows_ = true;
+  entry_.erased_untested |= has_untested;
+  if (fingerprints_.size() <= kMaxFingerprints) fingerprints_.insert_range(found);
+}
+
+// A key stays if only an older version of it, or a quarantined one, is erased.
+bool ErasedRows::CoversOtherRows(const paimon::Store& store) const {
+  if (columns_ == condition_.columns()) return false;
+  scan::ScanOptions options;
+  for (const int column : ColumnsToRead()) options.fields.push_back(schema_.fields[column]);
+  std::atomic<bool> covers = false;
+  const scan::TableScan table(store, schema_, store.LatestSnapshot());
+  table.Start(std::move(options)).ForEach([&](const scan::ScanBatch& read) {
+    const arrow::RecordBatch& rows = *read.batch.rows;
+    columnar::Rows others(rows.num_rows());
+    std::ranges::iota(others, 0);
+    others = columnar::Difference(others, condition_.Test(rows).matching);
+    if (std::ranges::any_of(FingerprintsOf(rows, others),
+                            [&](uint64_t each) { return fingerprints_.contains(each); })) {
+      covers = true;
+    }
+  });
+  return covers;
+}
+
+void ErasedRows::Store(const paimon::Store& store, std::vector<std::string> purged_with) {
+  if (!has_rows_ || store.fs().ListNames(io::Join(store.root(), table::kRecordsFolder)).empty())
+    return;
+  entry_.snapshot_id = store.LatestSnapshotId().value_or(0);
+  entry_.purged_with = std::move(purged_with);
+  if (columns_.empty() || fingerprints_.size() > kMaxFingerprints || CoversOtherRows(store)) {
+    entry_.secret.reset();
+    return AddPurgeEntry(store, entry_);
+  }
+  table::StoredMasks masks = table::HeldMasks(schema_);
+  for (const int column : columns_) {
+    const paimon::DataField& field = schema_.fields[column];
+    entry_.columns.push_back({field.id, masks[field.name].strategy});
+  }
+  if (entry_.secret) entry_.check = table::MakeCheck(secret_, store.root());
+  entry_.fingerprints.assign_range(fingerprints_);
+  AddPurgeEntry(store, entry_);
+}
+
+}  // namespace lakepact::app

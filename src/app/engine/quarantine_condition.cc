@@ -1,0 +1,184 @@
+#include "app/engine/quarantine_condition.h"
+
+#include <arrow/record_batch.h>
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <ranges>
+#include <utility>
+
+#include "base/text.h"
+#include "cast/stored_field.h"
+#include "columnar/select.h"
+#include "columnar/to_text.h"
+#include "paimon/data/arrow_types.h"
+#include "pipeline/mask_values.h"
+#include "pipeline/quarantine.h"
+
+namespace lakepact::app {
+namespace {
+
+using columnar::ArrayPtr;
+using columnar::Rows;
+
+constexpr auto kAddedColumns =
+    std::to_array<std::string_view>({"_errors", "_source", "_row", "_run_id"});
+
+Rows AllRows(int64_t count) {
+  Rows rows(count);
+  std::ranges::iota(rows, 0);
+  return rows;
+}
+
+Rows Intersection(const Rows& a, const Rows& b) {
+  Rows both;
+  std::ranges::set_intersection(a, b, std::back_inserter(both));
+  return both;
+}
+
+template <typename Condition>
+Rows SelectIn(const arrow::RecordBatch& text, const char* column, Condition condition) {
+  const ArrayPtr values = text.GetColumnByName(column);
+  return values ? columnar::SelectBytes(*columnar::ToText(columnar::Plain(values)), condition)
+                : Rows();
+}
+
+// The text of such a record lies whole in the first column.
+Rows MalformedRows(const arrow::RecordBatch& text) {
+  return SelectIn(text, "_errors",
+                  [](std::string_view rules) { return rules.contains(".wellFormed\""); });
+}
+
+// The others have nothing of their record but its place in the source.
+Rows RowsWithValues(const arrow::RecordBatch& text) {
+  const auto is_value = [](std::string_view cell) { return cell != pipeline::kRedacted; };
+  Rows rows;
+  for (int i = 0; i < text.num_columns(); ++i) {
+    if (std::ranges::contains(kAddedColumns, text.column_name(i))) continue;
+    rows = columnar::Union(rows, SelectIn(text, text.column_name(i).c_str(), is_value));
+  }
+  return rows;
+}
+
+// A quarantine that did not follow a rename has the values under either name. Null if it has none.
+ArrayPtr FindText(const arrow::RecordBatch& text, const std::vector<std::string>& spellings) {
+  ArrayPtr found;
+  for (const std::string& name : spellings) {
+    const ArrayPtr column = text.GetColumnByName(name);
+    if (!column) continue;
+    const ArrayPtr older = columnar::ToText(columnar::Plain(column));
+    if (!found) {
+      found = older;
+      continue;
+    }
+    std::vector<std::string_view> values(found->length());
+    for (int64_t row = 0; row < found->length(); ++row) {
+      values[row] = columnar::ValueBytes(found->IsValid(row) ? *found : *older)[row];
+    }
+    found =
+        columnar::WithNulls(columnar::TextArray(values),
+                            Intersection(columnar::NullRows(*found), columnar::NullRows(*older)));
+  }
+  return found;
+}
+
+Rows FailedRows(const cast::Column& column) {
+  Rows rows = column.failed;
+  for (const cast::Column& child : column.children) {
+    rows = columnar::Union(rows, columnar::Parents(column.offsets, FailedRows(child)));
+  }
+  return rows;
+}
+
+std::vector<std::string> SpellingsOf(const paimon::DataField& field,
+                                     const std::vector<paimon::TableSchema>& schemas) {
+  std::vector<std::string> names = {pipeline::QuarantineName(field.name)};
+  for (const paimon::TableSchema& schema : schemas) {
+    const auto then = std::ranges::find(schema.fields, field.id, &paimon::DataField::id);
+    if (then == schema.fields.end() || paimon::FindField(schemas.front().fields, then->name))
+      continue;
+    std::string name = pipeline::QuarantineName(then->name);
+    if (!std::ranges::contains(names, name)) names.push_back(std::move(name));
+  }
+  return names;
+}
+
+}  // namespace
+
+QuarantineCondition::QuarantineCondition(const paimon::Store& table,
+                                         const paimon::TableSchema& schema,
+                                         const RealCondition& condition,
+                                         const std::vector<int>& columns,
+                                         std::vector<std::string> names)
+    : condition_(condition), names_(std::move(names)) {
+  std::vector<paimon::TableSchema> schemas = {schema};
+  for (int64_t id = schema.id - 1; id >= 0; --id) {
+    if (table.fs().Stat(table.SchemaPath(id))) schemas.push_back(table.ReadSchema(id));
+  }
+  Diagnostics unused;
+  for (const int column : columns) {
+    const paimon::DataField& field = schema.fields[column];
+    inputs_.push_back({field.name, SpellingsOf(field, schemas),
+                       cast::Caster(fields_.emplace_back(cast::CastField(field)), unused)});
+    types_.push_back(paimon::ToArrowType(field.type));
+  }
+}
+
+// Whether an untested row holds anything depends on all of its columns.
+std::vector<int> QuarantineCondition::ColumnsOf(const paimon::TableSchema& quarantine) {
+  std::vector<int> columns(quarantine.fields.size());
+  std::ranges::iota(columns, 0);
+  return columns;
+}
+
+RealCondition::Verdict QuarantineCondition::Test(
+    const arrow::RecordBatch& text, const std::set<std::string, std::less<>>& foreign) const {
+  const Rows malformed = MalformedRows(text);
+  std::map<std::string, Rows> unknown;
+  arrow::FieldVector fields;
+  arrow::ArrayVector columns;
+  for (const auto& [input, type] : std::views::zip(inputs_, types_)) {
+    const ArrayPtr cells = FindText(text, input.spellings);
+    const cast::Column cast =
+        input.caster.Cast(cells ? cells : columnar::Nulls(arrow::utf8(), text.num_rows()));
+    unknown[input.name] = cells ? columnar::Union(columnar::Union(malformed, FailedRows(cast)),
+                                                  NearlyWanted(input.name, *cells))
+                                : AllRows(text.num_rows());
+    // The cast gives integers at least 32 bits.
+    const ArrayPtr values = columnar::Plain(cast.values);
+    const ArrayPtr narrow = columnar::TryCast(values, type);
+    columns.push_back(narrow ? narrow : values);
+    fields.push_back(arrow::field(input.name, columns.back()->type()));
+  }
+  RealCondition::Verdict verdict = condition_.Test(
+      *arrow::RecordBatch::Make(arrow::schema(fields), text.num_rows(), columns), unknown);
+  if (!verdict.untested.empty()) {
+    verdict.untested = Intersection(verdict.untested, RowsWithValues(text));
+  }
+  const Rows named = SelectIn(text, "_source", [&](std::string_view path) {
+    return std::ranges::any_of(names_,
+                               [&](const std::string& name) { return path.contains(name); });
+  });
+  const Rows others =
+      SelectIn(text, "_run_id", [&](std::string_view id) { return foreign.contains(id); });
+  verdict.untested = columnar::Difference(columnar::Union(verdict.untested, named),
+                                          columnar::Union(verdict.matching, others));
+  verdict.matching = columnar::Difference(verdict.matching, others);
+  return verdict;
+}
+
+// Withheld cells, and those that a rule may have rejected for their case or their spaces alone.
+Rows QuarantineCondition::NearlyWanted(const std::string& column, const arrow::Array& text) const {
+  const auto [first, last] = condition_.parts().wanted.equal_range(AsciiLower(column));
+  const auto wanted = std::views::values(std::ranges::subrange(first, last));
+  const bool is_text =
+      std::ranges::find(inputs_, column, &Input::name)->caster.stored_type()->id() ==
+      arrow::Type::STRING;
+  return columnar::SelectBytes(text, [&](std::string_view cell) {
+    if (cell == pipeline::kRedacted) return true;
+    return is_text && !std::ranges::contains(wanted, cell) &&
+           std::ranges::any_of(wanted, std::bind_front(EqualsIgnoreAsciiCase, Trim(cell)));
+  });
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "app/engine/real_condition.h"
+#include "cast/caster.h"
+
+namespace lakepact::app {
+
+/// Applies a condition on a table's rows to the text in its quarantines, which it casts to the
+/// table's types as a run does. Thread-safe.
+class QuarantineCondition {
+ public:
+  /// `columns` are those of the table `schema` that a verdict's rows are to have. A row whose
+  /// source has one of `names` in its path counts as untested. `condition` outlives this.
+  QuarantineCondition(const paimon::Store& table, const paimon::TableSchema& schema,
+                      const RealCondition& condition, const std::vector<int>& columns,
+                      std::vector<std::string> names);
+
+  /// The columns of a quarantine that `Test` needs.
+  static std::vector<int> ColumnsOf(const paimon::TableSchema& quarantine);
+
+  /// Leaves out the rows of the runs in `foreign`, which are another table's.
+  RealCondition::Verdict Test(const arrow::RecordBatch& text,
+                              const std::set<std::string, std::less<>>& foreign) const;
+
+ private:
+  struct Input {
+    std::string name;
+    /// What a quarantine may call it, the newest name first.
+    std::vector<std::string> spellings;
+    cast::Caster caster;
+  };
+
+  columnar::Rows NearlyWanted(const std::string& column, const arrow::Array& text) const;
+
+  const RealCondition& condition_;
+  std::vector<std::string> names_;
+  std::deque<contract::Field> fields_;
+  std::vector<Input> inputs_;
+  std::vector<columnar::TypePtr> types_;
+};
+
+}  // namespace lakepact::app

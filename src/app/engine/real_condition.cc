@@ -1,0 +1,262 @@
+#include "app/engine/real_condition.h"
+
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "base/text.h"
+#include "columnar/select.h"
+#include "paimon/data/arrow_types.h"
+#include "pipeline/cipher.h"
+#include "table/columns.h"
+#include "table/run_record.h"
+#include "table/secrets.h"
+#include "table/stored_masks.h"
+
+namespace lakepact::app {
+namespace {
+
+using columnar::ArrayPtr;
+using columnar::Rows;
+using pipeline::Cipher;
+
+bool LooksHashed(std::string_view text) {
+  return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+bool Overlaps(const std::string& a, const std::string& b) {
+  return a == b || table::IsInside(a, b) || table::IsInside(b, a);
+}
+
+// The path under the name that its column has now; empty if that was dropped.
+std::string PathNow(const std::string& path, const paimon::TableSchema& then,
+                    const paimon::TableSchema& now) {
+  for (const paimon::DataField& field : then.fields) {
+    if (path != field.name && !table::IsInside(path, field.name)) continue;
+    auto same = std::ranges::find(now.fields, field.id, &paimon::DataField::id);
+    if (same == now.fields.end()) {
+      same = std::ranges::find(now.fields, field.name, &paimon::DataField::name);
+    }
+    if (same != now.fields.end()) return AsciiLower(same->name + path.substr(field.name.size()));
+  }
+  return "";
+}
+
+Cipher NewCipher(const std::string& key) {
+  return {Cipher::Use::kDecrypt, key, "LAKEPACT_PII_KEY"};
+}
+
+ArrayPtr Decrypt(const ArrayPtr& source, const std::optional<std::string>& key, Rows& unknown) {
+  const ArrayPtr text = columnar::Plain(source);
+  const Rows tokens = columnar::SelectBytes(*text, Cipher::IsToken);
+  if (!key) unknown = columnar::Union(unknown, tokens);
+  if (!key || tokens.empty()) return text;
+  Cipher cipher = NewCipher(*key);
+  const columnar::ValueBytes stored(*text);
+  std::vector<std::string_view> values(text->length());
+  for (int64_t row = 0; row < text->length(); ++row) values[row] = stored[row];
+  std::vector<std::string> plain;
+  plain.reserve(tokens.size());
+  Rows closed;
+  for (const int32_t row : tokens) {
+    try {
+      values[row] = plain.emplace_back(cipher.Decrypt(stored[row]));
+    } catch (const Error& error) {
+      if (error.code() != codes::kCannotDecrypt) throw;
+      closed.push_back(row);
+    }
+  }
+  unknown = columnar::Union(unknown, closed);
+  return columnar::WithNulls(columnar::TextArray(values), columnar::NullRows(*text));
+}
+
+}  // namespace
+
+RealCondition::RealCondition(const paimon::Store& store, const paimon::TableSchema& schema,
+                             std::string name, const sql::ConditionParts& parts)
+    : schema_(schema), name_(std::move(name)), parts_(parts), text_(parts.text) {
+  FindMasks(store);
+  FindSecrets();
+  if (!masks_.empty()) {
+    text_ = sql::RespellCondition(text_, std::bind_front(&RealCondition::Respell, this));
+  }
+  condition_.emplace(paimon::ToFileSchema(schema.fields), text_);
+}
+
+// Earlier versions of lakepact let a run change a mask, and left the older rows as they were.
+void RealCondition::FindMasks(const paimon::Store& store) {
+  const auto is_read = [&](const std::string& path) {
+    const auto overlaps = std::bind_front(Overlaps, path);
+    return parts_.has_wildcard || std::ranges::any_of(parts_.compared, overlaps) ||
+           std::ranges::any_of(parts_.computed, overlaps);
+  };
+  for (int64_t id = schema_.id; id >= 0; --id) {
+    if (id < schema_.id && !store.fs().Stat(store.SchemaPath(id))) continue;
+    const paimon::TableSchema then = id == schema_.id ? schema_ : store.ReadSchema(id);
+    for (const auto& [stored_path, mask] : table::HeldMasks(then)) {
+      const std::string path = PathNow(stored_path, then, schema_);
+      if (path.empty() || !is_read(path)) continue;
+      if (id == schema_.id || mask.strategy == "hash") Admit(path, mask.strategy);
+      masks_[path].insert(mask.strategy);
+      if (id == schema_.id && checks_[mask.strategy].empty()) checks_[mask.strategy] = mask.check;
+    }
+  }
+}
+
+void RealCondition::Admit(const std::string& path, const std::string& strategy) const {
+  if (strategy == "encrypt") return;
+  if (strategy != "hash") {
+    throw Error(codes::kConditionNotApplied,
+                fmt::format("the condition cannot be applied to {}: the mask {} has left \"{}\" "
+                            "without its real values",
+                            name_, strategy, path),
+                "select the rows by another column");
+  }
+  if (parts_.has_wildcard ||
+      std::ranges::any_of(parts_.computed, std::bind_front(Overlaps, path))) {
+    throw Error(codes::kConditionNotApplied,
+                fmt::format("the condition cannot be applied to {}: \"{}\" is hashed, so it can "
+                            "only be compared with whole values",
+                            name_, path),
+                "test it with = or IN against constants, or select the rows by another column");
+  }
+}
+
+void RealCondition::FindSecrets() {
+  using table::Secret;
+  if (checks_.contains("encrypt")) {
+    table::RequireSecret(Secret::kKey);
+    table::RequireMatchingSecret(Secret::kKey, checks_["encrypt"], name_);
+  }
+  if (Had("encrypt")) key_ = table::FindSecret(Secret::kKey);
+  const auto is_sought = [](const auto& mask) { return mask.second.contains("hash"); };
+  if (std::ranges::none_of(masks_, is_sought)) return;
+  std::string check = checks_["hash"];
+  if (check.empty()) check = table::StoredCheck(schema_.options, Secret::kSalt);
+  doubts_salt_ = check.empty();
+  if (!doubts_salt_ && table::MatchesCheck(check, "")) return;
+  if (!doubts_salt_) table::RequireMatchingSecret(Secret::kSalt, check, name_);
+  salt_ = table::FindSecret(Secret::kSalt);
+}
+
+// A hashed column may also have rows from before its mask or its salt.
+std::vector<std::string> RealCondition::Respell(const std::string& path,
+                                                const std::string& constant) {
+  const auto found = masks_.find(path);
+  if (found == masks_.end()) return {};
+  std::string real = constant;
+  if (key_ && Cipher::IsToken(constant) && NewCipher(*key_).Opens(constant)) {
+    real = NewCipher(*key_).Decrypt(constant);
+  }
+  std::vector<std::string> values = {real};
+  if (!found->second.contains("hash")) return values;
+  if (LooksHashed(real)) hashes_.emplace(real, false);
+  hashes_.emplace(values.emplace_back(table::NameDigest(real)), false);
+  if (salt_) hashes_[values.emplace_back(table::NameDigest(*salt_ + real))] = true;
+  return values;
+}
+
+bool RealCondition::Had(const char* strategy) const {
+  return std::ranges::any_of(masks_,
+                             [&](const auto& mask) { return mask.second.contains(strategy); });
+}
+
+bool RealCondition::IsMasked(const std::string& path) const { return masks_.contains(path); }
+
+// Bounds say nothing of encrypted values, and must not hide a row that cannot be tested.
+Predicate RealCondition::pruning() const {
+  const bool reads_all = doubts_salt_ || Had("encrypt") || Had("redact") || Had("partial");
+  return reads_all ? Predicate() : condition_->pruning();
+}
+
+RealCondition::Verdict RealCondition::Test(const arrow::RecordBatch& rows,
+                                           std::map<std::string, Rows> unknown) const {
+  arrow::FieldVector fields = rows.schema()->fields();
+  arrow::ArrayVector real = rows.columns();
+  arrow::ArrayVector trusted = real;
+  Rows doubtful;
+  for (const int column : columns()) {
+    const paimon::DataField& field = schema_.fields[column];
+    const int place = rows.schema()->GetFieldIndex(field.name);
+    Rows& unread = unknown[field.name];
+    trusted[place] = real[place] = Open(real[place], field.type, AsciiLower(field.name), unread);
+    if (!unread.empty()) {
+      real[place] = columnar::Plain(real[place]);
+      trusted[place] = columnar::WithNulls(real[place], unread);
+    }
+    fields[place] = arrow::field(field.name, real[place]->type());
+    doubtful = columnar::Union(doubtful, unread);
+  }
+  const auto batch = arrow::RecordBatch::Make(arrow::schema(fields), rows.num_rows(), trusted);
+  Verdict verdict{.matching = condition_->Matching(*batch),
+                  .real = arrow::RecordBatch::Make(batch->schema(), rows.num_rows(), real)};
+  if (doubtful.empty()) return verdict;
+  if (!parts_.is_strict) {
+    verdict.matching = columnar::Difference(verdict.matching, doubtful);
+    verdict.untested = std::move(doubtful);
+    return verdict;
+  }
+  std::call_once(once_, [&] {
+    undecided_.emplace(paimon::ToFileSchema(schema_.fields), fmt::format("({}) IS NULL", text_));
+  });
+  std::ranges::set_intersection(doubtful, undecided_->Matching(*batch),
+                                std::back_inserter(verdict.untested));
+  return verdict;
+}
+
+ArrayPtr RealCondition::Open(const ArrayPtr& values, const paimon::DataType& type,
+                             const std::string& path, Rows& unknown) const {
+  if (const auto mask = masks_.find(path); mask != masks_.end() && paimon::IsText(type)) {
+    return OpenText(values, mask->second, unknown);
+  }
+  const auto is_inside = [&](const auto& mask) { return table::IsInside(mask.first, path); };
+  if (std::ranges::none_of(masks_, is_inside) || type.children.empty()) return values;
+  columnar::NestedParts parts = columnar::Split(values);
+  for (size_t i = 0; i < parts.children.size(); ++i) {
+    Rows inner;
+    parts.children[i] = columnar::Plain(Open(parts.children[i], type.children[i].type,
+                                             AsciiLower(table::ChildPath(path, type, i)), inner));
+    unknown = columnar::Union(unknown, columnar::Parents(parts.offsets, inner));
+  }
+  return columnar::Assemble(values->type(), parts);
+}
+
+ArrayPtr RealCondition::OpenText(const ArrayPtr& text, const Strategies& strategies,
+                                 Rows& unknown) const {
+  if (doubts_salt_ && strategies.contains("hash")) WatchHashes(*text);
+  if (strategies.contains("redact") || strategies.contains("partial")) {
+    const auto is_cut = [](std::string_view value) { return value.contains('*'); };
+    unknown = columnar::Union(unknown, columnar::SelectBytes(*text, is_cut));
+  }
+  return strategies.contains("encrypt") ? Decrypt(text, key_, unknown) : text;
+}
+
+void RealCondition::WatchHashes(const arrow::Array& text) const {
+  columnar::SelectBytes(text, [&](std::string_view value) {
+    if (!has_seen_hashes_ && LooksHashed(value)) has_seen_hashes_ = true;
+    const auto found = hashes_.find(value);
+    if (found == hashes_.end()) return false;
+    has_found_hash_ = true;
+    if (found->second) has_found_salted_ = true;
+    return false;
+  });
+}
+
+void RealCondition::RequireProvenSalt() const {
+  if (hashes_.empty() || !has_seen_hashes_ || has_found_hash_) return;
+  throw Error(
+      codes::kConditionNotApplied,
+      fmt::format("the condition cannot be applied to {}: no row has the hash of its value, "
+                  "and the table has no check value that would show the salt to be its own",
+                  name_),
+      "set LAKEPACT_PII_SALT to the table's salt, and let one run store its check value; "
+      "or select the rows by another column");
+}
+
+std::optional<std::string> RealCondition::LearntSalt() const {
+  return has_found_salted_ ? salt_ : std::nullopt;
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,114 @@
+#include "app/engine/warehouse_purge.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "app/engine/quarantines.h"
+#include "app/engine/real_condition.h"
+#include "app/engine/table_upkeep.h"
+#include "base/text.h"
+
+namespace lakepact::app {
+namespace {
+
+bool HasColumns(const paimon::TableSchema& schema, const std::set<std::string>& columns) {
+  return std::ranges::all_of(columns, [&](const std::string& column) {
+    return std::ranges::any_of(schema.fields, [&](const paimon::DataField& field) {
+      return EqualsIgnoreAsciiCase(field.name, column);
+    });
+  });
+}
+
+class Planner {
+ public:
+  Planner(FileSystem& fs, std::set<std::string> columns) : fs_(fs), columns_(std::move(columns)) {}
+
+  // One that cannot be read is tried, so that the report says why.
+  void Add(const table::Location& location) {
+    const std::string name = FullName(location);
+    try {
+      const paimon::Store store = OpenForUpkeep(fs_, location);
+      const paimon::TableSchema schema = store.LatestSchema().value();
+      if (!HasColumns(schema, columns_)) return skipped.push_back(name);
+      if (IsQuarantine(schema)) return quarantines.push_back(name);
+      roots.push_back(EscapeInvalidUtf8(store.root()));
+    } catch (const Error& error) {
+      if (error.code() == codes::kCancelled) throw;
+    }
+    tables.push_back(name);
+  }
+
+  std::vector<std::string> tables;
+  std::vector<std::string> roots;
+  std::vector<std::string> quarantines;
+  std::vector<std::string> skipped;
+
+ private:
+  FileSystem& fs_;
+  std::set<std::string> columns_;
+};
+
+WarehousePurge::Table PurgeOne(FileSystem& fs, const TableRef& table,
+                               const sql::ConditionParts& condition, const PurgeOptions& options) {
+  WarehousePurge::Table done{
+      .report = {.commit = {.table = table.name}, .table = {.name = table.name}}};
+  try {
+    done.report = PurgeTable(fs, table, condition, options, done.findings);
+  } catch (const Error& error) {
+    if (error.code() == codes::kCancelled) throw;
+    Diagnostic failure = error.diagnostic();
+    failure.message = fmt::format("{}: {}", table.name, failure.message);
+    done.findings.Add(std::move(failure));
+  }
+  return done;
+}
+
+// A table that could not be purged has reported on none of its quarantines.
+std::set<std::string> FollowedQuarantines(const WarehousePurge& purge) {
+  std::set<std::string> names;
+  for (const WarehousePurge::Table& table : purge.tables) {
+    names.insert(table.report.commit.table + "_quarantine");
+    for (const PurgedPlace& place : table.report.quarantines) names.insert(place.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+WarehousePurge PurgeAllTables(FileSystem& fs, const std::string& warehouse,
+                              const sql::ConditionParts& condition, PurgeOptions options,
+                              Diagnostics& findings) {
+  const std::set<std::string> columns = condition.Columns();
+  if (columns.empty() || condition.has_wildcard) {
+    throw Error(codes::kInvalidArgument, "with --all-tables, the condition must name its columns",
+                "write it such as: customer_id = 42");
+  }
+  Planner plan(fs, columns);
+  for (const table::Location& location : ListTables(fs, warehouse)) plan.Add(location);
+  options.purged_with = plan.roots;
+  WarehousePurge purge;
+  for (const std::string& name : plan.tables) {
+    purge.tables.push_back(PurgeOne(fs, {name, warehouse}, condition, options));
+  }
+  const std::set<std::string> followed = FollowedQuarantines(purge);
+  options.as_quarantine = true;
+  for (const std::string& name : plan.quarantines) {
+    if (followed.contains(name)) continue;
+    purge.tables.push_back(PurgeOne(fs, {name, warehouse}, condition, options));
+  }
+  purge.skipped = std::move(plan.skipped);
+  std::erase_if(purge.skipped, [&](const std::string& name) { return followed.contains(name); });
+  if (purge.tables.empty()) {
+    findings.Add(
+        {.code = codes::kConditionNotApplied,
+         .message =
+             fmt::format("no table of the warehouse has the columns {}", fmt::join(columns, ", ")),
+         .hint = "lakepact table list shows the tables, and --warehouse names their folder"});
+  }
+  return purge;
+}
+
+}  // namespace lakepact::app
