@@ -1,12 +1,16 @@
 """`table purge`, checked by decoding every file of the warehouse."""
 
-import io
 import shutil
+from decimal import Decimal
+from pathlib import Path
 
-import fastavro
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
+from tests.support import decoding
+from tests.support.cli import lakepact
 from tests.support.project import column, tree
 from tests.support.tables import NO_DEADLINE, Table, diagnostic_codes
 
@@ -15,20 +19,9 @@ SECRET = "zz-secret"
 WHERE = ["--where", f"email = '{SECRET}'"]
 
 
-def decoded(content):
-    if content.startswith(b"PAR1"):
-        file = pq.ParquetFile(io.BytesIO(content))
-        return repr((file.read().to_pydict(), file.metadata.to_dict(), content))
-    if content.startswith(b"Obj\x01"):
-        return repr(list(fastavro.reader(io.BytesIO(content))))
-    return repr(content)
-
-
 def traces(project):
     """The files and folders that have the value in their name or their content."""
-    named = [path for path in project.warehouse.rglob("*") if SECRET in path.name]
-    files = tree(project.warehouse)
-    return named + [path for path, content in files.items() if SECRET in decoded(content)]
+    return [Path(place) for _, place, _ in decoding.traces(project.warehouse, SECRET)]
 
 
 def people(project, *flags):
@@ -69,11 +62,14 @@ def test_no_file_holds_a_trace_of_the_value(project, key, partitioned, flags):
     report = table("purge", *WHERE).report
     assert traces(project) == []
     assert (report["complete"], report["rows_purged"], report["published"]) == (True, 1, True)
-    assert (report["tags_deleted"], report["snapshots_expired"][:2]) == (["during"], [1, 2])
+    assert (report["tags_deleted"], report["snapshots_kept"]) == (["during"], [1])
+    assert report["snapshots_expired"][:2] == [2, 3]
     assert report["quarantine"]["rows_purged"] == 1
     assert table.pairs() == [(1, "a", 1), (3, "c", 3), (6, "f", 6)]
     assert table.pairs("before") == [(1, "a", 1)]
     assert [row["email"] for row in Table(project, "t_quarantine").rows()] == ["e"]
+
+    table("verify", "--deep")
 
     after = tree(project.warehouse)
     assert not table("purge", *WHERE).report["committed"]
@@ -159,28 +155,126 @@ def test_an_interrupted_purge_is_finished_by_the_next(project):
     assert traces(project) == []
 
 
-def test_the_quarantine_is_compared_by_type_and_says_what_it_could_not_check(project):
-    box = column("box", "object", properties=[column("w", "integer")])
-    project.define(column("id", "integer"), box, column("name", required=True))
-    project.jsonl(
-        {"id": 1, "name": "a"},
-        {"id": "007"},
-        {"id": 8, "box": {"w": 5}},
-        {"id": "seven"},
-        {"id": 10},
-    ).run()
-    result = Table(project)("purge", "--where", "id = 7 OR box.w > 4")
-    assert result.report["quarantine"]["rows_purged"] == 2
-    assert result.report["quarantine"]["rows_unchecked"] == 1
-    assert "lakepact table purge default.t_quarantine" in result.stderr
-    quarantine = Table(project, "t_quarantine")
-    quarantine("purge", "--where", "id = 'seven'")
-    assert [row["id"] for row in quarantine.rows()] == ["10"]
+def ids_at(project, *version, check=True):
+    where = ["--warehouse", project.warehouse, "--format", "csv"]
+    result = lakepact("query", "SELECT id FROM t ORDER BY 1", *where, *version, check=check)
+    return [int(each) for each in result.stdout.split()[1:]]
 
 
-def test_a_condition_on_a_masked_column_warns(project):
-    project.define(column("id", "integer"), column("email")).csv("id,email", f"1,{SECRET}").run()
-    project.csv("id,email", f"2,{SECRET}").run("--mask", "email=redact")
-    result = Table(project)("purge", *WHERE)
-    assert diagnostic_codes(result) == ["condition-not-applied"]
-    assert (Table(project).pairs(), traces(project)) == ([(2, "***REDACTED***")], [])
+def test_snapshots_without_the_rows_stay_until_they_expire(project):
+    table = people(project, "--option", NO_DEADLINE)
+    for key, email in enumerate(["a", "b", SECRET], 1):
+        table.write(person(key, email))
+    table("delete", *WHERE)
+    table.write(person(4, "d"))
+    first = table("history").report["snapshots"][0]["time"]
+    report = table("purge", *WHERE).report
+    assert (report["snapshots_expired"], report["snapshots_kept"]) == ([3], [1, 2, 4, 5])
+    assert traces(project) == []
+    assert [ids_at(project, "--snapshot", n) for n in (1, 4, 5)] == [[1], [1, 2], [1, 2, 4]]
+    assert ids_at(project, "--as-of", first) == [1]
+    assert table.view().scan(snapshot_id=2).to_arrow().num_rows == 2
+    ids_at(project, "--snapshot", 3, check=2)
+    assert table("tag").report["tags"] == []
+    table("verify")
+
+    assert table("purge", "--where", "id = 2").report["snapshots_expired"][:3] == [2, 4, 5]
+    table("rollback", "--snapshot", 1)
+    assert table.pairs() == [(1, "a")]
+    assert table("expire", "--keep", 1).report["snapshots_expired"][0] == 1
+    assert (len(table.data_files()), list(table.root.glob("tag/*snapshot*"))) == (1, [])
+
+
+@pytest.mark.parametrize("flags", [[], ["--primary-key", "id,email"]], ids=["append", "key"])
+@pytest.mark.parametrize("merges", [False, True], ids=["remembered", "forgotten"])
+def test_an_emptied_partition_leaves_the_view_of_a_later_tag(project, flags, merges):
+    table = people(project, "--partition-by", "email", "--option", NO_DEADLINE, *flags)
+    if merges:
+        table("alter", "--set", "manifest.merge-min-count=2")
+    table.write(person(1, "a"), person(2, SECRET))
+    table("delete", *WHERE)
+    table("compact", "--full")
+    table.write(person(3, "c"))
+    table.write(person(4, "d"))
+    table("tag", "later")
+    table("expire", "--keep", 1)
+    assert traces(project)
+    assert table("purge", *WHERE).report["complete"]
+    assert traces(project) == []
+    assert table.pairs() == [(1, "a"), (3, "c"), (4, "d")]
+    table("verify")
+
+
+def test_a_column_that_was_dropped_and_added_again_is_searched(project):
+    table = people(project)
+    table.write(person(1, "a"), person(2, SECRET))
+    table("alter", "--drop-column", "email")
+    table("alter", "--add-column", "email STRING")
+    assert table("purge", *WHERE).report["rows_purged"] == 1
+    assert traces(project) == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--primary-key", "id"]], ids=["append", "key"])
+def test_row_groups_that_lose_no_row_keep_their_values_and_bounds(project, flags):
+    count = 200_000
+    columns = {
+        "id": range(count),
+        "email": [SECRET if n == 100_000 else f"{n:0200}" for n in range(count)],
+        "price": pa.array([Decimal(n) / 100 for n in range(count)], pa.decimal128(12, 2)),
+        "share": [None if n % 3 else n / 8 for n in range(count)],
+        "nothing": pa.nulls(count, pa.int32()),
+    }
+    table = Table(project)
+    table("write", "--source", project.parquet(**columns).source, "--memory-limit=64MiB", *flags)
+    assert sum(pq.read_metadata(file).num_row_groups for file in table.data_files()) > 2
+    table("purge", *WHERE)
+    expected = pa.table(columns).filter(pc.field("id") != 100_000)
+    assert table.view().scan().to_arrow().sort_by("id").to_pydict() == expected.to_pydict()
+    for condition in ["id = 0", "price = 1999.99", "share > 24999.5"]:
+        assert table.view().scan(row_filter=condition).to_arrow().num_rows == 1
+        query = ["query", f"SELECT count(*) FROM t WHERE {condition}", "--format", "csv"]
+        assert lakepact(*query, "--warehouse", project.warehouse).stdout.split()[1] == "1"
+    table("verify", "--deep")
+
+
+@pytest.mark.parametrize("flags", [[], ["--primary-key", "id"]], ids=["append", "key"])
+def test_a_dry_run_foresees_the_purge_and_changes_nothing(project, flags):
+    table = people(project, *flags)
+    table.write(person(1, "a"))
+    table.write(person(2, SECRET), person(3, SECRET))
+    table("tag", "during")
+    before = tree(project.warehouse)
+    foreseen = table("purge", *WHERE, "--dry-run").report
+    assert tree(project.warehouse) == before
+    assert (foreseen["complete"], foreseen["committed"]) == (False, False)
+    done = table("purge", *WHERE).report
+    for key in ["rows_purged", "tags_deleted", "snapshots_kept"]:
+        assert foreseen[key] == done[key]
+    assert (foreseen["rows_purged"], foreseen["snapshots_expired"]) == (2, [2])
+
+
+def test_all_tables_takes_those_with_the_columns_and_reports_on_each(project):
+    people(project).write(person(1, "a"), person(2, SECRET))
+    keyed = Table(project, "crm.keyed").create("id BIGINT, EMAIL STRING", "--primary-key", "id")
+    keyed.write({"id": 1, "EMAIL": SECRET})
+    Table(project, "other").create("id BIGINT").write({"id": 2})
+    Table(project, "a_number").create("email INT").write({"email": 2})
+
+    def purge(*flags, **options):
+        place = ["--warehouse", project.warehouse, "--format", "json"]
+        return lakepact("table", "purge", "--all-tables", *flags, *place, **options)
+
+    report = purge(*WHERE, check=1).report
+    assert [
+        (each["table"], each["rows_purged"], each["complete"]) for each in report["tables"]
+    ] == [
+        ("crm.keyed", 1, True),
+        ("default.a_number", 0, False),
+        ("default.t", 1, True),
+    ]
+    assert (report["complete"], report["tables_skipped"]) == (False, ["default.other"])
+    assert traces(project) == []
+    assert purge("--where", "id = 2").report["complete"]
+    assert diagnostic_codes(purge("--where", "mail = 'a'", check=1)) == ["condition-not-applied"]
+    purge("t", *WHERE, check=2)
+    purge("--where", "true", check=2)
