@@ -102,7 +102,7 @@ def sql(query):
         [sql("SELECT id, max(v) AS w, min(token) AS token FROM source GROUP BY id")],
         [
             sql(
-                "SELECT 0 AS id, '' AS w, '' AS token WHERE false UNION SELECT id, v, token FROM source"
+                "SELECT 0 id, '' w, '' AS token WHERE false UNION SELECT id, v, token FROM source"
             )
         ],
     ],
