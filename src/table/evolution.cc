@@ -352,19 +352,4 @@ void RecordNotes(const Definition& definition, paimon::TableSchema& schema) {
   if (definition.notes) schema.options = Evolver(schema, definition).schema().options;
 }
 
-std::string RecordedMask(const paimon::TableSchema& schema, const DataField& field) {
-  for (const auto& [key, value] : schema.options) {
-    const auto is_under = [&](char next) {
-      return key.starts_with(fmt::format("{}{}{}", kNotePrefix, field.id, next));
-    };
-    if (!field.name.empty() && key.ends_with(".mask") && (is_under('.') || is_under('['))) {
-      return value;
-    }
-  }
-  for (const DataField& child : field.type.children) {
-    if (std::string mask = RecordedMask(schema, child); !mask.empty()) return mask;
-  }
-  return "";
-}
-
 }  // namespace lakepact::table

@@ -32,7 +32,4 @@ StoredMasks FollowMasks(const paimon::TableSchema& stored, Definition definition
 /// Adds the definition's notes to the schema that was made from it.
 void RecordNotes(const Definition& definition, paimon::TableSchema& schema);
 
-/// The mask under which a field, or something in it, was last written; or empty.
-std::string RecordedMask(const paimon::TableSchema& schema, const paimon::DataField& field);
-
 }  // namespace lakepact::table

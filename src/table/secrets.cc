@@ -34,17 +34,21 @@ std::string_view VariableOf(Secret secret) {
   return secret == Secret::kSalt ? "LAKEPACT_PII_SALT" : "LAKEPACT_PII_KEY";
 }
 
+constexpr int kPunctuation = 3;
+
 int ClassOf(unsigned char c) {
   if (std::isdigit(c) != 0) return 0;
   if (std::islower(c) != 0) return 1;
-  return std::isupper(c) != 0 ? 2 : 3;
+  return std::isupper(c) != 0 ? 2 : kPunctuation;
 }
 
 // Words and numbers that a person chose keep to one class of characters for several in a row.
 bool LooksRandom(std::string_view text) {
   size_t changes = 0;
   for (size_t i = 1; i < text.size(); ++i) {
-    if (ClassOf(text[i]) != ClassOf(text[i - 1])) ++changes;
+    const int before = ClassOf(text[i - 1]);
+    const int after = ClassOf(text[i]);
+    if (before != after && before != kPunctuation && after != kPunctuation) ++changes;
   }
   return text.size() >= 32 && std::set(text.begin(), text.end()).size() >= 12 &&
          changes * 3 >= text.size();

@@ -115,7 +115,7 @@ def test_a_mask_is_followed_through_steps(lake, steps):
             masking, text("w", masking), text("token", "hash"), transformations=steps
         )
 
-    lake.run(contract("hash"), BRONZE)
+    lake.run(contract("hash"), BRONZE, "--mask", "id=none")
     assert lake.values("hash", "[w, token]") == [[digest(ANN), digest("ab" * 32)]]
     assert "comes masked by hash" in lake.run(contract("encrypt"), BRONZE, check=1).stderr
 

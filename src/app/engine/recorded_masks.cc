@@ -39,8 +39,8 @@ std::optional<StoredMasks> MasksAt(FileSystem& fs, const std::string& root) {
   return masks;
 }
 
-// An Iceberg view's data files are those of its Paimon table, so any one of them leads there.
-StoredMasks MasksBehindView(FileSystem& fs, const std::string& file) {
+// The masks of the Paimon table that has this data file. Its Iceberg view has the same files.
+StoredMasks MasksBehindFile(FileSystem& fs, const std::string& file) {
   const size_t bucket = file.rfind("/bucket-");
   if (bucket == std::string::npos) return {};
   const size_t top = file.contains("://") ? file.find("://") + 3 : 0;
@@ -51,15 +51,24 @@ StoredMasks MasksBehindView(FileSystem& fs, const std::string& file) {
   return {};
 }
 
-// Finds the target of files, if any, that each file belongs to.
-class FileTargets {
+// Finds the table or the target of files, if any, that each file belongs to. A replay reads the
+// files of tables among others.
+class FileOwners {
  public:
+  explicit FileOwners(FileSystem& fs) : fs_(fs) {}
+
   StoredMasks MasksOf(const source::Input& input) {
+    const std::string parent(io::Parent(input.location));
+    if (input.format == source::Format::kParquet && io::BaseName(parent).starts_with("bucket-")) {
+      const auto [entry, is_new] = buckets_.try_emplace(parent);
+      if (is_new) entry->second = MasksBehindFile(fs_, input.location);
+      return entry->second;
+    }
     const bool may_be_target =
         (input.format == source::Format::kParquet || input.format == source::Format::kCsv) &&
         input.location.starts_with('/');
     if (!may_be_target) return {};
-    const Folder& folder = Look(std::string(io::Parent(input.location)));
+    const Folder& folder = Look(parent);
     if (folder.masks) return *folder.masks;
     return pipeline::MasksOfFiles(io::Join(folder.path, io::BaseName(input.location)))
         .value_or(StoredMasks());
@@ -88,6 +97,8 @@ class FileTargets {
     return folder;
   }
 
+  FileSystem& fs_;
+  std::map<std::string, StoredMasks> buckets_;
   std::map<std::string, Folder> folders_;
 };
 
@@ -134,12 +145,12 @@ StoredMasks MasksOfSource(FileSystem& fs, const source::Source& source, bool may
     if (std::optional<StoredMasks> masks = MasksAt(fs, root)) return *std::move(masks);
     const auto own = std::ranges::find(table->files(), false, &TableFile::borrowed);
     return own == table->files().end() ? StoredMasks()
-                                       : MasksBehindView(fs, io::Absolute(own->path));
+                                       : MasksBehindFile(fs, io::Absolute(own->path));
   }
-  FileTargets targets;
-  StoredMasks masks = targets.MasksOf(inputs.front());
+  FileOwners owners(fs);
+  StoredMasks masks = owners.MasksOf(inputs.front());
   for (const source::Input& input : std::span(inputs).subspan(1)) {
-    StoredMasks more = targets.MasksOf(input);
+    StoredMasks more = owners.MasksOf(input);
     if (more == masks) continue;
     if (!may_differ) {
       throw Error(codes::kMaskConflict,
