@@ -137,10 +137,17 @@ void ReadList(const Node& node, Field& field, Reader& reader) {
 void ReadLabels(const Node& node, const Glossary& glossary, Field& field, Reader& reader) {
   ReadProtection(node, glossary, field, reader);
   field.classification = node["classification"].text();
+  // In an export, a name with our prefix would stand for a key of ODCS.
+  const Node others = WithoutProtection(node, glossary);
+  for (CustomProperty& property : field.custom_properties) {
+    if (others[property.name].has_value()) continue;
+    property.name = std::string(WithoutOurPrefix(property.name));
+  }
+  if (field.classification.empty()) field.classification = node["lakepact.classification"].text();
   std::erase_if(field.custom_properties, [](const CustomProperty& property) {
-    const std::string_view key = WithoutOurPrefix(property.name);
-    if (key == property.name && key == "classification") return property.value.is_scalar();
-    return IsAmong(key, "masking masking_format alreadyMasked already_masked pii sensitive");
+    if (property.name == "classification") return property.value.is_scalar();
+    return IsAmong(property.name,
+                   "masking masking_format alreadyMasked already_masked pii sensitive");
   });
 }
 

@@ -25,7 +25,7 @@ struct Group {
 // A phrase is written without its spaces.
 constexpr Group kGroups[] = {
     {kTerm, true,
-     "pii spii phi ephi gdpr ccpa cpra hipaa dsgvo rgpd lgpd personaldata personalinformation "
+     "pii piis spii phi ephi gdpr ccpa cpra hipaa dsgvo rgpd lgpd personaldata personalinformation "
      "personalinfo personallyidentifiable personalidentifiable personallyidentifying "
      "protectedhealth personalhealth specialcategory specialcategories personenbezogen"},
     {kTerm, false,
@@ -35,20 +35,22 @@ constexpr Group kGroups[] = {
     {kPlainWord, false,
      "sensitive restricted secret secrets private protected payment creditcard chd credential "
      "credentials password passwords"},
-    {kTopic, true, "healthcare clinical patient npi identifying"},
+    {kTopic, true, "healthcare clinical patient npi identifying identifier"},
     {kTopic, false, "financial payments banking classified"},
     {kOpen, false, "public internal open general none insensitive anonymous anonymized anonymised"},
     {kNegation, false, "no non not un without"},
     {kScale, false, "classification classifications sensitivity confidentiality privacy"},
     {kHolder, false,
      "tag tags labels keywords compliance regulation regulations governance security protection "
+     "access "
      "meta metadata annotations extensions customproperties carried lakepact lakelogic"},
     {kSort, false, "label category categories class type kind"},
     {kFiller, false,
      "data info information is has contain contains or and for use only highly strictly very high "
      "level tier flag field fields column columns attribute value direct indirect quasi company "
-     "business customer user employee email phone address name contact identifier card key token "
-     "record records details scope relevant regulated dss false free true yes"},
+     "business customer user employee email phone address name contact card key token "
+     "record records history details scope relevant regulated dss false free true yes"},
+    {kUnknown, false, "privatelabel"},
 };
 
 // The words whose misspellings are recognised, and ordinary words that lie as close to them.
@@ -196,6 +198,8 @@ LabelWords::LabelWords(std::string_view text) {
   if (Has(kUnknown) && pieces.size() > 1) {
     if (std::optional<Word> whole = Correct(Squash(text))) words_ = {*std::move(whole)};
   }
+  // "case-sensitive" is an ordinary phrase, but "sensitive-salary" is not.
+  if (!words_.empty() && words_.front().text == "sensitive") words_.front().role = kTerm;
   Negate(words_);
 }
 
@@ -215,6 +219,7 @@ bool LabelWords::IsOpen() const {
   const auto opens = [](const Word& word) {
     return word.negated ? Protects(word) : word.role == kOpen;
   };
+  if (Has(kNegation) && Has("free")) return false;
   return !Has(kUnknown) && Meant().empty() && std::ranges::any_of(words_, opens);
 }
 

@@ -37,6 +37,7 @@ class Marks {
   bool Read(const Node& key, const Node& value) {
     const std::string_view name = WithoutOurPrefix(key.text());
     if (std::ranges::contains(kPlainKeys, name)) return false;
+    if (name == "fields") return ReadMembers(value);
     if (Node* const setting = Setting(name)) {
       // A key with our prefix wins over one that may be meant for another tool.
       *setting = name == key.text() ? Either(*setting, value) : Either(value, *setting);
@@ -116,6 +117,19 @@ class Marks {
         Either(already_, masking_), codes::kNotApplicable,
         fmt::format("\"{}\" is masked already, but not with hash, encrypt or partial", field_.name),
         "name the mask that its values have been through");
+  }
+
+  // No standard has `fields` inside a field, so a mark on one of them covers the whole value.
+  bool ReadMembers(const Node& members) {
+    const auto is_marked = [&](const Node& member) {
+      Field inner;
+      Marks marks(glossary_, inner);
+      marks.ReadAll(member);
+      return marks.masking_.has_value() ? !SaysNo(marks.masking_) : inner.mask != Mask::kNone;
+    };
+    if (std::ranges::none_of(members.items(), is_marked)) return false;
+    Protect("fields", Mask::kRedact);
+    return true;
   }
 
   bool ReadLabelKey(const Node& key, const Node& value) {

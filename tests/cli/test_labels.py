@@ -29,6 +29,12 @@ PROTECTED = [
         ]
     ),
     *({flag: True} for flag in ["pii", "phi", "pci", "sensitive", "PII", "is_pii", "containsPHI"]),
+    {"tags": ["SNOWFLAKE.CORE.PRIVACY_CATEGORY='QUASI_IDENTIFIER'"]},
+    {"tags": ["sensitive_salary"]},
+    {"lakepact.phi": True},
+    {"lakepact.classification": "PHI"},
+    {"accessLevel": "restricted"},
+    {"fields": [{"name": "inner", "pii": True}]},
     {"pii": "yes"},
     {"pii_type": "email"},
     {"acme.pii": "true"},
@@ -64,7 +70,6 @@ OPEN = [
     {"sensitivity": "low"},
     {"label": "Payment"},
     {"inputMask": "999-999"},
-    {"marking": "blue"},
     {"anonymizationStrategy": "none"},
     {"gdpr": {"pii": False}},
     {"pii": True, "masking": "none"},
@@ -121,7 +126,7 @@ def define(project, standard, marks, root=None):
 
 
 def export(project):
-    project.contract.write_text(lakepact("export-odcs", project.contract).stdout)
+    project.contract.write_text(lakepact("export-odcs", "--contract", project.contract).stdout)
     project.warehouse = project.folder / "exported"
 
 

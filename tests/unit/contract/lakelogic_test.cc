@@ -63,7 +63,7 @@ TEST(LakeLogic, ReadsFields) {
   EXPECT_EQ(text.constraints.max_length, 3);
   EXPECT_EQ(text.constraints.allowed_values.value().at(1).text, "NO");
   EXPECT_TRUE(text.pii);
-  EXPECT_EQ(text.mask, Mask::kNone);
+  EXPECT_EQ(text.mask, Mask::kRedact);
   EXPECT_EQ(LoadField("type: 'struct<a:int>'").type.children.at(0).name, "a");
   EXPECT_EQ(LoadField("type: string, masking: tokenize").mask, Mask::kEncrypt);
   EXPECT_EQ(LoadField("type: string, masking: blur").mask, Mask::kRedact);
@@ -224,7 +224,7 @@ TEST(LakeLogic, ABlockWinsAndAddsItsRules) {
   const Node block = Yaml(R"({model: {fields: [{name: a, masking: hash}]},
     quality: {row_rules: [{not_null: a}]}, materialization: {strategy: overwrite}})");
   Diagnostics findings;
-  ASSERT_TRUE(lakelogic::ApplyBlock(block, contract, findings));
+  ASSERT_TRUE(lakelogic::ApplyBlock(block, Glossary(), contract, findings));
   const Asset& asset = contract.assets[1];
   EXPECT_TRUE(findings.all().empty());
   EXPECT_FALSE(asset.execution.native);
