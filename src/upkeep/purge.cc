@@ -64,7 +64,8 @@ class Purge::Impl {
       const int64_t first_kept = FirstKept();
       result.snapshots_kept = KeepCleanSnapshots(first_kept, own);
       for (const int64_t id : RemoveHistory(store_, schema_, first_kept)) {
-        if (!std::ranges::contains(result.snapshots_kept, id)) result.snapshots.push_back(id);
+        if (id == own || std::ranges::contains(result.snapshots_kept, id)) continue;
+        result.snapshots.push_back(id);
       }
       std::ranges::sort(result.snapshots);
     }

@@ -167,7 +167,7 @@ def test_snapshots_without_the_rows_stay_until_they_expire(project):
         table.write(person(key, email))
     table("delete", *WHERE)
     table.write(person(4, "d"))
-    first = table("history").report["snapshots"][0]["time"]
+    first = table("history").report["snapshots"][0]["committed_at"]
     report = table("purge", *WHERE).report
     assert (report["snapshots_expired"], report["snapshots_kept"]) == ([3], [1, 2, 4, 5])
     assert traces(project) == []
@@ -248,7 +248,7 @@ def test_a_dry_run_foresees_the_purge_and_changes_nothing(project, flags):
     assert tree(project.warehouse) == before
     assert (foreseen["complete"], foreseen["committed"]) == (False, False)
     done = table("purge", *WHERE).report
-    for key in ["rows_purged", "tags_deleted", "snapshots_kept"]:
+    for key in ["rows_purged", "tags_deleted", "snapshots_kept", "snapshots_expired"]:
         assert foreseen[key] == done[key]
     assert (foreseen["rows_purged"], foreseen["snapshots_expired"]) == (2, [2])
 

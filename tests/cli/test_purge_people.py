@@ -171,11 +171,11 @@ def test_every_quarantine_that_the_table_has_used_is_purged(project):
         {},
         {"table": "default.rejects"},
         {"table": "audit.rejects"},
-        {"path": "bad.csv"},
-        {"path": "bad.parquet"},
-        {"path": "bad", "format": "csv"},
-        {"path": "bad", "format": "csv"},
-        {"path": "worse", "format": "parquet"},
+        {"target": "bad.csv"},
+        {"target": "bad.parquet"},
+        {"target": "bad", "format": "csv"},
+        {"target": "bad", "format": "csv"},
+        {"target": "worse", "format": "parquet"},
     ]
     for n, place in enumerate(places):
         load(project, place, f"42,=zz-ann,x{n}", f"42,zz-ann,{n},extra", f'7,"=1+1,\n",x{n}')
@@ -197,6 +197,12 @@ def test_every_quarantine_that_the_table_has_used_is_purged(project):
     assert table("purge", "--where", "id = 7").report["complete"]
 
 
+def test_a_malformed_record_is_known_without_its_failed_rule(project):
+    load(project, {"include_error_reason": False}, "42,zz-ann,1,extra", "7,bob,x", "eight,,")
+    result = Table(project)("purge", "--where", "name = 'zz-ann'", check=1)
+    assert result.report["quarantine"]["rows_unchecked"] == 1
+
+
 def test_a_shared_quarantine_keeps_the_rows_of_another_contract(project):
     shared = {"table": "default.rejects"}
     load(project, shared, "42,zz-ann,x")
@@ -206,7 +212,7 @@ def test_a_shared_quarantine_keeps_the_rows_of_another_contract(project):
 
 
 def test_a_quarantine_that_missed_a_rename_is_read_by_the_old_name(project):
-    load(project, {"path": "bad.csv"}, "42,zz-ann,x", "7,bob,x")
+    load(project, {"target": "bad.csv"}, "42,zz-ann,x", "7,bob,x")
     Table(project)("alter", "--rename-column", "id=person")
     assert Table(project)("purge", "--where", "person = 42").report["complete"]
     assert traces(project.folder, "zz-ann") == []

@@ -43,10 +43,28 @@ Rows SelectIn(const arrow::RecordBatch& text, const char* column, Condition cond
                 : Rows();
 }
 
-// The text of such a record lies whole in the first column.
+// The text of such a record lies whole in one column. A contract may leave out the failed rules,
+// and then only that tells.
 Rows MalformedRows(const arrow::RecordBatch& text) {
-  return SelectIn(text, "_errors",
-                  [](std::string_view rules) { return rules.contains(".wellFormed\""); });
+  const Rows named = SelectIn(
+      text, "_errors", [](std::string_view rules) { return rules.contains(".wellFormed\""); });
+  const ArrayPtr errors = text.GetColumnByName("_errors");
+  if (errors && errors->null_count() == 0) return named;
+  std::vector<int> cells(text.num_rows());
+  Rows records;
+  for (int i = 0; i < text.num_columns(); ++i) {
+    if (std::ranges::contains(kAddedColumns, text.column_name(i))) continue;
+    const char* const name = text.column_name(i).c_str();
+    for (const int32_t row : SelectIn(text, name, [](std::string_view) { return true; })) {
+      ++cells[row];
+    }
+    records = columnar::Union(records, SelectIn(text, name, [](std::string_view cell) {
+                                return cell.find_first_of(",;|\t\"{[") != std::string_view::npos;
+                              }));
+  }
+  std::erase_if(records,
+                [&](int32_t row) { return cells[row] > 1 || (errors && errors->IsValid(row)); });
+  return columnar::Union(named, records);
 }
 
 // The others have nothing of their record but its place in the source.
@@ -152,8 +170,9 @@ RealCondition::Verdict QuarantineCondition::Test(
   }
   RealCondition::Verdict verdict = condition_.Test(
       *arrow::RecordBatch::Make(arrow::schema(fields), text.num_rows(), columns), unknown);
-  if (!verdict.untested.empty()) {
-    verdict.untested = Intersection(verdict.untested, RowsWithValues(text));
+  if (!malformed.empty()) {
+    const Rows without_text = columnar::Difference(malformed, RowsWithValues(text));
+    verdict.untested = columnar::Difference(verdict.untested, without_text);
   }
   const Rows named = SelectIn(text, "_source", [&](std::string_view path) {
     return std::ranges::any_of(names_,

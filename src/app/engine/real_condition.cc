@@ -251,8 +251,8 @@ void RealCondition::RequireProvenSalt() const {
       fmt::format("the condition cannot be applied to {}: no row has the hash of its value, "
                   "and the table has no check value that would show the salt to be its own",
                   name_),
-      "set LAKEPACT_PII_SALT to the table's salt, and let one run store its check value; "
-      "or select the rows by another column");
+      "check LAKEPACT_PII_SALT, or set LAKEPACT_PII_UNSALTED=true for a table without a salt, and "
+      "let one run store the check value; or select the rows by another column");
 }
 
 std::optional<std::string> RealCondition::LearntSalt() const {
