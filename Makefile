@@ -74,6 +74,7 @@ package: env ## Build the conda package into dist/
 test-packages: env ## Install the conda package and a git URL elsewhere, and use them
 	$(test_python) -m pytest -q tests/packages
 
+sanitize: export ASAN_OPTIONS := handle_sigill=1
 sanitize: ## Run the same tests under AddressSanitizer and UBSan
 	$(MAKE) test PRESET=sanitize
 
