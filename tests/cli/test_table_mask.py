@@ -28,8 +28,9 @@ def hashed(text):
 class People(Medallion):
     """Rows are `(id, v)`, and the address is made from `v`. Bronze quarantines a `v` above 90."""
 
-    def contract(self, strategy="append", name="bronze", most=90, **email):
-        return self.define(name, strategy, fields=[*FIELDS[:2], EMAIL | email], most=most)
+    def contract(self, strategy="append", name="bronze", most=90, place=None, **email):
+        more = {"quarantine": place} if place else {}
+        return self.define(name, strategy, fields=[*FIELDS[:2], EMAIL | email], most=most, **more)
 
     def add(self, *rows, flags=()):
         return self.deliver([(*row, address(row[1])) for row in rows], flags=flags, header=HEADER)
@@ -224,15 +225,60 @@ def test_bounds_of_expired_files_orphans_and_malformed_records(lake):
     lake.assert_clean(11, 12, 13)
 
 
+def test_a_value_that_was_shifted_in_the_quarantine(lake):
+    lake.deliver([(1, 11, address(11)), (2, address(12), ""), (3, "many", "")], header=HEADER)
+    lake.mask("email=hash")
+    assert lake.rows("id, v", "bronze_quarantine") == [("2", REDACTED), ("3", "many")]
+    lake.assert_clean(11, 12)
+
+
+@pytest.mark.parametrize("place", [None, "bad.csv", "bad.parquet"])
+def test_runs_go_on_quarantining_under_a_new_key(lake, monkeypatch, place):
+    place = place and {"target": str(lake.warehouse / place), "format": place[4:]}
+    lake.contract(masking="encrypt", place=place).add((1, 11), (2, 91))
+    monkeypatch.setenv("LAKEPACT_PII_OLD_KEY", KEY)
+    monkeypatch.setenv("LAKEPACT_PII_KEY", NEW_KEY)
+    lake.mask()
+    monkeypatch.delenv("LAKEPACT_PII_OLD_KEY")
+    lake.add((3, 13), (4, 92))
+    report = lake.bronze("purge", "--where", f"email = '{address(91)}'", "--format", "json").report
+    assert [each["rows_purged"] for each in report["quarantines"]] == [1]
+
+
+@pytest.mark.parametrize("strategy", ["append", "merge"])
+@pytest.mark.parametrize("mask", ["hash", "encrypt"])
+def test_purges_before_and_after(lake, strategy, mask):
+    lake.contract(strategy).add((1, 11), (5, 91))
+    lake.add((2, 12), (3, 13))
+    lake.bronze("purge", "--where", f"email = '{address(12)}'")
+    lake.mask(f"email={mask}")
+    lake.assert_clean(11, 12, 13, 91)
+    assert lake.emails("--snapshot", "1") == lake.emails()[:1]
+    where = f"email IN ('{address(11)}', '{address(91)}')"
+    report = lake.bronze("purge", "--where", where, "--format", "json").report
+    assert (report["complete"], report["rows_purged"]) == (True, 1)
+    assert (lake.rows(table="bronze"), lake.rows(table="bronze_quarantine")) == ([(3, 13)], [])
+
+
+def test_a_key_is_hashed_by_way_of_a_new_table(lake):
+    fields = [*FIELDS[:2], EMAIL]
+    lake.define("bronze", "merge", fields=fields, key=["email"]).add((1, 11), (2, 12))
+    assert "--source table:default.bronze" in lake.mask("email=hash", check=2).stderr
+    lake.define("silver", "merge", fields=fields, key=["email"])
+    lake.run("silver", "--source", "table:default.bronze", "--mask", "email=hash")
+    assert lake.emails(table="silver") == [hashed(address(11)), hashed(address(12))]
+
+
 def test_every_quarantine(lake):
-    places = [lake.warehouse / "bad.csv", lake.warehouse / "bad.parquet", "table:other"]
-    for number, place in enumerate(places):
-        lake.add((number, 11), (9, 91 + number), flags=("--quarantine", place))
+    paths = [lake.warehouse / "bad.csv", lake.warehouse / "bad.parquet"]
+    places = [{"target": str(path), "format": path.suffix[1:]} for path in paths]
+    for number, place in enumerate([*places, {"target": "table:other"}]):
+        lake.contract(place=place).add((number, 11), (9, 91 + number))
     assert len(lake.mask("email=hash").report["quarantines"]) == 3
     lake.mask("email=hash")
     lake.assert_clean(11, 91, 92, 93)
-    assert hashed(address(91)) in places[0].read_text()
-    assert pq.read_table(places[1])["email"].to_pylist() == [hashed(address(92))]
+    assert hashed(address(91)) in paths[0].read_text()
+    assert pq.read_table(paths[1])["email"].to_pylist() == [hashed(address(92))]
     assert lake.emails(table="other") == [hashed(address(93))]
 
 
@@ -270,7 +316,7 @@ def test_a_follower_takes_each_row_once_and_replays(lake, bronze, silver, upkeep
 )
 def test_refusals_change_nothing(lake, mask, words):
     columns = "k STRING, p STRING, n INT, short VARCHAR(20), m MAP<STRING, INT>"
-    lake.bronze("create", "--columns", columns, "--primary-key", "k,p", "--partition-by", "p")
+    lake.bronze("create", "--columns", columns, "--primary-key", "k", "--partition-by", "p")
     image = lake.image()
     assert words in lake.mask(mask, check=2).stderr
     assert lake.image() == image

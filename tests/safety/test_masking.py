@@ -1,15 +1,17 @@
-"""`table mask` dies after each of its file calls in turn, or a writer is in its way.
+"""`table mask` dies before each change to a folder in turn, or a writer is in its way.
 
 Repeating the command must leave every value masked exactly once, and none in clear.
 """
 
 import hashlib
 import json
+import os
 import signal
+from collections import Counter
 
 import pytest
 
-from tests.safety.disk import Disk, read_image, write_image
+from tests.safety.disk import read_image, write_image
 from tests.safety.effort import FULL, seeded
 from tests.safety.launcher import Fault, Launcher
 from tests.support.decoding import traces
@@ -31,11 +33,11 @@ def hashed(number):
     return hashlib.sha256(f"{SALT}zq{number}xw".encode()).hexdigest()
 
 
-def load(launcher, *numbers, flags=()):
+def load(launcher, *numbers):
     name = f"{numbers[0]}.csv"
     rows = "".join(f"{number},zq{number}xw\n" for number in numbers)
     (launcher.folder / name).write_text("id,email\n" + rows)
-    return ("run", "--contract", "t.yaml", "--table", "t", "--source", name, *flags)
+    return ("run", "--contract", "t.yaml", "--table", "t", "--source", name)
 
 
 def emails(launcher, table, *flags):
@@ -51,7 +53,9 @@ def launcher(tmp_path):
         (tmp_path / "t.yaml").write_text(CONTRACT)
         started(*load(started, 1, 91))
         started("table", "tag", "t", "first")
-        started(*load(started, 2, 92, flags=("--quarantine", "warehouse/bad.csv")))
+        place = f"quarantine: {{target: {tmp_path}/warehouse/bad.csv, format: csv}}"
+        (tmp_path / "t.yaml").write_text(CONTRACT + place)
+        started(*load(started, 2, 92))
         yield started
 
 
@@ -71,17 +75,27 @@ def test_the_process_dies(launcher):
     start = read_image(launcher.folder)
     process = launcher.start(MASK, Fault())
     assert process.wait().returncode == 0
-    calls = process.calls
-    moments = [
-        count
-        for count, call in enumerate(calls, 1)
-        if call.kind in {"rename", "remove", "create"} and call.outcome == "done"
+    counts = Counter((call.kind, os.path.dirname(call.path)) for call in process.calls)
+    faults = [
+        Fault("stop", kind, folder, count + 1)
+        for (kind, folder), total in sorted(counts.items())
+        for count in range(total)
+        if kind in ("rename", "remove")
     ]
-    for count in moments if FULL else seeded("masking").sample(moments, SAMPLE):
-        write_image(launcher.folder, Disk(start).apply(calls[:count]).image())
-        assert emails(launcher, "t") in (["zq1xw", "zq2xw"], [hashed(1), hashed(2)]), count
+    # The last schema comes when all else is done, the quarantine's file included.
+    last = [fault for fault in faults if fault.folder.endswith("/t/schema")][-1:]
+    killed = 0
+    for fault in faults if FULL else seeded("masking").sample(faults, SAMPLE) + last:
+        write_image(launcher.folder, start)
+        process = launcher.start(MASK, fault)
+        if process.wait() is None:
+            process.signal(signal.SIGKILL)
+            process.wait()
+            killed += 1
+        assert emails(launcher, "t") in (["zq1xw", "zq2xw"], [hashed(1), hashed(2)]), fault
         launcher(*MASK)
         assert_masked_once(launcher)
+    assert killed >= SAMPLE - 1
 
 
 def test_writers_and_followers_wait_for_an_unfinished_masking(launcher):
@@ -101,6 +115,8 @@ def test_writers_and_followers_wait_for_an_unfinished_masking(launcher):
 
 
 def test_a_writer_that_began_earlier_commits_nothing(launcher):
+    # A run holds the lock on a quarantine of files, for which the masking would wait.
+    (launcher.folder / "t.yaml").write_text(CONTRACT)
     fault = Fault("stop", "create", "warehouse/default.db/t/manifest", 1)
     writer = launcher.start(load(launcher, 3), fault)
     assert writer.wait() is None

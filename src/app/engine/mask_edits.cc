@@ -15,10 +15,12 @@
 #include "columnar/select.h"
 #include "columnar/status.h"
 #include "columnar/to_text.h"
+#include "contract/personal_data.h"
 #include "pipeline/cipher.h"
 #include "pipeline/mask_values.h"
 #include "pipeline/output_rows.h"
 #include "pipeline/quarantine.h"
+#include "pipeline/shifted_values.h"
 #include "table/conform.h"
 
 namespace lakepact::app {
@@ -173,12 +175,29 @@ Batch WithColumn(const Batch& rows, int column, const ArrayPtr& values) {
   return columnar::Unwrap(rows->SetColumn(column, rows->schema()->field(column), values));
 }
 
-// Such a record's text lies whole in one column.
-columnar::Rows MalformedRows(const arrow::RecordBatch& rows) {
-  const ArrayPtr errors = rows.GetColumnByName("_errors");
-  if (!errors) return {};
-  return columnar::SelectBytes(*columnar::ToText(errors), [](std::string_view rules) {
-    return rules.contains(".wellFormed");
+// The rows of a quarantine that failed a rule with `part` in its quoted name.
+columnar::Rows Failing(const arrow::Array& errors, const std::string& part) {
+  return columnar::SelectBytes(errors,
+                               [&](std::string_view rules) { return rules.contains(part); });
+}
+
+columnar::Rows FailingIn(const arrow::Array& errors, const std::string& column) {
+  return Failing(errors, fmt::format("\"{}.", column));
+}
+
+// A missing or a spare separator may have moved a masked column's value into this one. That column
+// then fails a rule or is empty, as in the `disturbed` rows, or this one fails.
+ArrayPtr WithoutShifted(const std::string& name, const ArrayPtr& text, const arrow::Array& errors,
+                        const columnar::Rows& disturbed) {
+  const columnar::Rows failed = FailingIn(errors, name);
+  const bool expects_personal = contract::NamesPersonalData(name);
+  const columnar::ValueBytes values(*text);
+  return MapRows(*text, [&](int64_t row) {
+    const bool fails = std::ranges::binary_search(failed, row);
+    const bool is_disturbed = std::ranges::binary_search(disturbed, row);
+    const bool is_suspect = expects_personal ? fails && is_disturbed : fails || is_disturbed;
+    return is_suspect && pipeline::MentionsPersonalData(values[row]) ? pipeline::kRedacted
+                                                                     : values[row];
   });
 }
 
@@ -234,7 +253,22 @@ QuarantineEdit::QuarantineEdit(const paimon::TableSchema& masking, const PastMas
 
 Batch QuarantineEdit::Apply(const Batch& rows,
                             const std::map<std::string, std::string>& renamed) const {
-  const columnar::Rows malformed = MalformedRows(*rows);
+  const ArrayPtr rules = rows->GetColumnByName("_errors");
+  const ArrayPtr errors =
+      rules ? columnar::ToText(rules) : columnar::Nulls(arrow::utf8(), rows->num_rows());
+  // Such a record's text lies whole in one column.
+  const columnar::Rows malformed = Failing(*errors, ".wellFormed");
+  std::map<int, const Column*> masked;
+  columnar::Rows disturbed;
+  for (int i = 0; i < rows->num_columns(); ++i) {
+    const std::string& name = rows->column_name(i);
+    const auto other = renamed.find(name);
+    const auto found = columns_.find(other == renamed.end() ? name : other->second);
+    if (found == columns_.end() || found->second.edits.empty()) continue;
+    masked[i] = &found->second;
+    disturbed = columnar::Union(
+        disturbed, columnar::Union(columnar::NullRows(*rows->column(i)), FailingIn(*errors, name)));
+  }
   const std::vector<paimon::DataField> own = pipeline::QuarantineFields({});
   Batch result = rows;
   for (int i = 0; i < rows->num_columns(); ++i) {
@@ -243,12 +277,12 @@ Batch QuarantineEdit::Apply(const Batch& rows,
     const ArrayPtr before = columnar::Plain(rows->column(i));
     if (before->type_id() != arrow::Type::STRING) continue;
     ArrayPtr text = columnar::WithNulls(before, malformed);
-    const auto other = renamed.find(name);
-    const auto found = columns_.find(other == renamed.end() ? name : other->second);
-    if (found != columns_.end() && !found->second.edits.empty()) {
-      const Column& column = found->second;
+    if (const auto found = masked.find(i); found != masked.end()) {
+      const Column& column = *found->second;
       if (column.caster) text = column.caster->Cast(text).values;
       text = columnar::ToValidText(MaskColumn(column.edits, text));
+    } else {
+      text = WithoutShifted(name, text, *errors, disturbed);
     }
     if (!text->Equals(before)) result = WithColumn(result, i, text);
   }
