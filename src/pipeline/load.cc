@@ -126,7 +126,7 @@ class Loader {
     const contract::Asset& asset = job_.asset();
     const bool replaces_all = options_.overwrite && asset.partition_by.empty();
     if (!options_.target.is_table() && !replaces_all) {
-      RequireMasksOfFiles(options_.target.path, asset.fields);
+      RequireMasksOfFiles(fs, options_.target.path, asset.fields);
     }
     secrets_ = std::make_unique<WriteSecrets>(fs, options_.target, asset.fields,
                                               job_.options().held_masks, replaces_all);

@@ -58,10 +58,10 @@ bool IsDigest(std::string_view text) {
 }
 
 // A column that is only copied needs no salt.
-ArrayPtr Hash(const ArrayPtr& text, bool already_masked) {
+ArrayPtr Hash(const contract::Field& field, const ArrayPtr& text) {
   std::optional<Hasher> hasher;
   return MapText(text, [&](std::string_view value) {
-    if (already_masked && (IsDigest(value) || value == kRedacted)) return std::string(value);
+    if (field.already_masked && IsResultOfMask(field, value)) return std::string(value);
     if (!hasher) hasher.emplace(table::RequireSecret(table::Secret::kSalt));
     return (*hasher)(value);
   });
@@ -81,9 +81,8 @@ ArrayPtr Encrypt(const contract::Field& field, const ArrayPtr& text) {
   std::optional<Cipher> cipher;
   bool knows_key = false;
   return MapText(text, [&](std::string_view value) {
-    if (field.already_masked && value == kRedacted) return std::string(value);
-    if (field.already_masked && Cipher::IsToken(value)) {
-      if (!std::exchange(knows_key, true)) RequireOwnKey(field, value);
+    if (field.already_masked && IsResultOfMask(field, value)) {
+      if (value != kRedacted && !std::exchange(knows_key, true)) RequireOwnKey(field, value);
       return std::string(value);
     }
     if (!cipher) cipher.emplace(Cipher::Use::kEncrypt);
@@ -92,9 +91,8 @@ ArrayPtr Encrypt(const contract::Field& field, const ArrayPtr& text) {
 }
 
 ArrayPtr Partial(const contract::Field& field, const ArrayPtr& text) {
-  const bool gives_stars = field.mask_format.empty() || field.mask_format.contains('*');
   return MapText(text, [&](std::string_view value) {
-    const bool stays = field.already_masked && (!gives_stars || value.contains('*'));
+    const bool stays = field.already_masked && IsResultOfMask(field, value);
     return stays ? std::string(value) : MaskPartly(field.mask_format, value);
   });
 }
@@ -111,6 +109,21 @@ ArrayPtr Redact(const arrow::Array& text) {
       arrow::dictionary(arrow::int32(), arrow::utf8()),
       std::make_shared<arrow::Int32Array>(text.length(), zeros, columnar::Validity(text)),
       columnar::TextArray({kRedacted}));
+}
+
+// A column that was redacted may have been given another mask since.
+bool IsResultOfMask(const contract::Field& field, std::string_view value) {
+  if (value == kRedacted) return true;
+  switch (field.mask) {
+    case Mask::kHash:
+      return IsDigest(value);
+    case Mask::kEncrypt:
+      return Cipher::IsToken(value);
+    case Mask::kPartial:
+      return value.contains('*') || !(field.mask_format.empty() || field.mask_format.contains('*'));
+    default:
+      return false;
+  }
 }
 
 ArrayPtr HashWith(const std::string& salt, const ArrayPtr& text) {
@@ -132,7 +145,7 @@ ArrayPtr MaskValues(const contract::Field& field, const ArrayPtr& values) {
     case Mask::kNullify:
       return columnar::Nulls(arrow::utf8(), values->length());
     case Mask::kHash:
-      return Hash(values, field.already_masked);
+      return Hash(field, values);
     case Mask::kPartial:
       return Partial(field, values);
     case Mask::kEncrypt:

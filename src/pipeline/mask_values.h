@@ -15,6 +15,9 @@ inline constexpr std::string_view kRedacted = "***REDACTED***";
 /// kMaskKey if it needs a salt or a key and has none, or if such a value has another key.
 columnar::ArrayPtr MaskValues(const contract::Field& field, const columnar::ArrayPtr& values);
 
+/// Whether `value` could be what the field's mask makes of some text.
+bool IsResultOfMask(const contract::Field& field, std::string_view value);
+
 /// The mask `hash` with this salt.
 columnar::ArrayPtr HashWith(const std::string& salt, const columnar::ArrayPtr& text);
 

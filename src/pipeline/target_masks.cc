@@ -4,15 +4,14 @@
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <algorithm>
-#include <ranges>
 
-#include "base/text.h"
 #include "columnar/arrays.h"
 #include "columnar/select.h"
 #include "contract/variables.h"
 #include "io/path.h"
 #include "paimon/paths.h"
 #include "pipeline/field_notes.h"
+#include "pipeline/mask_values.h"
 #include "scan/table_scan.h"
 #include "source/files.h"
 #include "table/columns.h"
@@ -28,19 +27,9 @@ paimon::Store StoreOf(FileSystem& fs, const table::Location& location) {
           paimon::TableRoot(io::Absolute(location.warehouse), location.database, location.name)};
 }
 
-// Runs recorded only the list before targets had check values.
-table::StoredMasks MasksOfRun(const table::RunIdentity& run) {
-  if (const auto found = run.properties.find(kMasksProperty); found != run.properties.end()) {
-    return table::ParseMasks(found->second);
-  }
-  table::StoredMasks masks;
-  const std::string list = paimon::FindOption(run.properties, kMaskListProperty).value_or("");
-  for (const std::string_view entry : Split(list, ',')) {
-    const size_t equals = entry.rfind('=');
-    if (equals == std::string_view::npos) continue;
-    masks[std::string(entry.substr(0, equals))].strategy = entry.substr(equals + 1);
-  }
-  return masks;
+// Nullopt if the run is older than that record.
+std::optional<table::StoredMasks> MasksOfRun(const table::RunIdentity& run) {
+  return paimon::FindOption(run.properties, kMasksProperty).transform(table::ParseMasks);
 }
 
 table::StoredMasks Binding(table::StoredMasks masks) {
@@ -91,7 +80,7 @@ void VisitTable(const paimon::Store& store, const std::vector<std::string>& path
 }
 
 void VisitFiles(FileSystem& fs, const std::string& path, const std::vector<std::string>& columns,
-                const Visit& visit) {
+                const std::function<bool(const columnar::ArrayPtr&)>& visit) {
   Diagnostics of_no_concern;
   std::unique_ptr<source::Source> files;
   try {
@@ -105,22 +94,56 @@ void VisitFiles(FileSystem& fs, const std::string& path, const std::vector<std::
   const std::unique_ptr<source::Scan::Reader> reader = scan->NewReader();
   for (source::Batch batch; reader->Next(batch);) {
     for (const columnar::ArrayPtr& column : batch.columns) {
-      if (column && !VisitText(column, visit)) return;
+      if (column && !visit(column)) return;
     }
   }
+}
+
+// Judges by the first values.
+bool LooksMasked(FileSystem& fs, const std::string& path, const contract::Field& column) {
+  constexpr int64_t kEnoughRows = 100'000;
+  const bool gives_null =
+      column.mask == contract::Mask::kNullify || column.type.kind != contract::TypeKind::kString;
+  int64_t rows = 0;
+  bool looks_masked = true;
+  VisitFiles(fs, path, {column.stored_name()}, [&](const columnar::ArrayPtr& values) {
+    const bool is_text = columnar::Plain(values)->type_id() == arrow::Type::STRING;
+    const auto fits = [&](std::string_view value) {
+      return value.empty() || (!gives_null && IsResultOfMask(column, value));
+    };
+    looks_masked = is_text ? VisitText(values, fits) : values->null_count() == values->length();
+    rows += values->length();
+    return looks_masked && rows < kEnoughRows;
+  });
+  return looks_masked;
+}
+
+// Those masks of `fields` that the files' values bear out. A nested field is taken at its word.
+table::StoredMasks ApparentMasks(FileSystem& fs, const std::string& path,
+                                 const std::vector<contract::Field>& fields) {
+  table::StoredMasks masks = MasksOf(fields);
+  for (const contract::Field& field : fields) {
+    if (field.mask != contract::Mask::kNone && !LooksMasked(fs, path, field)) {
+      masks.erase(field.stored_name());
+    }
+  }
+  return masks;
 }
 
 }  // namespace
 
 std::optional<table::StoredMasks> MasksOfFiles(const std::string& path) {
-  return target::ReadLastFileRun(path).transform(
-      [](const target::LastFileRun& last) { return MasksOfRun(last.run); });
+  return target::ReadLastFileRun(path).transform([](const target::LastFileRun& last) {
+    return MasksOfRun(last.run).value_or(table::StoredMasks());
+  });
 }
 
-void RequireMasksOfFiles(const std::string& path, const std::vector<contract::Field>& fields) {
+void RequireMasksOfFiles(FileSystem& fs, const std::string& path,
+                         const std::vector<contract::Field>& fields) {
   const std::optional<target::LastFileRun> last = target::ReadLastFileRun(path);
   if (!last) return;
-  const table::StoredMasks stored = Binding(MasksOfRun(last->run));
+  const std::optional<table::StoredMasks> recorded = MasksOfRun(last->run);
+  const table::StoredMasks stored = recorded ? Binding(*recorded) : ApparentMasks(fs, path, fields);
   const table::StoredMasks given = MasksOf(fields);
   const std::string columns = ";" + last->columns;
   std::vector<contract::Field> visited = fields;
@@ -139,21 +162,27 @@ void RequireMasksOfFiles(const std::string& path, const std::vector<contract::Fi
   });
 }
 
-table::StoredMasks MasksOfTarget(FileSystem& fs, const target::Destination& target) {
-  if (!target.is_table()) return Binding(MasksOfFiles(target.path).value_or(table::StoredMasks()));
+table::StoredMasks MasksOfTarget(FileSystem& fs, const target::Destination& target,
+                                 const table::StoredMasks& assumed) {
+  if (!target.is_table()) {
+    const std::optional<target::LastFileRun> last = target::ReadLastFileRun(target.path);
+    return last ? Binding(MasksOfRun(last->run).value_or(assumed)) : table::StoredMasks();
+  }
   const std::optional<paimon::TableSchema> schema = StoreOf(fs, target.table).LatestSchema();
   return schema ? table::MasksOf(*schema) : table::StoredMasks();
 }
 
-void VisitStoredValues(FileSystem& fs, const target::Destination& target, std::string_view strategy,
+void VisitStoredValues(FileSystem& fs, const target::Destination& target,
+                       const table::StoredMasks& masks, std::string_view strategy,
                        const Visit& visit) {
   std::vector<std::string> paths;
-  for (const auto& [path, mask] : MasksOfTarget(fs, target)) {
+  for (const auto& [path, mask] : masks) {
     if (mask.strategy == strategy) paths.push_back(path);
   }
   if (paths.empty()) return;
-  target.is_table() ? VisitTable(StoreOf(fs, target.table), paths, visit)
-                    : VisitFiles(fs, target.path, paths, visit);
+  if (target.is_table()) return VisitTable(StoreOf(fs, target.table), paths, visit);
+  VisitFiles(fs, target.path, paths,
+             [&](const columnar::ArrayPtr& values) { return VisitText(values, visit); });
 }
 
 }  // namespace lakepact::pipeline

@@ -73,7 +73,8 @@ WriteSecrets::WriteSecrets(FileSystem& fs, target::Destination target,
     need.comes_unchecked = need.comes_unchecked || (source != held.end() && check.empty());
     return false;
   });
-  if (!needs.empty() && (target_.is_table() || !replaces_all)) stored_ = MasksOfTarget(fs, target_);
+  if (!needs.empty() && (target_.is_table() || !replaces_all))
+    stored_ = MasksOfTarget(fs, target_, masks_);
   for (const auto& [secret, need] : needs) {
     const std::string check = Settle(secret, need);
     if (!check.empty()) options_[table::CheckOption(secret)] = check;
@@ -117,7 +118,7 @@ void WriteSecrets::RequireOpeningKey() const {
   const Cipher cipher(Cipher::Use::kDecrypt);
   bool has_tokens = false;
   bool opens = false;
-  VisitStoredValues(fs_, target_, "encrypt", [&](std::string_view value) {
+  VisitStoredValues(fs_, target_, stored_, "encrypt", [&](std::string_view value) {
     has_tokens = has_tokens || Cipher::IsToken(value);
     opens = cipher.Opens(value);
     return !opens;
@@ -147,7 +148,7 @@ void WriteSecrets::RequireSameSalt() const {
   if (salted_.empty()) return;
   bool has_salted = false;
   bool has_unsalted = false;
-  VisitStoredValues(fs_, target_, "hash", [&](std::string_view value) {
+  VisitStoredValues(fs_, target_, stored_, "hash", [&](std::string_view value) {
     has_unsalted = has_unsalted || unsalted_.contains(StartOf(value));
     has_salted = salted_.contains(StartOf(value));
     return !has_salted;

@@ -110,15 +110,14 @@ def test_a_column_that_leaves_the_contract_stays_with_a_warning(project):
     assert Table(project).pairs() == [(1, "p"), (2, None)]
 
 
-def test_a_new_mask_warns_once_and_is_recorded(project):
+def test_a_new_mask_is_refused_until_the_rows_have_it(project):
     project.define(ID, column("email")).csv("id,email", "1,a@b.c").run()
-    masked = project.run("--mask", "email=hash", "--run-id", "masked")
-    assert "newly-masked" in diagnostic_codes(masked)
-    assert "lakepact table purge default.t" in masked.stderr
-    snapshot = json.loads((Table(project).root / "snapshot/snapshot-2").read_text())
+    flags = ["--mask", "email=hash"]
+    assert "lakepact table mask default.t" in project.run(*flags, check=1).stderr
+    lakepact("table", "mask", "t", "--warehouse", project.warehouse, *flags)
+    number = project.csv("id,email", "2,d@e.f").run(*flags).report["snapshot_id"]
+    snapshot = json.loads((Table(project).root / f"snapshot/snapshot-{number}").read_text())
     assert snapshot["properties"]["lakepact.masks"] == "email=hash"
-    again = project.run("--mask", "email=hash", "--run-id", "again")
-    assert "newly-masked" not in diagnostic_codes(again)
 
 
 def test_racing_runs_never_give_one_id_to_two_columns(project):

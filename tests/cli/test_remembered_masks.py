@@ -1,5 +1,7 @@
 """A target's masks, salt and key bind every writer."""
 
+import json
+
 import pytest
 
 from tests.support.masked import KEY, REDACTED, SALT, Lake, digest, text
@@ -166,3 +168,23 @@ def test_files_remember_too(lake):
     assert lake.values("silver") == [digest("a"), digest("b")]
     run(text("v", "redact"), "4,d", "--strategy", "overwrite", "--allow-shrink")
     assert REDACTED in target.read_text()
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_older_files_are_judged_by_their_values(lake, kind):
+    def run(*more, **options):
+        settings = {"target_path": str(lake.folder / "out"), "format": kind}
+        fields = [text("v", "hash"), text("e", "encrypt"), text("p", "partial"), text("n", *more)]
+        contract = lake.contract("t", *fields, materialization=settings)
+        rows = lake.csv("id,v,e,p,n", f"{lake.files},a,b,cdef,g", "0,,,,")
+        return lake.run(contract, rows, **options).stderr
+
+    bare = {"salt": None, "unsalted": "true"}
+    run(**bare)
+    record = lake.folder / ".out.lakepact/last"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"properties": {}}))
+    assert 'hold "n" with the mask none' in run("redact", check=1, **bare)
+    assert "another key" in run(key=KEY[::-1], check=2, **bare)
+    assert "without a salt" in run(check=2)
+    run(**bare)
+    assert "unsalted" in record.read_text()

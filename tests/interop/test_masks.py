@@ -19,17 +19,24 @@ VALUES = [
     *["+1 (202) 555-0147", "123456", "1234567", "SW1A 2AA", "x1y2", "٠١٢٣٤٥٦٧٨"],
     *["0f" * 32, "0F" * 32, "0f" * 31 + "f", "y" * 5000, None],
 ]
-FORMATS = [
-    "{first1}***@{domain}",
-    "***-***-{last4}",
-    "{first2}…{last2}{last2}",
-    "{first9}|{last9}",
-    "{first0}{last10}{other}{{first3}}{",
-]
+# For each format of `partial`, values of which LakeLogic shows no more than half.
+# docs/departures.md lists the others.
+PARTIAL = {
+    "": [
+        *["", " ", "a", "ab", "Köln", "two\nlines", " padded ", "élan@example.com"],
+        *["a@example.com", "+1 (202) 555-0147", "123456", "SW1A 2AA", "x1y2", "٠١٢٣٤٥٦٧٨"],
+        *["y" * 5000, None],
+    ],
+    "{first1}***@{domain}": ["", "Köln", "élan@example.com", "123456", None],
+    "***-***-{last4}": ["+1 (202) 555-0147", "x" * 16, "0f" * 32],
+    "{first2}…{last2}{last2}": ["two\nlines", "٠١٢٣٤٥٦٧٨", "+1 (202) 555-0147"],
+    "{first9}|{last9}": ["y" * 5000, "0f" * 32],
+    "{first0}{last10}{other}{{first3}}{": ["123456", "SW1A 2AA"],
+}
 
 
-def stored(folder, field):
-    project = Project(folder).jsonl(*({"id": i, "v": value} for i, value in enumerate(VALUES)))
+def stored(folder, field, values=VALUES):
+    project = Project(folder).jsonl(*({"id": i, "v": value} for i, value in enumerate(values)))
     fields = [{"name": "id", "type": "long"}, field]
     document = {"version": "1.0.0", "info": {"table_name": "t"}, "model": {"fields": fields}}
     project.contract.write_text(yaml.safe_dump(document))
@@ -42,14 +49,24 @@ def masked(strategy, **keys):
 
 @pytest.mark.parametrize(
     "field",
-    [
-        *map(masked, ["nullify", "redact", "hash", "partial"]),
-        *(masked("partial", masking_format=text) for text in FORMATS),
-    ],
-    ids=lambda field: field.get("masking_format", field["masking"]),
+    [masked("nullify"), masked("redact"), masked("hash", already_masked=True)],
+    ids=lambda field: field["masking"],
 )
 def test_values_are_equal(masker, tmp_path, field):
-    assert stored(tmp_path, field) == masker.mask(field, VALUES, SALT, KEY)
+    assert stored(tmp_path, field) == masker.mask(masked(field["masking"]), VALUES, SALT, KEY)
+
+
+def test_hashes_are_equal_but_for_a_value_like_a_hash(masker, tmp_path):
+    theirs = masker.mask(masked("hash"), VALUES, SALT, KEY)
+    pairs = zip(VALUES, stored(tmp_path, masked("hash")), theirs, strict=True)
+    assert [value for value, ours, other in pairs if ours != other] == ["0f" * 32]
+
+
+@pytest.mark.parametrize("template", PARTIAL)
+def test_partial_values_are_equal(masker, tmp_path, template):
+    field = masked("partial", **({"masking_format": template} if template else {}))
+    values = PARTIAL[template]
+    assert stored(tmp_path, field, values) == masker.mask(field, values, SALT, KEY)
 
 
 def test_lakelogic_decrypts_ours(masker, tmp_path):

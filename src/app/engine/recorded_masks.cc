@@ -190,7 +190,8 @@ void RequireStoredMasks(FileSystem& fs, const contract::Asset& asset,
   if (!completed || std::ranges::none_of(asset.fields, pipeline::HoldsAMask)) return;
   pipeline::ApplyCastToString(*completed);
   try {
-    if (!target.is_table()) return pipeline::RequireMasksOfFiles(target.path, completed->fields);
+    if (!target.is_table())
+      return pipeline::RequireMasksOfFiles(fs, target.path, completed->fields);
     const paimon::Store store = StoreAt(fs, target.table);
     if (!store.LatestSnapshotId()) return;
     table::RefuseNewMasks(store.LatestSchema().value(), DefinitionOf(completed->fields),
