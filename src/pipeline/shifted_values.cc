@@ -108,14 +108,15 @@ ShiftedValues::ShiftedValues(const cast::TypedSource& source, std::vector<std::s
     const contract::Constraints& limits = ref.field().constraints;
     // The rules have reported on a pattern that does not compile.
     Diagnostics unused;
-    if (limits.pattern) shapes_.push_back(rules::PatternCheck(*limits.pattern, unused));
+    const int column = ref.path.size() == 1 ? ref.path.front() : -1;
+    if (limits.pattern) shapes_.push_back({column, rules::PatternCheck(*limits.pattern, unused)});
     if (contract::IsTemporal(ref.field().type)) {
       dates_.push_back(ref.caster);
     } else if (limits.format) {
-      shapes_.push_back(rules::FormatCheck(limits.format->text));
+      shapes_.push_back({column, rules::FormatCheck(limits.format->text)});
     }
   }
-  std::erase(shapes_, nullptr);
+  std::erase_if(shapes_, [](const Shape& shape) { return !shape.misfits; });
 }
 
 void ShiftedValues::Withhold(const cast::Batch& batch, Verdict& verdict) const {
@@ -123,13 +124,21 @@ void ShiftedValues::Withhold(const cast::Batch& batch, Verdict& verdict) const {
   std::vector<Cells> columns;
   columns.reserve(fields_.size());
   Rows mask_failed;
-  Rows disturbed;
+  Rows empty;
   for (const FieldRef& field : fields_) {
     const Cells& cells = columns.emplace_back(field, batch, verdict);
     if (!field.IsConfidential()) continue;
     mask_failed = Union(mask_failed, cells.failed);
-    disturbed = Union(disturbed, Union(cells.failed, cells.Empty()));
+    empty = Union(empty, cells.Empty());
   }
+  // A row that a step has rejected has met no rule.
+  for (const Shape& shape : shapes_) {
+    if (shape.column < 0) continue;
+    const Cells& cells = columns[shape.column];
+    mask_failed =
+        Union(mask_failed, Intersection(shape.misfits({.values = cells.text}), cells.filled));
+  }
+  const Rows disturbed = Union(mask_failed, empty);
   verdict.withheld.resize(fields_.size());
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (fields_[i].IsConfidential()) continue;
@@ -143,8 +152,8 @@ void ShiftedValues::Withhold(const cast::Batch& batch, Verdict& verdict) const {
 
 Rows ShiftedValues::ShapedLikeMasked(const FieldRef& field, const Cells& cells) const {
   Rows rows;
-  for (const rules::ValueCheck& misfits : shapes_) {
-    rows = Union(rows, Difference(cells.filled, misfits({.values = cells.text})));
+  for (const Shape& shape : shapes_) {
+    rows = Union(rows, Difference(cells.filled, shape.misfits({.values = cells.text})));
   }
   if (contract::IsTemporal(field.field().type)) return rows;
   for (const cast::Caster* const date : dates_) rows = Union(rows, cells.Fitting(*date));

@@ -32,6 +32,13 @@ class ShiftedValues {
  private:
   struct Cells;
 
+  /// The format or the pattern of a masked field.
+  struct Shape {
+    /// The field's column, or -1 if it is nested.
+    int column = -1;
+    rules::ValueCheck misfits;
+  };
+
   columnar::Rows ShapedLikeMasked(const cast::FieldRef& field, const Cells& cells) const;
   columnar::Rows PushedRight(const std::vector<Cells>& columns, size_t index) const;
   columnar::Rows Suspects(const cast::FieldRef& field, const Cells& cells,
@@ -40,8 +47,7 @@ class ShiftedValues {
   const std::vector<cast::FieldRef>& fields_;
   std::vector<std::string> primary_key_;
   bool masks_anything_;
-  /// The formats and patterns of the masked fields. Each picks the texts that do not fit.
-  std::vector<rules::ValueCheck> shapes_;
+  std::vector<Shape> shapes_;
   /// The masked dates and timestamps.
   std::vector<const cast::Caster*> dates_;
 };

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "columnar/select.h"
 #include "pipeline/columns.h"
+#include "pipeline/schema_policy.h"
 #include "pipeline/secrets.h"
 #include "pipeline/stages.h"
 #include "pipeline/step_inputs.h"
@@ -406,10 +407,27 @@ class Stages final : public StagedPass {
         Tally(batch, picked, result);
         verdict.failures.push_back({.rule = result.name, .rows = picked});
       }
+      WithholdUnjudged(verdict);
       outcome.rows_quarantined += batch.rows();
       if (options.consume) options.consume(batch, verdict);
     }
     for (auto& [name, result] : results) MergeResults(outcome.rules, {result});
+  }
+
+  // Such a row has not met the rules of its masked columns, whose failure would show that its
+  // values are shifted. So the value that the step could not handle is withheld.
+  void WithholdUnjudged(Verdict& verdict) const {
+    const auto has_rules = [](const Field& field) {
+      return HoldsAMask(field) && !field.rules.empty();
+    };
+    if (std::ranges::none_of(asset_.fields, has_rules)) return;
+    for (const Field& field : asset_.fields) {
+      columnar::Rows& rows = verdict.withheld.emplace_back();
+      for (const Verdict::Failure& failure : verdict.failures) {
+        if (!HoldsAMask(field) && failure.rule.starts_with(field.stored_name() + "."))
+          rows = columnar::Union(rows, failure.rows);
+      }
+    }
   }
 
   void Tally(const cast::Batch& batch, const columnar::Rows& rows, RuleResult& result) const {

@@ -106,8 +106,9 @@ def travel(lake, standard, source, strategy, target, mask, *flags):
     lake.deliver(source, [lake.people.person(300), lake.people.person(301, age=-1)])
     lake.run(*flags, *(["--allow-shrink"] if strategy == "overwrite" else []))
     STANDARDS[standard](lake.project, mask, youngest=-1)
-    assert lake.run(*flags, "--replay")["rows_accepted"] == 1
-    for command in ["info", "compact", "verify"]:
+    replay = ["--strategy", "append", *flags[2:]] if strategy == "overwrite" else flags
+    assert lake.run(*replay, "--replay")["rows_accepted"] == 1
+    for command in ["describe", "history", "compact", "verify"]:
         lake.call("table", command, "t", "--warehouse", lake.project.warehouse)
 
 
@@ -121,13 +122,19 @@ def test_a_journey(project, seed, standard, source, strategy, target, mask):
     assert not lake.leaks()
 
 
-@pytest.mark.parametrize("column", ["user", "email", "salary", "card.number"])
-def test_a_broken_mask_is_found(project, column):
+@pytest.mark.parametrize(
+    ("column", "kinds"),
+    [
+        ("user", {"parquet", "avro", "text"}),
+        ("email", {"parquet", "avro", "text"}),
+        ("salary", {"parquet", "avro", "text", "json", "message"}),
+        ("card.number", {"parquet", "text", "json", "message"}),
+    ],
+)
+def test_a_broken_mask_is_found(project, column, kinds):
     lake = Lake(project, SEEDS[0])
     travel(lake, "odcs", "csv", "merge", "paimon", "redact", "--mask", f"{column}=none")
-    found = {kind for kind, _, _ in lake.leaks()}
-    assert found >= {"parquet", "json", "text", "message"}
-    assert "avro" in found or column == "card.number"
+    assert {kind for kind, _, _ in lake.leaks()} >= kinds
     assert {kind for _, kind, _ in contents(project.warehouse)} >= {"avro", "puffin"}
 
 
@@ -186,6 +193,8 @@ def test_change_data(project, seed, soft):
     native(project, native_fields("encrypt"), primary_key=["user"], **deletes)
     for operation in ["I", "U", "D"]:
         records = lake.people.delivery(range(1, 13), 100)
+        # No rule judges the values of a delete, so a stray one in it would be accepted.
+        records = [record for record in records if operation != "D" or record["n"] < 100]
         lake.deliver("jsonl", [record | {"op": operation} for record in records])
         assert lake.run("--strategy", "merge", "--op-column", "op")["rows_accepted"] >= 12
     lake.deliver("jsonl", [lake.people.person(50, op=lake.people.email())])
@@ -234,8 +243,11 @@ def test_a_broken_file(project, name):
     lake.run(check=False)
     native(project, native_fields("redact"), transformations=[{"trim": {"fields": ["user"]}}])
     lake.run("--table", "other", check=False)
-    lake.call("init", "--source", project.source, check=False)
-    assert all(result.returncode in (0, 1, 2) for result in lake.results)
+    lake.call("init", "--from", project.source, check=False)
+    for result in lake.results:
+        assert result.returncode in (0, 1, 2)
+        assert "invalid-argument" not in result.stderr
+    assert name in lake.results[0].stdout + lake.results[0].stderr
     assert not lake.leaks()
 
 

@@ -1,4 +1,4 @@
-"""What each mask gives, and what it needs. test_no_leaks.py looks for the real values."""
+"""What each mask gives, and what it needs. test_leaks.py looks for the real values."""
 
 import hashlib
 import json

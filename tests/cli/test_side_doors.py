@@ -4,6 +4,7 @@ import csv
 import json
 
 import pytest
+import yaml
 
 from tests.support.cli import lakepact
 from tests.support.decoding import traces
@@ -68,6 +69,17 @@ def with_steps(project, *steps, **more):
     fields += [{"name": name, "type": "string", **keys} for name, keys in more.items()]
     native(project, fields, transformations=list(steps))
     return project
+
+
+@pytest.mark.parametrize(("email", "shown"), [("a@b.org", "many"), ("41", HIDDEN)])
+def test_a_row_that_a_step_rejects_is_tested_for_its_masked_format(project, email, shown):
+    steps = {"transformations": [{"cast": {"columns": {"age": "long"}}}]}
+    people(project, options={"format": "email"})
+    document = yaml.safe_load(project.contract.read_text())
+    document["customProperties"] = [{"property": "lakelogic", "value": steps}]
+    project.contract.write_text(yaml.safe_dump(document))
+    (row,) = quarantined(project.csv("id,email,age,note", "1,,3,", f"2,{email},many,").run().report)
+    assert (row["_errors"], row["age"]) == (["age.cast"], shown)
 
 
 def derive(field, sql):
@@ -174,7 +186,8 @@ def test_the_unknown_columns_of_a_real_header_are_named(project):
     ],
 )
 def test_init_tells_a_first_row_from_a_header(project, lines, is_header):
-    result = lakepact("init", "--source", project.csv(*lines).source, check=0 if is_header else 2)
+    result = lakepact("init", "--from", project.csv(*lines).source, check=0 if is_header else 2)
+    assert ("holds values like those below it" in result.stderr) != is_header
     assert "Ann" not in result.stdout + result.stderr
 
 

@@ -70,8 +70,8 @@ class Watched:
         return self.kinds
 
 
-def define(project, **asset):
-    fields = [column("id", "integer", primaryKey=True), column("email", classification="PII")]
+def define(project, has_key=False, **asset):
+    fields = [column("id", "integer", primaryKey=has_key), column("email", classification="PII")]
     return project.define(*fields, **asset)
 
 
@@ -93,8 +93,8 @@ def test_a_compressed_parquet_file(project):
 
 
 def test_the_rows_of_a_merge(project):
-    define(project).file("data.csv", people(1_000_000))
-    flags = ["--strategy", "merge", "--mask", "email=none", "--memory-limit", "32MiB"]
+    define(project, has_key=True).file("data.csv", people(1_500_000))
+    flags = ["--strategy", "merge", "--mask", "email=none", "--memory-limit", "64MiB"]
     assert "nameless" in Watched(project, "run", *flags).finish()
 
 
@@ -105,8 +105,8 @@ def test_sql(project, kind):
     else:
         fields = [{"name": "id", "type": "long"}, {"name": "email", "type": "string", "pii": True}]
         native(project, fields, transformations=[{"lower": {"fields": ["email"]}}])
-    project.file("data.csv", people(1_200_000))
-    assert "sql" in Watched(project, "check", "--memory-limit", "64MiB").finish()
+    project.file("data.csv", people(1_500_000))
+    assert "sql" in Watched(project, "check", "--memory-limit", "128MiB").finish()
 
 
 def test_sql_that_does_not_spill_needs_no_temporary_folder(project):

@@ -16,6 +16,7 @@ QUERIES = [
     "SELECT MAX(note) FROM t",
     "SELECT MAX(nick) FROM t",
 ]
+HAS_AT = {"name": "has_at", "sql": "email IS NULL OR email LIKE '%@%'"}
 
 
 def odcs(project, mask, youngest=0):
@@ -49,7 +50,7 @@ def native_fields(mask, youngest=0):
     return [
         {"name": "user", "type": "string", "required": True, "masking": "hash"},
         {"name": "n", "type": "long"},
-        {"name": "email", "type": "string", "pattern": "@", "pii": True, "masking": mask},
+        {"name": "email", "type": "string", "pii": True, "masking": mask, "rules": [HAS_AT]},
         {"name": "age", "type": "long", "min": youngest},
         {"name": "note", "type": "string"},
         {"name": "salary", "type": "long", "sensitive": True},
@@ -106,7 +107,7 @@ STEPS = {
     "lookup": {"field": "out", "value": "address", **LINK},
     "join": {"fields": ["out"], **LINK},
     "bucket": {"field": "out", "source": "salary", "bins": [{"label": "high", "gt": 0}]},
-    "date_diff": {"field": "out", "from_col": "born", "to_col": "born", "unit": "day"},
+    "date_diff": {"field": "out", "from_col": "born", "to_col": "born", "unit": "days"},
     "date_range_explode": {"output": "out", "start_col": "born", "end_col": "born"},
     "rollup": {"group_by": ["user", "n"], "aggregations": {"out": "max(email)"}},
     "pivot": {
