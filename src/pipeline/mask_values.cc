@@ -2,7 +2,6 @@
 
 #include <arrow/array/builder_binary.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <openssl/evp.h>
 #include <algorithm>
 #include <array>
@@ -43,7 +42,14 @@ class Hasher {
                    nullptr) != 1) {
       throw Error(codes::kInternal, "SHA-256 is not available");
     }
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    // `fmt` would take several times as long as the hash itself.
+    constexpr std::string_view kDigits = "0123456789abcdef";
+    std::string hex(2 * digest.size(), '0');
+    for (size_t i = 0; i < digest.size(); ++i) {
+      hex[2 * i] = kDigits[digest[i] >> 4];
+      hex[2 * i + 1] = kDigits[digest[i] & 0xF];
+    }
+    return hex;
   }
 
  private:

@@ -1,7 +1,7 @@
 #include "pipeline/partial_mask.h"
 
 #include <algorithm>
-#include <cctype>
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
@@ -16,6 +16,7 @@ using Characters = std::vector<std::string_view>;
 
 Characters CharactersOf(std::string_view text) {
   Characters characters;
+  characters.reserve(text.size());
   for (size_t start = 0, end = 1; start < text.size(); ++end) {
     if (end < text.size() && (text[end] & 0xC0) == 0x80) continue;
     characters.push_back(text.substr(start, end - start));
@@ -26,7 +27,10 @@ Characters CharactersOf(std::string_view text) {
 
 bool IsDigit(std::string_view character) { return character[0] >= '0' && character[0] <= '9'; }
 
-bool IsWordByte(unsigned char byte) { return byte >= 0x80 || std::isalnum(byte) != 0; }
+bool IsWordByte(unsigned char byte) {
+  const int lower = byte | 0x20;
+  return byte >= 0x80 || (byte >= '0' && byte <= '9') || (lower >= 'a' && lower <= 'z');
+}
 
 bool Tells(std::string_view character) { return IsWordByte(character[0]); }
 
@@ -56,14 +60,14 @@ std::optional<size_t> FindAt(std::string_view text) {
 
 // `shown` may repeat a character.
 bool ShowsTooMuch(std::span<const std::string_view> part, const Characters& shown) {
-  size_t telling = 0;
-  size_t told = 0;
+  const auto telling = std::ranges::count_if(part, Tells);
+  if (2 * std::ssize(shown) <= telling) return false;
+  std::ptrdiff_t told = 0;
   size_t seen = 0;
   for (const std::string_view character : part) {
     const bool is_shown = std::ranges::any_of(
         shown, [&](std::string_view each) { return each.data() == character.data(); });
     seen += is_shown ? 1 : 0;
-    telling += Tells(character) ? 1 : 0;
     told += is_shown && Tells(character) ? 1 : 0;
   }
   return 2 * told > telling || 2 * seen > part.size();
@@ -94,6 +98,7 @@ class Formatter {
   explicit Formatter(std::string_view text)
       : text_(text), at_(FindAt(text)), all_(CharactersOf(text)), digits_(all_) {
     std::erase_if(digits_, [](std::string_view character) { return !IsDigit(character); });
+    shown_.reserve(all_.size());
   }
 
   std::string Fill(std::string_view format) {
