@@ -6,6 +6,7 @@
 #include "base/origin.h"
 #include "base/text.h"
 #include "contract/masks.h"
+#include "contract/storage_type.h"
 #include "pipeline/schema_policy.h"
 #include "sql/lineage.h"
 
@@ -39,7 +40,8 @@ Names OriginsOf(const Field& field, const Flow& flow) {
 std::vector<const Field*> FedBy(const Field& field, const Flow& flow) {
   std::vector<const Field*> fed;
   for (const Field& other : flow.asset().fields) {
-    if (HoldsAMask(other) && Overlap({AsciiLower(field.stored_name())}, OriginsOf(other, flow)))
+    if (&other != &field && HoldsAMask(other) &&
+        Overlap({AsciiLower(field.stored_name())}, OriginsOf(other, flow)))
       fed.push_back(&other);
   }
   return fed;
@@ -82,8 +84,7 @@ void SetAsideUnscrubbed(const Field& field, const Names& origins, Flow& flow) {
                 failing);
 }
 
-Diagnostic Leak(const Field& field, const std::vector<const Field*>& fed) {
-  const std::string& name = field.stored_name();
+Diagnostic Leak(const Field& field, const std::string& name, const std::vector<const Field*>& fed) {
   const std::string cause =
       fed.empty() ? "may fill it from a masked column's real values"
                   : fmt::format("fills the masked column \"{}\" from it", fed[0]->stored_name());
@@ -92,6 +93,37 @@ Diagnostic Leak(const Field& field, const std::vector<const Field*>& fed) {
              .message = fmt::format("\"{}\" has no mask, but a transformation {}", name, cause),
              .hint = fmt::format("give it a mask too, or pass --mask {}=none to store it as it is",
                                  name)});
+}
+
+// The names by which the steps that fill these fields may pick a member of an object.
+Names MembersReadFor(const std::vector<const Field*>& fed, Flow& flow) {
+  Names names;
+  for (const Field* const field : fed) {
+    const Names origins = OriginsOf(*field, flow);
+    for (const std::string& origin : origins) {
+      for (const std::string_view part : Split(origin, kPartMark)) names.insert(AsciiLower(part));
+    }
+    for (const contract::Transformation& step : flow.asset().execution.transformations) {
+      const auto* const derive = std::get_if<contract::step::Derive>(&step.operation);
+      if (derive != nullptr && origins.contains(AsciiLower(derive->output)))
+        names.merge(flow.Parse(derive->expression).names);
+      if (const auto* const query = std::get_if<contract::step::Sql>(&step.operation))
+        names.merge(flow.Parse(query->query).names);
+    }
+  }
+  return names;
+}
+
+// A mask on one member of an object does not cover another that feeds a masked column.
+void RefuseOpenMembers(const Field& field, const std::string& name, const Names& read,
+                       const std::vector<const Field*>& fed, Diagnostics& findings) {
+  if (field.mask != contract::Mask::kNone || IsOpenOnRequest(field)) return;
+  if (field.type.children.empty() && read.contains(AsciiLower(field.stored_name())))
+    findings.Add(Leak(field, name, fed));
+  for (int i = 0; i < std::ssize(field.type.children); ++i) {
+    RefuseOpenMembers(field.type.children[i], name + contract::ChildSuffix(field.type, i), read,
+                      fed, findings);
+  }
 }
 
 }  // namespace
@@ -121,15 +153,22 @@ bool IsExposed(const Field& field, const Names& secret) {
 void GuardSecrets(Flow& flow, Diagnostics& findings) {
   const Names secret = FindSecrets(flow);
   for (const Field& field : flow.asset().fields) {
-    if (!IsExposed(field, secret) || flow.Find(field.stored_name()) == nullptr) continue;
+    if (!secret.contains(AsciiLower(field.stored_name())) ||
+        flow.Find(field.stored_name()) == nullptr) {
+      continue;
+    }
     const std::vector<const Field*> fed = FedBy(field, flow);
+    if (!IsExposed(field, secret)) {
+      RefuseOpenMembers(field, field.stored_name(), MembersReadFor(fed, flow), fed, findings);
+      continue;
+    }
     const auto scrubs = [&](const contract::Transformation& step) {
       return Scrubs(step, field.stored_name(), secret, flow);
     };
     if (!fed.empty() && std::ranges::any_of(flow.asset().execution.transformations, scrubs)) {
       SetAsideUnscrubbed(field, OriginsOf(field, flow), flow);
     } else {
-      findings.Add(Leak(field, fed));
+      findings.Add(Leak(field, field.stored_name(), fed));
     }
   }
 }

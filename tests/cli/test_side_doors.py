@@ -152,6 +152,16 @@ def test_a_row_that_keeps_the_value_is_quarantined(project):
     assert quarantined(report)[0]["note"] == HIDDEN
 
 
+@pytest.mark.parametrize("step", [derive("email", "payload.mail"), extract("email", "$.mail")])
+def test_a_mask_on_another_member_does_not_cover_the_one_that_feeds(project, step):
+    with_steps(project, step, payload={"type": "struct<mail:string,pin:string,town:string>"})
+    project.jsonl({"n": 1, "payload": {"mail": ADDRESS, "pin": "1", "town": "Leeds"}})
+    (error,) = project.run("--mask", "payload.pin=redact", check=1).report["diagnostics"]
+    assert "--mask payload.mail=none" in error["hint"]
+    (row,) = accepted(project.run("--mask", "payload.mail=redact").report)
+    assert row["payload"] == {"mail": HIDDEN, "pin": "1", "town": "Leeds"}
+
+
 def test_two_lookups_of_one_value_need_two_masks(project):
     (project.folder / "known.csv").write_text(f"n,address\n1,{ADDRESS}\n")
     link = {"reference": "known", "on": "n", "key": "n", "value": "address"}
@@ -180,6 +190,10 @@ def test_the_unknown_columns_of_a_real_header_are_named(project):
         (["1,Ann Smith,1980-02-03", "2,Bob Jones,1975-06-07"], False),
         (["Ann Smith,1980", "Bob Jones,1975"], False),
         (["Ann Smith,true", "Bob Jones,false"], False),
+        (["1,Ann Smith,NA", "2,Bob Jones,4"], False),
+        (["1,Ann Smith,ann smith", "2,Bob Jones,bob"], False),
+        (["Ann Smith,Leeds", "Bob Jones,Leeds", "Cy Young,Leeds"], False),
+        (["name,town", "a,b", "name,town", "c,d", "name,town"], True),
         (["country,2023,2024", "Peru,1,2"], True),
         (["id,7", "1,2"], True),
         (["a,b", "c,d"], True),
