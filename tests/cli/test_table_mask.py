@@ -56,7 +56,7 @@ class People(Medallion):
 def lake(tmp_path, monkeypatch):
     monkeypatch.setenv("LAKEPACT_PII_SALT", SALT)
     monkeypatch.setenv("LAKEPACT_PII_KEY", KEY)
-    monkeypatch.delenv("LAKEPACT_PII_OLD_KEY", raising=False)
+    monkeypatch.delenv("LAKELOGIC_PII_SALT")
     return People(tmp_path).contract()
 
 
@@ -267,6 +267,55 @@ def test_a_key_is_hashed_by_way_of_a_new_table(lake):
     lake.define("silver", "merge", fields=fields, key=["email"])
     lake.run("silver", "--source", "table:default.bronze", "--mask", "email=hash")
     assert lake.emails(table="silver") == [hashed(address(11)), hashed(address(12))]
+
+
+def forget(lake, *options):
+    """Makes the table one that has not learnt these."""
+    for path in (lake.warehouse / "default.db/bronze/schema").glob("schema-*"):
+        schema = json.loads(path.read_text())
+        for option in options:
+            schema["options"].pop(option, None)
+        path.write_text(json.dumps(schema))
+
+
+def test_real_values_among_unsalted_hashes(lake, monkeypatch):
+    monkeypatch.delenv("LAKEPACT_PII_SALT")
+    monkeypatch.setenv("LAKEPACT_PII_UNSALTED", "true")
+    lake.contract(masking="hash").add((1, 11))
+    lake.contract(masking="none").add((2, 11), (3, 13))
+    newest = max((lake.warehouse / "default.db/bronze/schema").glob("schema-*"))
+    schema = json.loads(newest.read_text())
+    schema["options"]["lakepact.field.3.mask"] = "hash"
+    newest.write_text(json.dumps(schema))
+    forget(lake, "lakepact.salt-check")
+    monkeypatch.setenv("LAKEPACT_PII_SALT", SALT)
+    assert "hashed without a salt" in lake.mask("email=hash", check=2).stderr
+    monkeypatch.delenv("LAKEPACT_PII_SALT")
+    lake.mask("email=hash")
+    assert lake.emails() == [hashlib.sha256(address(v).encode()).hexdigest() for v in (11, 11, 13)]
+
+
+def test_a_key_that_is_learnt_must_open_the_other_columns(lake, monkeypatch):
+    lake.contract(masking="encrypt").add((1, 11))
+    lake.bronze("alter", "--add-column", "note STRING")
+    forget(lake, "lakepact.key-check")
+    monkeypatch.setenv("LAKEPACT_PII_KEY", NEW_KEY)
+    image = lake.image()
+    assert "cannot-decrypt" in lake.mask("note=encrypt", check=2).stderr
+    assert lake.image() == image
+
+
+def test_a_follower_after_a_rollback_to_masked_history(lake):
+    lake.contract("append", "silver").add((1, 11))
+    lake.promote()
+    lake.add((2, 12))
+    lake.bronze("tag", "both")
+    lake.bronze("delete", "--where", "id = 2")
+    lake.upkeep("expire")
+    lake.mask("email=hash")
+    lake.bronze("rollback", "--tag", "both")
+    lake.promote()
+    assert lake.rows("id, email") == [(1, address(11)), (2, hashed(address(12)))]
 
 
 def test_every_quarantine(lake):

@@ -180,6 +180,16 @@ def test_a_run_registers_its_quarantine_and_a_purge_is_followed(rest_catalog, tm
         assert pairs(entry.scan(snapshot_id=snapshot.snapshot_id)) == [(2, "b")]
 
 
+def test_a_masking_is_followed(any_rest_catalog, tmp_path):
+    table = new_table(tmp_path, any_rest_catalog.uri)
+    table.put((1, "a"))
+    table.put((2, "b"))
+    table.command("mask", "--mask", "name=nullify")
+    entry = assert_follows(any_rest_catalog, table, [(1, None), (2, None)])
+    for snapshot in entry.snapshots():
+        assert {name for _, name in pairs(entry.scan(snapshot_id=snapshot.snapshot_id))} == {None}
+
+
 def test_a_table_created_again_replaces_its_entry(rest_catalog, tmp_path):
     table = new_table(tmp_path, rest_catalog.uri)
     table.put((1, "a"))

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "app/engine/mask_plan.h"
+#include "app/engine/mask_salt.h"
 #include "cast/stored_field.h"
 #include "columnar/select.h"
 #include "columnar/status.h"
@@ -95,9 +96,7 @@ bool FitsFormat(std::string_view value, std::string_view format) {
 bool IsMasked(const FieldEdit& edit, std::string_view value) {
   if (value == pipeline::kRedacted) return true;
   if (!edit.may_be_masked) return false;
-  if (edit.mask.strategy == "hash") {
-    return value.size() == 64 && value.find_first_not_of("0123456789abcdef") == value.npos;
-  }
+  if (edit.mask.strategy == "hash") return IsHash(value);
   return value.contains('*') || std::ranges::any_of(edit.formats, [&](const std::string& format) {
            return FitsFormat(value, format);
          });

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "app/engine/mask_salt.h"
 #include "base/text.h"
 #include "contract/masks.h"
 #include "paimon/masking.h"
@@ -99,7 +100,9 @@ class Planner {
     }
   }
 
-  // The table has one key, so all of its columns move to the new one together.
+  bool LearnsKey() const { return Uses(fields_, Secret::kKey) && Check(Secret::kKey).empty(); }
+
+  // The table has one key, so all of its columns move to a new one, or prove it, together.
   void AddEncrypted() {
     for (const auto& [path, mask] : table::MasksOf(after_)) {
       if (mask.strategy == "encrypt") fields_[Find(path).id] = {.strategy = mask.strategy};
@@ -239,7 +242,8 @@ paimon::TableSchema PlanMasking(const paimon::Store& store, const paimon::TableS
   // In the map's order, a field comes before those inside it.
   for (const auto& [path, mask] : wanted) planner.Add(path, mask);
   planner.AddDropped();
-  if (FindOldKey()) planner.AddEncrypted();
+  if (FindOldKey() || planner.LearnsKey()) planner.AddEncrypted();
+  if (Uses(wanted, Secret::kSalt)) RefuseSaltOnUnsaltedHashes(store, schema, name);
   return std::move(planner).Finish(store.root(), job);
 }
 
