@@ -16,6 +16,16 @@ int64_t StartOf(const parquet::ColumnChunkMetaData& chunk) {
   return chunk.has_dictionary_page() ? chunk.dictionary_page_offset() : chunk.data_page_offset();
 }
 
+// The library's own test fails for a timestamp that has been read back from a footer.
+bool IsSameColumn(const parquet::ColumnDescriptor& a, const parquet::ColumnDescriptor& b) {
+  return a.path()->ToDotString() == b.path()->ToDotString() &&
+         a.schema_node()->field_id() == b.schema_node()->field_id() &&
+         a.max_definition_level() == b.max_definition_level() &&
+         a.physical_type() == b.physical_type() && a.logical_type()->Equals(*b.logical_type()) &&
+         (a.physical_type() != parquet::Type::FIXED_LEN_BYTE_ARRAY ||
+          a.type_length() == b.type_length());
+}
+
 // The footer has no bounds for a column with NaN or very long text.
 bool AddStats(const parquet::ColumnChunkMetaData& chunk, const parquet::ColumnDescriptor& column,
               const arrow::DataType& type, RowGroup& group) {
@@ -44,7 +54,8 @@ StoredGroups::StoredGroups(FileSystem& fs, const std::string& path, const RowGro
 
 std::optional<RowGroup> StoredGroups::Take(size_t index) const {
   const parquet::SchemaDescriptor& layout = *input_.metadata().schema();
-  if (!sealed_.has_seal() || !layout.Equals(encoder_.layout())) return std::nullopt;
+  if (!sealed_.has_seal() || layout.num_columns() != encoder_.layout().num_columns())
+    return std::nullopt;
   RowGroup group{.metadata = input_.metadata().Subset({static_cast<int>(index)})};
   const auto chunks = group.metadata->RowGroup(0);
   group.first_byte = StartOf(*chunks->ColumnChunk(0));
@@ -54,6 +65,7 @@ std::optional<RowGroup> StoredGroups::Take(size_t index) const {
     const parquet::ColumnDescriptor& column = *layout.Column(leaf);
     // The leaves of a nested column do not tell how many of its own values are null.
     if (!layout.GetColumnRoot(leaf)->is_primitive() ||
+        !IsSameColumn(column, *encoder_.layout().Column(leaf)) ||
         chunk->compression() != encoder_.properties()->compression(column.path()) ||
         !AddStats(*chunk, column, *input_.schema()->field(leaf)->type(), group)) {
       return std::nullopt;

@@ -214,6 +214,17 @@ def test_a_column_that_was_dropped_and_added_again_is_searched(project):
     assert traces(project) == []
 
 
+def row_groups(table):
+    """The rows, the size and the statistics of each."""
+    found = set()
+    for file in map(pq.read_metadata, table.data_files()):
+        for group in map(file.row_group, range(file.num_row_groups)):
+            chunks = map(group.column, range(group.num_columns))
+            parts = [(each.total_compressed_size, each.statistics.to_dict()) for each in chunks]
+            found.add((group.num_rows, repr(parts)))
+    return found
+
+
 @pytest.mark.parametrize("flags", [[], ["--primary-key", "id"]], ids=["append", "key"])
 def test_row_groups_that_lose_no_row_keep_their_values_and_bounds(project, flags):
     count = 200_000
@@ -223,14 +234,22 @@ def test_row_groups_that_lose_no_row_keep_their_values_and_bounds(project, flags
         "price": pa.array([Decimal(n) / 100 for n in range(count)], pa.decimal128(12, 2)),
         "share": [None if n % 3 else n / 8 for n in range(count)],
         "nothing": pa.nulls(count, pa.int32()),
+        "at": pa.array(range(count), pa.timestamp("us")),
+        "instant": pa.array(range(count), pa.timestamp("us", "UTC")),
+        "day": pa.array(range(count), pa.int32()).cast(pa.date32()),
+        "small": pa.array([n % 100 - 50 for n in range(count)], pa.int8()),
+        "wide": pa.array([Decimal(-n) for n in range(count)], pa.decimal128(30, 2)),
+        "flag": [n % 2 == 0 for n in range(count)],
     }
     table = Table(project)
     table("write", "--source", project.parquet(**columns).source, "--memory-limit=64MiB", *flags)
-    assert sum(pq.read_metadata(file).num_row_groups for file in table.data_files()) > 2
+    before = row_groups(table)
     table("purge", *WHERE)
+    assert len(before) > 2
+    assert len(before - row_groups(table)) == 1
     expected = pa.table(columns).filter(pc.field("id") != 100_000)
     assert table.view().scan().to_arrow().sort_by("id").to_pydict() == expected.to_pydict()
-    for condition in ["id = 0", "price = 1999.99", "share > 24999.5"]:
+    for condition in ["id = 0", "price = 1999.99", "share > 24999.5", "wide < -199998.50"]:
         assert table.view().scan(row_filter=condition).to_arrow().num_rows == 1
         query = ["query", f"SELECT count(*) FROM t WHERE {condition}", "--format", "csv"]
         assert lakepact(*query, "--warehouse", project.warehouse).stdout.split()[1] == "1"
