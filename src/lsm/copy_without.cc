@@ -51,7 +51,12 @@ void CopyRows(const paimon::DataFiles& data, const paimon::ManifestEntry& entry,
     if (stored->groups().size() != rows.group_count()) stored.reset();
   }
   std::optional<paimon::FileReader> keys;
-  if (stored && layout) {
+  // The bounds of a key of one column, which comes first, are its first and its last value.
+  const bool bounds_tell = layout && layout->key_fields().size() == 1 &&
+                           !MayHaveRetractions(entry.file) &&
+                           layout->key_fields().front().type.root != paimon::TypeRoot::kFloat &&
+                           layout->key_fields().front().type.root != paimon::TypeRoot::kDouble;
+  if (stored && layout && !bounds_tell) {
     std::vector<paimon::DataField> fields = layout->key_fields();
     fields.push_back(paimon::ValueKindField());
     keys = data.Open(entry, {.fields = std::move(fields)});
@@ -60,8 +65,9 @@ void CopyRows(const paimon::DataFiles& data, const paimon::ManifestEntry& entry,
     std::optional<datafile::RowGroup> whole;
     if (stored && !LosesRows(stored->groups()[i], dropped)) whole = stored->Take(i);
     if (whole) {
-      writer.WriteEncoded(*std::move(whole),
-                          keys ? SummarizeKeys(*keys->ReadGroup(i)) : KeySummary());
+      KeySummary summary = keys ? SummarizeKeys(*keys->ReadGroup(i)) : KeySummary();
+      if (bounds_tell) summary = {{whole->columns.front().min}, {whole->columns.front().max}};
+      writer.WriteEncoded(*std::move(whole), std::move(summary));
       continue;
     }
     const auto stream = rows.ReadGroup(i);

@@ -4,6 +4,7 @@
 #include <arrow/record_batch.h>
 #include <algorithm>
 #include <bit>
+#include <bitset>
 #include <cstring>
 #include <map>
 #include <numeric>
@@ -11,6 +12,7 @@
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "base/parallel.h"
 #include "datafile/partitioner.h"
@@ -26,12 +28,30 @@ namespace {
 
 using table::RowsInFile;
 
+// Few of the hashes that it is asked about are in it, and a bit rules most of those out.
+class HashSet {
+ public:
+  void Add(int32_t hash) {
+    all_.insert(hash);
+    maybe_.set(static_cast<uint16_t>(hash));
+  }
+  void Remove(int32_t hash) { all_.erase(hash); }
+  bool Contains(int32_t hash) const {
+    return maybe_[static_cast<uint16_t>(hash)] && all_.contains(hash);
+  }
+  bool empty() const { return all_.empty(); }
+
+ private:
+  std::unordered_set<int32_t> all_;
+  std::bitset<1U << 16U> maybe_;
+};
+
 // What goes from one bucket.
 struct Erasure {
   lsm::BucketId bucket;
   std::vector<RowsInFile> files;
   /// Those that no key of the bucket has afterwards.
-  std::unordered_set<int32_t> hashes;
+  HashSet hashes;
   int64_t visible_rows = 0;
   bool erases_deletes = false;
 };
@@ -63,7 +83,7 @@ class BucketPlanner {
             !version.retracts && (mask == hidden.end() || !mask->second.contains(version.position));
         is_visible |= shows;
         if (shows && !IsSelected(version)) {
-          gone_hashes_.erase(key.hash);
+          gone_hashes_.Remove(key.hash);
           continue;
         }
         dropped[version.file].add(version.position);
@@ -95,16 +115,20 @@ class BucketPlanner {
   }
 
   void NoteKeys(const RowsInFile& file) {
-    auto others = std::make_shared<datafile::RowMask>();
-    others->addRange(0, static_cast<uint64_t>(file.entry.file.row_count));
-    *others -= *file.rows;
-    const auto stream = data_.Open(file.entry, {.fields = fields_, .deleted = others}).ReadAll();
-    while (const std::optional<datafile::Batch> batch = stream->Next()) {
-      const std::vector<int32_t> hashes = table::HashKeys(*batch->rows, key_columns_, fields_);
-      for (int64_t row = 0; row < std::ssize(hashes); ++row) {
-        keys_[KeyOf(*batch->rows, row)].hash = hashes[row];
+    const auto stream = data_.Open(file.entry, {.fields = fields_}).ReadAll();
+    for (auto next = file.rows->begin(); next != file.rows->end();) {
+      const datafile::Batch batch = stream->Next().value();
+      columnar::Rows chosen;
+      const int64_t end = batch.first_position + batch.rows->num_rows();
+      for (; next != file.rows->end() && std::cmp_less(*next, end); ++next) {
+        chosen.push_back(static_cast<int32_t>(*next - batch.first_position));
       }
-      hashes_.insert_range(hashes);
+      if (chosen.empty()) continue;
+      const auto rows = table::TakeRows(*batch.rows, chosen);
+      const std::vector<int32_t> hashes = table::HashKeys(*rows, key_columns_, fields_);
+      for (int64_t row = 0; row < std::ssize(hashes); ++row)
+        keys_[KeyOf(*rows, row)].hash = hashes[row];
+      for (const int32_t hash : hashes) hashes_.Add(hash);
     }
   }
 
@@ -115,10 +139,10 @@ class BucketPlanner {
       const std::vector<int32_t> hashes = table::HashKeys(rows, key_columns_, fields_);
       const auto* const kinds = rows.column_data(rows.num_columns() - 1)->GetValues<int8_t>(1);
       for (int64_t row = 0; row < std::ssize(hashes); ++row) {
-        if (!hashes_.contains(hashes[row])) continue;
+        if (!hashes_.Contains(hashes[row])) continue;
         const auto key = keys_.find(KeyOf(rows, row));
         if (key == keys_.end()) {
-          gone_hashes_.erase(hashes[row]);
+          gone_hashes_.Remove(hashes[row]);
           continue;
         }
         key->second.versions.push_back({&entry, static_cast<uint64_t>(batch->first_position + row),
@@ -151,8 +175,8 @@ class BucketPlanner {
   std::vector<int> key_columns_;
   std::map<std::string, const RowsInFile*> selected_;
   std::unordered_map<std::string, Key> keys_;
-  std::unordered_set<int32_t> hashes_;
-  std::unordered_set<int32_t> gone_hashes_;
+  HashSet hashes_;
+  HashSet gone_hashes_;
 };
 
 std::vector<Erasure> PlanErasures(const paimon::DataFiles& data, const paimon::Snapshot& snapshot,
@@ -175,12 +199,11 @@ std::vector<Erasure> PlanErasures(const paimon::DataFiles& data, const paimon::S
 // A short key can be worked out from its hash. Nullopt if no hash is left.
 std::optional<paimon::IndexEntry> WithoutHashes(const paimon::Store& store,
                                                 const paimon::IndexEntry& index,
-                                                const std::unordered_set<int32_t>& gone,
-                                                NewFiles& files) {
+                                                const HashSet& gone, NewFiles& files) {
   const std::string stored = paimon::ReadHashFile(store, index);
   std::vector<int32_t> hashes(stored.size() / sizeof(int32_t));
   std::memcpy(hashes.data(), stored.data(), hashes.size() * sizeof(int32_t));
-  std::erase_if(hashes, [&](int32_t hash) { return gone.contains(std::byteswap(hash)); });
+  std::erase_if(hashes, [&](int32_t hash) { return gone.Contains(std::byteswap(hash)); });
   if (hashes.empty()) return std::nullopt;
   const std::string_view bytes(reinterpret_cast<const char*>(hashes.data()),
                                hashes.size() * sizeof(int32_t));

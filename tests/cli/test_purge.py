@@ -225,7 +225,7 @@ def row_groups(table):
     return found
 
 
-@pytest.mark.parametrize("flags", [[], ["--primary-key", "id"]], ids=["append", "key"])
+@pytest.mark.parametrize("flags", [[], ["--primary-key=id"], ["--primary-key=small,id"]])
 def test_row_groups_that_lose_no_row_keep_their_values_and_bounds(project, flags):
     count = 200_000
     columns = {
@@ -254,6 +254,9 @@ def test_row_groups_that_lose_no_row_keep_their_values_and_bounds(project, flags
         query = ["query", f"SELECT count(*) FROM t WHERE {condition}", "--format", "csv"]
         assert lakepact(*query, "--warehouse", project.warehouse).stdout.split()[1] == "1"
     table("verify", "--deep")
+    if flags:
+        table("delete", "--where", "id IN (0, 199999)")
+        assert table.view().scan().to_arrow().num_rows == count - 3
 
 
 @pytest.mark.parametrize("flags", [[], ["--primary-key", "id"]], ids=["append", "key"])
