@@ -204,7 +204,7 @@ def test_the_quarantine_can_be_a_named_table_without_reasons(project):
     )
     assert [(row["id"], row["_errors"]) for row in quarantined(report)] == [("y", None)]
     purge = ("table", "purge", "default.t", "--warehouse", project.warehouse, "--where", "id = 1")
-    assert "audit.rejects" in lakepact(*purge).stderr
+    assert "audit.rejects" in lakepact(*purge, check=1).stderr
 
 
 def test_lineage_columns(project):
