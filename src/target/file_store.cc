@@ -246,6 +246,25 @@ std::optional<table::CommittedRun> FileStore::FindRun(const std::string& id) con
   return ReadRecord(RunPath(id)).transform(RunOf);
 }
 
+int64_t FileStore::EditRuns(const std::function<bool(table::CommittedRun&)>& edit,
+                            bool dry_run) const {
+  const auto edit_file = [&](const std::string& path) {
+    std::optional<Record> record = ReadRecord(path);
+    if (!record) return false;
+    table::CommittedRun run = RunOf(*record);
+    if (!edit(run)) return false;
+    record->note = std::move(run.note);
+    record->properties = std::move(run.run.properties);
+    if (!dry_run) WriteRecord(path, *record);
+    return true;
+  };
+  edit_file(io::Join(home_, "last"));
+  const std::string folder = io::Join(home_, "runs");
+  return std::ranges::count_if(LocalFileSystem().ListNames(folder), [&](const std::string& name) {
+    return !name.contains('.') && edit_file(io::Join(folder, name));
+  });
+}
+
 void FileStore::Keep(const std::string& relative) const {
   const std::string from = io::Join(path_, relative);
   const std::string to = io::Join(staged_, relative);

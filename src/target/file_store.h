@@ -47,6 +47,10 @@ class FileStore {
 
   std::optional<table::CommittedRun> FindRun(const std::string& id) const;
 
+  /// Passes the record of each run through `edit`, which says whether it changed the note or the
+  /// properties. Returns how many it changed. A `dry_run` stores nothing.
+  int64_t EditRuns(const std::function<bool(table::CommittedRun&)>& edit, bool dry_run) const;
+
   /// Takes a file below `path` into the staged folder unchanged.
   void Keep(const std::string& relative) const;
   /// Creates the staged folder, if no file has.

@@ -100,11 +100,7 @@ def sql(query):
         [sql("SELECT * RENAME (v AS w) FROM source")],
         [sql("WITH c AS (SELECT s.v AS x, s.* FROM source s) SELECT id, x AS w, token FROM c")],
         [sql("SELECT id, max(v) AS w, min(token) AS token FROM source GROUP BY id")],
-        [
-            sql(
-                "SELECT 0 id, '' w, '' AS token WHERE false UNION SELECT id, v, token FROM source"
-            )
-        ],
+        [sql("SELECT 0 id, '' w, '' AS token WHERE false UNION SELECT id, v, token FROM source")],
     ],
 )
 def test_a_mask_is_followed_through_steps(lake, steps):

@@ -265,3 +265,17 @@ def test_a_value_in_the_path_of_a_source_leaves_the_records(project, strategy):
     deliver(3, "eve@example.com")
     assert ids(project) == [2, 3]
     assert traces(project.warehouse, ANN) == []
+
+
+def test_and_the_records_of_a_quarantine_of_files(project):
+    contract = {
+        "version": "1.0.0",
+        "info": {"table_name": "t"},
+        "model": {"fields": [{"name": "id", "type": "long"}, {"name": "email", "type": "string"}]},
+        "quarantine": {"target": "out/bad.csv"},
+    }
+    project.contract.write_text(yaml.safe_dump(contract))
+    project.file(f"in/{ANN}.csv", f"id,email\n1,{ANN}\nx,{ANN}\n").run()
+    assert traces(project.folder / "out/.bad.csv.lakepact", ANN)
+    assert Table(project)("purge", *WHERE).report["complete"]
+    assert traces(project.folder / "out", ANN) == []

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cctype>
 
+#include "app/engine/taken_index.h"
 #include "io/path.h"
 #include "paimon/schema/json_file.h"
 #include "table/intake.h"
 #include "table/run_record.h"
+#include "target/file_store.h"
 #include "upkeep/references.h"
 
 namespace lakepact::app {
@@ -126,7 +128,13 @@ int64_t ForgetRecordedValues(const paimon::Store& store, const std::vector<std::
       ++count;
     }
   }
+  if (!dry_run && !texts.empty() && count > 0) DropTakenIndex(store);
   return count;
+}
+
+int64_t ForgetRecordedValues(const std::string& path, const std::vector<std::string>& texts,
+                             bool dry_run) {
+  return target::FileStore(path, [] {}).EditRuns(std::bind_front(Forget, texts), dry_run);
 }
 
 }  // namespace lakepact::app

@@ -19,4 +19,8 @@ inline constexpr std::string_view kErasedText = "***PURGED***";
 int64_t ForgetRecordedValues(const paimon::Store& store, const std::vector<std::string>& texts = {},
                              bool dry_run = false);
 
+/// The same for the runs that have written the Parquet or CSV files at `path`.
+int64_t ForgetRecordedValues(const std::string& path, const std::vector<std::string>& texts,
+                             bool dry_run);
+
 }  // namespace lakepact::app

@@ -266,6 +266,9 @@ class TablePurge {
     for (const Part& part : tables_) {
       report_.run_records_cleaned += ForgetRecordedValues(part.store, texts, options_.dry_run);
     }
+    for (const FilesPart& part : files_) {
+      report_.run_records_cleaned += ForgetRecordedValues(part.place.path, texts, options_.dry_run);
+    }
     report_.commit.committed |= !options_.dry_run && report_.run_records_cleaned > 0;
   }
 

@@ -103,4 +103,8 @@ bool MayHaveTaken(const paimon::Store& store, int64_t latest,
   return false;
 }
 
+void DropTakenIndex(const paimon::Store& store) {
+  if (store.fs().Stat(PathOf(store))) store.fs().Delete(PathOf(store));
+}
+
 }  // namespace lakepact::app

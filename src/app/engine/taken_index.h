@@ -16,4 +16,7 @@ namespace lakepact::app {
 bool MayHaveTaken(const paimon::Store& store, int64_t latest,
                   std::span<const source::FoundFile> files);
 
+/// For whoever erases a name from the records.
+void DropTakenIndex(const paimon::Store& store);
+
 }  // namespace lakepact::app
