@@ -11,6 +11,7 @@
 #include "columnar/select.h"
 #include "io/path.h"
 #include "paimon/paths.h"
+#include "paimon/store.h"
 #include "pipeline/cipher.h"
 #include "pipeline/field_notes.h"
 #include "pipeline/mask_values.h"
@@ -40,6 +41,49 @@ std::string PlaceOf(const target::Destination& target) {
   if (!target.is_table()) return target.path;
   const table::Location& table = target.table;
   return paimon::TableRoot(io::Absolute(table.warehouse), table.database, table.name);
+}
+
+// `table mask` does not apply to files.
+std::string WayOnForFiles(std::string_view hint) {
+  return fmt::format(
+      "{}; or load all of the input again with --strategy overwrite, after deleting the files if "
+      "they are partitioned",
+      hint.substr(0, hint.find(';')));
+}
+
+void RequireSecretOf(const target::Destination& target, Secret secret, const std::string& check) {
+  try {
+    table::RequireMatchingSecret(secret, check, target.Name());
+  } catch (const Error& error) {
+    if (target.is_table() || check.empty() || error.code() != codes::kMaskKey) throw;
+    throw Error(codes::kMaskKey, error.diagnostic().message,
+                WayOnForFiles(error.diagnostic().hint));
+  }
+}
+
+table::StoredMasks HeldBy(FileSystem& fs, const target::Destination& target) {
+  if (!target.is_table()) return MasksOfFiles(target.path).value_or(table::StoredMasks());
+  const paimon::Store store(fs, PlaceOf(target));
+  return store.LatestSnapshotId() ? table::HeldMasks(store.LatestSchema().value())
+                                  : table::StoredMasks();
+}
+
+// A column without a mask must not get values under two salts or keys either.
+void RequireNotedSecrets(FileSystem& fs, const target::Destination& target,
+                         const table::StoredMasks& written) {
+  if (std::ranges::all_of(std::views::values(written), &table::StoredMask::binds)) return;
+  for (const auto& [path, own] : HeldBy(fs, target)) {
+    const auto found = written.find(path);
+    if (found == written.end() || own.check.empty()) continue;
+    const table::StoredMask& mask = found->second;
+    if (mask.binds || mask.strategy != own.strategy || mask.check.empty() ||
+        mask.check == own.check) {
+      continue;
+    }
+    const Secret secret = table::SecretOf(own.strategy).value();
+    RequireSecretOf(target, secret, own.check);
+    table::RequireMatchingSecret(secret, mask.check, fmt::format("the source of \"{}\"", path));
+  }
 }
 
 }  // namespace
@@ -86,6 +130,7 @@ WriteSecrets::WriteSecrets(FileSystem& fs, target::Destination target,
     const auto [entry, is_unmasked] = masks_.emplace(path, mask);
     if (is_unmasked) entry->second.binds = false;
   }
+  if (!replaces_all) RequireNotedSecrets(fs, target_, masks_);
 }
 
 // Returns the check value that the target is to have. A write that only copies masked values needs
@@ -100,7 +145,7 @@ std::string WriteSecrets::Settle(Secret secret, const Need& need) {
   const std::optional<std::string> text = table::FindSecret(secret);
   if (!text && !need.applies && checks.size() == 1) return checks.begin()->first;
 
-  if (own) table::RequireMatchingSecret(secret, *own, target_.Name());
+  if (own) RequireSecretOf(target_, secret, *own);
   for (const auto& [check, whose] : checks) table::RequireMatchingSecret(secret, check, whose);
   const std::string given = table::RequireSecret(secret);
   if (secret == Secret::kKey && need.applies) const Cipher is_strong(Cipher::Use::kEncrypt);
@@ -124,11 +169,12 @@ void WriteSecrets::RequireOpeningKey() const {
     return !opens;
   });
   if (opens || !has_tokens) return;
+  const std::string hint =
+      "set LAKEPACT_PII_KEY to that key; `lakepact table mask` encrypts a table under a new one";
   throw Error(
       codes::kMaskKey,
       fmt::format("{} was encrypted with another key than the one that is set", target_.Name()),
-      "set LAKEPACT_PII_KEY to that key; `lakepact table mask` encrypts a table under a "
-      "new one");
+      target_.is_table() ? hint : WayOnForFiles(hint));
 }
 
 void WriteSecrets::Note(const std::vector<cast::FieldRef>& fields, const cast::Batch& batch) {
@@ -154,7 +200,7 @@ void WriteSecrets::RequireSameSalt() const {
     return !has_salted;
   });
   if (has_unsalted && !has_salted) {
-    table::RequireMatchingSecret(Secret::kSalt, table::MakeCheck("", ""), target_.Name());
+    RequireSecretOf(target_, Secret::kSalt, table::MakeCheck("", ""));
   }
 }
 

@@ -96,10 +96,13 @@ std::unique_ptr<source::Source> UnlessPathsTell(std::unique_ptr<source::Source> 
     const std::string& name = field.stored_name();
     for (const source::Input& input : source->inputs()) {
       if (!source::FindColumn(source::FolderColumns::Of(input.location).names, name)) continue;
+      const bool is_table = dynamic_cast<const TableSource*>(source.get()) != nullptr;
       Refuse(findings, field.origin,
              fmt::format("masking \"{}\", whose values name the source's folders,", name),
-             fmt::format("reports and the quarantine show paths: move the column into the files, "
-                         "or pass --mask {}=none",
+             fmt::format("reports and the quarantine show paths: {}, or pass --mask {}=none",
+                         is_table ? "load from a copy without partitions, which `lakepact table "
+                                    "write COPY --source table:NAME` makes"
+                                  : "move the column into the files",
                          name));
       return nullptr;
     }

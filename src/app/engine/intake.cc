@@ -1,6 +1,7 @@
 #include "app/engine/intake.h"
 
 #include <fmt/ranges.h>
+#include <algorithm>
 #include <ranges>
 #include <set>
 
@@ -21,6 +22,8 @@
 #include "source/fingerprint.h"
 #include "source/folder_columns.h"
 #include "source/standard_input.h"
+#include "table/runs.h"
+#include "target/file_store.h"
 
 namespace lakepact::app {
 namespace {
@@ -75,14 +78,39 @@ void ReadHistory(IntakeContext& context, const paimon::Store& target) {
   runs.erase(same, runs.end());
 }
 
-// The same for a run that races this one, or that follows its crash.
-std::string DeriveRunId(const IntakeContext& context) {
+// Whether a run of this contract has put rows in the quarantine under that id.
+bool HasQuarantined(const IntakeContext& context, const std::string& contract,
+                    const std::string& id) {
+  const target::Destination& quarantine = context.plan.quarantine;
+  const auto is_own = [&](const table::CommittedRun& earlier) {
+    return earlier.run.id == id &&
+           paimon::FindOption(earlier.run.properties, kContractKey).value_or(contract) == contract;
+  };
+  if (!quarantine.is_table()) {
+    return std::ranges::any_of(target::ReadFileRuns(quarantine.path), is_own);
+  }
+  const paimon::Store store = StoreAt(context.fs, quarantine.table);
+  const std::optional<table::CommittedRun> earlier = table::RunLog(store).Find(id);
+  return earlier && is_own(*earlier);
+}
+
+// The same for a run that races this one, or that follows its crash. A quarantine tells its runs
+// apart by their ids, so where tables may share one, the id depends on the table. Earlier releases
+// left that out, and a run that they began keeps its id.
+std::string DeriveRunId(const IntakeContext& context, const std::string& contract) {
   std::vector<std::string> digests = {fmt::to_string(context.history.records)};
   for (const table::TakenFile& file : context.intake.files) {
     digests.push_back(source::DigestText(file.location + file.digest));
   }
-  return fmt::format("{}-{}", context.intake.mode == Mode::kReplay ? "replay" : "incremental",
-                     source::CombineDigests(std::move(digests)));
+  const std::string prefix = context.intake.mode == Mode::kReplay ? "replay-" : "incremental-";
+  const std::string table = context.plan.target.Name();
+  std::string id = prefix + source::CombineDigests(digests);
+  if (context.plan.quarantine.Name() == table + "_quarantine" ||
+      HasQuarantined(context, contract, id)) {
+    return id;
+  }
+  digests.push_back(source::DigestText(table));
+  return prefix + source::CombineDigests(std::move(digests));
 }
 
 std::optional<std::string> CatchUp(const paimon::Store& store, pipeline::Report& report,
@@ -206,7 +234,7 @@ class Opener {
     KeepPurgedRowsOut(context_, *source);
     if (findings_.has_errors()) return nullptr;
     if (context_.notes.partitions.has_all_files) NoteRereadInputs(context_, *source);
-    if (run_.run_id.empty()) run_.run_id = DeriveRunId(context_);
+    if (run_.run_id.empty()) run_.run_id = DeriveRunId(context_, report_.contract);
     return source;
   }
 

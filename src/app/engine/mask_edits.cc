@@ -67,29 +67,11 @@ ArrayPtr Recrypt(const FieldEdit& edit, const arrow::Array& text, bool encrypts)
                                 "values up, by purging their rows or with the mask redact",
                                 kOldKeyVariable));
       }
+    } else if (edit.spares_real_values) {
+      return value;
     }
     return encrypts ? present->Encrypt(value) : value;
   });
-}
-
-// Whether `partial` can give `value` under `format`.
-bool FitsFormat(std::string_view value, std::string_view format) {
-  if (format.empty()) return value.empty();
-  const size_t end = format.front() == '{' ? format.find('}') : std::string_view::npos;
-  const std::string_view name = end == std::string_view::npos ? "" : format.substr(1, end - 1);
-  const bool is_counted = (name.starts_with("first") && name.size() == 6) ||
-                          (name.starts_with("last") && name.size() == 5);
-  if (name != "domain" && !(is_counted && name.back() >= '1' && name.back() <= '9')) {
-    return value.starts_with(format.front()) && FitsFormat(value.substr(1), format.substr(1));
-  }
-  const size_t most = is_counted ? static_cast<size_t>(name.back() - '0') : value.size();
-  for (size_t taken = 0; !FitsFormat(value, format.substr(end + 1)); ++taken) {
-    if (taken == most || value.empty() || (!is_counted && value.front() == '@')) return false;
-    do {
-      value.remove_prefix(1);
-    } while (!value.empty() && (value.front() & 0xC0) == 0x80);
-  }
-  return true;
 }
 
 // What `redact` left stays too, since its hash would pass for that of a real value.
@@ -149,14 +131,21 @@ ArrayPtr MaskColumn(const std::vector<FieldEdit>& edits, ArrayPtr values) {
 }
 
 // By top-level column of `written`, for values that are no newer than the schema `as_of`.
-std::map<int, std::vector<FieldEdit>> PlanEdits(const table::StoredMasks& planned,
+std::map<int, std::vector<FieldEdit>> PlanEdits(const paimon::TableSchema& masking,
                                                 const PastMasks& past,
                                                 const paimon::TableSchema& written, int64_t as_of) {
+  const table::StoredMasks planned = PlannedMasks(masking);
+  const table::StoredMasks recorded = table::MasksOf(masking);
+  std::set<std::string> unmasked;
+  for (const FieldPlace& place : ListPlaces(masking)) {
+    if (!recorded.contains(place.path)) unmasked.insert(place.id);
+  }
   std::map<int, std::vector<FieldEdit>> edits;
   for (const FieldPlace& place : ListPlaces(written)) {
     const auto mask = planned.find(place.id);
     if (mask == planned.end()) continue;
-    const std::set<std::string> earlier = past.StrategiesOf(place.id, as_of);
+    std::set<std::string> earlier = past.StrategiesOf(place.id, as_of);
+    if (!mask->second.binds) earlier.insert(mask->second.strategy);
     std::set<std::string> formats = past.FormatsOf(place.id);
     formats.insert(mask->second.format.value_or(""));
     edits[place.steps.front()].push_back({.path = place.path,
@@ -165,7 +154,8 @@ std::map<int, std::vector<FieldEdit>> PlanEdits(const table::StoredMasks& planne
                                           .is_text = paimon::IsText(*place.type),
                                           .may_be_masked = earlier.contains(mask->second.strategy),
                                           .may_be_encrypted = earlier.contains("encrypt"),
-                                          .formats = std::move(formats)});
+                                          .formats = std::move(formats),
+                                          .spares_real_values = unmasked.contains(place.id)});
   }
   return edits;
 }
@@ -202,9 +192,28 @@ ArrayPtr WithoutShifted(const std::string& name, const ArrayPtr& text, const arr
 
 }  // namespace
 
+bool FitsFormat(std::string_view value, std::string_view format) {
+  if (format.empty()) return value.empty();
+  const size_t end = format.front() == '{' ? format.find('}') : std::string_view::npos;
+  const std::string_view name = end == std::string_view::npos ? "" : format.substr(1, end - 1);
+  const bool is_counted = (name.starts_with("first") && name.size() == 6) ||
+                          (name.starts_with("last") && name.size() == 5);
+  if (name != "domain" && !(is_counted && name.back() >= '1' && name.back() <= '9')) {
+    return value.starts_with(format.front()) && FitsFormat(value.substr(1), format.substr(1));
+  }
+  const size_t most = is_counted ? static_cast<size_t>(name.back() - '0') : value.size();
+  for (size_t taken = 0; !FitsFormat(value, format.substr(end + 1)); ++taken) {
+    if (taken == most || value.empty() || (!is_counted && value.front() == '@')) return false;
+    do {
+      value.remove_prefix(1);
+    } while (!value.empty() && (value.front() & 0xC0) == 0x80);
+  }
+  return true;
+}
+
 upkeep::FileEdit EditOfTable(const paimon::TableSchema& masking, const PastMasks& past,
                              const paimon::TableSchema& written, const std::string& name) {
-  auto edits = PlanEdits(PlannedMasks(masking), past, written, written.id);
+  auto edits = PlanEdits(masking, past, written, written.id);
   std::vector<int> columns(std::from_range, std::views::keys(edits));
   auto apply = [edits = std::move(edits), written, name](const Batch& rows) {
     Batch result = rows;
@@ -226,11 +235,10 @@ upkeep::FileEdit EditOfTable(const paimon::TableSchema& masking, const PastMasks
 
 QuarantineEdit::QuarantineEdit(const paimon::TableSchema& masking, const PastMasks& past,
                                bool may_be_done) {
-  const table::StoredMasks planned = PlannedMasks(masking);
   // The newest definition of each column, under its former names too.
   std::map<int, std::pair<const paimon::DataField*, std::vector<FieldEdit>>> by_id;
   for (const paimon::TableSchema& schema : std::views::reverse(past.schemas())) {
-    auto edits = PlanEdits(planned, past, schema, masking.id);
+    auto edits = PlanEdits(masking, past, schema, masking.id);
     for (int i = 0; i < std::ssize(schema.fields); ++i) {
       const paimon::DataField& named = schema.fields[i];
       const auto& [field, of_field] = by_id.try_emplace(named.id, &named, edits[i]).first->second;
@@ -244,6 +252,7 @@ QuarantineEdit::QuarantineEdit(const paimon::TableSchema& masking, const PastMas
         edit.spares_foreign_tokens = true;
       }
       if (paimon::IsText(field->type)) continue;
+      column->second.renamed.emplace(field->type, past.schemas());
       Diagnostics unused;
       column->second.caster.emplace(fields_.emplace_back(cast::CastField(*field)), unused);
     }
@@ -278,6 +287,10 @@ Batch QuarantineEdit::Apply(const Batch& rows,
     ArrayPtr text = columnar::WithNulls(before, malformed);
     if (const auto found = masked.find(i); found != masked.end()) {
       const Column& column = *found->second;
+      if (column.renamed && column.renamed->any()) {
+        const columnar::ValueBytes cells(*text);
+        text = MapRows(*text, [&](int64_t row) { return column.renamed->Apply(cells[row]); });
+      }
       if (column.caster) text = column.caster->Cast(text).values;
       text = columnar::ToValidText(MaskColumn(column.edits, text));
     } else {

@@ -8,9 +8,11 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "app/engine/past_masks.h"
+#include "app/engine/renamed_keys.h"
 #include "cast/caster.h"
 #include "table/stored_masks.h"
 #include "upkeep/masked_files.h"
@@ -31,7 +33,12 @@ struct FieldEdit {
   std::set<std::string> formats;
   /// A value that no key opens is no error.
   bool spares_foreign_tokens = false;
+  /// The field has no mask, and only the tokens that were copied into it change their key.
+  bool spares_real_values = false;
 };
+
+/// Whether `partial` can give `value` under `format`.
+bool FitsFormat(std::string_view value, std::string_view format);
 
 /// For the files that the table `name` has written under `written`. `masking` is as `PlanMasking`
 /// gives it. The edit throws Error with kCannotDecrypt or kMaskConflict.
@@ -43,7 +50,7 @@ class QuarantineEdit {
  public:
   using Rows = upkeep::FileEdit::Rows;
 
-  /// With `may_be_done`, the rows may have been through this very masking.
+  /// With `may_be_done`, the rows may have been through this very masking. `past` must outlive it.
   QuarantineEdit(const paimon::TableSchema& masking, const PastMasks& past, bool may_be_done);
 
   /// As `upkeep::FileEdit::apply`. `renamed` has the columns that have another name by now.
@@ -57,6 +64,7 @@ class QuarantineEdit {
     std::vector<FieldEdit> edits;
     /// For a column that is not text.
     std::optional<cast::Caster> caster;
+    std::optional<RenamedKeys> renamed;
   };
 
   std::deque<contract::Field> fields_;

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "app/engine/copied_masks.h"
 #include "app/engine/mask_salt.h"
 #include "base/text.h"
 #include "contract/masks.h"
@@ -54,8 +55,10 @@ int64_t LongestResult(std::string_view strategy) {
 
 class Planner {
  public:
-  Planner(const paimon::TableSchema& schema, const PastMasks& past, const std::string& name)
-      : before_(schema),
+  Planner(const paimon::Store& store, const paimon::TableSchema& schema, const PastMasks& past,
+          const std::string& name)
+      : store_(store),
+        before_(schema),
         past_(past),
         name_(name),
         places_(ListPlaces(schema)),
@@ -79,6 +82,7 @@ class Planner {
                  recorded->second.strategy == "encrypt";
     table::SetMask(after_, path, lifts ? StoredMask() : mask);
     fields_[place.id] = mask;
+    if (recorded == recorded_.end() && WasCopied(place, mask)) fields_[place.id].binds = false;
     if (!lifts) wanted_[path] = mask;
   }
 
@@ -105,16 +109,33 @@ class Planner {
   // The table has one key, so all of its columns move to a new one, or prove it, together.
   void AddEncrypted() {
     for (const auto& [path, mask] : table::MasksOf(after_)) {
-      if (mask.strategy == "encrypt") fields_[Find(path).id] = {.strategy = mask.strategy};
+      if (mask.strategy == "encrypt") fields_[Find(path).id].strategy = mask.strategy;
     }
   }
 
-  paimon::TableSchema Finish(const std::string& root, const std::string& job) && {
+  // Tokens that were copied into a column without a mask move too, unless they have a third key.
+  void AddNoted(const std::string& old_key) {
+    for (const auto& [path, noted] : table::HeldMasks(after_)) {
+      const auto place = std::ranges::find(places_, path, &FieldPlace::path);
+      if (noted.binds || noted.strategy != "encrypt" || place == places_.end()) continue;
+      const std::string key = table::RequireSecret(Secret::kKey);
+      const bool has_moved = !noted.check.empty() && table::MatchesCheck(noted.check, key);
+      if (!has_moved && !noted.check.empty() && !table::MatchesCheck(noted.check, old_key))
+        continue;
+      StoredMask mask{.strategy = noted.strategy,
+                      .check = has_moved ? noted.check : table::MakeCheck(key, store_.root())};
+      table::SetHeldMask(after_, path, mask);
+      mask.binds = false;
+      fields_[place->id] = std::move(mask);
+    }
+  }
+
+  paimon::TableSchema Finish(const std::string& job) && {
     if (Uses(fields_, Secret::kSalt)) {
       table::RequireMatchingSecret(Secret::kSalt, Check(Secret::kSalt), name_);
     }
     if (Uses(fields_, Secret::kKey) || decrypts_) RequireKeys();
-    for (const Secret secret : {Secret::kSalt, Secret::kKey}) Learn(secret, root);
+    for (const Secret secret : {Secret::kSalt, Secret::kKey}) Learn(secret);
     after_.options[paimon::kMaskingOption] = job;
     after_.options[paimon::kMaskingTableOption] = name_;
     after_.options[kMaskingFieldsOption] = table::SerializeMasks(fields_);
@@ -188,6 +209,25 @@ class Planner {
     table::RequireMatchingSecret(Secret::kSalt, held->second.check, name_);
   }
 
+  // Whether the field holds results of `mask` from another table, which must not get it twice.
+  bool WasCopied(const FieldPlace& place, const StoredMask& mask) const {
+    if (Erases(mask.strategy)) return false;
+    const std::optional<StoredMask> copied = FindCopiedMask(store_, place.path);
+    if (!copied) return false;
+    if (copied->strategy == mask.strategy) {
+      if (mask.strategy == "hash")
+        table::RequireMatchingSecret(Secret::kSalt, copied->check, name_);
+      return true;
+    }
+    if (copied->strategy == "encrypt" &&
+        past_.StrategiesOf(place.id, /*schema_id=*/0).contains("encrypt")) {
+      return false;
+    }
+    Refuse(place, mask,
+           fmt::format("it holds values that were copied with the mask \"{}\"", copied->strategy),
+           fmt::format("record that first, with --mask {}={}", place.path, copied->strategy));
+  }
+
   void RequireKeys() const {
     const std::string check = Check(Secret::kKey);
     const std::optional<std::string> old = FindOldKey();
@@ -206,16 +246,17 @@ class Planner {
     }
   }
 
-  void Learn(Secret secret, const std::string& root) {
+  void Learn(Secret secret) {
     if (!Uses(table::MasksOf(after_), secret)) {
       after_.options.erase(table::CheckOption(secret));
     } else if (Uses(fields_, secret)) {
       const std::string text = table::RequireSecret(secret);
       if (!Check(secret).empty() && table::MatchesCheck(Check(secret), text)) return;
-      after_.options[table::CheckOption(secret)] = table::MakeCheck(text, root);
+      after_.options[table::CheckOption(secret)] = table::MakeCheck(text, store_.root());
     }
   }
 
+  const paimon::Store& store_;
   const paimon::TableSchema& before_;
   const PastMasks& past_;
   const std::string& name_;
@@ -238,13 +279,14 @@ std::optional<std::string> FindOldKey() {
 paimon::TableSchema PlanMasking(const paimon::Store& store, const paimon::TableSchema& schema,
                                 const PastMasks& past, const StoredMasks& wanted,
                                 const std::string& name, const std::string& job) {
-  Planner planner(schema, past, name);
+  Planner planner(store, schema, past, name);
   // In the map's order, a field comes before those inside it.
   for (const auto& [path, mask] : wanted) planner.Add(path, mask);
   planner.AddDropped();
   if (FindOldKey() || planner.LearnsKey()) planner.AddEncrypted();
+  if (const std::optional<std::string> old_key = FindOldKey()) planner.AddNoted(*old_key);
   if (Uses(wanted, Secret::kSalt)) RefuseSaltOnUnsaltedHashes(store, schema, name);
-  return std::move(planner).Finish(store.root(), job);
+  return std::move(planner).Finish(job);
 }
 
 StoredMasks PlannedMasks(const paimon::TableSchema& masking) {
@@ -256,6 +298,9 @@ void RequirePlannedSecrets(const paimon::TableSchema& masking, const std::string
     if (!Uses(PlannedMasks(masking), secret)) continue;
     table::RequireMatchingSecret(secret, table::StoredCheck(masking.options, secret), name);
   }
+  for (const StoredMask& mask : std::views::values(PlannedMasks(masking))) {
+    if (!mask.check.empty()) table::RequireMatchingSecret(Secret::kKey, mask.check, name);
+  }
 }
 
 std::string_view WhyFixed(const paimon::TableSchema& schema, const std::string& column) {
@@ -266,13 +311,23 @@ std::string_view WhyFixed(const paimon::TableSchema& schema, const std::string& 
 
 void RefuseFixed(const paimon::TableSchema& schema, const std::string& column,
                  const std::string& name) {
+  // A run records the paths that it reads, and those of a partition show its value.
+  const bool names_folders = std::ranges::contains(schema.partition_keys, column);
+  const std::string copy =
+      names_folders ? fmt::format(
+                          "copy the rows out of their folders with `lakepact table write "
+                          "COPY --source table:{}`; ",
+                          name)
+                    : "";
   throw Error(
       codes::kMaskConflict,
       fmt::format("cannot mask \"{}\" in place: it is {}", column, WhyFixed(schema, column)),
-      fmt::format("load a new table under a contract that masks it, with `lakepact run "
-                  "--contract FILE --source table:{} --table NEW`, and then delete the "
-                  "folders of this table and its quarantine",
-                  name));
+      fmt::format("{}load a new table under a contract that masks it, with `lakepact run "
+                  "--contract FILE --source table:{} --table NEW`; delete the folders of {}this "
+                  "table and its quarantine; and move the files that it has loaded out of the "
+                  "source, since NEW would load them again, with any rows that were deleted or "
+                  "purged",
+                  copy, names_folders ? "COPY" : name, names_folders ? "COPY, " : ""));
 }
 
 }  // namespace lakepact::app

@@ -23,7 +23,8 @@ paimon::TableSchema PlanMasking(const paimon::Store& store, const paimon::TableS
                                 const PastMasks& past, const table::StoredMasks& wanted,
                                 const std::string& name, const std::string& job);
 
-/// The masks that such a schema lists, by `FieldPlace::id`.
+/// The masks that such a schema lists, by `FieldPlace::id`. One that does not bind is of a field
+/// whose values came with it.
 table::StoredMasks PlannedMasks(const paimon::TableSchema& masking);
 
 /// For a masking that goes on after an interruption. Throws Error with kMaskKey unless the

@@ -1,6 +1,7 @@
 #include "app/engine/mask_quarantines.h"
 
 #include <fmt/format.h>
+#include <ranges>
 
 #include "app/engine/mask_edits.h"
 #include "app/engine/mask_plan.h"
@@ -41,7 +42,8 @@ bool HasFinished(const paimon::Store& store, const paimon::TableSchema& newest,
 // Tells readers of the quarantine, such as a purge, which masks its values have now.
 void RecordHeldMasks(const paimon::TableSchema& masking, paimon::TableSchema& quarantine) {
   const table::StoredMasks planned = PlannedMasks(masking);
-  const table::StoredMasks masks = table::MasksOf(masking);
+  table::StoredMasks masks = table::HeldMasks(masking);
+  for (table::StoredMask& mask : std::views::values(masks)) mask.binds = true;
   std::set<int> columns;
   const std::vector<FieldPlace> places = ListPlaces(masking);
   for (const FieldPlace& place : places) {

@@ -145,7 +145,7 @@ class Masker {
 
   void Describe(const paimon::TableSchema& masking, const PastMasks& past) {
     const StoredMasks planned = PlannedMasks(masking);
-    const StoredMasks before = table::MasksOf(past.schemas().back());
+    const StoredMasks before = table::HeldMasks(past.schemas().back());
     for (const FieldPlace& place : ListPlaces(masking)) {
       const auto mask = planned.find(place.id);
       if (mask == planned.end()) continue;

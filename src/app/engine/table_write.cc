@@ -8,7 +8,9 @@
 #include "app/core/assets.h"
 #include "app/engine/inputs.h"
 #include "app/engine/plain_intake.h"
+#include "app/engine/real_condition.h"
 #include "app/engine/recorded_masks.h"
+#include "app/engine/stored_tests.h"
 #include "app/engine/strategy.h"
 #include "app/engine/table_owner.h"
 #include "base/text.h"
@@ -18,7 +20,6 @@
 #include "contract/storage_type.h"
 #include "infer/fields.h"
 #include "lsm/compact.h"
-#include "paimon/data/arrow_types.h"
 #include "paimon/schema/column_list.h"
 #include "pipeline/columns.h"
 #include "pipeline/field_notes.h"
@@ -28,10 +29,10 @@
 #include "pipeline/plain_overwrite.h"
 #include "source/columns.h"
 #include "source/declared_types.h"
-#include "sql/row_condition.h"
 #include "table/change_order.h"
 #include "table/delete_rows.h"
 #include "table/options.h"
+#include "table/secrets.h"
 
 namespace lakepact::app {
 namespace {
@@ -311,6 +312,37 @@ class TableWriter {
   table::Table table_;
 };
 
+table::RowSelection SelectAllOrStop(const RealCondition& condition, const std::string& name) {
+  const auto matching = [&](const arrow::RecordBatch& rows) {
+    RealCondition::Verdict verdict = condition.Test(rows);
+    if (verdict.untested.empty()) return std::move(verdict.matching);
+    throw Error(codes::kConditionNotApplied,
+                fmt::format("the condition cannot be applied to some rows of {}: a value that it "
+                            "reads was written under another mask or key",
+                            name),
+                "select the rows by another column");
+  };
+  return {.columns = condition.columns(), .pruning = condition.pruning(), .matching = matching};
+}
+
+// Without a check value only the stored hashes can show that, so a pass that selects nothing looks.
+void RequireProvenSalt(const paimon::Store& store, const paimon::TableSchema& schema,
+                       const RealCondition& condition) {
+  const auto is_masked = [&](const std::string& path) { return condition.IsMasked(path); };
+  if (!table::StoredCheck(schema.options, table::Secret::kSalt).empty() ||
+      std::ranges::none_of(condition.parts().compared, is_masked)) {
+    return;
+  }
+  const auto watch = [&](const arrow::RecordBatch& rows) {
+    condition.Test(rows);
+    return columnar::Rows();
+  };
+  table::DeleteRows(
+      store, schema,
+      {.columns = condition.columns(), .pruning = condition.pruning(), .matching = watch});
+  condition.RequireProvenSalt();
+}
+
 }  // namespace
 
 CommitReport CreateTable(FileSystem& fs, const CreateRequest& request, Diagnostics& findings) {
@@ -367,19 +399,19 @@ CommitReport DeleteFromTable(FileSystem& fs, const TableRef& table, const std::s
                              Diagnostics& findings) {
   const paimon::Store store = OpenTable(fs, table);
   const paimon::TableSchema schema = store.LatestSchema().value();
-  const sql::RowCondition condition(paimon::ToFileSchema(schema.fields), where);
+  const std::string name = FullName(Locate(table));
+  const sql::ConditionParts parts = WithoutStoredTests(sql::SplitCondition(where), schema);
+  const RealCondition condition(store, schema, name, parts);
+  RequireProvenSalt(store, schema, condition);
   const auto change = [&](CommitReport& report) {
-    const table::DeleteResult result = table::DeleteRows(
-        store, schema,
-        {.columns = condition.columns(),
-         .pruning = condition.pruning(),
-         .matching = [&](const arrow::RecordBatch& rows) { return condition.Matching(rows); }});
+    const table::DeleteResult result =
+        table::DeleteRows(store, schema, SelectAllOrStop(condition, name));
     report.committed = result.snapshot_id.has_value();
     report.snapshot_id = result.snapshot_id;
     report.counts = {{"rows_deleted", result.rows}};
     if (result.snapshot_id) lsm::CompactAfterCommit(store, *result.snapshot_id, findings);
   };
-  return CommitAndPublish(store, FullName(Locate(table)), change, findings);
+  return CommitAndPublish(store, name, change, findings);
 }
 
 }  // namespace lakepact::app

@@ -56,6 +56,7 @@ void JudgeIdleRun(FileSystem& fs, const contract::Contract& contract, const cont
   if (findings.has_errors()) return;
   if (!run.check.all_assets) RequireSkippedRules(contract, {&asset}, run.check);
   RequireStoredMasks(fs, asset, ChooseTarget(run, asset, contract_file), findings);
+  if (findings.has_errors()) report.passed = false;
   if (run.replay || !PromisesFreshness(contract, asset) ||
       !std::ranges::contains(findings.all(), codes::kNothingToLoad, &Diagnostic::code)) {
     return;
