@@ -25,6 +25,10 @@ bool IsPlainNumber(const paimon::DataField& field) {
          !contract::NamesPersonalData(field.name);
 }
 
+bool HasRuns(const paimon::Store& store) {
+  return !store.fs().ListNames(io::Join(store.root(), table::kRecordsFolder)).empty();
+}
+
 std::vector<int> ChooseColumns(const paimon::TableSchema& schema, const std::vector<int>& read,
                                bool has_secret) {
   const auto is_fit = [&](int column) {
@@ -44,7 +48,7 @@ ErasedRows::ErasedRows(const paimon::TableSchema& schema, const RealCondition& c
   for (const table::Secret secret : {table::Secret::kKey, table::Secret::kSalt}) {
     if (std::string text = table::FindSecret(secret).value_or(""); !text.empty()) {
       secret_ = std::move(text);
-      entry_.secret = secret;
+      secret_kind_ = entry_.secret = secret;
     }
   }
   columns_ = ChooseColumns(schema, condition.columns(), entry_.secret.has_value());
@@ -104,8 +108,7 @@ bool ErasedRows::CoversOtherRows(const paimon::Store& store) const {
 }
 
 void ErasedRows::Store(const paimon::Store& store, std::vector<std::string> purged_with) {
-  if (!has_rows_ || store.fs().ListNames(io::Join(store.root(), table::kRecordsFolder)).empty())
-    return;
+  if (!has_rows_ || !HasRuns(store)) return;
   entry_.snapshot_id = store.LatestSnapshotId().value_or(0);
   entry_.purged_with = std::move(purged_with);
   if (columns_.empty() || fingerprints_.size() > kMaxFingerprints || CoversOtherRows(store)) {
@@ -120,6 +123,23 @@ void ErasedRows::Store(const paimon::Store& store, std::vector<std::string> purg
   if (entry_.secret) entry_.check = table::MakeCheck(secret_, store.root());
   entry_.fingerprints.assign_range(fingerprints_);
   AddPurgeEntry(store, entry_);
+}
+
+void ErasedRows::StoreKeys(const paimon::Store& store, const KeySet& keys,
+                           const std::vector<std::string>& purged_with) const {
+  if (keys.empty() || keys.size() > kMaxFingerprints || !HasRuns(store)) return;
+  if (!secret_kind_ && !std::ranges::all_of(keys.fields(), IsPlainNumber)) return;
+  PurgeEntry entry{.snapshot_id = store.LatestSnapshotId().value_or(0),
+                   .secret = secret_kind_,
+                   .purged_with = purged_with};
+  table::StoredMasks masks = table::HeldMasks(schema_);
+  for (const paimon::DataField& field : keys.fields()) {
+    entry.columns.push_back({field.id, masks[field.name].strategy});
+  }
+  if (entry.columns == entry_.columns) return;
+  if (entry.secret) entry.check = table::MakeCheck(secret_, store.root());
+  entry.fingerprints = Fingerprints(keys.Texts(), secret_);
+  AddPurgeEntry(store, entry);
 }
 
 }  // namespace lakepact::app

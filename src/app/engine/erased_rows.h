@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/engine/key_set.h"
 #include "app/engine/purge_ledger.h"
 #include "app/engine/real_condition.h"
 
@@ -28,6 +29,11 @@ class ErasedRows {
   /// Adds the entry if a row was found and a run has loaded the table.
   void Store(const paimon::Store& store, std::vector<std::string> purged_with);
 
+  /// Adds an entry for keys that are gone as a whole, if they can have fingerprints and the other
+  /// entry does not have them.
+  void StoreKeys(const paimon::Store& store, const KeySet& keys,
+                 const std::vector<std::string>& purged_with) const;
+
  private:
   std::vector<uint64_t> FingerprintsOf(const arrow::RecordBatch& rows,
                                        const columnar::Rows& chosen) const;
@@ -37,6 +43,7 @@ class ErasedRows {
   const RealCondition& condition_;
   std::vector<int> columns_;
   std::string secret_;
+  std::optional<table::Secret> secret_kind_;
   PurgeEntry entry_;
   std::mutex mutex_;
   bool has_rows_ = false;

@@ -13,6 +13,7 @@
 #include "app/engine/strategy.h"
 #include "cast/typed_source.h"
 #include "columnar/select.h"
+#include "io/path.h"
 #include "pipeline/cipher.h"
 #include "pipeline/comparable.h"
 #include "pipeline/mask_values.h"
@@ -27,6 +28,16 @@ using columnar::Rows;
 using Mode = table::Intake::Mode;
 
 constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
+
+// The same for the files of one name in folders that differ only in their numbers, such as dates.
+std::string SeriesOf(std::string_view location) {
+  std::string series;
+  for (const char c : location) {
+    const bool is_digit = c >= '0' && c <= '9';
+    if (!is_digit || !series.ends_with('0')) series.push_back(is_digit ? '0' : c);
+  }
+  return series;
+}
 
 // When the table first took each file, content and table. A full load takes its source afresh.
 class FirstTaken {
@@ -53,6 +64,20 @@ class FirstTaken {
     return found == first_.end() ? kNever : found->second;
   }
 
+  // No run records that it found a file at another place, so one that has left its own may be this.
+  int64_t BeforeMove(FileSystem& fs, const std::string& location) {
+    int64_t first = kNever;
+    if (renewed_[location] > 0) return first;
+    const std::string own = SeriesOf(location);
+    for (const auto& [series, places] : by_name_[std::string(io::BaseName(location))]) {
+      if (series == own) continue;
+      for (const std::string& place : places) {
+        if (Of(place) < first && !fs.Stat(place)) first = Of(place);
+      }
+    }
+    return first;
+  }
+
   // A rollback has undone the last load from that table, so its rows are due again.
   bool IsDueAgain(const std::string& table) { return last_undone_[table] > last_standing_[table]; }
 
@@ -72,11 +97,15 @@ class FirstTaken {
     for (const table::TakenFile& file : run.intake.files) {
       note(file.location);
       note(file.digest);
+      by_name_[std::string(io::BaseName(file.location))][SeriesOf(file.location)].insert(
+          file.location);
     }
   }
 
   std::map<std::string, int64_t> first_;
   std::map<std::string, int64_t> renewed_;
+  /// The places of the files, by their name and their series.
+  std::map<std::string, std::map<std::string, std::set<std::string>>> by_name_;
   std::map<std::string, int64_t> last_standing_;
   std::map<std::string, int64_t> last_undone_;
 };
@@ -97,8 +126,8 @@ std::vector<int64_t> FindRereads(const IntakeContext& context, const source::Sou
     const std::string location = LocationOf(input);
     const auto origin = intake.reread.find(location);
     const int64_t first =
-        std::min(taken.Of(origin == intake.reread.end() ? location : origin->second),
-                 taken.Of(input.digest));
+        std::min({taken.Of(origin == intake.reread.end() ? location : origin->second),
+                  taken.Of(input.digest), taken.BeforeMove(context.fs, location)});
     since.push_back(context.earlier_rows.contains(location) ? kNever : first);
   }
   return since;

@@ -1,6 +1,7 @@
 #include "app/engine/quarantine_condition.h"
 
 #include <arrow/record_batch.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -14,6 +15,7 @@
 #include "paimon/data/arrow_types.h"
 #include "pipeline/mask_values.h"
 #include "pipeline/quarantine.h"
+#include "table/stored_masks.h"
 
 namespace lakepact::app {
 namespace {
@@ -121,6 +123,71 @@ std::vector<std::string> SpellingsOf(const paimon::DataField& field,
   return names;
 }
 
+void AddInnerNames(const paimon::DataType& type, std::map<int, std::string>& names) {
+  for (const paimon::DataField& child : type.children) {
+    if (type.root == paimon::TypeRoot::kRow) names[child.id] = child.name;
+    AddInnerNames(child.type, names);
+  }
+}
+
+std::map<std::string, std::string> RenamedInside(const paimon::DataField& field,
+                                                 const std::vector<paimon::TableSchema>& schemas) {
+  std::map<int, std::string> now;
+  AddInnerNames(field.type, now);
+  std::map<std::string, std::string> renamed;
+  for (const paimon::TableSchema& schema : schemas) {
+    const auto column = std::ranges::find(schema.fields, field.id, &paimon::DataField::id);
+    if (column == schema.fields.end()) continue;
+    std::map<int, std::string> then;
+    AddInnerNames(column->type, then);
+    for (const auto& [id, name] : then) {
+      const auto same = now.find(id);
+      if (same == now.end() || same->second == name) continue;
+      std::string& present = renamed.try_emplace(name, same->second).first->second;
+      if (present != same->second || std::ranges::contains(std::views::values(now), name)) {
+        present.clear();
+      }
+    }
+  }
+  return renamed;
+}
+
+// A quarantine's JSON keeps the names that the fields had. Adds the rows where one is left.
+ArrayPtr WithPresentNames(const ArrayPtr& json, const std::map<std::string, std::string>& renamed,
+                          Rows& unknown) {
+  if (!json || renamed.empty()) return json;
+  std::vector<std::string> cells(json->length());
+  const Rows left = columnar::SelectRows(*json, [&](int32_t row) {
+    std::string& cell = cells[row] = columnar::ValueBytes(*json)[row];
+    bool has_old_name = false;
+    for (const auto& [then, now] : renamed) {
+      const std::string key = fmt::format("\"{}\":", then);
+      for (size_t at = cell.find(key); !now.empty() && at != std::string::npos;
+           at = cell.find(key, at + now.size() + 2)) {
+        cell.replace(at + 1, then.size(), now);
+      }
+      has_old_name |= cell.contains(fmt::format("\"{}\"", then));
+    }
+    return has_old_name;
+  });
+  unknown = columnar::Union(unknown, left);
+  return columnar::WithNulls(columnar::TextArray({cells.begin(), cells.end()}),
+                             columnar::NullRows(*json));
+}
+
+// The value of an empty column may have shifted into such a cell.
+Rows RowsWithWithheld(const arrow::RecordBatch& text, const std::set<std::string>& redacted) {
+  const auto is_withheld = [](std::string_view cell) { return cell == pipeline::kRedacted; };
+  Rows rows;
+  for (int i = 0; i < text.num_columns(); ++i) {
+    const std::string& name = text.column_name(i);
+    if (!redacted.contains(name)) {
+      rows = columnar::Union(rows, SelectIn(text, name.c_str(), is_withheld));
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
 QuarantineCondition::QuarantineCondition(const paimon::Store& table,
@@ -133,10 +200,13 @@ QuarantineCondition::QuarantineCondition(const paimon::Store& table,
   for (int64_t id = schema.id - 1; id >= 0; --id) {
     if (table.fs().Stat(table.SchemaPath(id))) schemas.push_back(table.ReadSchema(id));
   }
+  for (const auto& [path, mask] : table::HeldMasks(schema)) {
+    if (mask.strategy == "redact") redacted_.insert(pipeline::QuarantineName(path));
+  }
   Diagnostics unused;
   for (const int column : columns) {
     const paimon::DataField& field = schema.fields[column];
-    inputs_.push_back({field.name, SpellingsOf(field, schemas),
+    inputs_.push_back({field.name, SpellingsOf(field, schemas), RenamedInside(field, schemas),
                        cast::Caster(fields_.emplace_back(cast::CastField(field)), unused)});
     types_.push_back(paimon::ToArrowType(field.type));
   }
@@ -149,17 +219,21 @@ std::vector<int> QuarantineCondition::ColumnsOf(const paimon::TableSchema& quara
   return columns;
 }
 
-RealCondition::Verdict QuarantineCondition::Test(
-    const arrow::RecordBatch& text, const std::set<std::string, std::less<>>& foreign) const {
+RealCondition::Verdict QuarantineCondition::Test(const arrow::RecordBatch& text,
+                                                 const std::set<std::string, std::less<>>& foreign,
+                                                 const FindKeyed& find_keyed) const {
   const Rows malformed = MalformedRows(text);
+  const Rows withheld = RowsWithWithheld(text, redacted_);
   std::map<std::string, Rows> unknown;
   arrow::FieldVector fields;
   arrow::ArrayVector columns;
   for (const auto& [input, type] : std::views::zip(inputs_, types_)) {
-    const ArrayPtr cells = FindText(text, input.spellings);
+    Rows unread = malformed;
+    const ArrayPtr cells = WithPresentNames(FindText(text, input.spellings), input.renamed, unread);
+    if (cells) unread = columnar::Union(unread, Intersection(withheld, columnar::NullRows(*cells)));
     const cast::Column cast =
         input.caster.Cast(cells ? cells : columnar::Nulls(arrow::utf8(), text.num_rows()));
-    unknown[input.name] = cells ? columnar::Union(columnar::Union(malformed, FailedRows(cast)),
+    unknown[input.name] = cells ? columnar::Union(columnar::Union(unread, FailedRows(cast)),
                                                   NearlyWanted(input.name, *cells))
                                 : AllRows(text.num_rows());
     // The cast gives integers at least 32 bits.
@@ -168,8 +242,8 @@ RealCondition::Verdict QuarantineCondition::Test(
     columns.push_back(narrow ? narrow : values);
     fields.push_back(arrow::field(input.name, columns.back()->type()));
   }
-  RealCondition::Verdict verdict = condition_.Test(
-      *arrow::RecordBatch::Make(arrow::schema(fields), text.num_rows(), columns), unknown);
+  const auto rows = arrow::RecordBatch::Make(arrow::schema(fields), text.num_rows(), columns);
+  RealCondition::Verdict verdict = condition_.Test(*rows, unknown);
   if (!malformed.empty()) {
     const Rows without_text = columnar::Difference(malformed, RowsWithValues(text));
     verdict.untested = columnar::Difference(verdict.untested, without_text);
@@ -183,6 +257,7 @@ RealCondition::Verdict QuarantineCondition::Test(
   verdict.untested = columnar::Difference(columnar::Union(verdict.untested, named),
                                           columnar::Union(verdict.matching, others));
   verdict.matching = columnar::Difference(verdict.matching, others);
+  verdict.Follow(columnar::Difference(find_keyed(*rows), others));
   return verdict;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,15 +25,21 @@ class QuarantineCondition {
   /// The columns of a quarantine that `Test` needs.
   static std::vector<int> ColumnsOf(const paimon::TableSchema& quarantine);
 
+  /// Finds the rows, cast to the table's types, that go for their key.
+  using FindKeyed = std::function<columnar::Rows(const arrow::RecordBatch&)>;
+
   /// Leaves out the rows of the runs in `foreign`, which are another table's.
   RealCondition::Verdict Test(const arrow::RecordBatch& text,
-                              const std::set<std::string, std::less<>>& foreign) const;
+                              const std::set<std::string, std::less<>>& foreign,
+                              const FindKeyed& find_keyed) const;
 
  private:
   struct Input {
     std::string name;
     /// What a quarantine may call it, the newest name first.
     std::vector<std::string> spellings;
+    /// The earlier names of the fields inside it, each with the present one; empty if ambiguous.
+    std::map<std::string, std::string> renamed;
     cast::Caster caster;
   };
 
@@ -39,6 +47,8 @@ class QuarantineCondition {
 
   const RealCondition& condition_;
   std::vector<std::string> names_;
+  /// The columns whose mask withholds every value.
+  std::set<std::string> redacted_;
   std::deque<contract::Field> fields_;
   std::vector<Input> inputs_;
   std::vector<columnar::TypePtr> types_;

@@ -6,11 +6,14 @@
 #include <ranges>
 #include <utility>
 
+#include "app/engine/past_masks.h"
 #include "base/text.h"
 #include "columnar/select.h"
+#include "contract/personal_data.h"
 #include "paimon/data/arrow_types.h"
 #include "pipeline/cipher.h"
 #include "table/columns.h"
+#include "table/intake.h"
 #include "table/run_record.h"
 #include "table/secrets.h"
 #include "table/stored_masks.h"
@@ -62,7 +65,10 @@ ArrayPtr Decrypt(const ArrayPtr& source, const std::optional<std::string>& key, 
   Rows closed;
   for (const int32_t row : tokens) {
     try {
-      values[row] = plain.emplace_back(cipher.Decrypt(stored[row]));
+      // An earlier version of lakepact encrypted the tokens of a source table again.
+      std::string value = cipher.Decrypt(stored[row]);
+      while (Cipher::IsToken(value)) value = cipher.Decrypt(value);
+      values[row] = plain.emplace_back(std::move(value));
     } catch (const Error& error) {
       if (error.code() != codes::kCannotDecrypt) throw;
       closed.push_back(row);
@@ -74,11 +80,18 @@ ArrayPtr Decrypt(const ArrayPtr& source, const std::optional<std::string>& key, 
 
 }  // namespace
 
+void RealCondition::Verdict::Follow(const Rows& rows) {
+  if (rows.empty()) return;
+  keyed = columnar::Union(keyed, columnar::Difference(rows, matching));
+  untested = columnar::Difference(untested, rows);
+}
+
 RealCondition::RealCondition(const paimon::Store& store, const paimon::TableSchema& schema,
                              std::string name, const sql::ConditionParts& parts)
     : schema_(schema), name_(std::move(name)), parts_(parts), text_(parts.text) {
   FindMasks(store);
   FindSecrets();
+  FindSuspects(store);
   if (!masks_.empty()) {
     text_ = sql::RespellCondition(text_, std::bind_front(&RealCondition::Respell, this));
   }
@@ -141,6 +154,27 @@ void RealCondition::FindSecrets() {
   salt_ = table::FindSecret(Secret::kSalt);
 }
 
+void RealCondition::FindSuspects(const paimon::Store& store) {
+  for (const FieldPlace& place : ListPlaces(schema_)) {
+    const std::string path = AsciiLower(place.path);
+    const bool is_personal = parts_.computed.contains(path) && contract::NamesPersonalData(path);
+    if (paimon::IsText(*place.type) && (parts_.wanted.contains(path) || is_personal)) {
+      suspects_.insert(path);
+    }
+  }
+  loads_tables_ = !suspects_.empty() &&
+                  std::ranges::any_of(table::ReadIntakeHistory(store).runs, [](const auto& run) {
+                    return !run.intake.table.location.empty();
+                  });
+}
+
+bool RealCondition::SelectsByRange() const {
+  return std::ranges::any_of(ListPlaces(schema_), [&](const FieldPlace& place) {
+    return parts_.computed.contains(AsciiLower(place.path)) && !paimon::IsText(*place.type) &&
+           !paimon::IsNested(*place.type);
+  });
+}
+
 // A hashed column may also have rows from before its mask or its salt.
 std::vector<std::string> RealCondition::Respell(const std::string& path,
                                                 const std::string& constant) {
@@ -167,7 +201,8 @@ bool RealCondition::IsMasked(const std::string& path) const { return masks_.cont
 
 // Bounds say nothing of encrypted values, and must not hide a row that cannot be tested.
 Predicate RealCondition::pruning() const {
-  const bool reads_all = doubts_salt_ || Had("encrypt") || Had("redact") || Had("partial");
+  const bool reads_all = doubts_salt_ || loads_tables_ || Had("encrypt") || Had("redact") ||
+                         Had("partial") || Had("nullify");
   return reads_all ? Predicate() : condition_->pruning();
 }
 
@@ -177,11 +212,13 @@ RealCondition::Verdict RealCondition::Test(const arrow::RecordBatch& rows,
   arrow::ArrayVector real = rows.columns();
   arrow::ArrayVector trusted = real;
   Rows doubtful;
+  const bool distrusts = loads_tables_ || !unknown.empty();
   for (const int column : columns()) {
     const paimon::DataField& field = schema_.fields[column];
     const int place = rows.schema()->GetFieldIndex(field.name);
     Rows& unread = unknown[field.name];
-    trusted[place] = real[place] = Open(real[place], field.type, AsciiLower(field.name), unread);
+    trusted[place] = real[place] =
+        Open(real[place], field.type, AsciiLower(field.name), distrusts, unread);
     if (!unread.empty()) {
       real[place] = columnar::Plain(real[place]);
       trusted[place] = columnar::WithNulls(real[place], unread);
@@ -207,17 +244,25 @@ RealCondition::Verdict RealCondition::Test(const arrow::RecordBatch& rows,
 }
 
 ArrayPtr RealCondition::Open(const ArrayPtr& values, const paimon::DataType& type,
-                             const std::string& path, Rows& unknown) const {
-  if (const auto mask = masks_.find(path); mask != masks_.end() && paimon::IsText(type)) {
-    return OpenText(values, mask->second, unknown);
+                             const std::string& path, bool distrusts, Rows& unknown) const {
+  const auto mask = masks_.find(path);
+  if (mask != masks_.end() && mask->second.contains("nullify")) {
+    unknown = columnar::Union(unknown, columnar::NullRows(*columnar::Plain(values)));
   }
-  const auto is_inside = [&](const auto& mask) { return table::IsInside(mask.first, path); };
-  if (std::ranges::none_of(masks_, is_inside) || type.children.empty()) return values;
+  if (paimon::IsText(type)) {
+    const ArrayPtr text = mask == masks_.end() ? values : OpenText(values, mask->second, unknown);
+    return distrusts && suspects_.contains(path) ? OpenUnrecorded(text, path, unknown) : text;
+  }
+  const auto is_inside = [&](const std::string& inner) { return table::IsInside(inner, path); };
+  const bool has_masks = std::ranges::any_of(std::views::keys(masks_), is_inside) ||
+                         (distrusts && std::ranges::any_of(suspects_, is_inside));
+  if (!has_masks || type.children.empty()) return values;
   columnar::NestedParts parts = columnar::Split(values);
   for (size_t i = 0; i < parts.children.size(); ++i) {
     Rows inner;
-    parts.children[i] = columnar::Plain(Open(parts.children[i], type.children[i].type,
-                                             AsciiLower(table::ChildPath(path, type, i)), inner));
+    parts.children[i] =
+        columnar::Plain(Open(parts.children[i], type.children[i].type,
+                             AsciiLower(table::ChildPath(path, type, i)), distrusts, inner));
     unknown = columnar::Union(unknown, columnar::Parents(parts.offsets, inner));
   }
   return columnar::Assemble(values->type(), parts);
@@ -231,6 +276,46 @@ ArrayPtr RealCondition::OpenText(const ArrayPtr& text, const Strategies& strateg
     unknown = columnar::Union(unknown, columnar::SelectBytes(*text, is_cut));
   }
   return strategies.contains("encrypt") ? Decrypt(text, key_, unknown) : text;
+}
+
+// A hash of a wanted value stands for that value. Any other may be one under an unknown salt.
+ArrayPtr RealCondition::OpenUnrecorded(const ArrayPtr& source, const std::string& path,
+                                       Rows& unknown) const {
+  const auto [first, last] = parts_.wanted.equal_range(path);
+  const auto wanted = std::views::values(std::ranges::subrange(first, last));
+  const auto mask = masks_.find(path);
+  const bool compares_hashes = (mask != masks_.end() && mask->second.contains("hash")) ||
+                               std::ranges::any_of(wanted, LooksHashed);
+  const bool compares_tokens = std::ranges::any_of(wanted, Cipher::IsToken);
+  const auto is_masked = [&](std::string_view value) {
+    return ((!compares_hashes && LooksHashed(value)) || value.contains("***")) &&
+           !std::ranges::contains(wanted, value);
+  };
+  const bool has_tokens =
+      !compares_tokens && !columnar::SelectBytes(*source, Cipher::IsToken).empty();
+  const ArrayPtr opened =
+      has_tokens ? Decrypt(source, table::FindSecret(table::Secret::kKey), unknown) : source;
+  const Rows masked = columnar::SelectBytes(*opened, is_masked);
+  if (masked.empty()) return opened;
+  const std::string salt = table::FindSecret(table::Secret::kSalt).value_or("");
+  std::map<std::string, std::string_view, std::less<>> by_hash;
+  for (const std::string& value : wanted) {
+    by_hash[table::NameDigest(value)] = by_hash[table::NameDigest(salt + value)] = value;
+  }
+  const ArrayPtr text = columnar::Plain(opened);
+  const columnar::ValueBytes stored(*text);
+  std::vector<std::string_view> values(text->length());
+  for (int64_t row = 0; row < text->length(); ++row) values[row] = stored[row];
+  Rows closed;
+  for (const int32_t row : masked) {
+    if (const auto real = by_hash.find(stored[row]); real != by_hash.end()) {
+      values[row] = real->second;
+    } else {
+      closed.push_back(row);
+    }
+  }
+  unknown = columnar::Union(unknown, closed);
+  return columnar::WithNulls(columnar::TextArray(values), columnar::NullRows(*text));
 }
 
 void RealCondition::WatchHashes(const arrow::Array& text) const {

@@ -32,6 +32,11 @@ class RealCondition {
     columnar::Rows untested;
     /// The rows, decrypted.
     std::shared_ptr<arrow::RecordBatch> real;
+    /// Those that go for their key alone, and are in neither of the other lists.
+    columnar::Rows keyed;
+
+    /// Adds to `keyed`.
+    void Follow(const columnar::Rows& rows);
   };
 
   /// `schema` is the newest of the table `name`. Throws Error with kInvalidSql, with
@@ -45,9 +50,11 @@ class RealCondition {
   Predicate pruning() const;
   /// Whether the field at this lower-case path has ever had a mask.
   bool IsMasked(const std::string& path) const;
+  /// Whether it takes a range of times or numbers, so that it may select a row for its age.
+  bool SelectsByRange() const;
 
-  /// `rows` have at least `columns()`, by name. `unknown` gives, by column, the rows whose value
-  /// there is not to be trusted.
+  /// `rows` have at least `columns()`, by name. `unknown` gives, by column, the rows of a
+  /// quarantine whose value there is not to be trusted.
   Verdict Test(const arrow::RecordBatch& rows,
                std::map<std::string, columnar::Rows> unknown = {}) const;
 
@@ -66,9 +73,12 @@ class RealCondition {
   void FindSecrets();
   std::vector<std::string> Respell(const std::string& path, const std::string& constant);
   columnar::ArrayPtr Open(const columnar::ArrayPtr& values, const paimon::DataType& type,
-                          const std::string& path, columnar::Rows& unknown) const;
+                          const std::string& path, bool distrusts, columnar::Rows& unknown) const;
   columnar::ArrayPtr OpenText(const columnar::ArrayPtr& text, const Strategies& strategies,
                               columnar::Rows& unknown) const;
+  columnar::ArrayPtr OpenUnrecorded(const columnar::ArrayPtr& source, const std::string& path,
+                                    columnar::Rows& unknown) const;
+  void FindSuspects(const paimon::Store& store);
   void WatchHashes(const arrow::Array& text) const;
   bool Had(const char* strategy) const;
 
@@ -78,6 +88,10 @@ class RealCondition {
   /// Of the fields that the condition reads, by their paths in lower case.
   std::map<std::string, Strategies> masks_;
   std::map<std::string, std::string> checks_;
+  /// The text fields that it reads and that may hold values under a mask which the table has not
+  /// recorded: another table's, or that of a shared quarantine.
+  std::set<std::string> suspects_;
+  bool loads_tables_ = false;
   std::optional<std::string> salt_;
   std::optional<std::string> key_;
   bool doubts_salt_ = false;

@@ -6,10 +6,13 @@
 #include <atomic>
 #include <deque>
 #include <memory>
+#include <mutex>
+#include <ranges>
 #include <set>
 #include <utility>
 
 #include "app/engine/erased_rows.h"
+#include "app/engine/gone_keys.h"
 #include "app/engine/quarantine_condition.h"
 #include "app/engine/quarantines.h"
 #include "app/engine/record_values.h"
@@ -21,6 +24,7 @@
 #include "paimon/commit.h"
 #include "paimon/masking.h"
 #include "pipeline/overwrite_record.h"
+#include "table/columns.h"
 #include "table/runs.h"
 #include "target/edit_files.h"
 #include "target/file_store.h"
@@ -50,6 +54,87 @@ std::vector<std::string> PersonalNames(const RealCondition& condition) {
   }
   return names;
 }
+
+// The columns of `schema` that have the names and the types of `key`; empty unless all are there.
+std::vector<paimon::DataField> SameColumns(const paimon::TableSchema& schema,
+                                           const std::vector<paimon::DataField>& key) {
+  std::vector<paimon::DataField> same;
+  for (const paimon::DataField& field : key) {
+    const auto own = std::ranges::find(schema.fields, field.name, &paimon::DataField::name);
+    if (own == schema.fields.end() || own->type.root != field.type.root) return {};
+    same.push_back(*own);
+  }
+  return same;
+}
+
+// The keys whose rows go whatever else they hold. The first set is the table's own. Each other has
+// keys that a reader of the table loses, but only those that a selected row has here too, since
+// that shows the columns to mean the same in both.
+class FollowedKeys {
+ public:
+  FollowedKeys(const paimon::Store& store, const paimon::TableSchema& schema,
+               const PurgeOptions& options) {
+    sets_.emplace_back(MemberKey(store, schema));
+    for (const std::shared_ptr<const KeySet>& keys : options.keys_of_readers) {
+      std::vector<paimon::DataField> same = SameColumns(schema, keys->fields());
+      if (same.empty()) continue;
+      sets_.emplace_back(std::move(same));
+      readers_.push_back(keys.get());
+    }
+  }
+
+  const std::vector<KeySet>& sets() const { return sets_; }
+
+  std::vector<int> Columns(const paimon::TableSchema& schema) const {
+    std::set<int> columns;
+    for (const KeySet& keys : sets_) {
+      for (const paimon::DataField& field : keys.fields()) {
+        columns.insert(static_cast<int>(paimon::FindField(schema.fields, field.name).value()));
+      }
+    }
+    return {columns.begin(), columns.end()};
+  }
+
+  // Thread-safe. Until `Settle` it gathers the keys of the selected rows, and then it follows them.
+  void Apply(const arrow::RecordBatch& rows, Verdict& verdict) {
+    if (is_settled_) return verdict.Follow(Find(rows));
+    if (verdict.matching.empty()) return;
+    const std::scoped_lock lock(mutex_);
+    sets_.front().Add(rows, verdict.matching);
+    for (const auto& [keys, reader] : std::views::zip(std::views::drop(sets_, 1), readers_)) {
+      const Rows others = columnar::Difference(verdict.matching, reader->Find(rows));
+      keys.Add(rows, columnar::Difference(verdict.matching, others));
+    }
+  }
+
+  // Returns whether the table may have rows that go for their key alone.
+  bool Settle(const paimon::Store& store, const paimon::TableSchema& schema,
+              const RealCondition& condition) {
+    is_settled_ = true;
+    return KeepGoneKeys(store, schema, condition, sets_.front()) ||
+           !std::ranges::all_of(std::views::drop(sets_, 1), &KeySet::empty);
+  }
+
+  Rows Find(const arrow::RecordBatch& rows) const {
+    Rows found;
+    for (const KeySet& keys : sets_) found = columnar::Union(found, keys.Find(rows));
+    return found;
+  }
+
+  Predicate Widen(Predicate pruning) const {
+    std::vector<Predicate> parts = {std::move(pruning)};
+    for (const KeySet& keys : sets_) {
+      if (!keys.empty()) parts.push_back(keys.Pruning());
+    }
+    return Predicate::Join(Op::kOr, std::move(parts));
+  }
+
+ private:
+  std::vector<KeySet> sets_;
+  std::vector<const KeySet*> readers_;
+  bool is_settled_ = false;
+  std::mutex mutex_;
+};
 
 // One table, and what the purge is to take out of it.
 struct Part {
@@ -82,26 +167,52 @@ class TablePurge {
         condition_(store_, schema_, FullName(location), parts),
         erased_(schema_, condition_),
         names_(PersonalNames(condition_)),
-        in_text_(store_, schema_, condition_, erased_.ColumnsToRead(), names_) {}
+        keys_(store_, schema_, options),
+        columns_(columnar::Union(erased_.ColumnsToRead(), keys_.Columns(schema_))),
+        in_text_(store_, schema_, condition_, columns_, names_),
+        by_range_(condition_.SelectsByRange()) {}
 
-  // Every row is tested before anything changes.
+  std::shared_ptr<const KeySet> KeysToFollow() {
+    if (by_range_) return std::make_shared<KeySet>();
+    SurveyTable();
+    return std::make_shared<KeySet>(keys_.sets().front());
+  }
+
+  // Every row is tested before anything changes. The table goes last, since a purge that is
+  // repeated after an interruption learns the keys from it.
   void Run() {
-    Survey();
+    SurveyTable();
+    SurveyQuarantines();
     condition_.RequireProvenSalt();
-    if (!options_.dry_run) erased_.Store(store_, options_.purged_with);
-    for (Part& part : tables_) {
-      (&part == &tables_.front() ? report_.table : report_.quarantines.emplace_back()) =
-          Erase(part);
-    }
+    if (!options_.dry_run) Remember();
+    for (Part& part : std::views::drop(tables_, 1)) report_.quarantines.push_back(Erase(part));
     for (FilesPart& part : files_) report_.quarantines.push_back(Erase(part));
+    report_.table = Erase(tables_.front());
     CleanRecords();
   }
 
  private:
-  void Survey() {
-    const Test stored = [&](const arrow::RecordBatch& rows) { return condition_.Test(rows); };
+  void Remember() {
+    erased_.Store(store_, options_.purged_with);
+    if (by_range_) return;
+    for (const KeySet& keys : keys_.sets()) erased_.StoreKeys(store_, keys, options_.purged_with);
+  }
+
+  void SurveyTable() {
+    const Test stored = [&](const arrow::RecordBatch& rows) {
+      Verdict verdict = condition_.Test(rows);
+      keys_.Apply(rows, verdict);
+      return verdict;
+    };
     AddTable(FullName(location_), store_, options_.as_quarantine ? InText({}) : stored,
              options_.as_quarantine);
+    if (!keys_.Settle(store_, schema_, condition_)) return;
+    Part& part = tables_.front();
+    part.selection.pruning = keys_.Widen(part.selection.pruning);
+    part.purge = std::make_unique<upkeep::Purge>(store_, part.schema, part.selection);
+  }
+
+  void SurveyQuarantines() {
     const Quarantines quarantines = ListQuarantines(store_.fs(), location_);
     for (const QuarantineTable& each : quarantines.tables) {
       std::vector<table::CommittedRun> runs;
@@ -119,9 +230,12 @@ class TablePurge {
     }
   }
 
+  // A row outside the table may be newer than one that a range selects for its age.
   Test InText(RunIds foreign) const {
     return [this, foreign = std::move(foreign)](const arrow::RecordBatch& text) {
-      return in_text_.Test(text, foreign);
+      return in_text_.Test(text, foreign, [this](const arrow::RecordBatch& rows) {
+        return by_range_ ? Rows() : keys_.Find(rows);
+      });
     };
   }
 
@@ -150,24 +264,25 @@ class TablePurge {
   Rows Choose(const Verdict& verdict, bool is_quarantine) {
     const bool erases_untested = is_quarantine && options_.erase_untested;
     erased_.Add(verdict, erases_untested);
-    return erases_untested ? columnar::Union(verdict.matching, verdict.untested) : verdict.matching;
+    const Rows selected = columnar::Union(verdict.matching, verdict.keyed);
+    return erases_untested ? columnar::Union(selected, verdict.untested) : selected;
   }
 
   void AddTable(std::string name, const paimon::Store& store, Test test, bool is_quarantine) {
     Part& part = tables_.emplace_back(std::move(name), store, store.LatestSchema().value(),
                                       std::move(test), is_quarantine);
     paimon::RefuseIfMasking(part.schema);
-    part.selection = {.columns = is_quarantine ? QuarantineCondition::ColumnsOf(part.schema)
-                                               : erased_.ColumnsToRead(),
-                      .pruning = is_quarantine ? Predicate() : condition_.pruning(),
-                      .matching = [this, &part](const arrow::RecordBatch& rows) {
-                        const Verdict verdict = part.test(rows);
-                        Rows chosen = Choose(verdict, part.is_quarantine);
-                        if (chosen.size() < verdict.matching.size() + verdict.untested.size()) {
-                          part.has_untested = true;
-                        }
-                        return chosen;
-                      }};
+    part.selection = {
+        .columns = is_quarantine ? QuarantineCondition::ColumnsOf(part.schema) : columns_,
+        .pruning = is_quarantine ? Predicate() : condition_.pruning(),
+        .matching = [this, &part](const arrow::RecordBatch& rows) {
+          const Verdict verdict = part.test(rows);
+          Rows chosen = Choose(verdict, part.is_quarantine);
+          if (!columnar::Difference(verdict.untested, chosen).empty()) {
+            part.has_untested = true;
+          }
+          return chosen;
+        }};
     part.purge = std::make_unique<upkeep::Purge>(store, part.schema, part.selection);
   }
 
@@ -184,9 +299,10 @@ class TablePurge {
         if (is_own) LearnSalt();
       };
       const CommitReport commit = CommitAndPublish(part.store, part.name, change, findings_);
+      const CommitReport before = report_.commit;
       if (is_own) report_.commit = commit;
-      report_.commit.committed |= commit.committed;
-      report_.commit.publishing_failed |= commit.publishing_failed;
+      report_.commit.committed = before.committed || commit.committed;
+      report_.commit.publishing_failed = before.publishing_failed || commit.publishing_failed;
     }
     if (part.has_untested) CountUntested(part, place);
     return place;
@@ -247,8 +363,9 @@ class TablePurge {
          .message = fmt::format(
              "the condition cannot be applied to {} of {}, which stay: {}", rows, place.name,
              is_quarantine ? "they are malformed records, or a value that it reads is withheld, "
-                             "misspelt or not of its column's type"
-                           : "a value that it reads was written under another mask or key"),
+                             "masked, misspelt or not of its column's type"
+                           : "a value that it reads was written under another mask or key, or came "
+                             "masked from another table"),
          .hint = is_quarantine ? "pass --erase-untested to erase them too"
                                : "select the rows by another column"});
   }
@@ -281,7 +398,10 @@ class TablePurge {
   RealCondition condition_;
   ErasedRows erased_;
   std::vector<std::string> names_;
+  FollowedKeys keys_;
+  std::vector<int> columns_;
   QuarantineCondition in_text_;
+  bool by_range_;
   // The table comes first.
   std::deque<Part> tables_;
   std::deque<FilesPart> files_;
@@ -306,6 +426,15 @@ PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::Conditi
   report.complete =
       !options.dry_run && !report.commit.publishing_failed && findings.error_count() == errors;
   return report;
+}
+
+std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& table,
+                                               const sql::ConditionParts& condition) {
+  const table::Location location = Locate(table);
+  const PurgeOptions options{.dry_run = true};
+  PurgeReport report;
+  Diagnostics unused;
+  return TablePurge(fs, location, condition, options, report, unused).KeysToFollow();
 }
 
 }  // namespace lakepact::app

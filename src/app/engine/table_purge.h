@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,8 @@
 
 namespace lakepact::app {
 
+class KeySet;
+
 struct PurgeOptions {
   /// Reports what would go, and changes nothing.
   bool dry_run = false;
@@ -20,6 +23,8 @@ struct PurgeOptions {
   std::vector<std::string> purged_with;
   /// The table is the quarantine of none that is purged, so its malformed records are untested.
   bool as_quarantine = false;
+  /// The keys that the same command erases from the tables that load from this one.
+  std::vector<std::shared_ptr<const KeySet>> keys_of_readers;
 };
 
 /// Of a table, or of a quarantine's table or files.
@@ -46,5 +51,10 @@ struct PurgeReport {
 /// that it has used. What keeps that from being complete is an error in `findings`.
 PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
                        const PurgeOptions& options, Diagnostics& findings);
+
+/// The keys that such a purge would take out of the tables that this one loads from. Changes
+/// nothing, and throws Error where that purge would fail.
+std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& table,
+                                               const sql::ConditionParts& condition);
 
 }  // namespace lakepact::app

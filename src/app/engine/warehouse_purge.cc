@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "app/engine/real_condition.h"
 #include "app/engine/table_upkeep.h"
 #include "base/text.h"
+#include "table/intake.h"
 
 namespace lakepact::app {
 namespace {
@@ -34,14 +36,34 @@ class Planner {
       const paimon::TableSchema schema = store.LatestSchema().value();
       if (!HasColumns(schema, columns_)) return skipped.push_back(name);
       if (IsQuarantine(schema)) return quarantines.push_back(name);
-      roots.push_back(EscapeInvalidUtf8(store.root()));
+      names_[roots.emplace_back(EscapeInvalidUtf8(store.root()))] = name;
+      if (!schema.primary_keys.empty()) keyed.push_back(name);
+      for (const table::PastIntake& run : table::ReadIntakeHistory(store).runs) {
+        sources_[name].insert(run.intake.table.location);
+      }
     } catch (const Error& error) {
       if (error.code() == codes::kCancelled) throw;
     }
     tables.push_back(name);
   }
 
+  // The tables of the purge that `name` loads from, directly or through others.
+  std::set<std::string> Upstream(const std::string& name) {
+    std::set<std::string> found;
+    for (std::vector<std::string> open = {name}; !open.empty();) {
+      const std::string reader = std::move(open.back());
+      open.pop_back();
+      for (const std::string& root : sources_[reader]) {
+        const auto source = names_.find(root);
+        if (source == names_.end() || source->second == name) continue;
+        if (found.insert(source->second).second) open.push_back(source->second);
+      }
+    }
+    return found;
+  }
+
   std::vector<std::string> tables;
+  std::vector<std::string> keyed;
   std::vector<std::string> roots;
   std::vector<std::string> quarantines;
   std::vector<std::string> skipped;
@@ -49,7 +71,28 @@ class Planner {
  private:
   FileSystem& fs_;
   std::set<std::string> columns_;
+  std::map<std::string, std::string> names_;
+  std::map<std::string, std::set<std::string>> sources_;
 };
+
+using KeysByTable = std::map<std::string, std::vector<std::shared_ptr<const KeySet>>>;
+
+// For each table, the keys that its readers lose. A reader's failure shows in its own purge.
+KeysByTable FindKeysOfReaders(FileSystem& fs, const std::string& warehouse,
+                              const sql::ConditionParts& condition, Planner& plan) {
+  KeysByTable keys;
+  for (const std::string& reader : plan.keyed) {
+    const std::set<std::string> sources = plan.Upstream(reader);
+    if (sources.empty()) continue;
+    try {
+      const auto gone = FindKeysToFollow(fs, {reader, warehouse}, condition);
+      for (const std::string& source : sources) keys[source].push_back(gone);
+    } catch (const Error& error) {
+      if (error.code() == codes::kCancelled) throw;
+    }
+  }
+  return keys;
+}
 
 WarehousePurge::Table PurgeOne(FileSystem& fs, const TableRef& table,
                                const sql::ConditionParts& condition, const PurgeOptions& options) {
@@ -90,9 +133,12 @@ WarehousePurge PurgeAllTables(FileSystem& fs, const std::string& warehouse,
   for (const table::Location& location : ListTables(fs, warehouse)) plan.Add(location);
   options.purged_with = plan.roots;
   WarehousePurge purge;
+  KeysByTable keys = FindKeysOfReaders(fs, warehouse, condition, plan);
   for (const std::string& name : plan.tables) {
+    options.keys_of_readers = keys[name];
     purge.tables.push_back(PurgeOne(fs, {name, warehouse}, condition, options));
   }
+  options.keys_of_readers.clear();
   const std::set<std::string> followed = FollowedQuarantines(purge);
   options.as_quarantine = true;
   for (const std::string& name : plan.quarantines) {
