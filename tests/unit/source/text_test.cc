@@ -65,7 +65,7 @@ TEST_F(Csv, EmptyFilesHaveNoRows) {
 }
 
 TEST_F(Csv, RefusesABadHeader) {
-  EXPECT_TRUE(Fails([&] { Open("t.csv", "a,b,a\n"); }, codes::kCorrupt, "named \"a\""));
+  EXPECT_TRUE(Fails([&] { Open("t.csv", "a,b,a\n"); }, codes::kCorrupt, "columns 1 and 3"));
   EXPECT_TRUE(Fails([&] { Open("t.csv", "\"a,b\n1,2\n"); }, codes::kCorrupt, "header of"));
   EXPECT_TRUE(Fails([&] { Open("t.csv", "PK\3\4\0\0"sv); }, codes::kCorrupt, "header of"));
 }
