@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.medallion import INCREMENTAL, Medallion
+from tests.support.medallion import Medallion
 
 BY_DAY = {"partition_by": ["day"]}
 SMALL = [{"filter": {"sql": "v < 10"}}]
