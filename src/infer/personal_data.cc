@@ -12,7 +12,8 @@ constexpr int64_t kStride = 13;
 }  // namespace
 
 void PersonalEvidence::Add(std::string_view value) {
-  if (++seen_ > kFirstValues && seen_ % kStride != 0) return;
+  ++seen_;
+  if (seen_ > kFirstValues && seen_ % kStride != 0) return;
   ++tested_;
   if (contract::LooksPersonal(value)) ++personal_;
 }

@@ -176,7 +176,7 @@ Rows ShiftedValues::Suspects(const FieldRef& ref, const Cells& cells, const Rows
   const contract::Field& field = ref.field();
   const Rows personal = columnar::SelectBytes(*cells.text, MentionsPersonalData);
   const Rows alike = Union(personal, ShapedLikeMasked(ref, cells));
-  const Rows failed = Intersection(alike, cells.failed);
+  Rows failed = Intersection(alike, cells.failed);
   if (ExpectsPersonalData(field)) return Intersection(failed, disturbed);
   // A value that has passed a test of its own column's form belongs there.
   if (field.constraints.format || field.constraints.pattern || field.constraints.allowed_values)

@@ -41,7 +41,7 @@ class ShiftedValues {
 
   columnar::Rows ShapedLikeMasked(const cast::FieldRef& field, const Cells& cells) const;
   columnar::Rows PushedRight(const std::vector<Cells>& columns, size_t index) const;
-  columnar::Rows Suspects(const cast::FieldRef& field, const Cells& cells,
+  columnar::Rows Suspects(const cast::FieldRef& ref, const Cells& cells,
                           const columnar::Rows& disturbed) const;
 
   const std::vector<cast::FieldRef>& fields_;

@@ -26,7 +26,8 @@ constexpr size_t kMostNotedValues = 1'000'000;
 
 uint64_t StartOf(std::string_view digest) {
   uint64_t start = 0;
-  std::from_chars(digest.data(), digest.data() + std::min<size_t>(digest.size(), 16), start, 16);
+  const std::string_view digits = digest.substr(0, 16);
+  std::from_chars(digits.data(), digits.data() + digits.size(), start, 16);
   return start;
 }
 

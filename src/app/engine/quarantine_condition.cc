@@ -48,8 +48,8 @@ Rows SelectIn(const arrow::RecordBatch& text, const char* column, Condition cond
 // The text of such a record lies whole in one column. A contract may leave out the failed rules,
 // and then only that tells.
 Rows MalformedRows(const arrow::RecordBatch& text) {
-  const Rows named = SelectIn(
-      text, "_errors", [](std::string_view rules) { return rules.contains(".wellFormed\""); });
+  Rows named = SelectIn(text, "_errors",
+                        [](std::string_view rules) { return rules.contains(".wellFormed\""); });
   const ArrayPtr errors = text.GetColumnByName("_errors");
   if (errors && errors->null_count() == 0) return named;
   std::vector<int> cells(text.num_rows());

@@ -52,7 +52,7 @@ Cipher NewCipher(const std::string& key) {
 }
 
 ArrayPtr Decrypt(const ArrayPtr& source, const std::optional<std::string>& key, Rows& unknown) {
-  const ArrayPtr text = columnar::Plain(source);
+  ArrayPtr text = columnar::Plain(source);
   const Rows tokens = columnar::SelectBytes(*text, Cipher::IsToken);
   if (!key) unknown = columnar::Union(unknown, tokens);
   if (!key || tokens.empty()) return text;
@@ -293,7 +293,7 @@ ArrayPtr RealCondition::OpenUnrecorded(const ArrayPtr& source, const std::string
   };
   const bool has_tokens =
       !compares_tokens && !columnar::SelectBytes(*source, Cipher::IsToken).empty();
-  const ArrayPtr opened =
+  ArrayPtr opened =
       has_tokens ? Decrypt(source, table::FindSecret(table::Secret::kKey), unknown) : source;
   const Rows masked = columnar::SelectBytes(*opened, is_masked);
   if (masked.empty()) return opened;
