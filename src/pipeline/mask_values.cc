@@ -12,6 +12,7 @@
 #include "columnar/status.h"
 #include "pipeline/cipher.h"
 #include "pipeline/partial_mask.h"
+#include "pipeline/schema_policy.h"
 #include "table/secrets.h"
 
 namespace lakepact::pipeline {
@@ -103,10 +104,6 @@ ArrayPtr Partial(const contract::Field& field, const ArrayPtr& text) {
   });
 }
 
-bool HoldsMask(const contract::Field& field) {
-  return field.mask != Mask::kNone || std::ranges::any_of(field.type.children, HoldsMask);
-}
-
 }  // namespace
 
 ArrayPtr Redact(const arrow::Array& text) {
@@ -137,7 +134,7 @@ ArrayPtr HashWith(const std::string& salt, const ArrayPtr& text) {
 }
 
 ArrayPtr MaskValues(const contract::Field& field, const ArrayPtr& values) {
-  if (!HoldsMask(field)) return values;
+  if (!HoldsAMask(field)) return values;
   if (field.mask == Mask::kNone) {
     columnar::NestedParts parts = columnar::Split(values);
     for (size_t i = 0; i < parts.children.size(); ++i) {

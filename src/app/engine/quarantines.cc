@@ -5,12 +5,11 @@
 #include <utility>
 
 #include "app/engine/destinations.h"
+#include "app/engine/strategy.h"
 #include "app/engine/table_owner.h"
 #include "app/engine/table_ref.h"
 #include "app/engine/table_upkeep.h"
 #include "base/text.h"
-#include "io/path.h"
-#include "paimon/paths.h"
 #include "table/runs.h"
 #include "target/data_file.h"
 
@@ -28,18 +27,13 @@ std::set<std::string> ValuesOf(const std::vector<table::RunRecord>& records,
   return values;
 }
 
-paimon::Store StoreOf(FileSystem& fs, const table::Location& location) {
-  return {fs,
-          io::Absolute(paimon::TableRoot(location.warehouse, location.database, location.name))};
-}
-
 // A run commits to its quarantine first. If it died then, only the quarantine has its record.
 void AddUnrecorded(FileSystem& fs, const table::Location& location,
                    const std::set<std::string>& contracts, std::set<std::string>& places) {
   for (const table::Location& other : ListTables(fs, location.warehouse)) {
     const std::string name = FullName(other);
     if (other.name == location.name + "_quarantine" || places.contains(name)) continue;
-    const paimon::Store store = StoreOf(fs, other);
+    const paimon::Store store = StoreAt(fs, other);
     std::optional<paimon::TableSchema> schema;
     try {
       schema = store.LatestSchema();
@@ -92,7 +86,7 @@ Quarantines ListQuarantines(FileSystem& fs, const table::Location& location) {
       if (auto files = FindFiles(place)) found.files.push_back(*std::move(files));
       continue;
     }
-    paimon::Store store = StoreOf(fs, Locate({place, location.warehouse}));
+    paimon::Store store = StoreAt(fs, Locate({place, location.warehouse}));
     if (const auto schema = store.LatestSchema(); schema && IsQuarantine(*schema)) {
       found.tables.push_back({std::move(place), std::move(store)});
     }
