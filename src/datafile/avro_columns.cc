@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "avro/value.h"
+#include "columnar/field_ids.h"
 #include "columnar/status.h"
 
 namespace lakepact::datafile {
@@ -48,7 +49,7 @@ class SchemaConverter {
     arrow::FieldVector fields;
     for (const avro::Field& field : record.fields) {
       const auto named = arrow::field(field.name, Convert(*field.type));
-      fields.push_back(field.id == avro::kNoId ? named : WithFieldId(named, field.id));
+      fields.push_back(field.id == avro::kNoId ? named : columnar::WithFieldId(named, field.id));
     }
     return fields;
   }

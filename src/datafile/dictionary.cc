@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "columnar/status.h"
-#include "datafile/values.h"
+#include "columnar/values.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -39,7 +39,8 @@ std::unordered_map<std::string_view, int> CountSample(const arrow::ArrayVector& 
   int64_t chunk_start = 0;
   for (const auto& chunk : chunks) {
     while (row < chunk_start + chunk->length()) {
-      if (chunk->IsValid(row - chunk_start)) ++counts[BytesAt(*chunk->data(), row - chunk_start)];
+      if (chunk->IsValid(row - chunk_start))
+        ++counts[columnar::BytesAt(*chunk->data(), row - chunk_start)];
       ++stretch;
       row = stretch * stride + ((stretch * stretch * 0x9E3779B97F4A7C15) >> 32) % stride;
     }

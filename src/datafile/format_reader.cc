@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "columnar/field_ids.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -23,8 +24,9 @@ columnar::TypePtr PlainType(const columnar::TypePtr& type) {
 
 struct Describer {
   StoredField Describe(const arrow::Field& field) {
-    StoredField stored{
-        .name = field.name(), .type = PlainType(field.type()), .id = FieldId(field, id_key)};
+    StoredField stored{.name = field.name(),
+                       .type = PlainType(field.type()),
+                       .id = columnar::FieldId(field, id_key)};
     if (!arrow::is_nested(stored.type->id())) stored.leaf = leaves++;
     for (const auto& child : ChildFields(*stored.type)) stored.children.push_back(Describe(*child));
     return stored;
@@ -35,19 +37,6 @@ struct Describer {
 };
 
 }  // namespace
-
-std::optional<int> FieldId(const arrow::Field& field, const std::string& key) {
-  const auto metadata = field.metadata();
-  const int index = metadata ? metadata->FindKey(key) : -1;
-  const auto id = index < 0 ? std::nullopt : ParseInt64(metadata->value(index));
-  if (!id || *id < 0 || !std::in_range<int>(*id)) return std::nullopt;
-  return static_cast<int>(*id);
-}
-
-std::shared_ptr<arrow::Field> WithFieldId(const std::shared_ptr<arrow::Field>& field, int id) {
-  return field->WithMergedMetadata(
-      arrow::key_value_metadata({"PARQUET:field_id"}, {std::to_string(id)}));
-}
 
 const arrow::FieldVector& ChildFields(const arrow::DataType& type) {
   return type.id() == arrow::Type::MAP ? type.field(0)->type()->fields() : type.fields();

@@ -41,10 +41,6 @@ struct StoredField {
   columnar::TypePtr wanted;
 };
 
-/// The id under `key` in a field's metadata.
-std::optional<int> FieldId(const arrow::Field& field, const std::string& key = "PARQUET:field_id");
-std::shared_ptr<arrow::Field> WithFieldId(const std::shared_ptr<arrow::Field>& field, int id);
-
 /// A struct's fields, a list's element, or a map's key and value.
 const arrow::FieldVector& ChildFields(const arrow::DataType& type);
 

@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "columnar/status.h"
+#include "columnar/values.h"
 #include "datafile/format_reader.h"
 #include "datafile/parquet_input.h"
 #include "datafile/promotion.h"
-#include "datafile/values.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -25,7 +25,7 @@ bool WantsNanos(const StoredField& field) {
 Datum Bound(const arrow::Scalar& stored, const columnar::TypePtr& type) {
   if (!CanPromote(*stored.type, *type)) return {};
   const auto bound = TryPromote(columnar::Unwrap(arrow::MakeArrayFromScalar(stored, 1)), type);
-  return bound ? DatumAt(*bound, 0) : Datum();
+  return bound ? columnar::DatumAt(*bound, 0) : Datum();
 }
 
 class ParquetReader final : public FormatReader {

@@ -14,8 +14,8 @@
 
 #include "columnar/reorder.h"
 #include "columnar/status.h"
+#include "columnar/values.h"
 #include "datafile/dictionary.h"
-#include "datafile/values.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -55,7 +55,8 @@ Groups GroupPairs(const Groups& left, const Groups& right) {
 std::vector<Datum> PartitionAt(const arrow::RecordBatch& batch, std::span<const int> columns,
                                int64_t row) {
   std::vector<Datum> partition;
-  for (const int column : columns) partition.push_back(DatumAt(*batch.column(column), row));
+  for (const int column : columns)
+    partition.push_back(columnar::DatumAt(*batch.column(column), row));
   return partition;
 }
 

@@ -10,9 +10,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "columnar/field_ids.h"
 #include "columnar/status.h"
+#include "columnar/values.h"
 #include "datafile/promotion.h"
-#include "datafile/values.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -93,7 +94,7 @@ class Planner {
   std::vector<FieldPlan> PlanFields(const arrow::FieldVector& wanted, StoredField& parent) const {
     std::vector<FieldPlan> plans;
     for (const auto& field : wanted) {
-      const std::optional<int> id = FieldId(*field);
+      const std::optional<int> id = columnar::FieldId(*field);
       const Datum* constant = id ? Find(options_.constants, *id) : nullptr;
       StoredField* source = constant != nullptr && !stored_ids_ ? nullptr : Match(*field, parent);
       plans.push_back(source != nullptr ? Plan(field, *source) : PlanMissing(field, constant));
@@ -108,7 +109,7 @@ class Planner {
   }
 
   StoredField* Match(const arrow::Field& field, StoredField& parent) const {
-    const std::optional<int> id = FieldId(field);
+    const std::optional<int> id = columnar::FieldId(field);
     if (id && !stored_ids_ && !options_.names) {
       throw Error(codes::kUnsupported,
                   fmt::format("cannot read {}: its columns have no field ids", path_),
@@ -144,14 +145,14 @@ class Planner {
   // Its `value` alone would lack whatever was moved to typed columns.
   void RefuseShreddedVariant(const arrow::Field& field, const StoredField& source) const {
     const arrow::FieldVector& parts = field.type()->fields();
-    if (parts.size() == 2 && parts[0]->name() == "metadata" && !FieldId(*parts[0]) &&
+    if (parts.size() == 2 && parts[0]->name() == "metadata" && !columnar::FieldId(*parts[0]) &&
         std::ranges::contains(source.children, "typed_value", &StoredField::name)) {
       Fail(codes::kUnsupported, path_, field, "is a shredded variant, which is not supported");
     }
   }
 
   FieldPlan PlanMissing(const std::shared_ptr<arrow::Field>& field, const Datum* value) const {
-    const std::optional<int> id = FieldId(*field);
+    const std::optional<int> id = columnar::FieldId(*field);
     if (value == nullptr && id) value = Find(options_.defaults, *id);
     if (value == nullptr && !field->nullable()) {
       Fail(codes::kCorrupt, path_, *field, "is required, but the file lacks it");
@@ -162,7 +163,7 @@ class Planner {
       Fail(codes::kCorrupt, path_, *field, "has a partition value or default of another type");
     }
     return {.field = field,
-            .constant = DatumAt(*array, 0),
+            .constant = columnar::DatumAt(*array, 0),
             .scalar = columnar::Unwrap(array->GetScalar(0))};
   }
 
@@ -241,7 +242,7 @@ class Reshaper {
 // Searches structs only: a test of a list's elements says nothing about rows.
 const FieldPlan* FindPlan(const std::vector<FieldPlan>& plans, int id) {
   for (const FieldPlan& plan : plans) {
-    if (FieldId(*plan.field) == id) return &plan;
+    if (columnar::FieldId(*plan.field) == id) return &plan;
     if (plan.field->type()->id() != Type::STRUCT) continue;
     if (const FieldPlan* found = FindPlan(plan.children, id)) return found;
   }

@@ -18,8 +18,8 @@
 
 #include "base/text.h"
 #include "columnar/status.h"
+#include "columnar/values.h"
 #include "datafile/dictionary.h"
-#include "datafile/values.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -134,8 +134,8 @@ void CollectStats(const arrow::Schema& schema, const std::vector<Column>& column
     if (!stats) continue;
     ColumnStats& column = group.columns[index];
     if (root.is_primitive() && stats->has_min && stats->has_max) {
-      column.min = DecodeBound(*schema.field(index)->type(), stats->min());
-      column.max = DecodeBound(*schema.field(index)->type(), stats->max());
+      column.min = columnar::DecodeBound(*schema.field(index)->type(), stats->min());
+      column.max = columnar::DecodeBound(*schema.field(index)->type(), stats->max());
     }
     // Some engines order NaN above all numbers and would skip it on the strength of a bound.
     const parquet::Type::type type = layout.Column(leaf)->physical_type();

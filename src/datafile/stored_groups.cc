@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "columnar/status.h"
-#include "datafile/values.h"
+#include "columnar/values.h"
 
 namespace lakepact::datafile {
 namespace {
@@ -33,8 +33,8 @@ bool AddStats(const parquet::ColumnChunkMetaData& chunk, const parquet::ColumnDe
   if (!stored || !stored->has_null_count) return false;
   ColumnStats& stats = group.columns.emplace_back(ColumnStats{.null_count = stored->null_count});
   if (stored->has_min && stored->has_max) {
-    stats.min = DecodeBound(type, stored->min());
-    stats.max = DecodeBound(type, stored->max());
+    stats.min = columnar::DecodeBound(type, stored->min());
+    stats.max = columnar::DecodeBound(type, stored->max());
   } else if (stored->null_count != chunk.num_values()) {
     return false;
   }

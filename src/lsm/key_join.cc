@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "base/parallel.h"
-#include "datafile/values.h"
+#include "columnar/values.h"
 #include "lsm/file_stream.h"
 #include "lsm/gather.h"
 #include "lsm/keys.h"
@@ -225,7 +225,7 @@ class Joiner {
       return {};  // A predicate cannot name NaN.
     }
     const auto value = [&](int64_t row) {
-      return datafile::DatumAt(*stretch.batch->column(0), row);
+      return columnar::DatumAt(*stretch.batch->column(0), row);
     };
     if (end - begin > kMaxListedKeys) {
       return Predicate::Join(Op::kAnd, {Predicate::Test(Op::kGtEq, field.id, {value(begin)}),

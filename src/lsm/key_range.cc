@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "datafile/values.h"
+#include "columnar/values.h"
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::lsm {
@@ -26,7 +26,7 @@ bool Precedes(const KeyedFile& a, const KeyedFile& b) {
 
 Key KeyAt(const arrow::RecordBatch& batch, std::span<const int> columns, int64_t row) {
   Key key;
-  for (const int index : columns) key.push_back(datafile::DatumAt(*batch.column(index), row));
+  for (const int index : columns) key.push_back(columnar::DatumAt(*batch.column(index), row));
   return key;
 }
 

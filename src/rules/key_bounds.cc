@@ -9,7 +9,7 @@
 
 #include "base/parallel.h"
 #include "columnar/select.h"
-#include "datafile/values.h"
+#include "columnar/values.h"
 
 namespace lakepact::rules {
 namespace {
@@ -66,7 +66,7 @@ Predicate Among(const arrow::Array& values, const Range& range, int column) {
   }
   std::vector<Datum> listed;
   for (int64_t row = 0; row < values.length(); ++row) {
-    if (values.IsValid(row)) listed.push_back(datafile::DatumAt(values, row));
+    if (values.IsValid(row)) listed.push_back(columnar::DatumAt(values, row));
   }
   return Predicate::Test(Op::kIn, column, std::move(listed));
 }

@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "base/text.h"
-#include "datafile/format_reader.h"
-#include "datafile/values.h"
+#include "columnar/field_ids.h"
+#include "columnar/values.h"
 #include "sql/syntax.h"
 
 namespace lakepact::sql {
@@ -149,7 +149,7 @@ class Converter {
 
   std::optional<Operands> Bind(const Json& column, std::span<const Json> constants) const {
     const arrow::Field* const field = FindColumn(column);
-    const std::optional<int> id = field != nullptr ? datafile::FieldId(*field) : std::nullopt;
+    const std::optional<int> id = field != nullptr ? columnar::FieldId(*field) : std::nullopt;
     if (!id || field->type()->num_fields() > 0 || constants.size() > kMaxLiterals ||
         !std::ranges::all_of(constants, IsConstant)) {
       return std::nullopt;
@@ -175,7 +175,7 @@ class Converter {
                         [&](const arrow::RecordBatch& row) {
                           for (const auto& array : row.columns()) {
                             if (!HasSameForm(*array->type(), *field.type())) continue;
-                            Datum value = datafile::DatumAt(*array, 0);
+                            Datum value = columnar::DatumAt(*array, 0);
                             if (!IsNullOrNan(value)) values.push_back(std::move(value));
                           }
                           return false;

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "datafile/values.h"
+#include "columnar/values.h"
 #include "paimon/buckets.h"
 #include "table/columns.h"
 #include "table/text_order.h"
@@ -17,7 +17,7 @@ namespace {
 
 std::optional<TextOrder> SpelledAt(const arrow::Array& values, int64_t row) {
   if (values.IsNull(row)) return std::nullopt;
-  return TextOrder::Parse(std::get<std::string>(datafile::DatumAt(values, row)));
+  return TextOrder::Parse(std::get<std::string>(columnar::DatumAt(values, row)));
 }
 
 std::string TakeOption(paimon::Options& options, const char* key) {

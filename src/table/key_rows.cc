@@ -11,8 +11,8 @@
 
 #include "columnar/select.h"
 #include "columnar/status.h"
+#include "columnar/values.h"
 #include "datafile/dictionary.h"
-#include "datafile/values.h"
 #include "paimon/buckets.h"
 #include "paimon/data/arrow_types.h"
 #include "paimon/row_writer.h"
@@ -52,7 +52,7 @@ class KeyColumn {
 
   void Write(int64_t row, paimon::RowWriter& writer) const {
     if (bytes_) return writer.AddBytes((*bytes_)[row]);
-    writer.Add(longs_ != nullptr ? Datum(longs_[row]) : datafile::DatumAt(*values_, row), *type_);
+    writer.Add(longs_ != nullptr ? Datum(longs_[row]) : columnar::DatumAt(*values_, row), *type_);
   }
 
  private:

@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 #include "columnar/status.h"
-#include "datafile/values.h"
+#include "columnar/values.h"
 #include "paimon/data/arrow_types.h"
 #include "paimon/paths.h"
 
@@ -32,7 +32,7 @@ Datum ParseValue(const std::string& text, const paimon::DataField& column) {
                             text, column.name, paimon::ToString(column.type)),
                 "write dates as 2024-01-31 and timestamps as 2024-01-31T10:00:00");
   }
-  return datafile::DatumAt(**parsed, 0);
+  return columnar::DatumAt(**parsed, 0);
 }
 
 }  // namespace

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "base/parallel.h"
+#include "columnar/values.h"
 #include "datafile/partitioner.h"
-#include "datafile/values.h"
 #include "lsm/bucket.h"
 #include "paimon/data/data_files.h"
 #include "table/columns.h"
@@ -43,7 +43,7 @@ Predicate BoundsOf(const KeyPlan& plan, const arrow::RecordBatch& sought) {
       if (std::is_lt(values.Compare(row, values, least))) least = row;
       if (std::is_gt(values.Compare(row, values, greatest))) greatest = row;
     }
-    const auto at = [&](int64_t row) { return datafile::DatumAt(*sought.column(column), row); };
+    const auto at = [&](int64_t row) { return columnar::DatumAt(*sought.column(column), row); };
     tests.push_back(Predicate::Test(Op::kGtEq, field.id, {at(least)}));
     tests.push_back(Predicate::Test(Op::kLtEq, field.id, {at(greatest)}));
   }

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "base/text.h"
+#include "columnar/values.h"
 #include "datafile/partitioner.h"
-#include "datafile/values.h"
 #include "io/path.h"
 #include "table/columns.h"
 #include "table/key_rows.h"
@@ -167,7 +167,7 @@ class FileWrite final : public table::Write {
     if (!overwrite_) return false;
     std::vector<Datum> partition;
     for (const ArrayPtr& value : files_.PartitionOf(file)) {
-      partition.push_back(datafile::DatumAt(*value, 0));
+      partition.push_back(columnar::DatumAt(*value, 0));
     }
     return partition.empty() || scope_.Names(partition) ||
            written_.contains(datafile::PartitionKey(partition));

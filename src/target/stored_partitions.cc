@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/text.h"
+#include "columnar/values.h"
 #include "datafile/partitioner.h"
-#include "datafile/values.h"
 #include "scan/plan.h"
 #include "source/files.h"
 #include "table/binding.h"
@@ -76,7 +76,7 @@ StoredPartitions ListPartitions(const Destination& files, const paimon::TableSch
     if (!file.is_data) continue;
     std::vector<Datum> values;
     for (const ArrayPtr& value : set.PartitionOf(file)) {
-      values.push_back(datafile::DatumAt(*value, 0));
+      values.push_back(columnar::DatumAt(*value, 0));
     }
     Add(std::move(values), [path = set.PathOf(file)] { return CountFileRows(path); }, all);
   }

@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "base/parallel.h"
-#include "datafile/values.h"
+#include "columnar/values.h"
 #include "lsm/key_range.h"
 #include "lsm/layout.h"
 #include "paimon/data/data_files.h"

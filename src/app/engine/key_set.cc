@@ -9,7 +9,7 @@
 
 #include "columnar/select.h"
 #include "columnar/to_text.h"
-#include "datafile/values.h"
+#include "columnar/values.h"
 #include "paimon/data/arrow_types.h"
 
 namespace lakepact::app {
@@ -76,7 +76,7 @@ void KeySet::Add(const arrow::RecordBatch& rows, const Rows& chosen) {
     Key& key = keys_[names[row]];
     for (size_t i = 0; i < columns.size(); ++i) {
       key.texts.emplace_back(columnar::ValueBytes(*texts[i])[row]);
-      key.values.push_back(datafile::DatumAt(*columns[i], row));
+      key.values.push_back(columnar::DatumAt(*columns[i], row));
       maybe_[i].set(Hash(columnar::ValueBytes(*columns[i])[row]));
     }
   }

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "columnar/field_ids.h"
 #include "datafile/format_reader.h"
 #include "lakepact/diagnostic.h"
 
@@ -76,7 +77,7 @@ std::shared_ptr<arrow::Field> ToArrowField(const Field& field) {
     result = result->WithMetadata(arrow::key_value_metadata(
         {"ARROW:extension:name", "ARROW:extension:metadata"}, {"arrow.uuid", ""}));
   }
-  return datafile::WithFieldId(result, field.id);
+  return columnar::WithFieldId(result, field.id);
 }
 
 std::shared_ptr<arrow::Field> ToArrowField(MetadataColumn column) {
@@ -148,7 +149,7 @@ LoneField::LoneField(const Schema& schema, int id) {
 std::shared_ptr<arrow::Field> LoneField::Column(bool required) const {
   auto column = ToArrowField(field())->WithNullable(!required);
   for (const Field& parent : std::span(path_).subspan(1)) {
-    column = datafile::WithFieldId(arrow::field(parent.name, arrow::struct_({column}), !required),
+    column = columnar::WithFieldId(arrow::field(parent.name, arrow::struct_({column}), !required),
                                    parent.id);
   }
   return column;

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "columnar/field_ids.h"
 #include "columnar/status.h"
 #include "datafile/format_reader.h"
 #include "datafile/row_filter.h"
@@ -39,7 +40,7 @@ TaskFinisher::TaskFinisher(const FileScanTask& task, std::vector<EqualityDeletes
       first_row_id_(task.first_row_id ? task.first_row_id : task.file->first_row_id),
       sequence_number_(task.data_sequence_number) {
   for (const auto& column : options.schema->fields()) {
-    column_ids_.push_back(datafile::FieldId(*column).value_or(-1));
+    column_ids_.push_back(columnar::FieldId(*column).value_or(-1));
   }
   for (const EqualityDeletes& group : deletes_) {
     for (const LoneField& field : group.fields) Require(field, options);

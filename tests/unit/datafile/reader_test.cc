@@ -13,6 +13,7 @@
 
 #include "avro/container.h"
 #include "base/parallel.h"
+#include "columnar/field_ids.h"
 #include "columnar/status.h"
 #include "datafile/deletion_vector.h"
 #include "datafile/format_reader.h"
@@ -33,7 +34,7 @@ using TablePtr = std::shared_ptr<arrow::Table>;
 
 std::shared_ptr<arrow::Field> F(int id, const std::string& name, const TypePtr& type) {
   const auto orc_id = arrow::key_value_metadata({"iceberg.id"}, {std::to_string(id)});
-  return WithFieldId(arrow::field(name, type, orc_id), id);
+  return columnar::WithFieldId(arrow::field(name, type, orc_id), id);
 }
 
 // `json` has an array for each row.

@@ -11,7 +11,7 @@
 
 #include "base/parallel.h"
 #include "columnar/status.h"
-#include "datafile/values.h"
+#include "columnar/values.h"
 #include "lsm/compact.h"
 #include "lsm/kept_deletes.h"
 #include "lsm/layout.h"
@@ -105,7 +105,7 @@ class Tree {
     while (const auto batch = stream->Next()) {
       for (int64_t i = 0; i < batch->rows->num_rows(); ++i) {
         const auto at = [&](int column) {
-          return datafile::DatumAt(*batch->rows->column(column), i);
+          return columnar::DatumAt(*batch->rows->column(column), i);
         };
         Row& row = rows.emplace_back(Row{.id = std::get<int64_t>(at(0)),
                                          .sequence = std::get<int64_t>(at(3)),

@@ -8,7 +8,7 @@
 
 #include "lakepact/datum.h"
 
-namespace lakepact::datafile {
+namespace lakepact::columnar {
 
 /// The stored bytes of a non-null value of a text, binary or whole-byte fixed-width array.
 std::string_view BytesAt(const arrow::ArrayData& array, int64_t row);
@@ -19,4 +19,4 @@ Datum DatumAt(const arrow::Array& array, int64_t row);
 /// A Parquet statistic of a column that was written from `type`.
 Datum DecodeBound(const arrow::DataType& type, std::string_view bytes);
 
-}  // namespace lakepact::datafile
+}  // namespace lakepact::columnar

@@ -1,4 +1,4 @@
-#include "datafile/values.h"
+#include "columnar/values.h"
 
 #include <arrow/array/array_dict.h>
 #include <arrow/array/array_primitive.h>
@@ -8,7 +8,7 @@
 
 #include "lakepact/diagnostic.h"
 
-namespace lakepact::datafile {
+namespace lakepact::columnar {
 namespace {
 
 constexpr int kMaxIntegerDecimalDigits = 18;
@@ -95,4 +95,4 @@ Datum DecodeBound(const arrow::DataType& type, std::string_view bytes) {
   return FromLittleEndian(type, bytes);
 }
 
-}  // namespace lakepact::datafile
+}  // namespace lakepact::columnar
