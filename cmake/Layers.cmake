@@ -4,24 +4,56 @@ function(lakepact_link target scope)
     string(REPLACE "/" "_" layer "lakepact_${dependency}")
     if(TARGET ${layer})
       set(dependency ${layer})
+    elseif(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/src/${dependency})
+      message(FATAL_ERROR "${target} uses ${dependency}, which is not a layer declared before it.")
     endif()
     target_link_libraries(${target} ${scope} ${dependency})
   endforeach()
 endfunction()
 
-# lakepact_layer(<folder> [<dependency>...]) makes the static library lakepact_<folder> from the
-# sources directly in src/<folder>.
+# Gives `target` the sources in its folders, and a build step that fails if one of them includes a
+# header from outside those folders, its dependencies and their dependencies.
+function(lakepact_own target folder)
+  cmake_parse_arguments(PARSE_ARGV 2 layer "" "" FOLDERS)
+  set(visible ${folder} ${layer_FOLDERS})
+  list(TRANSFORM visible REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.cc" OUTPUT_VARIABLE sources)
+  list(TRANSFORM visible REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.h" OUTPUT_VARIABLE headers)
+  file(GLOB files CONFIGURE_DEPENDS ${sources} ${headers})
+
+  foreach(dependency IN LISTS layer_UNPARSED_ARGUMENTS)
+    string(REPLACE "/" "_" layer "lakepact_${dependency}")
+    if(TARGET ${layer})
+      get_target_property(folders ${layer} LAKEPACT_VISIBLE_FOLDERS)
+      list(APPEND visible ${folders})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  set_target_properties(${target} PROPERTIES LAKEPACT_VISIBLE_FOLDERS "${visible}")
+
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${target}.includes)
+  set(check ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+  add_custom_command(
+    OUTPUT ${stamp}
+    COMMAND ${CMAKE_COMMAND} -DLAYER=${folder} "-DVISIBLE=${visible}" "-DFILES=${files}" -P ${check}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${files} ${check}
+    COMMENT "Checking the includes of ${folder}"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${files} ${stamp})
+  lakepact_link(${target} PUBLIC ${layer_UNPARSED_ARGUMENTS})
+endfunction()
+
+# lakepact_layer(<folder> [<dependency>...] [FOLDERS <folder>...]) makes the static library
+# lakepact_<folder> from the sources directly in src/<folder> and in the further folders.
 function(lakepact_layer folder)
   string(REPLACE "/" "_" name "lakepact_${folder}")
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cc)
-  add_library(${name} STATIC ${sources})
+  add_library(${name} STATIC)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-  lakepact_link(${name} PUBLIC ${ARGN})
+  lakepact_own(${name} ${folder} ${ARGN})
 endfunction()
 
 # lakepact_program(<name> <folder> [<dependency>...]) makes an executable in the same way.
 function(lakepact_program name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cc)
-  add_executable(${name} ${sources})
-  lakepact_link(${name} PRIVATE ${ARGN})
+  add_executable(${name})
+  lakepact_own(${name} ${folder} ${ARGN})
 endfunction()

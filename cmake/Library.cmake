@@ -3,7 +3,7 @@
 
 set(layers)
 set(LAKEPACT_SHARED_LIBRARIES)
-set(pending lakepact_iceberg_read lakepact_iceberg_scan)
+set(pending lakepact_lake_iceberg_read lakepact_lake_iceberg_scan)
 while(pending)
   list(POP_FRONT pending item)
   if(item IN_LIST layers OR item STREQUAL "Threads::Threads")

@@ -1,28 +1,29 @@
+# The layers, from the bottom up. Each may include only what it names here, and what those name.
 # The core links neither Arrow nor DuckDB, so its commands start in milliseconds.
-lakepact_layer(base fmt::fmt nlohmann_json::nlohmann_json PkgConfig::utf8proc PkgConfig::yaml
-               Threads::Threads ${ICONV_LIBRARY})
+lakepact_layer(support/base fmt::fmt nlohmann_json::nlohmann_json PkgConfig::utf8proc
+               PkgConfig::yaml Threads::Threads ${ICONV_LIBRARY})
 # Only spill files use OpenSSL, so the core does not load it.
-lakepact_layer(io base OpenSSL::Crypto)
-lakepact_layer(iceberg/schema base)
-lakepact_layer(paimon/schema base)
-lakepact_layer(contract io iceberg/schema paimon/schema re2::re2 PkgConfig::pcre2)
-lakepact_layer(schema_export contract)
+lakepact_layer(support/io support/base OpenSSL::Crypto)
+lakepact_layer(schemas/iceberg support/base)
+lakepact_layer(schemas/paimon support/base)
+lakepact_layer(contract support/io schemas/iceberg schemas/paimon re2::re2 PkgConfig::pcre2
+               FOLDERS contract/datapackage contract/lakelogic contract/odcs)
+lakepact_layer(contract/export contract)
 lakepact_layer(contract/lint contract)
 lakepact_layer(contract/writer contract/lint)
 lakepact_layer(contract/diff contract)
-lakepact_layer(app/core contract/diff contract/writer schema_export)
-lakepact_layer(lsp/language contract/lint schema_export)
-lakepact_layer(lsp lsp/language app/core)
-set_source_files_properties(lsp/server.cc PROPERTIES COMPILE_DEFINITIONS
-                                                     LAKEPACT_VERSION="${PROJECT_VERSION}")
-lakepact_layer(cli io CLI11::CLI11)
-target_compile_definitions(lakepact_cli PRIVATE LAKEPACT_VERSION="${PROJECT_VERSION}")
-lakepact_program(lakepact cli/core app/core lsp cli)
+lakepact_layer(front/contracts contract/diff contract/writer contract/export)
+lakepact_layer(front/lsp/language contract/lint contract/export)
+lakepact_layer(front/lsp front/lsp/language front/contracts)
+lakepact_layer(front/cli support/io CLI11::CLI11)
+target_compile_definitions(lakepact_front_lsp PRIVATE LAKEPACT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lakepact_front_cli PRIVATE LAKEPACT_VERSION="${PROJECT_VERSION}")
+lakepact_program(lakepact front/cli/core front/contracts front/lsp front/cli)
 
 # RE2 and PCRE2 for the core, opened on first use: see contract/matcher.h. Tests lie beside bin/.
 add_library(lakepact-patterns MODULE contract/matcher_module/module.cc contract/pattern.cc
                                      contract/backtracking.cc)
-lakepact_link(lakepact-patterns PRIVATE base re2::re2 PkgConfig::pcre2)
+lakepact_link(lakepact-patterns PRIVATE support/base re2::re2 PkgConfig::pcre2)
 set_target_properties(lakepact-patterns PROPERTIES LIBRARY_OUTPUT_DIRECTORY
                                                    ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 add_dependencies(lakepact_contract lakepact-patterns)
@@ -30,33 +31,43 @@ target_link_libraries(lakepact_contract PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(lakepact_contract INTERFACE "LINKER:-rpath,$ORIGIN:$ORIGIN/../bin")
 
 # The engine.
-lakepact_layer(columnar io Arrow::arrow_shared ArrowCompute::arrow_compute_shared)
-lakepact_layer(cloud io)
-lakepact_link(lakepact_cloud PRIVATE columnar aws-cpp-sdk-s3 aws-cpp-sdk-core Azure::azure-identity
+lakepact_layer(support/columnar support/io Arrow::arrow_shared ArrowCompute::arrow_compute_shared)
+lakepact_layer(support/cloud support/columnar)
+lakepact_link(lakepact_support_cloud PRIVATE aws-cpp-sdk-s3 aws-cpp-sdk-core Azure::azure-identity
               Azure::azure-storage-blobs)
-lakepact_layer(avro base Snappy::snappy ZLIB::ZLIB PkgConfig::deflate PkgConfig::zstd)
-lakepact_layer(datafile avro columnar Parquet::parquet_shared roaring::roaring ${ORC_LIBRARY})
-lakepact_layer(iceberg avro io iceberg/schema simdjson::simdjson)
-lakepact_layer(iceberg/expression iceberg/schema)
-lakepact_layer(iceberg/scan iceberg iceberg/expression)
-lakepact_layer(iceberg/read iceberg datafile)
-lakepact_layer(paimon avro io paimon/schema)
-lakepact_layer(paimon/data datafile paimon)
-lakepact_layer(lsm paimon/data)
-lakepact_layer(catalog cloud iceberg paimon/schema CURL::libcurl PkgConfig::thrift pugixml::pugixml)
-lakepact_layer(publish catalog iceberg/read lsm paimon/data)
-lakepact_layer(scan iceberg/read iceberg/scan lsm)
-lakepact_layer(table publish scan OpenSSL::Crypto)
-lakepact_layer(upkeep table)
-lakepact_layer(sql datafile ${DUCKDB_LIBRARY})
-lakepact_layer(source datafile simdjson::simdjson PkgConfig::xxhash PkgConfig::zstd)
-lakepact_layer(cast contract source table)
-lakepact_layer(dialect contract sql)
-lakepact_layer(rules cast dialect sql roaring::roaring)
-lakepact_layer(target cast)
-lakepact_layer(transform cast sql)
-lakepact_layer(pipeline target rules transform)
-lakepact_layer(distributed pipeline)
-lakepact_layer(infer rules)
-lakepact_layer(app/engine app/core distributed iceberg/scan infer pipeline scan upkeep)
-lakepact_program(lakepact-engine cli/engine app/engine cli cloud indicators::indicators)
+lakepact_layer(support/sql support/columnar ${DUCKDB_LIBRARY})
+
+lakepact_layer(formats/avro support/base Snappy::snappy ZLIB::ZLIB PkgConfig::deflate PkgConfig::zstd)
+lakepact_layer(formats/datafile formats/avro support/columnar Parquet::parquet_shared
+               roaring::roaring ${ORC_LIBRARY} FOLDERS formats/orc formats/parquet)
+
+lakepact_layer(lake/iceberg formats/avro support/io schemas/iceberg simdjson::simdjson)
+lakepact_layer(lake/iceberg/expression schemas/iceberg)
+lakepact_layer(lake/iceberg/scan lake/iceberg lake/iceberg/expression)
+lakepact_layer(lake/iceberg/read lake/iceberg formats/datafile)
+lakepact_layer(lake/paimon formats/avro support/io schemas/paimon)
+lakepact_layer(lake/paimon/data formats/datafile lake/paimon)
+lakepact_layer(lake/paimon/lsm lake/paimon/data)
+lakepact_layer(lake/catalogs support/cloud lake/iceberg schemas/paimon CURL::libcurl
+               PkgConfig::thrift pugixml::pugixml)
+lakepact_layer(lake/views/iceberg lake/catalogs lake/iceberg/read lake/paimon/lsm)
+lakepact_layer(lake/scan lake/iceberg/read lake/iceberg/scan lake/paimon/lsm)
+lakepact_layer(lake/paimon/table lake/views/iceberg lake/scan OpenSSL::Crypto)
+lakepact_layer(lake/paimon/upkeep lake/paimon/table)
+
+lakepact_layer(sources/files formats/datafile simdjson::simdjson PkgConfig::xxhash PkgConfig::zstd)
+
+lakepact_layer(check/cast contract sources/files lake/paimon/table)
+lakepact_layer(check/dialect contract support/sql)
+lakepact_layer(check/rules check/cast check/dialect contract/lint roaring::roaring)
+lakepact_layer(check/transform check/cast support/sql)
+lakepact_layer(check/infer check/rules)
+
+lakepact_layer(sinks/target check/cast)
+
+lakepact_layer(run/pass sinks/target check/rules check/transform)
+lakepact_layer(run/cluster run/pass)
+lakepact_layer(run/plan front/contracts run/cluster lake/paimon/upkeep)
+
+lakepact_layer(front/tables run/plan check/infer)
+lakepact_program(lakepact-engine front/cli/engine front/tables front/cli indicators::indicators)

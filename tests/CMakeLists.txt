@@ -2,13 +2,13 @@ find_package(GTest REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
 # Each drivers/<name>.cc becomes bin/driver-<name>, which the interop tests and the benchmarks
-# start. It links the iceberg layer, or what a first line such as `// Links: avro io` names.
+# start. It links lake/iceberg, or what a first line such as `// Links: formats/avro` names.
 add_custom_target(drivers)
 file(GLOB driver_sources CONFIGURE_DEPENDS drivers/*.cc)
 foreach(source IN LISTS driver_sources)
   cmake_path(GET source STEM name)
   file(READ ${source} head LIMIT 200)
-  set(layers iceberg)
+  set(layers lake/iceberg)
   if(head MATCHES "^// Links: ([^\n]+)")
     string(REPLACE " " ";" layers ${CMAKE_MATCH_1})
   endif()
@@ -34,7 +34,7 @@ add_compile_options(-O0)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC lakepact_io GTest::gmock_main ${RAPIDCHECK_LIBRARY})
+target_link_libraries(test_support PUBLIC lakepact_support_io GTest::gmock_main ${RAPIDCHECK_LIBRARY})
 
 # Each folder under unit/ tests the layer of the same name, as the program test_<folder>.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*.cc)
@@ -51,4 +51,4 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 # Reading is also tested on the tasks of a real plan.
-target_link_libraries(test_iceberg_read PRIVATE lakepact_iceberg_scan)
+target_link_libraries(test_lake_iceberg_read PRIVATE lakepact_lake_iceberg_scan)

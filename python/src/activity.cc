@@ -4,9 +4,9 @@
 #include <mutex>
 #include <set>
 
-#include "cloud/storage.h"
 #include "lakepact/diagnostic.h"
 #include "module.h"
+#include "support/cloud/storage.h"
 
 namespace lakepact::python {
 namespace {

@@ -4,7 +4,7 @@
 #include <arrow/record_batch.h>
 #include <utility>
 
-#include "columnar/status.h"
+#include "support/columnar/status.h"
 
 namespace lakepact::python {
 namespace {

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "base/node_writer.h"
 #include "contract/masks.h"
 #include "errors.h"
+#include "support/base/node_writer.h"
 
 namespace lakepact::python {
 namespace {

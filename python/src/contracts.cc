@@ -1,15 +1,15 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 
-#include "app/core/assets.h"
-#include "app/core/diff.h"
-#include "app/core/export_odcs.h"
-#include "app/core/schema_export.h"
 #include "call.h"
-#include "cloud/storage.h"
 #include "contract/lint/lint.h"
 #include "contract/load.h"
 #include "contract_view.h"
+#include "front/contracts/assets.h"
+#include "front/contracts/diff.h"
+#include "front/contracts/export_odcs.h"
+#include "front/contracts/schema_export.h"
+#include "support/cloud/storage.h"
 
 namespace lakepact::python {
 namespace {

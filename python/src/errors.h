@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "base/document.h"
 #include "lakepact/diagnostic.h"
 #include "module.h"
+#include "support/base/document.h"
 
 namespace lakepact::python {
 

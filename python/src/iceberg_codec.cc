@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "iceberg/schema/json.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/iceberg/codec.h"
 #include "module.h"
+#include "schemas/iceberg/json.h"
 
 namespace lakepact::python {
 namespace {

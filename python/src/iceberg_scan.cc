@@ -3,11 +3,11 @@
 #include <nanobind/stl/vector.h>
 #include <utility>
 
-#include "app/engine/table_plan.h"
 #include "call.h"
-#include "cloud/storage.h"
-#include "iceberg/read/task_scanner.h"
+#include "front/tables/table_plan.h"
+#include "lake/iceberg/read/task_scanner.h"
 #include "rows.h"
+#include "support/cloud/storage.h"
 
 namespace lakepact::python {
 namespace {

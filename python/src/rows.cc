@@ -13,7 +13,7 @@
 
 #include "call.h"
 #include "capsules.h"
-#include "columnar/status.h"
+#include "support/columnar/status.h"
 
 namespace lakepact::python {
 namespace {

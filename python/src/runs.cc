@@ -4,17 +4,17 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
-#include "app/engine/all_assets.h"
-#include "app/engine/run.h"
-#include "base/text.h"
 #include "call.h"
 #include "capsules.h"
-#include "cloud/storage.h"
-#include "io/credentials.h"
-#include "pipeline/report_html.h"
-#include "pipeline/report_json.h"
-#include "pipeline/report_junit.h"
-#include "pipeline/report_text.h"
+#include "run/pass/report_html.h"
+#include "run/pass/report_json.h"
+#include "run/pass/report_junit.h"
+#include "run/pass/report_text.h"
+#include "run/plan/all_assets.h"
+#include "run/plan/run.h"
+#include "support/base/text.h"
+#include "support/cloud/storage.h"
+#include "support/io/credentials.h"
 
 namespace lakepact::python {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "base/document.h"
 #include "lakepact/diagnostic.h"
-#include "pipeline/report.h"
+#include "run/pass/report.h"
+#include "support/base/document.h"
 
 namespace lakepact::python {
 

@@ -3,12 +3,12 @@
 #include <nanobind/stl/optional.h>
 #include <utility>
 
-#include "app/engine/cluster_run.h"
-#include "base/core_limit.h"
 #include "call.h"
 #include "capsules.h"
-#include "cloud/storage.h"
+#include "run/plan/cluster_run.h"
 #include "runs.h"
+#include "support/base/core_limit.h"
+#include "support/cloud/storage.h"
 
 namespace lakepact::python {
 namespace {

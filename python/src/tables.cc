@@ -1,11 +1,11 @@
 #include <nanobind/stl/optional.h>
 #include <nlohmann/json.hpp>
 
-#include "app/engine/query.h"
-#include "app/engine/table_info.h"
 #include "call.h"
-#include "cloud/storage.h"
+#include "front/tables/query.h"
+#include "front/tables/table_info.h"
 #include "rows.h"
+#include "support/cloud/storage.h"
 
 namespace lakepact::python {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "base/prefix.h"
+#include "support/base/prefix.h"
 
 namespace lakepact::contract {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/text.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "base/node.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract {
 

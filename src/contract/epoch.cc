@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "base/prefix.h"
-#include "base/text.h"
+#include "support/base/prefix.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "base/node_writer.h"
-#include "base/text.h"
+#include "support/base/node_writer.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "base/node.h"
 #include "contract/transformation.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 

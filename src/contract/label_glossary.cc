@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "contract/label_words.h"
 #include "contract/labels.h"
 #include "contract/masks.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/text.h"
 #include "contract/personal_data.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/text.h"
 #include "contract/label_words.h"
 #include "contract/mask_keys.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

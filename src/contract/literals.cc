@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.h"
 #include "contract/storage_type.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 

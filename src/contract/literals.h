@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "base/number.h"
 #include "contract/model.h"
 #include "contract/temporal.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/number.h"
 
 namespace lakepact::contract {
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "base/yaml.h"
-#include "contract/datapackage.h"
-#include "contract/lakelogic.h"
-#include "contract/odcs.h"
+#include "contract/datapackage/datapackage.h"
+#include "contract/lakelogic/lakelogic.h"
+#include "contract/odcs/odcs.h"
 #include "contract/variables.h"
+#include "support/base/yaml.h"
 
 namespace lakepact::contract {
 namespace {

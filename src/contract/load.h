@@ -3,10 +3,10 @@
 #include <optional>
 #include <string_view>
 
-#include "base/document.h"
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
+#include "support/base/document.h"
 
 namespace lakepact::contract {
 

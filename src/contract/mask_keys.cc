@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "base/text.h"
 #include "contract/label_words.h"
 #include "contract/masks.h"
 #include "contract/personal_data.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

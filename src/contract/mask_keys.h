@@ -4,9 +4,9 @@
 
 #include <string_view>
 
-#include "base/node.h"
 #include "contract/model.h"
 #include "contract/reader.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract {
 

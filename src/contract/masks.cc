@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/origin.h"
 #include "contract/labels.h"
 #include "contract/storage_type.h"
+#include "support/base/origin.h"
 
 namespace lakepact::contract {
 namespace {

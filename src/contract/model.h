@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "base/node.h"
 #include "contract/execution.h"
 #include "contract/text_format.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract {
 

@@ -7,9 +7,9 @@
 #include <map>
 #include <utility>
 
-#include "base/prefix.h"
 #include "contract/backtracking.h"
 #include "contract/codes.h"
+#include "support/base/prefix.h"
 
 namespace lakepact::contract {
 namespace {

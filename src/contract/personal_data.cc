@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/text.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/text.h"
 #include "contract/type_names.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <utility>
 
-#include "base/text.h"
-#include "base/yaml.h"
 #include "contract/constraint_names.h"
+#include "support/base/text.h"
+#include "support/base/yaml.h"
 
 namespace lakepact::contract {
 namespace {

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/node.h"
 #include "contract/codes.h"
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract {
 

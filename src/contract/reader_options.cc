@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.h"
 #include "contract/reader.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "base/text.h"
 #include "contract/codes.h"
-#include "io/path.h"
+#include "support/base/text.h"
+#include "support/io/path.h"
 
 namespace lakepact::contract {
 

@@ -3,10 +3,10 @@
 #include <optional>
 #include <string_view>
 
-#include "base/node.h"
-#include "base/number.h"
 #include "contract/model.h"
 #include "contract/reader.h"
+#include "support/base/node.h"
+#include "support/base/number.h"
 
 namespace lakepact::contract {
 

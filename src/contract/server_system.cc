@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/number.h"
-#include "base/text.h"
+#include "support/base/number.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/calendar.h"
-#include "base/text.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/calendar.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

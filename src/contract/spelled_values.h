@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/date_pattern.h"
 #include "contract/text_format.h"
+#include "support/base/date_pattern.h"
 
 namespace lakepact::contract {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "base/text.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/sql_syntax.h"
-#include "base/text.h"
-#include "base/yaml.h"
+#include "support/base/sql_syntax.h"
+#include "support/base/text.h"
+#include "support/base/yaml.h"
 
 namespace lakepact::contract {
 namespace {

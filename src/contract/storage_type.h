@@ -4,7 +4,7 @@
 
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
-#include "paimon/schema/types.h"
+#include "schemas/paimon/types.h"
 
 namespace lakepact::contract {
 

@@ -1,7 +1,7 @@
 #include "contract/table_name.h"
 
-#include "base/text.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

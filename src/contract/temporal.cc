@@ -5,13 +5,13 @@
 #include <string>
 #include <utility>
 
-#include "base/database_dates.h"
-#include "base/origin.h"
-#include "base/text.h"
 #include "contract/epoch.h"
 #include "contract/physical_type.h"
 #include "contract/rounding.h"
 #include "contract/storage_type.h"
+#include "support/base/database_dates.h"
+#include "support/base/origin.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

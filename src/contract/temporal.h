@@ -4,11 +4,11 @@
 #include <optional>
 #include <string_view>
 
-#include "base/date_pattern.h"
-#include "base/number.h"
-#include "base/time_zone.h"
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/date_pattern.h"
+#include "support/base/number.h"
+#include "support/base/time_zone.h"
 
 namespace lakepact::codes {
 /// A constraint or an option that does not fit its field's type.

@@ -5,10 +5,10 @@
 #include <type_traits>
 #include <utility>
 
-#include "base/text.h"
 #include "contract/epoch.h"
 #include "contract/reader.h"
 #include "contract/spelled_values.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

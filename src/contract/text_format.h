@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/node.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract {
 

@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "base/node.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract {
 

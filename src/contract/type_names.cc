@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "base/text.h"
 #include "contract/physical_type.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/text.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 

@@ -4,8 +4,8 @@
 
 #include <string_view>
 
-#include "base/node.h"
 #include "contract/model.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract {
 

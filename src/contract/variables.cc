@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/origin.h"
-#include "base/text.h"
 #include "contract/codes.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
 #include "contract/sql_dialect.h"
 #include "contract/sql_text.h"
+#include "support/base/origin.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract {
 namespace {

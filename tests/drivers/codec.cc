@@ -11,8 +11,8 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "iceberg/schema/json.h"
 #include "lakepact/iceberg/bounds.h"
+#include "schemas/iceberg/json.h"
 
 namespace lakepact::iceberg {
 namespace {

@@ -1,4 +1,4 @@
-// Links: iceberg/scan
+// Links: lake/iceberg/scan
 //
 // For bench/plan.py. `driver-plan FOLDER FILES` writes the metadata of a large table. Without
 // arguments, it answers each line of JSON by planning a scan and reporting what that took.
@@ -11,12 +11,12 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "base/calendar.h"
-#include "base/json.h"
-#include "base/parallel.h"
 #include "lakepact/iceberg/bounds.h"
 #include "lakepact/iceberg/manifest.h"
 #include "lakepact/iceberg/scan.h"
+#include "support/base/calendar.h"
+#include "support/base/json.h"
+#include "support/base/parallel.h"
 
 namespace lakepact::iceberg {
 namespace {

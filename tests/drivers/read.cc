@@ -1,4 +1,4 @@
-// Links: iceberg/read iceberg/scan
+// Links: lake/iceberg/read lake/iceberg/scan
 //
 // driver-read TABLE [NAME=VALUE]... writes a scan's rows to standard output as an Arrow IPC stream.
 //
@@ -17,10 +17,10 @@
 #include <string>
 #include <vector>
 
-#include "columnar/status.h"
 #include "lakepact/iceberg/codec.h"
 #include "lakepact/iceberg/scan.h"
 #include "lakepact/iceberg/task_reader.h"
+#include "support/columnar/status.h"
 
 namespace lakepact::iceberg {
 namespace {

@@ -1,4 +1,4 @@
-// Links: iceberg/schema
+// Links: schemas/iceberg
 //
 // Answers each line of JSON about a schema with one, as peers/java/schema/SchemaPeer.java does.
 

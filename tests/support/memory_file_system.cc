@@ -3,8 +3,8 @@
 #include <set>
 #include <utility>
 
-#include "io/path.h"
 #include "lakepact/diagnostic.h"
+#include "support/io/path.h"
 
 namespace lakepact::testing {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "base/ids.h"
+#include "support/base/ids.h"
 
 namespace lakepact::testing {
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "base/text.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::diff {
 namespace {

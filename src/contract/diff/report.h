@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "base/json.h"
 #include "contract/diff/diff.h"
+#include "support/base/json.h"
 
 namespace lakepact::contract::diff {
 

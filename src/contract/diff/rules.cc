@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
 #include "contract/diff/parts.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::diff {
 namespace {

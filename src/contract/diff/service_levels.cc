@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "contract/diff/parts.h"
 #include "contract/reader.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::diff {
 namespace {

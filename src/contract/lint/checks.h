@@ -5,11 +5,11 @@
 #include <string>
 #include <utility>
 
-#include "base/origin.h"
 #include "contract/codes.h"
 #include "contract/lint/vocabulary.h"
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/origin.h"
 
 namespace lakepact::codes {
 /// A key or a value of a later ODCS version than the declared one.

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "base/calendar.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "contract/lint/checks.h"
 #include "contract/matcher.h"
 #include "contract/reader.h"
+#include "support/base/calendar.h"
+#include "support/base/number.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::lint {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "base/node.h"
 #include "contract/lint/vocabulary.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract::lint {
 

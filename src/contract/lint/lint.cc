@@ -5,11 +5,11 @@
 #include <set>
 #include <tuple>
 
-#include "base/text.h"
 #include "contract/lint/checks.h"
 #include "contract/load.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::lint {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "base/document.h"
-#include "base/node.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
+#include "support/base/document.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract::lint {
 

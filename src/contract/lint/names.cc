@@ -2,10 +2,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "base/text.h"
 #include "contract/field_id.h"
 #include "contract/lint/checks.h"
 #include "contract/table_name.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::lint {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "contract/lint/checks.h"
 #include "contract/resolver.h"
 #include "contract/storage_type.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::lint {
 namespace {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/text.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::lint {
 namespace {

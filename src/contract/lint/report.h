@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/document.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/document.h"
 
 namespace lakepact::contract::lint {
 

@@ -4,9 +4,9 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "base/text.h"
 #include "contract/lint/checks.h"
 #include "contract/lint/forms.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::lint {
 namespace {

@@ -3,12 +3,12 @@
 #include <set>
 #include <unordered_map>
 
-#include "base/text.h"
 #include "contract/lint/checks.h"
 #include "contract/literals.h"
 #include "contract/matcher.h"
 #include "contract/physical_type.h"
 #include "contract/storage_type.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::lint {
 namespace {

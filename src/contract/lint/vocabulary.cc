@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "base/text.h"
+#include "support/base/text.h"
 
 namespace lakepact::contract::lint {
 namespace {

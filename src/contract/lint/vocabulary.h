@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/node.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract::lint {
 

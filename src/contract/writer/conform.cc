@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "contract/lint/forms.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
 #include "contract/writer/draft.h"
 
 namespace lakepact::contract::odcs {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/yaml.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
 #include "contract/writer/draft.h"
+#include "support/base/yaml.h"
 
 namespace lakepact::contract::odcs {
 namespace {

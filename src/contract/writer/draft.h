@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/node.h"
 #include "contract/lint/vocabulary.h"
 #include "contract/model.h"
 #include "contract/server_system.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract::odcs {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "contract/lakelogic.h"
+#include "contract/lakelogic/lakelogic.h"
 #include "contract/masks.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
 #include "contract/writer/draft.h"
 
 namespace lakepact::contract::odcs {

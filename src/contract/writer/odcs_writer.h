@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/node.h"
 #include "contract/model.h"
+#include "support/base/node.h"
 
 namespace lakepact::contract::odcs {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "contract/equality.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
 #include "contract/physical_type.h"
 #include "contract/rounding.h"
 #include "contract/writer/draft.h"

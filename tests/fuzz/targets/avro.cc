@@ -1,6 +1,6 @@
 // An Avro container of any schema, read in full and then skipped.
 
-#include "avro/container.h"
+#include "formats/avro/container.h"
 #include "fuzz/target.h"
 
 namespace lakepact::fuzz {

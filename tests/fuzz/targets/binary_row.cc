@@ -1,6 +1,6 @@
 // A Paimon row. A byte for each field picks its type, up to a zero byte; the row follows.
 
-#include "paimon/binary_row.h"
+#include "lake/paimon/binary_row.h"
 
 #include <array>
 

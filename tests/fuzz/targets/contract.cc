@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
-#include "base/node_writer.h"
+#include "contract/export/export.h"
 #include "contract/lint/lint.h"
 #include "contract/load.h"
 #include "contract/writer/odcs_writer.h"
 #include "fuzz/target.h"
-#include "schema_export/export.h"
+#include "support/base/document.h"
+#include "support/base/node_writer.h"
 #include "support/memory_file_system.h"
 
 namespace lakepact::fuzz {

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-#include "base/json.h"
+#include "front/lsp/framing.h"
+#include "front/lsp/server.h"
 #include "fuzz/target.h"
-#include "lsp/framing.h"
-#include "lsp/server.h"
+#include "support/base/json.h"
 #include "support/memory_file_system.h"
 
 namespace lakepact::fuzz {

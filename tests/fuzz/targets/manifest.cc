@@ -1,14 +1,14 @@
 // One metadata file, given to the reader of each kind that Paimon and Iceberg have.
 
 #include "lakepact/iceberg/manifest.h"
-#include "iceberg/snapshot_json.h"
+#include "lake/iceberg/snapshot_json.h"
 
 #include "fuzz/target.h"
+#include "lake/paimon/index.h"
+#include "lake/paimon/manifest_codec.h"
+#include "lake/paimon/snapshot.h"
 #include "lakepact/iceberg/table_metadata.h"
-#include "paimon/index.h"
-#include "paimon/manifest_codec.h"
-#include "paimon/schema/schema.h"
-#include "paimon/snapshot.h"
+#include "schemas/paimon/schema.h"
 #include "support/memory_file_system.h"
 
 namespace lakepact::fuzz {

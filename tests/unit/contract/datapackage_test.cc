@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "base/text.h"
-#include "base/yaml.h"
 #include "contract/load.h"
 #include "contract/reader.h"
 #include "contract/spelled_values.h"
+#include "support/base/text.h"
+#include "support/base/yaml.h"
 #include "support/memory_file_system.h"
 
 namespace lakepact::contract {

@@ -1,10 +1,10 @@
-#include "contract/lakelogic.h"
+#include "contract/lakelogic/lakelogic.h"
 
 #include <gtest/gtest.h>
 #include <filesystem>
 
-#include "base/yaml.h"
 #include "contract/load.h"
+#include "support/base/yaml.h"
 
 namespace lakepact::contract {
 namespace {

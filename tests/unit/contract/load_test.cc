@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "base/text.h"
-#include "base/yaml.h"
+#include "support/base/text.h"
+#include "support/base/yaml.h"
 #include "support/errors.h"
 #include "support/temp_dir.h"
 

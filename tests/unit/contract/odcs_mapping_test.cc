@@ -2,7 +2,7 @@
 
 #include "contract/equality.h"
 #include "contract/load.h"
-#include "contract/odcs.h"
+#include "contract/odcs/odcs.h"
 #include "contract/service_levels.h"
 
 namespace lakepact::contract {

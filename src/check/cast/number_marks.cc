@@ -1,0 +1,176 @@
+#include "check/cast/number_marks.h"
+
+#include <arrow/array/array_binary.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <limits>
+
+#include "check/cast/input_spelling.h"
+#include "check/cast/loose.h"
+#include "check/cast/spelling.h"
+#include "support/base/prefix.h"
+#include "support/base/text.h"
+#include "support/columnar/select.h"
+
+namespace lakepact::cast {
+namespace {
+
+using columnar::Rows;
+
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+// One search of the column's bytes, which is far quicker than one for each value.
+bool Holds(const arrow::Array& text, char mark) {
+  const std::shared_ptr<arrow::Buffer>& bytes = text.data()->buffers.back();
+  return bytes != nullptr && std::string_view(*bytes).contains(mark);
+}
+
+// Leaves out nearly all the numbers of an ordinary file, at the cost of two bytes each.
+Rows WorthALook(const arrow::Array& text) {
+  if (Holds(text, ',')) return columnar::SelectRows(text, [](int32_t) { return true; });
+  return columnar::SelectBytes(text, [](std::string_view value) {
+    return value.size() > 4 && (value[value.size() - 4] == '.' || value.back() <= ' ');
+  });
+}
+
+bool HasFraction(const arrow::Array& text) {
+  if (!Holds(text, '.')) return false;
+  const columnar::ValueBytes values(text);
+  for (int64_t row = 0; row < text.length(); ++row) {
+    if (text.IsNull(row) || !values[row].contains('.') || HasDoubtfulPoint(values[row])) continue;
+    const NumberReadings readings = ReadLooseNumber(values[row]);
+    if (readings.with_point && !readings.with_comma) return true;
+  }
+  return false;
+}
+
+bool HoldsWholeNumbers(const contract::Type& type) {
+  return type.kind == contract::TypeKind::kInteger ||
+         (type.kind == contract::TypeKind::kDecimal && type.scale == 0);
+}
+
+struct FirstRows {
+  std::optional<int32_t> comma;
+  std::optional<int32_t> point;
+  std::optional<int32_t> point_in_whole;
+};
+
+FirstRows FindMarks(const arrow::Array& text, const arrow::Array& cast, bool is_whole) {
+  const columnar::ValueBytes values(text);
+  FirstRows first;
+  for (const int32_t row : WorthALook(text)) {
+    if (first.comma && first.point) break;
+    if (!HasDoubtfulPoint(values[row])) {
+      if (!first.comma && NeedsDecimalComma(values[row])) first.comma = row;
+      continue;
+    }
+    if (!first.point && cast.IsValid(row)) first.point = row;
+    if (!first.point_in_whole && is_whole && !Trim(values[row]).ends_with(".000")) {
+      first.point_in_whole = row;
+    }
+  }
+  return first;
+}
+
+void KeepFirst(NumberMarks::Place& first, const NumberMarks::Place& other) {
+  if (other && (!first || *other < *first)) first = other;
+}
+
+}  // namespace
+
+bool HasDoubtfulPoint(std::string_view text) {
+  text = Trim(text);
+  if (!TakePrefix(text, "-") && !TakePrefix(text, "+")) TakePrefix(text, "\u2212");
+  if (text.size() < 5 || text.size() > 7 || text.starts_with('0')) return false;
+  const size_t point = text.size() - 4;
+  return text[point] == '.' && std::ranges::all_of(text.substr(0, point), IsDigit) &&
+         std::ranges::all_of(text.substr(point + 1), IsDigit);
+}
+
+bool NeedsDecimalComma(std::string_view text) {
+  if (!text.contains(',') && text.find('.') == text.rfind('.')) return false;
+  const NumberReadings readings = ReadLooseNumber(text);
+  return readings.with_comma && !readings.with_point;
+}
+
+Diagnostic AmbiguousNumbers(std::string_view comma_place, std::string_view point_place) {
+  return {.code = codes::kAmbiguousNumbers,
+          .message = fmt::format("the numbers are ambiguous: the point in {} may mark decimals or "
+                                 "thousands, since {} is written for a decimal comma",
+                                 point_place, comma_place),
+          .hint =
+              "pass --decimal , if points mark thousands, or else --decimal . (in a contract: "
+              "decimalChar)"};
+}
+
+void NumberMarks::Note(const TypedSource& source, const Batch& batch) {
+  for (const FieldRef& field : source.fields()) {
+    Note(*field.caster, field.In(batch), source.inputs()[batch.origin.input].is_json(),
+         [&](int32_t row) {
+           const int64_t number = batch.origin.RowNumber(row);
+           return std::pair(batch.first_position() - batch.origin.first_row + number,
+                            fmt::format("\"{}\" in row {} of {}", field.name, number,
+                                        source.inputs()[batch.origin.input].path));
+         });
+  }
+}
+
+void NumberMarks::Note(const Caster& caster, const Column& column) {
+  Note(caster, column, /*may_be_json=*/true, [&](int32_t) {
+    return std::pair(std::numeric_limits<int64_t>::max(),
+                     fmt::format("\"{}\"", caster.field().stored_name()));
+  });
+}
+
+void NumberMarks::Note(const Caster& caster, const Column& column, bool may_be_json,
+                       const Locate& locate) {
+  for (size_t i = 0; i < column.children.size(); ++i) {
+    Note(caster.children()[i], column.children[i], may_be_json,
+         [&](int32_t entry) { return locate(columnar::Parents(column.offsets, {entry}).front()); });
+  }
+  const contract::Field& field = caster.field();
+  const contract::FieldSpelling& spelling = field.spelling;
+  if (!IsNumber(field.type.kind) || !spelling.input.decimal_char.empty() || !column.raw ||
+      !IsText(*column.raw->type())) {
+    return;
+  }
+  if (contract::StatesMarks(spelling)) {
+    // JSON's own numbers are given the field's mark, and those beside them keep their point.
+    if (spelling.decimal_char != "," || marks_are_by_field_ || may_be_json) return;
+    const Rows rows = columnar::SelectBytes(*columnar::Plain(column.raw),
+                                            [](std::string_view v) { return v.contains(','); });
+    if (!rows.empty()) Merge({.comma = locate(rows.front())});
+    return;
+  }
+  const bool has_units = !spelling.bare_number || SpellsNumbers(spelling.input);
+  const columnar::ArrayPtr text =
+      columnar::Plain(has_units ? Respell(column.raw, field).values : column.raw);
+  const FirstRows first = FindMarks(*text, *column.values, HoldsWholeNumbers(field.type));
+  Merge({.comma = first.comma.transform(locate),
+         .point = first.point.transform(locate),
+         .point_in_whole = first.point_in_whole.transform(locate),
+         .has_fraction = !seen().has_fraction && HasFraction(*text)});
+}
+
+void NumberMarks::Merge(const Seen& other) {
+  const std::scoped_lock lock(mutex_);
+  KeepFirst(seen_.comma, other.comma);
+  KeepFirst(seen_.point, other.point);
+  KeepFirst(seen_.point_in_whole, other.point_in_whole);
+  seen_.has_fraction |= other.has_fraction;
+}
+
+NumberMarks::Seen NumberMarks::seen() const {
+  const std::scoped_lock lock(mutex_);
+  return seen_;
+}
+
+void NumberMarks::Report(bool had_commas, Diagnostics& findings) const {
+  const Seen all = seen();
+  const Place& comma = all.against_points();
+  if (!all.point || (!comma && !had_commas)) return;
+  findings.Add(
+      AmbiguousNumbers(comma ? comma->second : "the input of an earlier run", all.point->second));
+}
+
+}  // namespace lakepact::cast

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "contract/model.h"
+#include "lakepact/diagnostic.h"
+#include "sources/files/source.h"
+
+namespace lakepact::codes {
+/// Something in the data that the inferred contract leaves out, or that its author should review.
+inline constexpr Code kInferred{"inferred"};
+}  // namespace lakepact::codes
+
+namespace lakepact::infer {
+
+/// Fields that every well-formed row of `source` satisfies, from one pass in bounded memory.
+/// `progress` may be empty. Throws Error with kUnsupported if no table could hold the columns, and
+/// with kAmbiguousNumbers.
+std::vector<contract::Field> InferFields(source::Source& source,
+                                         const contract::InputSpelling& spelling,
+                                         const std::function<void(double)>& progress,
+                                         Diagnostics& findings);
+
+}  // namespace lakepact::infer

@@ -1,0 +1,45 @@
+#pragma once
+
+// Service levels as rules on the whole input.
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "check/rules/masked_input.h"
+#include "check/rules/sql_rules.h"
+
+namespace lakepact::rules {
+
+class ServiceLevelBinder {
+ public:
+  /// `sql` starts the engine. The arguments outlive the rules.
+  ServiceLevelBinder(const contract::Contract& contract, const contract::Asset& asset,
+                     const cast::TypedSource& source, const MaskedInput& masked,
+                     std::function<SqlRules&()> sql)
+      : contract_(contract),
+        asset_(asset),
+        source_(source),
+        masked_(masked),
+        sql_(std::move(sql)) {}
+
+  /// A rule for each element of an entry of `slaProperties`, other than those of other assets.
+  std::vector<Rule> Bind(const contract::ServiceLevel& level, const std::string& name) const;
+
+  /// `objective` is a key of LakeLogic's `service_levels`. The test sees the accepted rows.
+  Rule BindNative(std::string_view objective) const;
+
+ private:
+  Rule Age(const std::vector<const contract::Field*>& path, std::string_view extreme,
+           double seconds, bool accepted_rows_only) const;
+  Rule Availability() const;
+  const cast::FieldRef* FindColumn(std::string_view name) const;
+
+  const contract::Contract& contract_;
+  const contract::Asset& asset_;
+  const cast::TypedSource& source_;
+  const MaskedInput& masked_;
+  std::function<SqlRules&()> sql_;
+};
+
+}  // namespace lakepact::rules

@@ -1,0 +1,361 @@
+#include "check/transform/intake.h"
+
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <mutex>
+
+#include "check/cast/caster.h"
+#include "check/cast/exports.h"
+#include "check/cast/input_spelling.h"
+#include "contract/physical_type.h"
+#include "sources/files/columns.h"
+#include "support/base/parallel.h"
+#include "support/base/text.h"
+#include "support/columnar/leaves.h"
+#include "support/columnar/select.h"
+#include "support/columnar/status.h"
+#include "support/columnar/to_text.h"
+#include "support/columnar/uuids.h"
+#include "support/sql/batch_query.h"
+
+namespace lakepact::transform {
+namespace {
+
+using columnar::ArrayPtr;
+using columnar::Rows;
+using contract::TypeKind;
+
+// Whether SQL takes the type as it is. Other types go through text, which is exact.
+bool SuitsSql(const arrow::DataType& type) {
+  switch (type.id()) {
+    case arrow::Type::STRUCT:
+    case arrow::Type::LIST:
+    case arrow::Type::MAP:
+      return std::ranges::all_of(type.fields(),
+                                 [](const auto& field) { return SuitsSql(*field->type()); });
+    case arrow::Type::TIMESTAMP:
+      return static_cast<const arrow::TimestampType&>(type).unit() == arrow::TimeUnit::MICRO;
+    default:
+      return arrow::is_signed_integer(type.id()) ||
+             std::ranges::contains(
+                 std::array{arrow::Type::BOOL, arrow::Type::FLOAT, arrow::Type::DOUBLE,
+                            arrow::Type::STRING, arrow::Type::BINARY, arrow::Type::DATE32,
+                            arrow::Type::DECIMAL128},
+                 type.id());
+  }
+}
+
+bool IsDigits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool CastsTo(TypeKind kind, const ArrayPtr& text) {
+  const contract::Field field{.type = contract::DefaultType(kind)};
+  Diagnostics unused;
+  return cast::Caster(field, unused).Cast(text).failed.empty();
+}
+
+// The declared type of a field of `type`; null if there is none.
+const contract::Type* PartOf(const contract::Type* declared, const arrow::DataType& type, int i) {
+  if (declared == nullptr || declared->children.empty()) return nullptr;
+  if (declared->kind != TypeKind::kObject) return &declared->children.back().type;
+  const auto found = std::ranges::find_if(declared->children, [&](const contract::Field& child) {
+    return source::FindColumn({type.field(i)->name()}, child.stored_name()).has_value();
+  });
+  return found == declared->children.end() ? nullptr : &found->type;
+}
+
+// Adds, for each innermost field of `type`, whether it is declared as bytes.
+void FindByteLeaves(const arrow::DataType& type, const contract::Type* declared,
+                    std::vector<bool>& leaves) {
+  if (type.id() == arrow::Type::MAP) {
+    const bool is_map =
+        declared != nullptr && declared->kind == TypeKind::kMap && declared->children.size() == 2;
+    for (int i = 0; i < 2; ++i) {
+      FindByteLeaves(*type.field(0)->type()->field(i)->type(),
+                     is_map ? &declared->children[i].type : nullptr, leaves);
+    }
+  } else if (type.num_fields() > 0 || type.id() == arrow::Type::STRUCT) {
+    for (int i = 0; i < type.num_fields(); ++i) {
+      FindByteLeaves(*type.field(i)->type(), PartOf(declared, type, i), leaves);
+    }
+  } else {
+    leaves.push_back(declared != nullptr && declared->kind == TypeKind::kBinary);
+  }
+}
+
+void FindByteLeaves(const arrow::DataType& type, std::vector<bool>& leaves) {
+  if (!arrow::is_nested(type.id())) leaves.push_back(type.id() == arrow::Type::BINARY);
+  for (const auto& field : type.fields()) FindByteLeaves(*field->type(), leaves);
+}
+
+// `values` with each UUID inside them as its bytes if `leaves` marks it, or else as text.
+ArrayPtr SettleUuids(const ArrayPtr& values, const std::vector<bool>& leaves) {
+  size_t next = 0;
+  return columnar::MapLeaves(values, [&](const ArrayPtr& leaf) {
+    const bool is_binary = next < leaves.size() && leaves[next];
+    ++next;
+    if (!columnar::IsUuid(*leaf->type())) return leaf;
+    return is_binary ? columnar::Plain(leaf) : columnar::ToText(leaf);
+  });
+}
+
+// What all the values of a column have in common.
+class Evidence {
+ public:
+  // `field` is null for a column that the contract does not declare.
+  void Add(const ArrayPtr& values, const contract::Field* field) {
+    if (values->null_count() == values->length() && values->type_id() == arrow::Type::STRING)
+      return;
+    const bool is_binary = field != nullptr && field->type.kind == TypeKind::kBinary;
+    const bool is_uuid_text = columnar::IsUuid(*values->type()) && !is_binary;
+    const ArrayPtr plain =
+        is_uuid_text ? columnar::ToText(values) : WithNestedBytes(columnar::Plain(values), field);
+    mixed_ = mixed_ || (type_ && !type_->Equals(plain->type()));
+    type_ = plain->type();
+    if (has_uuid_bytes_ && type()->id() == arrow::Type::STRING) {
+      throw Error(codes::kUnsupported,
+                  fmt::format("\"{}\" reaches transformations as text, so the UUIDs inside it "
+                              "cannot be read as bytes",
+                              field->stored_name()),
+                  "declare them as uuid or string, or load it without transformations");
+    }
+    if (field != nullptr || !(number_ || boolean_ || temporal_)) return;
+    const ArrayPtr text = columnar::ToText(plain);
+    const columnar::ValueBytes bytes(*text);
+    for (int64_t i = 0; i < text->length(); ++i) {
+      if (text->IsValid(i) && !bytes[i].empty()) Note(bytes[i]);
+    }
+    temporal_ = temporal_ && CastsTo(has_time_ ? TypeKind::kTimestamp : TypeKind::kDate, text);
+  }
+
+  columnar::TypePtr type() const {
+    return type_ && !mixed_ && SuitsSql(*type_) ? type_ : arrow::utf8();
+  }
+
+  std::optional<contract::Type> Guess() const {
+    constexpr size_t kMaxScale = 9;
+    if (!any_ || type()->id() != arrow::Type::STRING) return std::nullopt;
+    if (boolean_) return contract::DefaultType(TypeKind::kBoolean);
+    if (temporal_) return contract::DefaultType(has_time_ ? TypeKind::kTimestamp : TypeKind::kDate);
+    if (!number_) return std::nullopt;
+    if (scale_ == 0) return contract::Type{.kind = TypeKind::kInteger};
+    if (scale_ > kMaxScale) return contract::Type{.kind = TypeKind::kFloat};
+    return contract::Type{.kind = TypeKind::kDecimal,
+                          .precision = contract::kMaxDecimalPrecision,
+                          .scale = static_cast<int>(scale_)};
+  }
+
+ private:
+  // As text, a UUID inside `values` would give a binary field its 36 characters.
+  ArrayPtr WithNestedBytes(const ArrayPtr& values, const contract::Field* field) {
+    if (field == nullptr || values->num_fields() == 0 || !cast::HoldsBytes(*field)) return values;
+    std::vector<bool> leaves;
+    FindByteLeaves(*values->type(), &field->type, leaves);
+    ArrayPtr settled = SettleUuids(values, leaves);
+    if (settled->type()->Equals(SettleUuids(values, {})->type())) return values;
+    has_uuid_bytes_ = true;
+    return settled;
+  }
+
+  void Note(std::string_view value) {
+    constexpr size_t kDateLength = 10;
+    constexpr size_t kMaxDigits = 18;
+    any_ = true;
+    boolean_ = boolean_ && (value == "true" || value == "false");
+    temporal_ = temporal_ && value.size() >= kDateLength && value[4] == '-' && value[7] == '-';
+    has_time_ = has_time_ || value.size() > kDateLength;
+    if (!number_) return;
+    if (value.starts_with('-')) value.remove_prefix(1);
+    const std::string_view whole = value.substr(0, value.find('.'));
+    // A leading zero marks a code.
+    number_ = IsDigits(whole) && whole.size() <= kMaxDigits && (whole == "0" || whole[0] != '0');
+    if (whole.size() == value.size()) return;
+    number_ = number_ && IsDigits(value.substr(whole.size() + 1));
+    scale_ = std::max(scale_, value.size() - whole.size() - 1);
+  }
+
+  columnar::TypePtr type_;
+  bool mixed_ = false;
+  bool has_uuid_bytes_ = false;
+  bool any_ = false;
+  bool boolean_ = true;
+  bool number_ = true;
+  bool temporal_ = true;
+  bool has_time_ = false;
+  size_t scale_ = 0;
+};
+
+void ForEachBatch(source::Source& source, std::vector<std::string> names,
+                  const std::function<void(const source::Batch&)>& visit) {
+  const auto scan = source.StartScan(std::move(names));
+  RunWorkers(CoreCount(), [&](int, const std::atomic<bool>& failed) {
+    const auto reader = scan->NewReader();
+    for (source::Batch batch; !failed && reader->Next(batch); batch = {}) visit(batch);
+  });
+}
+
+// The declared names come first, and `declared` is given their fields.
+std::vector<std::string> ColumnNames(const std::vector<source::Input>& inputs,
+                                     const std::vector<contract::Field>& fields,
+                                     std::vector<const contract::Field*>& declared) {
+  std::vector<std::string> names;
+  for (const contract::Field& field : fields) {
+    const auto holds = [&](const source::Input& input) {
+      return source::FindColumn(input.columns, field.stored_name()).has_value();
+    };
+    if (!std::ranges::any_of(inputs, holds)) continue;
+    names.push_back(field.stored_name());
+    declared.push_back(&field);
+  }
+  for (const source::Input& input : inputs) {
+    std::vector<bool> taken(input.columns.size());
+    for (const std::string& name : names) {
+      if (const auto found = source::FindColumn(input.columns, name)) taken[*found] = true;
+    }
+    for (size_t i = 0; i < taken.size(); ++i) {
+      const std::string& name = input.columns[i];
+      const auto same = [&](const std::string& each) { return EqualsIgnoreAsciiCase(each, name); };
+      const bool nameable = !name.empty() && !name.contains('\0') &&
+                            !name.starts_with("_lakepact_") && EscapeInvalidUtf8(name) == name;
+      if (!taken[i] && nameable && std::ranges::none_of(names, same)) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+// Null but for the given rows.
+class SparseText {
+ public:
+  explicit SparseText(int64_t rows) : rows_(rows) {}
+
+  void Set(int64_t row, std::string_view text) {
+    values_.resize(rows_);
+    values_[row] = text;
+  }
+
+  ArrayPtr Finish() const {
+    if (values_.empty()) return columnar::Nulls(arrow::utf8(), rows_);
+    std::vector<std::string_view> texts;
+    Rows nulls;
+    for (const std::optional<std::string_view>& value : values_) {
+      if (!value) nulls.push_back(static_cast<int32_t>(texts.size()));
+      texts.push_back(value.value_or(""));
+    }
+    return columnar::ToValidText(columnar::WithNulls(columnar::TextArray(texts), nulls));
+  }
+
+ private:
+  int64_t rows_;
+  std::vector<std::optional<std::string_view>> values_;
+};
+
+arrow::ArrayVector Arrays(const source::Batch& batch, const std::vector<SourceColumn>& columns) {
+  arrow::ArrayVector arrays;
+  SparseText unreadable(batch.rows);
+  auto next = batch.columns.begin();
+  for (const SourceColumn& column : columns) {
+    ArrayPtr values = column.wanted ? *next++ : nullptr;
+    if (!values || values->null_count() == batch.rows) {
+      values = columnar::Nulls(column.type, batch.rows);
+    } else if (column.type->id() == arrow::Type::STRING) {
+      values = columnar::ToText(values);
+      const Rows invalid = columnar::InvalidUtf8Rows(*values);
+      for (const int32_t row : invalid) unreadable.Set(row, column.name);
+      if (!invalid.empty()) values = columnar::ToValidText(values);
+    } else if (arrow::is_nested(column.type->id()) && !values->type()->Equals(column.type)) {
+      std::vector<bool> leaves;
+      FindByteLeaves(*column.type, leaves);
+      values = SettleUuids(values, leaves);
+    }
+    arrays.push_back(columnar::Plain(values));
+  }
+  std::vector<int64_t> positions(batch.rows);
+  for (int64_t i = 0; i < batch.rows; ++i) {
+    positions[i] = (int64_t{batch.input} << kInputShift) + batch.RowNumber(i);
+  }
+  arrays.push_back(std::make_shared<arrow::Int64Array>(
+      batch.rows, arrow::Buffer::FromVector(std::move(positions))));
+  SparseText malformed(batch.rows);
+  for (const source::MalformedRow& row : batch.malformed) malformed.Set(row.index, row.text);
+  arrays.push_back(malformed.Finish());
+  arrays.push_back(unreadable.Finish());
+  return arrays;
+}
+
+// The scan must outlast its reader.
+struct Cursor {
+  std::shared_ptr<source::Scan> scan;
+  std::unique_ptr<source::Scan::Reader> reader;
+};
+
+}  // namespace
+
+std::vector<SourceColumn> Survey(source::Source& source, const std::vector<contract::Field>& fields,
+                                 const contract::InputSpelling& spelling,
+                                 const std::function<void()>& poll) {
+  if (!std::ranges::all_of(source.inputs(), &source::Input::columns_known)) {
+    ForEachBatch(source, {}, [&](const source::Batch&) { poll(); });
+  }
+  std::vector<const contract::Field*> declared;
+  const std::vector<std::string> names = ColumnNames(source.inputs(), fields, declared);
+  const bool typed =
+      std::ranges::contains(source.inputs(), source::Format::kParquet, &source::Input::format);
+  const size_t first = typed ? 0 : declared.size();
+  std::vector<Evidence> evidence(names.size());
+  std::vector<std::mutex> mutexes(names.size());
+  if (first < names.size()) {
+    ForEachBatch(source, {names.begin() + static_cast<ptrdiff_t>(first), names.end()},
+                 [&](const source::Batch& batch) {
+                   poll();
+                   for (size_t i = first; i < names.size(); ++i) {
+                     const ArrayPtr& values = batch.columns[i - first];
+                     const std::lock_guard lock(mutexes[i]);
+                     if (!values) continue;
+                     const contract::Field* const field =
+                         i < declared.size() ? declared[i] : nullptr;
+                     evidence[i].Add(
+                         field != nullptr ? values : cast::RespellUntyped(values, spelling), field);
+                   }
+                 });
+  }
+  std::vector<SourceColumn> columns;
+  columns.reserve(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    columns.push_back({.name = names[i], .type = evidence[i].type(), .guess = evidence[i].Guess()});
+  }
+  return columns;
+}
+
+sql::TableSource Intake(source::Source& source, const std::vector<SourceColumn>& columns,
+                        std::function<void()> poll) {
+  arrow::FieldVector fields;
+  for (const SourceColumn& column : columns)
+    fields.push_back(arrow::field(column.name, column.type));
+  fields.push_back(arrow::field(std::string(sql::kPosition), arrow::int64()));
+  fields.push_back(arrow::field(std::string(kMalformed), arrow::utf8()));
+  fields.push_back(arrow::field(std::string(kUnreadable), arrow::utf8()));
+  const auto schema = arrow::schema(fields);
+  const auto start = [&source, &columns, schema,
+                      poll = std::move(poll)](const std::vector<int>& projection) {
+    std::vector<std::string> names;
+    for (const SourceColumn& column : columns) {
+      if (column.wanted) names.push_back(column.name);
+    }
+    const std::shared_ptr<source::Scan> scan = source.StartScan(std::move(names));
+    return [=, &columns]() -> sql::BatchReader {
+      const auto cursor = std::make_shared<Cursor>(scan, scan->NewReader());
+      return [=, &columns]() -> std::shared_ptr<arrow::RecordBatch> {
+        poll();
+        source::Batch batch;
+        if (!cursor->reader->Next(batch)) return nullptr;
+        return columnar::Unwrap(arrow::RecordBatch::Make(schema, batch.rows, Arrays(batch, columns))
+                                    ->SelectColumns(projection));
+      };
+    };
+  };
+  return {.schema = schema, .scan = start, .threads = CoreCount()};
+}
+
+}  // namespace lakepact::transform

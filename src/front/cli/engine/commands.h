@@ -1,0 +1,30 @@
+#pragma once
+
+#include "front/cli/command.h"
+
+namespace lakepact::cli {
+
+Command CheckCommand();
+Command RunCommand();
+Command InitCommand();
+Command QueryCommand();
+Command DecryptCommand();
+Command TableCommand();
+Command TableCreateCommand();
+Command TableWriteCommand();
+Command TableDeleteCommand();
+Command TableCompactCommand();
+Command TableAlterCommand();
+Command TableTagCommand();
+Command TableRollbackCommand();
+Command TableExpireCommand();
+Command TablePurgeCommand();
+Command TableMaskCommand();
+Command TableListCommand();
+Command TableDescribeCommand();
+Command TableHistoryCommand();
+Command TablePublishCommand();
+Command TableVerifyCommand();
+Command TableRepairCommand();
+
+}  // namespace lakepact::cli

@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+#include <memory>
+
+#include "contract/load.h"
+#include "front/cli/engine/commands.h"
+#include "front/cli/engine/report_output.h"
+#include "front/cli/engine/table_arguments.h"
+#include "front/cli/engine/terminal.h"
+#include "front/cli/engine/text_arguments.h"
+#include "front/cli/engine_commands.h"
+#include "front/cli/output.h"
+#include "run/plan/all_assets.h"
+#include "run/plan/run.h"
+#include "support/base/number.h"
+#include "support/cloud/storage.h"
+
+namespace lakepact::cli {
+namespace {
+
+struct Arguments {
+  app::RunRequest request;
+  std::string contract;
+  ReportOutput output;
+  std::string memory_limit = "1GiB";
+  std::string max_quarantined;
+};
+
+std::vector<Option> CheckOptions(Arguments& args) {
+  app::CheckRequest& check = args.request.check;
+  return {
+      {"--contract", "FILE", "The contract, in YAML or JSON", &args.contract, /*required=*/true},
+      {"--source", "PATH", "A file, folder or glob, - for standard input, or table:DB.NAME",
+       &check.sources},
+      {"--source-format", "csv|tsv|json|jsonl|parquet", "The sources' format, if no name tells",
+       &check.source_format},
+      {"--server", "NAME", "Which of the contract's servers to read", &check.server},
+      {"--warehouse", "DIR", "Where the tables are (default ./warehouse)", &args.request.warehouse},
+      {"--asset", "NAME", "Which of the contract's tables to use", &check.asset},
+      {"--all-assets", "", "Use them all; see --source ASSET=PATH", &check.all_assets},
+      {"--var", "NAME=VALUE", "The value of a variable in the contract", &check.variables},
+      {"--mask", "COLUMN=STRATEGY", "Mask by none, redact, nullify, hash, partial or encrypt",
+       &check.masks},
+      {"--op-column", "NAME", "The input column that says I, U or D", &check.op_column},
+      {"--order-by", "COLUMN", "The column that says which change to a key is the newest",
+       &check.order_by},
+      {"--skip-rule", "NAME", "Do not run this rule", &check.skip_rules},
+      {"--memory-limit", "SIZE", "Spill to TMPDIR beyond this (default 1GiB)", &args.memory_limit},
+      args.output.FormatFlag(),
+      args.output.FileFlag(),
+  };
+}
+
+std::vector<Option> RunOptions(Arguments& args) {
+  app::RunRequest& run = args.request;
+  return {
+      {"--table", "DB.NAME", "The target (default: default.<the asset's physical name>)",
+       &run.table},
+      {"--strategy", "append|overwrite|merge|scd2",
+       "Add the rows, replace their partitions or their keys, or keep versions", &run.strategy},
+      {"--target-format", "paimon|parquet|csv", "Write a table (the default), or plain files",
+       &run.target_format},
+      {"--option", "KEY=VALUE", "A table option, such as metadata.iceberg.storage", &run.options},
+      {"--partition", "KEY=VALUE",
+       "The partition that holds all the rows, and that an overwrite replaces", &run.partition},
+      {"--max-quarantined", "PERCENT",
+       "Commit nothing above this share of bad rows (overwrite: 10)", &args.max_quarantined},
+      {"--allow-empty", "", "Let an overwrite run on an empty input", &run.allow_empty},
+      {"--allow-shrink", "", "Let an overwrite halve a partition or the table", &run.allow_shrink},
+      {"--file-order", "names|times", "What orders a merge's files, where the two disagree",
+       &run.file_order},
+      {"--load-mode", "full|incremental", "Load everything, or only what is new", &run.load_mode},
+      {"--replay", "", "Read the quarantined rows again from their sources", &run.replay},
+      {"--run-id", "ID", "Makes the run safe to repeat: it commits at most once", &run.run_id},
+  };
+}
+
+double ParsePercent(std::string_view text) {
+  const std::optional<Number> number =
+      Number::Parse(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+  if (number && number->sign() >= 0 && number->ToDouble() <= 100) return number->ToDouble();
+  throw Error(codes::kInvalidArgument, fmt::format("--max-quarantined does not take \"{}\"", text),
+              "give a percentage from 0 to 100");
+}
+
+Exit Execute(const Arguments& args, bool commit) {
+  args.output.CheckFiles();
+  const Document contract = contract::ReadDocument(cloud::Storage(), args.contract);
+  Diagnostics findings;
+  app::AssetReports result;
+  try {
+    app::RunRequest request = args.request;
+    request.check.warehouse = request.warehouse;
+    request.check.memory_limit = ParseMemoryLimit(args.memory_limit);
+    if (!args.max_quarantined.empty()) request.max_quarantined = ParsePercent(args.max_quarantined);
+    request.check.cancelled = &WatchForInterrupt();
+    request.check.progress = NewProgressBar();
+    if (request.check.all_assets) {
+      result = app::ForAllAssets(cloud::Storage(), contract, request, commit, findings);
+    } else if (commit) {
+      result.reports = {app::Run(cloud::Storage(), contract, request, findings)};
+    } else {
+      result = app::CheckAssets(cloud::Storage(), contract, request.check, findings);
+    }
+  } catch (const Error&) {
+    PrintFindings(findings, &contract);
+    throw;
+  }
+  const Exit exit = args.output.Deliver(std::move(result.reports), findings, contract);
+  return result.has_failure ? Exit::kCouldNotRun : exit;
+}
+
+}  // namespace
+
+Command CheckCommand() {
+  const auto args = std::make_shared<Arguments>();
+  return {.name = kCheck.name,
+          .summary = kCheck.summary,
+          .example = "lakepact check --contract orders.odcs.yaml --source orders.csv",
+          .options = WithTextOptions(CheckOptions(*args), args->request.check.text),
+          .run = [args] { return Execute(*args, /*commit=*/false); }};
+}
+
+Command RunCommand() {
+  const auto args = std::make_shared<Arguments>();
+  std::vector<Option> options = CheckOptions(*args);
+  options.append_range(RunOptions(*args));
+  return {.name = kRun.name,
+          .summary = kRun.summary,
+          .example = "lakepact run --contract orders.odcs.yaml --source landing/ --warehouse lake",
+          .options = WithTextOptions(std::move(options), args->request.check.text),
+          .run = [args] { return Execute(*args, /*commit=*/true); }};
+}
+
+}  // namespace lakepact::cli

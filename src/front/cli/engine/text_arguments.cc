@@ -1,0 +1,26 @@
+#include "front/cli/engine/text_arguments.h"
+
+namespace lakepact::cli {
+
+std::vector<Option> WithTextOptions(std::vector<Option> options, app::TextFlags& flags) {
+  options.insert(
+      options.end(),
+      {{"--encoding", "NAME", "That of the text files, such as windows-1252 (default utf-8)",
+        &flags.encoding},
+       {"--delimiter", "TEXT", "What separates fields, such as ';' or tab", &flags.delimiter},
+       {"--quote", "CHAR", "What quotes a field, or none", &flags.quote},
+       {"--comment", "TEXT", "Skip the lines that start with this", &flags.comment},
+       {"--header-row", "N", "The row that names the columns", &flags.header_row},
+       {"--skip-row", "N", "Skip this row of each file, such as one of units", &flags.skip_rows},
+       {"--keep-empty-rows", "", "Read a line of only separators as a row of nulls",
+        &flags.keep_empty_rows},
+       {"--decimal", "MARK", "The decimal mark, . or ,; the other may mark thousands",
+        &flags.decimal},
+       {"--date-format", "PATTERN", "How dates are written, such as d/M/yyyy", &flags.date_format},
+       {"--null-value", "TEXT", "A text that stands for null, such as NA", &flags.null_values},
+       {"--number-unit", "TEXT", "A text beside numbers, such as $ or kg", &flags.number_units},
+       {"--ledger-signs", "", "Read (5) and 5- as negative numbers", &flags.ledger_signs}});
+  return options;
+}
+
+}  // namespace lakepact::cli

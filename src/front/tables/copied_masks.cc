@@ -1,0 +1,92 @@
+#include "front/tables/copied_masks.h"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "front/tables/mask_salt.h"
+#include "lake/paimon/table/intake.h"
+#include "lake/paimon/table/secrets.h"
+#include "run/pass/cipher.h"
+#include "run/pass/target_masks.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using Values = std::set<std::string, std::less<>>;
+
+constexpr size_t kMostValues = 100'000;
+constexpr std::string_view kDatabaseSuffix = ".db";
+
+// The roots of the Paimon tables upstream, nearest first.
+std::vector<std::string> SourcesOf(const paimon::Store& store) {
+  std::vector<std::string> roots = {store.root()};
+  for (size_t i = 0; i < roots.size(); ++i) {
+    for (const table::PastIntake& run : table::ReadIntakeHistory({store.fs(), roots[i]}).runs) {
+      const std::string& root = run.intake.table.location;
+      if (io::Parent(root).ends_with(kDatabaseSuffix) && !std::ranges::contains(roots, root) &&
+          paimon::Store(store.fs(), root).LatestSchema()) {
+        roots.push_back(root);
+      }
+    }
+  }
+  roots.erase(roots.begin());
+  return roots;
+}
+
+void VisitValues(FileSystem& fs, const std::string& root, const std::string& path,
+                 const std::function<bool(std::string_view)>& visit) {
+  std::string_view database = io::BaseName(io::Parent(root));
+  database.remove_suffix(kDatabaseSuffix.size());
+  target::Destination place;
+  place.table.warehouse = io::Parent(io::Parent(root));
+  place.table.database = database;
+  place.table.name = io::BaseName(root);
+  pipeline::VisitStoredValues(fs, place, {{path, table::StoredMask()}}, "", visit);
+}
+
+bool IsResultOf(const std::string& strategy, std::string_view value) {
+  return strategy == "hash" ? IsHash(value) : pipeline::Cipher::IsToken(value);
+}
+
+Values MaskedLooking(const paimon::Store& store, const std::string& path) {
+  Values values;
+  VisitValues(store.fs(), store.root(), path, [&](std::string_view value) {
+    if (IsHash(value) || pipeline::Cipher::IsToken(value)) values.emplace(value);
+    return values.size() < kMostValues;
+  });
+  return values;
+}
+
+bool HasAnyOf(FileSystem& fs, const std::string& root, const std::string& path,
+              const Values& values) {
+  bool has_one = false;
+  VisitValues(fs, root, path, [&](std::string_view value) {
+    has_one = values.contains(value);
+    return !has_one;
+  });
+  return has_one;
+}
+
+}  // namespace
+
+// A real value may look like a hash, so the source must have the same field or the same values.
+std::optional<table::StoredMask> FindCopiedMask(const paimon::Store& store,
+                                                const std::string& path) {
+  std::optional<Values> own;
+  for (const std::string& root : SourcesOf(store)) {
+    const paimon::TableSchema schema = paimon::Store(store.fs(), root).LatestSchema().value();
+    for (const auto& [other, mask] : table::HeldMasks(schema)) {
+      if (!table::SecretOf(mask.strategy)) continue;
+      if (!own) own = MaskedLooking(store, path);
+      if (std::ranges::none_of(*own, std::bind_front(IsResultOf, mask.strategy))) continue;
+      if (other == path || HasAnyOf(store.fs(), root, other, *own)) return mask;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace lakepact::app

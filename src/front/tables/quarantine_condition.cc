@@ -1,0 +1,327 @@
+#include "front/tables/quarantine_condition.h"
+
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <ranges>
+#include <utility>
+
+#include "check/cast/number_marks.h"
+#include "check/cast/spelling.h"
+#include "check/cast/stored_field.h"
+#include "lake/paimon/data/arrow_types.h"
+#include "lake/paimon/table/run_record.h"
+#include "lake/paimon/table/secrets.h"
+#include "lake/paimon/table/stored_masks.h"
+#include "run/pass/mask_values.h"
+#include "run/pass/quarantine.h"
+#include "support/base/text.h"
+#include "support/columnar/select.h"
+#include "support/columnar/to_text.h"
+
+namespace lakepact::app {
+namespace {
+
+using columnar::ArrayPtr;
+using columnar::Rows;
+
+constexpr auto kAddedColumns =
+    std::to_array<std::string_view>({"_errors", "_source", "_row", "_run_id"});
+
+Rows AllRows(int64_t count) {
+  Rows rows(count);
+  std::ranges::iota(rows, 0);
+  return rows;
+}
+
+Rows Intersection(const Rows& a, const Rows& b) {
+  Rows both;
+  std::ranges::set_intersection(a, b, std::back_inserter(both));
+  return both;
+}
+
+template <typename Condition>
+Rows SelectIn(const arrow::RecordBatch& text, const char* column, Condition condition) {
+  const ArrayPtr values = text.GetColumnByName(column);
+  return values ? columnar::SelectBytes(*columnar::ToText(columnar::Plain(values)), condition)
+                : Rows();
+}
+
+// The text of such a record lies whole in one column. A contract may leave out the failed rules,
+// and then only that tells.
+Rows MalformedRows(const arrow::RecordBatch& text) {
+  Rows named = SelectIn(text, "_errors",
+                        [](std::string_view rules) { return rules.contains(".wellFormed\""); });
+  const ArrayPtr errors = text.GetColumnByName("_errors");
+  if (errors && errors->null_count() == 0) return named;
+  std::vector<int> cells(text.num_rows());
+  Rows records;
+  for (int i = 0; i < text.num_columns(); ++i) {
+    if (std::ranges::contains(kAddedColumns, text.column_name(i))) continue;
+    const char* const name = text.column_name(i).c_str();
+    for (const int32_t row : SelectIn(text, name, [](std::string_view) { return true; })) {
+      ++cells[row];
+    }
+    records = columnar::Union(records, SelectIn(text, name, [](std::string_view cell) {
+                                return cell.find_first_of(",;|\t\"{[") != std::string_view::npos;
+                              }));
+  }
+  std::erase_if(records,
+                [&](int32_t row) { return cells[row] > 1 || (errors && errors->IsValid(row)); });
+  return columnar::Union(named, records);
+}
+
+// The others have nothing of their record but its place in the source.
+Rows RowsWithValues(const arrow::RecordBatch& text) {
+  const auto is_value = [](std::string_view cell) { return cell != pipeline::kRedacted; };
+  Rows rows;
+  for (int i = 0; i < text.num_columns(); ++i) {
+    if (std::ranges::contains(kAddedColumns, text.column_name(i))) continue;
+    rows = columnar::Union(rows, SelectIn(text, text.column_name(i).c_str(), is_value));
+  }
+  return rows;
+}
+
+// A quarantine that did not follow a rename has the values under either name. Null if it has none.
+ArrayPtr FindText(const arrow::RecordBatch& text, const std::vector<std::string>& spellings) {
+  ArrayPtr found;
+  for (const std::string& name : spellings) {
+    const ArrayPtr column = text.GetColumnByName(name);
+    if (!column) continue;
+    const ArrayPtr older = columnar::ToText(columnar::Plain(column));
+    if (!found) {
+      found = older;
+      continue;
+    }
+    std::vector<std::string_view> values(found->length());
+    for (int64_t row = 0; row < found->length(); ++row) {
+      values[row] = columnar::ValueBytes(found->IsValid(row) ? *found : *older)[row];
+    }
+    found =
+        columnar::WithNulls(columnar::TextArray(values),
+                            Intersection(columnar::NullRows(*found), columnar::NullRows(*older)));
+  }
+  return found;
+}
+
+ArrayPtr WithoutDoubtfulPoints(const ArrayPtr& text) {
+  std::vector<std::string> cells(text->length());
+  for (int64_t row = 0; row < text->length(); ++row) {
+    cells[row] = columnar::ValueBytes(*text)[row];
+    if (cast::HasDoubtfulPoint(cells[row])) std::erase(cells[row], '.');
+  }
+  return columnar::WithNulls(columnar::TextArray({cells.begin(), cells.end()}),
+                             columnar::NullRows(*text));
+}
+
+Rows FailedRows(const cast::Column& column) {
+  Rows rows = column.failed;
+  for (const cast::Column& child : column.children) {
+    rows = columnar::Union(rows, columnar::Parents(column.offsets, FailedRows(child)));
+  }
+  return rows;
+}
+
+std::vector<std::string> SpellingsOf(const paimon::DataField& field,
+                                     const std::vector<paimon::TableSchema>& schemas) {
+  std::vector<std::string> names = {pipeline::QuarantineName(field.name)};
+  for (const paimon::TableSchema& schema : schemas) {
+    const auto then = std::ranges::find(schema.fields, field.id, &paimon::DataField::id);
+    if (then == schema.fields.end() || paimon::FindField(schemas.front().fields, then->name))
+      continue;
+    std::string name = pipeline::QuarantineName(then->name);
+    if (!std::ranges::contains(names, name)) names.push_back(std::move(name));
+  }
+  return names;
+}
+
+void AddInnerNames(const paimon::DataType& type, std::map<int, std::string>& names) {
+  for (const paimon::DataField& child : type.children) {
+    if (type.root == paimon::TypeRoot::kRow) names[child.id] = child.name;
+    AddInnerNames(child.type, names);
+  }
+}
+
+std::map<std::string, std::string> RenamedInside(const paimon::DataField& field,
+                                                 const std::vector<paimon::TableSchema>& schemas) {
+  std::map<int, std::string> now;
+  AddInnerNames(field.type, now);
+  std::map<std::string, std::string> renamed;
+  for (const paimon::TableSchema& schema : schemas) {
+    const auto column = std::ranges::find(schema.fields, field.id, &paimon::DataField::id);
+    if (column == schema.fields.end()) continue;
+    std::map<int, std::string> then;
+    AddInnerNames(column->type, then);
+    for (const auto& [id, name] : then) {
+      const auto same = now.find(id);
+      if (same == now.end() || same->second == name) continue;
+      std::string& present = renamed.try_emplace(name, same->second).first->second;
+      if (present != same->second || std::ranges::contains(std::views::values(now), name)) {
+        present.clear();
+      }
+    }
+  }
+  return renamed;
+}
+
+// A quarantine's JSON keeps the names that the fields had. Adds the rows where one is left.
+ArrayPtr WithPresentNames(const ArrayPtr& json, const std::map<std::string, std::string>& renamed,
+                          Rows& unknown) {
+  if (!json || renamed.empty()) return json;
+  std::vector<std::string> cells(json->length());
+  const Rows left = columnar::SelectRows(*json, [&](int32_t row) {
+    std::string& cell = cells[row] = columnar::ValueBytes(*json)[row];
+    bool has_old_name = false;
+    for (const auto& [then, now] : renamed) {
+      const std::string key = fmt::format("\"{}\":", then);
+      for (size_t at = cell.find(key); !now.empty() && at != std::string::npos;
+           at = cell.find(key, at + now.size() + 2)) {
+        cell.replace(at + 1, then.size(), now);
+      }
+      has_old_name |= cell.contains(fmt::format("\"{}\"", then));
+    }
+    return has_old_name;
+  });
+  unknown = columnar::Union(unknown, left);
+  return columnar::WithNulls(columnar::TextArray({cells.begin(), cells.end()}),
+                             columnar::NullRows(*json));
+}
+
+// The value of an empty column may have shifted into such a cell.
+Rows RowsWithWithheld(const arrow::RecordBatch& text, const std::set<std::string>& redacted) {
+  const auto is_withheld = [](std::string_view cell) { return cell == pipeline::kRedacted; };
+  Rows rows;
+  for (int i = 0; i < text.num_columns(); ++i) {
+    const std::string& name = text.column_name(i);
+    if (!redacted.contains(name)) {
+      rows = columnar::Union(rows, SelectIn(text, name.c_str(), is_withheld));
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+QuarantineCondition::QuarantineCondition(const paimon::Store& table,
+                                         const paimon::TableSchema& schema,
+                                         const RealCondition& condition,
+                                         const std::vector<int>& columns,
+                                         std::vector<std::string> names)
+    : condition_(condition), names_(std::move(names)) {
+  std::vector<paimon::TableSchema> schemas = {schema};
+  for (int64_t id = schema.id - 1; id >= 0; --id) {
+    if (table.fs().Stat(table.SchemaPath(id))) schemas.push_back(table.ReadSchema(id));
+  }
+  for (const auto& [path, mask] : table::HeldMasks(schema)) {
+    if (mask.strategy == "redact") redacted_.insert(pipeline::QuarantineName(path));
+  }
+  Diagnostics unused;
+  for (const int column : columns) {
+    const paimon::DataField& field = schema.fields[column];
+    inputs_.push_back({field.name, SpellingsOf(field, schemas), RenamedInside(field, schemas),
+                       cast::Caster(fields_.emplace_back(cast::CastField(field)), unused)});
+    types_.push_back(paimon::ToArrowType(field.type));
+  }
+}
+
+// Whether an untested row holds anything depends on all of its columns.
+std::vector<int> QuarantineCondition::ColumnsOf(const paimon::TableSchema& quarantine) {
+  std::vector<int> columns(quarantine.fields.size());
+  std::ranges::iota(columns, 0);
+  return columns;
+}
+
+// A quarantine does not say which decimal mark its run took. So `1.000` is tested as 1 and as 1000,
+// and its row is untested if the answers differ.
+RealCondition::Verdict QuarantineCondition::Test(const arrow::RecordBatch& text,
+                                                 const std::set<std::string, std::less<>>& foreign,
+                                                 const FindKeyed& find_keyed) const {
+  RealCondition::Verdict verdict = TestAs(/*points_group=*/false, text, foreign, find_keyed);
+  if (!HasDoubtfulPoints(text)) return verdict;
+  const RealCondition::Verdict other = TestAs(/*points_group=*/true, text, foreign, find_keyed);
+  const Rows one = columnar::Union(verdict.matching, verdict.keyed);
+  const Rows two = columnar::Union(other.matching, other.keyed);
+  const Rows certain = Intersection(one, two);
+  const Rows possible =
+      columnar::Union(columnar::Union(one, two), columnar::Union(verdict.untested, other.untested));
+  verdict.matching = Intersection(verdict.matching, certain);
+  verdict.keyed = Intersection(verdict.keyed, certain);
+  verdict.untested = columnar::Difference(possible, certain);
+  return verdict;
+}
+
+bool QuarantineCondition::HasDoubtfulPoints(const arrow::RecordBatch& text) const {
+  return std::ranges::any_of(inputs_, [&](const Input& input) {
+    const ArrayPtr cells =
+        cast::IsNumber(input.caster.field().type.kind) ? FindText(text, input.spellings) : nullptr;
+    return cells && !columnar::SelectBytes(*cells, cast::HasDoubtfulPoint).empty();
+  });
+}
+
+RealCondition::Verdict QuarantineCondition::TestAs(
+    bool points_group, const arrow::RecordBatch& text,
+    const std::set<std::string, std::less<>>& foreign, const FindKeyed& find_keyed) const {
+  const Rows malformed = MalformedRows(text);
+  const Rows withheld = RowsWithWithheld(text, redacted_);
+  std::map<std::string, Rows> unknown;
+  arrow::FieldVector fields;
+  arrow::ArrayVector columns;
+  for (const auto& [input, type] : std::views::zip(inputs_, types_)) {
+    Rows unread = malformed;
+    ArrayPtr cells = WithPresentNames(FindText(text, input.spellings), input.renamed, unread);
+    if (cells && points_group && cast::IsNumber(input.caster.field().type.kind))
+      cells = WithoutDoubtfulPoints(cells);
+    if (cells) unread = columnar::Union(unread, Intersection(withheld, columnar::NullRows(*cells)));
+    const cast::Column cast =
+        input.caster.Cast(cells ? cells : columnar::Nulls(arrow::utf8(), text.num_rows()));
+    unknown[input.name] = cells ? columnar::Union(columnar::Union(unread, FailedRows(cast)),
+                                                  NearlyWanted(input.name, *cells))
+                                : AllRows(text.num_rows());
+    // The cast gives integers at least 32 bits.
+    const ArrayPtr values = columnar::Plain(cast.values);
+    const ArrayPtr narrow = columnar::TryCast(values, type);
+    columns.push_back(narrow ? narrow : values);
+    fields.push_back(arrow::field(input.name, columns.back()->type()));
+  }
+  const auto rows = arrow::RecordBatch::Make(arrow::schema(fields), text.num_rows(), columns);
+  RealCondition::Verdict verdict = condition_.Test(*rows, unknown);
+  if (!malformed.empty()) {
+    const Rows without_text = columnar::Difference(malformed, RowsWithValues(text));
+    verdict.untested = columnar::Difference(verdict.untested, without_text);
+  }
+  const Rows named = SelectIn(text, "_source", [&](std::string_view path) {
+    return std::ranges::any_of(names_,
+                               [&](const std::string& name) { return path.contains(name); });
+  });
+  const Rows others =
+      SelectIn(text, "_run_id", [&](std::string_view id) { return foreign.contains(id); });
+  verdict.untested = columnar::Difference(columnar::Union(verdict.untested, named),
+                                          columnar::Union(verdict.matching, others));
+  verdict.matching = columnar::Difference(verdict.matching, others);
+  verdict.Follow(columnar::Difference(find_keyed(*rows), others));
+  return verdict;
+}
+
+// Withheld cells, and those that a rule may have rejected for their case or their spaces alone.
+Rows QuarantineCondition::NearlyWanted(const std::string& column, const arrow::Array& text) const {
+  const auto [first, last] = condition_.parts().wanted.equal_range(AsciiLower(column));
+  const auto wanted = std::views::values(std::ranges::subrange(first, last));
+  const bool is_text =
+      std::ranges::find(inputs_, column, &Input::name)->caster.stored_type()->id() ==
+      arrow::Type::STRING;
+  std::set<std::string, std::less<>> hashes;
+  for (const std::string& value : wanted) {
+    const std::string plain = AsciiLower(Trim(value));
+    if (std::ranges::contains(wanted, plain)) continue;
+    hashes.insert(table::NameDigest(table::FindSecret(table::Secret::kSalt).value_or("") + plain));
+  }
+  return columnar::SelectBytes(text, [&](std::string_view cell) {
+    if (cell == pipeline::kRedacted || hashes.contains(cell)) return true;
+    return is_text && !std::ranges::contains(wanted, cell) &&
+           std::ranges::any_of(wanted, std::bind_front(EqualsIgnoreAsciiCase, Trim(cell)));
+  });
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,443 @@
+#include "front/tables/table_purge.h"
+
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "contract/personal_data.h"
+#include "formats/datafile/reader.h"
+#include "front/tables/erased_rows.h"
+#include "front/tables/gone_keys.h"
+#include "front/tables/quarantine_condition.h"
+#include "front/tables/quarantines.h"
+#include "front/tables/table_upkeep.h"
+#include "lake/paimon/commit.h"
+#include "lake/paimon/masking.h"
+#include "lake/paimon/table/columns.h"
+#include "lake/paimon/table/runs.h"
+#include "lake/paimon/upkeep/trial_file_system.h"
+#include "run/pass/overwrite_record.h"
+#include "run/plan/record_values.h"
+#include "run/plan/table_owner.h"
+#include "sinks/target/edit_files.h"
+#include "sinks/target/file_store.h"
+#include "support/base/ids.h"
+
+namespace lakepact::app {
+namespace {
+
+using columnar::Rows;
+using RunIds = std::set<std::string, std::less<>>;
+using Verdict = RealCondition::Verdict;
+using Test = std::function<Verdict(const arrow::RecordBatch&)>;
+
+// The condition's values that would name a person in a source's path, as a path may spell them.
+std::vector<std::string> PersonalNames(const RealCondition& condition) {
+  std::vector<std::string> names;
+  for (const auto& [path, value] : condition.parts().wanted) {
+    const bool is_personal = condition.IsMasked(path) || contract::NamesPersonalData(path);
+    if (!contract::LooksPersonal(value) && (!is_personal || value.size() < 6)) continue;
+    names.push_back(value);
+    std::string escaped;
+    for (const char c : value) {
+      escaped +=
+          std::string_view("@ +:/'").contains(c) ? fmt::format("%{:02X}", c) : std::string(1, c);
+    }
+    if (escaped != value) names.push_back(std::move(escaped));
+  }
+  return names;
+}
+
+// The columns of `schema` that have the names and the types of `key`; empty unless all are there.
+std::vector<paimon::DataField> SameColumns(const paimon::TableSchema& schema,
+                                           const std::vector<paimon::DataField>& key) {
+  std::vector<paimon::DataField> same;
+  for (const paimon::DataField& field : key) {
+    const auto own = std::ranges::find(schema.fields, field.name, &paimon::DataField::name);
+    if (own == schema.fields.end() || own->type.root != field.type.root) return {};
+    same.push_back(*own);
+  }
+  return same;
+}
+
+// The keys whose rows go whatever else they hold. The first set is the table's own. Each other has
+// keys that a reader of the table loses, but only those that a selected row has here too, since
+// that shows the columns to mean the same in both.
+class FollowedKeys {
+ public:
+  FollowedKeys(const paimon::Store& store, const paimon::TableSchema& schema,
+               const PurgeOptions& options) {
+    sets_.emplace_back(MemberKey(store, schema));
+    for (const std::shared_ptr<const KeySet>& keys : options.keys_of_readers) {
+      std::vector<paimon::DataField> same = SameColumns(schema, keys->fields());
+      if (same.empty()) continue;
+      sets_.emplace_back(std::move(same));
+      readers_.push_back(keys.get());
+    }
+  }
+
+  const std::vector<KeySet>& sets() const { return sets_; }
+
+  std::vector<int> Columns(const paimon::TableSchema& schema) const {
+    std::set<int> columns;
+    for (const KeySet& keys : sets_) {
+      for (const paimon::DataField& field : keys.fields()) {
+        columns.insert(static_cast<int>(paimon::FindField(schema.fields, field.name).value()));
+      }
+    }
+    return {columns.begin(), columns.end()};
+  }
+
+  // Thread-safe. Until `Settle` it gathers the keys of the selected rows, and then it follows them.
+  void Apply(const arrow::RecordBatch& rows, Verdict& verdict) {
+    if (is_settled_) return verdict.Follow(Find(rows));
+    if (verdict.matching.empty()) return;
+    const std::scoped_lock lock(mutex_);
+    sets_.front().Add(rows, verdict.matching);
+    for (const auto& [keys, reader] : std::views::zip(std::views::drop(sets_, 1), readers_)) {
+      const Rows others = columnar::Difference(verdict.matching, reader->Find(rows));
+      keys.Add(rows, columnar::Difference(verdict.matching, others));
+    }
+  }
+
+  // Returns whether the table may have rows that go for their key alone.
+  bool Settle(const paimon::Store& store, const paimon::TableSchema& schema,
+              const RealCondition& condition) {
+    is_settled_ = true;
+    return KeepGoneKeys(store, schema, condition, sets_.front()) ||
+           !std::ranges::all_of(std::views::drop(sets_, 1), &KeySet::empty);
+  }
+
+  Rows Find(const arrow::RecordBatch& rows) const {
+    Rows found;
+    for (const KeySet& keys : sets_) found = columnar::Union(found, keys.Find(rows));
+    return found;
+  }
+
+  Predicate Widen(Predicate pruning) const {
+    std::vector<Predicate> parts = {std::move(pruning)};
+    for (const KeySet& keys : sets_) {
+      if (!keys.empty()) parts.push_back(keys.Pruning());
+    }
+    return Predicate::Join(Op::kOr, std::move(parts));
+  }
+
+ private:
+  std::vector<KeySet> sets_;
+  std::vector<const KeySet*> readers_;
+  bool is_settled_ = false;
+  std::mutex mutex_;
+};
+
+// One table, and what the purge is to take out of it.
+struct Part {
+  std::string name;
+  paimon::Store store;
+  paimon::TableSchema schema;
+  Test test;
+  bool is_quarantine = false;
+  table::RowSelection selection;
+  std::atomic<bool> has_untested = false;
+  std::unique_ptr<upkeep::Purge> purge;
+};
+
+struct FilesPart {
+  target::Destination place;
+  Test test;
+  PurgedPlace found;
+};
+
+class TablePurge {
+ public:
+  TablePurge(FileSystem& fs, const table::Location& location, const sql::ConditionParts& parts,
+             const PurgeOptions& options, PurgeReport& report, Diagnostics& findings)
+      : location_(location),
+        options_(options),
+        report_(report),
+        findings_(findings),
+        store_(OpenForUpkeep(fs, location)),
+        schema_(store_.LatestSchema().value()),
+        condition_(store_, schema_, FullName(location), parts),
+        erased_(schema_, condition_),
+        names_(PersonalNames(condition_)),
+        keys_(store_, schema_, options),
+        columns_(columnar::Union(erased_.ColumnsToRead(), keys_.Columns(schema_))),
+        in_text_(store_, schema_, condition_, columns_, names_),
+        by_range_(condition_.SelectsByRange()) {}
+
+  std::shared_ptr<const KeySet> KeysToFollow() {
+    if (by_range_) return std::make_shared<KeySet>();
+    SurveyTable();
+    return std::make_shared<KeySet>(keys_.sets().front());
+  }
+
+  // Every row is tested before anything changes. The table goes last, since a purge that is
+  // repeated after an interruption learns the keys from it.
+  void Run() {
+    SurveyTable();
+    SurveyQuarantines();
+    condition_.RequireProvenSalt();
+    if (!options_.dry_run) Remember();
+    for (Part& part : std::views::drop(tables_, 1)) report_.quarantines.push_back(Erase(part));
+    for (FilesPart& part : files_) report_.quarantines.push_back(Erase(part));
+    report_.table = Erase(tables_.front());
+    CleanRecords();
+  }
+
+ private:
+  void Remember() {
+    erased_.Store(store_, options_.purged_with);
+    if (by_range_) return;
+    for (const KeySet& keys : keys_.sets()) erased_.StoreKeys(store_, keys, options_.purged_with);
+  }
+
+  void SurveyTable() {
+    const Test stored = [&](const arrow::RecordBatch& rows) {
+      Verdict verdict = condition_.Test(rows);
+      keys_.Apply(rows, verdict);
+      return verdict;
+    };
+    AddTable(FullName(location_), store_, options_.as_quarantine ? InText({}) : stored,
+             options_.as_quarantine);
+    if (!keys_.Settle(store_, schema_, condition_)) return;
+    Part& part = tables_.front();
+    part.selection.pruning = keys_.Widen(part.selection.pruning);
+    part.purge =
+        std::make_unique<upkeep::Purge>(store_, part.schema, part.selection, condition_.columns());
+  }
+
+  void SurveyQuarantines() {
+    const Quarantines quarantines = ListQuarantines(store_.fs(), location_);
+    for (const QuarantineTable& each : quarantines.tables) {
+      std::vector<table::CommittedRun> runs;
+      if (each.name != FullName(location_) + "_quarantine") {
+        for (table::RunRecord& record : table::RunLog(each.store).All()) {
+          runs.push_back(std::move(record.committed));
+        }
+      }
+      AddTable(each.name, each.store, InText(ForeignRuns(runs)), /*is_quarantine=*/true);
+    }
+    for (const target::Destination& place : quarantines.files) {
+      FilesPart& part =
+          files_.emplace_back(place, InText(ForeignRuns(target::ReadFileRuns(place.path))));
+      part.found = Edit(part, /*dry_run=*/true);
+    }
+  }
+
+  // A row outside the table may be newer than one that a range selects for its age.
+  Test InText(RunIds foreign) const {
+    return [this, foreign = std::move(foreign)](const arrow::RecordBatch& text) {
+      return in_text_.Test(text, foreign, [this](const arrow::RecordBatch& rows) {
+        return by_range_ ? Rows() : keys_.Find(rows);
+      });
+    };
+  }
+
+  // Several contracts may share a quarantine, and the same key may mean another person in each.
+  RunIds ForeignRuns(const std::vector<table::CommittedRun>& runs) const {
+    if (runs.empty()) return {};
+    const auto contract_of = [](const table::CommittedRun& run) {
+      const auto found = run.run.properties.find(kContractKey);
+      return found == run.run.properties.end() ? std::string() : found->second;
+    };
+    std::set<std::string> own_contracts = {""};
+    std::set<std::string> own_runs;
+    for (const table::RunRecord& record : table::RunLog(store_).All()) {
+      own_contracts.insert(contract_of(record.committed));
+      own_runs.insert(record.committed.run.id);
+    }
+    RunIds foreign;
+    for (const table::CommittedRun& run : runs) {
+      if (!own_contracts.contains(contract_of(run)) && !own_runs.contains(run.run.id)) {
+        foreign.insert(run.run.id);
+      }
+    }
+    return foreign;
+  }
+
+  Rows Choose(const Verdict& verdict, bool is_quarantine) {
+    const bool erases_untested = is_quarantine && options_.erase_untested;
+    erased_.Add(verdict, erases_untested);
+    const Rows selected = columnar::Union(verdict.matching, verdict.keyed);
+    return erases_untested ? columnar::Union(selected, verdict.untested) : selected;
+  }
+
+  void AddTable(std::string name, const paimon::Store& store, Test test, bool is_quarantine) {
+    Part& part = tables_.emplace_back(std::move(name), store, store.LatestSchema().value(),
+                                      std::move(test), is_quarantine);
+    paimon::RefuseIfMasking(part.schema);
+    part.selection = {
+        .columns = is_quarantine ? QuarantineCondition::ColumnsOf(part.schema) : columns_,
+        .pruning = is_quarantine ? Predicate() : condition_.pruning(),
+        .matching = [this, &part](const arrow::RecordBatch& rows) {
+          const Verdict verdict = part.test(rows);
+          Rows chosen = Choose(verdict, part.is_quarantine);
+          if (!columnar::Difference(verdict.untested, chosen).empty()) {
+            part.has_untested = true;
+          }
+          return chosen;
+        }};
+    part.purge =
+        std::make_unique<upkeep::Purge>(store, part.schema, part.selection, condition_.columns());
+  }
+
+  PurgedPlace Erase(Part& part) {
+    PurgedPlace place{.name = part.name};
+    const bool is_own = &part == &tables_.front();
+    if (options_.dry_run) {
+      place.result = part.purge->Foresee(findings_);
+    } else {
+      const auto change = [&](CommitReport& commit) {
+        place.result = part.purge->Run(findings_);
+        commit.committed = place.result.committed || !place.result.snapshots.empty() ||
+                           !place.result.snapshots_kept.empty() || !place.result.tags.empty();
+        if (is_own) LearnSalt();
+      };
+      const CommitReport commit = CommitAndPublish(part.store, part.name, change, findings_);
+      const CommitReport before = report_.commit;
+      if (is_own) report_.commit = commit;
+      report_.commit.committed = before.committed || commit.committed;
+      report_.commit.publishing_failed = before.publishing_failed || commit.publishing_failed;
+    }
+    if (part.has_untested) CountUntested(part, place);
+    return place;
+  }
+
+  // Otherwise a later purge could not tell a person who is gone from a wrong salt.
+  void LearnSalt() const {
+    const std::optional<std::string> salt = condition_.LearntSalt();
+    if (!salt) return;
+    paimon::TableSchema next = schema_;
+    ++next.id;
+    next.time_millis = NowMillis();
+    next.options[table::CheckOption(table::Secret::kSalt)] = table::MakeCheck(*salt, store_.root());
+    paimon::StoreIfNext(store_, next);
+  }
+
+  void CountUntested(const Part& part, PurgedPlace& place) {
+    const table::RowSelection untested{
+        .columns = part.selection.columns,
+        .matching = [&](const arrow::RecordBatch& rows) { return part.test(rows).untested; }};
+    Diagnostics unused;
+    const upkeep::PurgeResult left =
+        upkeep::Purge(part.store, part.schema, untested).Foresee(unused);
+    place.rows_unchecked = left.rows;
+    if (left.rows > 0 || !left.snapshots.empty() || !left.tags.empty()) {
+      ReportUntested(place, part.is_quarantine);
+    }
+  }
+
+  PurgedPlace Edit(const FilesPart& part, bool dry_run) {
+    PurgedPlace place{.name = part.place.path};
+    const auto edit = [&](const target::BatchPtr& rows) {
+      const Verdict verdict = part.test(*rows);
+      const Rows chosen = Choose(verdict, /*is_quarantine=*/true);
+      place.result.rows += std::ssize(chosen);
+      place.rows_unchecked += std::ssize(columnar::Difference(verdict.untested, chosen));
+      datafile::Batch batch{.rows = rows};
+      if (!chosen.empty()) batch.Drop(chosen);
+      return batch.rows;
+    };
+    place.result.committed = target::EditFiles(part.place, edit, dry_run) && !dry_run;
+    return place;
+  }
+
+  PurgedPlace Erase(const FilesPart& part) {
+    PurgedPlace place = options_.dry_run ? part.found : Edit(part, /*dry_run=*/false);
+    report_.commit.committed |= place.result.committed;
+    if (place.rows_unchecked > 0) ReportUntested(place, /*is_quarantine=*/true);
+    return place;
+  }
+
+  void ReportUntested(const PurgedPlace& place, bool is_quarantine) {
+    const std::string rows = place.rows_unchecked == 0
+                                 ? "some earlier rows"
+                                 : fmt::format("{} of the rows", place.rows_unchecked);
+    findings_.Add(
+        {.code = codes::kConditionNotApplied,
+         .message = fmt::format(
+             "the condition cannot be applied to {} of {}, which stay: {}", rows, place.name,
+             is_quarantine
+                 ? "they are malformed records, or a value that it reads is withheld, "
+                   "masked, misspelt, ambiguous or not of its column's type"
+                 : "a value that it reads was written under another mask or key, came "
+                   "masked from another table, or may be the number with a point for thousands"),
+         .hint = is_quarantine ? "pass --erase-untested to erase them too"
+                               : "select the rows by another column"});
+  }
+
+  // The digest of a partition could confirm a guess of its name.
+  void CleanRecords() {
+    std::vector<std::string> texts = names_;
+    const std::vector<paimon::DataField> columns = paimon::PartitionFields(schema_);
+    if (!options_.dry_run &&
+        std::ranges::any_of(columns, paimon::IsText, &paimon::DataField::type)) {
+      for (const std::vector<Datum>& partition : tables_.front().purge->EmptiedPartitions()) {
+        texts.push_back(pipeline::DigestPartition(partition, columns));
+      }
+    }
+    for (const Part& part : tables_) {
+      report_.run_records_cleaned += ForgetRecordedValues(part.store, texts, options_.dry_run);
+    }
+    for (const FilesPart& part : files_) {
+      report_.run_records_cleaned += ForgetRecordedValues(part.place.path, texts, options_.dry_run);
+    }
+    report_.commit.committed |= !options_.dry_run && report_.run_records_cleaned > 0;
+  }
+
+  const table::Location& location_;
+  const PurgeOptions& options_;
+  PurgeReport& report_;
+  Diagnostics& findings_;
+  paimon::Store store_;
+  paimon::TableSchema schema_;
+  RealCondition condition_;
+  ErasedRows erased_;
+  std::vector<std::string> names_;
+  FollowedKeys keys_;
+  std::vector<int> columns_;
+  QuarantineCondition in_text_;
+  bool by_range_;
+  // The table comes first.
+  std::deque<Part> tables_;
+  std::deque<FilesPart> files_;
+};
+
+}  // namespace
+
+PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
+                       const PurgeOptions& options, Diagnostics& findings) {
+  upkeep::TrialFileSystem watched(fs, /*pretends=*/false);
+  const table::Location location = Locate(table);
+  PurgeReport report{.commit = {.table = FullName(location)},
+                     .table = {.name = FullName(location)}};
+  const size_t errors = findings.error_count();
+  try {
+    TablePurge(watched, location, condition, options, report, findings).Run();
+  } catch (const Error& error) {
+    if (error.code() != codes::kConditionNotApplied && error.code() != codes::kMaskKey) throw;
+    findings.Add(error.diagnostic());
+  }
+  report.files_deleted = std::ssize(watched.deleted());
+  report.complete =
+      !options.dry_run && !report.commit.publishing_failed && findings.error_count() == errors;
+  return report;
+}
+
+std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& table,
+                                               const sql::ConditionParts& condition) {
+  const table::Location location = Locate(table);
+  const PurgeOptions options{.dry_run = true};
+  PurgeReport report;
+  Diagnostics unused;
+  return TablePurge(fs, location, condition, options, report, unused).KeysToFollow();
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "front/tables/commit_report.h"
+#include "lake/paimon/upkeep/purge.h"
+#include "run/plan/table_ref.h"
+#include "support/sql/condition_parts.h"
+
+namespace lakepact::app {
+
+class KeySet;
+
+struct PurgeOptions {
+  /// Reports what would go, and changes nothing.
+  bool dry_run = false;
+  /// Also erases the quarantined rows that the condition cannot be applied to.
+  bool erase_untested = false;
+  /// The folders of the other tables that the same command purges.
+  std::vector<std::string> purged_with;
+  /// The table is the quarantine of none that is purged, so its malformed records are untested.
+  bool as_quarantine = false;
+  /// The keys that the same command erases from the tables that load from this one.
+  std::vector<std::shared_ptr<const KeySet>> keys_of_readers;
+};
+
+/// Of a table, or of a quarantine's table or files.
+struct PurgedPlace {
+  /// `database.name`, or a path.
+  std::string name;
+  upkeep::PurgeResult result;
+  /// The rows that stay although the condition could not be applied to them.
+  int64_t rows_unchecked = 0;
+};
+
+struct PurgeReport {
+  CommitReport commit;
+  PurgedPlace table;
+  std::vector<PurgedPlace> quarantines;
+  int64_t run_records_cleaned = 0;
+  /// Of all those tables, in both formats.
+  int64_t files_deleted = 0;
+  /// Nothing of the rows can remain.
+  bool complete = false;
+};
+
+/// Erases the rows whose real values meet the condition, from the table and from every quarantine
+/// that it has used. What keeps that from being complete is an error in `findings`.
+PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
+                       const PurgeOptions& options, Diagnostics& findings);
+
+/// The keys that such a purge would take out of the tables that this one loads from. Changes
+/// nothing, and throws Error where that purge would fail.
+std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& table,
+                                               const sql::ConditionParts& condition);
+
+}  // namespace lakepact::app

@@ -1,0 +1,164 @@
+#include "front/tables/table_upkeep.h"
+
+#include <fmt/format.h>
+
+#include "lake/paimon/upkeep/alter.h"
+#include "lake/paimon/upkeep/history.h"
+#include "lake/paimon/upkeep/trial_file_system.h"
+#include "run/pass/quarantine.h"
+#include "schemas/paimon/column_list.h"
+#include "support/base/text.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using Change = std::function<void(const paimon::Store&, CommitReport&)>;
+
+CommitReport ChangeTable(FileSystem& fs, const TableRef& table, Diagnostics& findings,
+                         const Change& change) {
+  const table::Location location = Locate(table);
+  const paimon::Store store = OpenForUpkeep(fs, location);
+  return CommitAndPublish(
+      store, FullName(location), [&](CommitReport& report) { change(store, report); }, findings);
+}
+
+paimon::DataField ParseColumn(std::string_view text) {
+  std::vector<paimon::DataField> fields = paimon::ParseColumnList(text);
+  if (fields.size() == 1) return std::move(fields.front());
+  throw Error(codes::kInvalidArgument, fmt::format("\"{}\" is more than one column", text),
+              "repeat the option for each");
+}
+
+// A path such as `stops[].berth` needs no quotes.
+paimon::DataField ParseAddedColumn(std::string_view text) {
+  text = Trim(text);
+  const std::string_view path = text.substr(0, text.find_first_of(" \t"));
+  const bool is_bare_path = path.contains('.') && path.find_first_of("`\"") == path.npos;
+  return ParseColumn(is_bare_path ? fmt::format("`{}`{}", path, text.substr(path.size()))
+                                  : std::string(text));
+}
+
+upkeep::Alteration Parse(const AlterRequest& request) {
+  upkeep::Alteration alteration{.set = request.set,
+                                .unset = request.unset,
+                                .renamed = request.rename,
+                                .dropped = request.drop,
+                                .made_nullable = request.drop_not_null};
+  for (const std::string& text : request.add) alteration.added.push_back(ParseAddedColumn(text));
+  for (const auto& [path, type] : request.widen) {
+    alteration.widened[path] = ParseColumn("column " + type).type;
+  }
+  return alteration;
+}
+
+upkeep::Alteration ForQuarantine(const AlterRequest& request, const paimon::TableSchema& schema) {
+  const auto has = [&](const std::string& column) {
+    return paimon::FindField(schema.fields, pipeline::QuarantineName(column)).has_value();
+  };
+  upkeep::Alteration alteration;
+  for (const auto& [from, to] : request.rename) {
+    if (has(from))
+      alteration.renamed[pipeline::QuarantineName(from)] = pipeline::QuarantineName(to);
+  }
+  for (const std::string& column : request.drop) {
+    if (has(column)) alteration.dropped.push_back(pipeline::QuarantineName(column));
+  }
+  return alteration;
+}
+
+void AlterQuarantine(FileSystem& fs, const TableRef& table, const AlterRequest& request,
+                     Diagnostics& findings) {
+  if (request.rename.empty() && request.drop.empty()) return;
+  const std::optional<paimon::Store> store = FindQuarantine(fs, Locate(table));
+  if (!store) return;
+  const std::string name = FullName(Locate(table)) + "_quarantine";
+  try {
+    const upkeep::Alteration alteration = ForQuarantine(request, store->LatestSchema().value());
+    CommitAndPublish(
+        *store, name, [&](CommitReport&) { upkeep::Alter(*store, alteration, findings); },
+        findings);
+  } catch (const Error& error) {
+    findings.Add({.code = error.code(),
+                  .severity = Severity::kWarning,
+                  .message = fmt::format("the quarantine did not follow: {}", error.what()),
+                  .hint = fmt::format("change it with: lakepact table alter {}", name)});
+  }
+}
+
+}  // namespace
+
+paimon::Store OpenForUpkeep(FileSystem& fs, const table::Location& location) {
+  return {fs, io::Absolute(OpenTable(fs, location).root())};
+}
+
+std::optional<paimon::Store> FindQuarantine(FileSystem& fs, const table::Location& location) {
+  paimon::Store store(fs, OpenForUpkeep(fs, location).root() + "_quarantine");
+  const std::optional<paimon::TableSchema> schema = store.LatestSchema();
+  if (!schema || !paimon::FindField(schema->fields, "_errors")) return std::nullopt;
+  return store;
+}
+
+CommitReport AlterTable(FileSystem& fs, const TableRef& table, const AlterRequest& request,
+                        Diagnostics& findings) {
+  const upkeep::Alteration alteration = Parse(request);
+  return ChangeTable(fs, table, findings, [&](const paimon::Store& store, CommitReport& report) {
+    const std::optional<int64_t> id = upkeep::Alter(store, alteration, findings);
+    report.committed = id.has_value();
+    report.counts = {{"schema_id", id.value_or(store.LatestSchema().value().id)}};
+    AlterQuarantine(fs, table, request, findings);
+  });
+}
+
+std::vector<paimon::Tag> ListTags(FileSystem& fs, const TableRef& table) {
+  return upkeep::ListUserTags(OpenTable(fs, table));
+}
+
+CommitReport TagTable(FileSystem& fs, const TableRef& table, const std::string& name,
+                      const paimon::Version& version, Diagnostics& findings) {
+  return ChangeTable(fs, table, findings, [&](const paimon::Store& store, CommitReport& report) {
+    const upkeep::TagChange change = upkeep::AddTag(store, name, version);
+    report.committed = change.changed;
+    report.snapshot_id = change.snapshot_id;
+  });
+}
+
+CommitReport UntagTable(FileSystem& fs, const TableRef& table, const std::string& name,
+                        Diagnostics& findings) {
+  return ChangeTable(fs, table, findings, [&](const paimon::Store& store, CommitReport& report) {
+    report.snapshot_id = upkeep::RemoveTag(store, name).snapshot_id;
+    report.committed = true;
+  });
+}
+
+CommitReport RollBackTable(FileSystem& fs, const TableRef& table, const paimon::Version& version,
+                           Diagnostics& findings) {
+  return ChangeTable(fs, table, findings, [&](const paimon::Store& store, CommitReport& report) {
+    const upkeep::RollbackResult result = upkeep::Rollback(store, version);
+    report.committed = result.snapshot_id.has_value();
+    report.snapshot_id = result.snapshot_id;
+    report.counts = {{"restored_snapshot_id", result.restored_snapshot_id},
+                     {"files_removed", result.files_removed},
+                     {"files_restored", result.files_restored}};
+  });
+}
+
+ExpireReport ExpireTable(FileSystem& fs, const TableRef& table,
+                         const upkeep::ExpireOptions& options, bool dry_run,
+                         Diagnostics& findings) {
+  upkeep::TrialFileSystem trial(fs, dry_run);
+  ExpireReport expiry;
+  expiry.commit = ChangeTable(trial, table, findings, [&](const auto& store, CommitReport& report) {
+    expiry.result = upkeep::Expire(store, options, findings);
+    report.committed = !dry_run && !trial.deleted().empty();
+  });
+  expiry.files = trial.deleted();
+  if (dry_run) {
+    // The version that it names was never written.
+    expiry.commit.published = false;
+    expiry.commit.iceberg_metadata.reset();
+  }
+  return expiry;
+}
+
+}  // namespace lakepact::app

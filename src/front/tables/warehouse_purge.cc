@@ -1,0 +1,193 @@
+#include "front/tables/warehouse_purge.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "front/tables/key_set.h"
+#include "front/tables/quarantines.h"
+#include "front/tables/real_condition.h"
+#include "front/tables/table_upkeep.h"
+#include "lake/paimon/table/intake.h"
+#include "support/base/text.h"
+
+namespace lakepact::app {
+namespace {
+
+bool HasColumns(const paimon::TableSchema& schema, const std::set<std::string>& columns) {
+  return std::ranges::all_of(columns, [&](const std::string& column) {
+    return std::ranges::any_of(schema.fields, [&](const paimon::DataField& field) {
+      return EqualsIgnoreAsciiCase(field.name, column);
+    });
+  });
+}
+
+class Planner {
+ public:
+  Planner(FileSystem& fs, std::set<std::string> columns) : fs_(fs), columns_(std::move(columns)) {}
+
+  // One that cannot be read is tried, so that the report says why.
+  void Add(const table::Location& location) {
+    const std::string name = FullName(location);
+    try {
+      const paimon::Store store = OpenForUpkeep(fs_, location);
+      const paimon::TableSchema schema = store.LatestSchema().value();
+      if (!HasColumns(schema, columns_)) return skipped.push_back(name);
+      if (IsQuarantine(schema)) return quarantines.push_back(name);
+      names_[roots.emplace_back(EscapeInvalidUtf8(store.root()))] = name;
+      if (!schema.primary_keys.empty()) keyed.push_back(name);
+      for (const table::PastIntake& run : table::ReadIntakeHistory(store).runs) {
+        sources_[name].insert(run.intake.table.location);
+      }
+    } catch (const Error& error) {
+      if (error.code() == codes::kCancelled) throw;
+    }
+    tables.push_back(name);
+  }
+
+  // The tables of the purge that `name` loads from, directly or through others.
+  std::set<std::string> Upstream(const std::string& name) {
+    std::set<std::string> found;
+    for (std::vector<std::string> open = {name}; !open.empty();) {
+      const std::string reader = std::move(open.back());
+      open.pop_back();
+      for (const std::string& root : sources_[reader]) {
+        const auto source = names_.find(root);
+        if (source == names_.end() || source->second == name) continue;
+        if (found.insert(source->second).second) open.push_back(source->second);
+      }
+    }
+    return found;
+  }
+
+  std::vector<std::string> tables;
+  std::vector<std::string> keyed;
+  std::vector<std::string> roots;
+  std::vector<std::string> quarantines;
+  std::vector<std::string> skipped;
+
+ private:
+  FileSystem& fs_;
+  std::set<std::string> columns_;
+  std::map<std::string, std::string> names_;
+  std::map<std::string, std::set<std::string>> sources_;
+};
+
+using KeysByTable = std::map<std::string, std::vector<std::shared_ptr<const KeySet>>>;
+
+// For each table, the keys that its readers lose. A reader's failure shows in its own purge.
+KeysByTable FindKeysOfReaders(FileSystem& fs, const std::string& warehouse,
+                              const sql::ConditionParts& condition, Planner& plan) {
+  KeysByTable keys;
+  for (const std::string& reader : plan.keyed) {
+    const std::set<std::string> sources = plan.Upstream(reader);
+    if (sources.empty()) continue;
+    try {
+      const auto gone = FindKeysToFollow(fs, {reader, warehouse}, condition);
+      for (const std::string& source : sources) keys[source].push_back(gone);
+    } catch (const Error& error) {
+      if (error.code() == codes::kCancelled) throw;
+    }
+  }
+  return keys;
+}
+
+WarehousePurge::Table PurgeOne(FileSystem& fs, const TableRef& table,
+                               const sql::ConditionParts& condition, const PurgeOptions& options) {
+  WarehousePurge::Table done{
+      .report = {.commit = {.table = table.name}, .table = {.name = table.name}}};
+  try {
+    done.report = PurgeTable(fs, table, condition, options, done.findings);
+  } catch (const Error& error) {
+    if (error.code() == codes::kCancelled) throw;
+    Diagnostic failure = error.diagnostic();
+    failure.message = fmt::format("{}: {}", table.name, failure.message);
+    done.findings.Add(std::move(failure));
+  }
+  return done;
+}
+
+// A condition that cannot be applied fails again, so no reader waits for that.
+bool MustBeRepeated(const WarehousePurge::Table& table,
+                    const std::vector<std::shared_ptr<const KeySet>>& keys_of_readers) {
+  return !std::ranges::all_of(keys_of_readers, &KeySet::empty) &&
+         std::ranges::any_of(table.findings.all(), [](const Diagnostic& finding) {
+           return finding.severity == Severity::kError &&
+                  finding.code != codes::kConditionNotApplied;
+         });
+}
+
+WarehousePurge::Table Postponed(const std::string& name, const std::string& source) {
+  WarehousePurge::Table table{.report = {.commit = {.table = name}, .table = {.name = name}}};
+  table.findings.Add(
+      {.code = codes::kPurgeIncomplete,
+       .message = fmt::format(
+           "{} is not purged yet, since only its rows tell which keys must leave {}", name, source),
+       .hint = fmt::format("remove what stops the purge of {}, and repeat the command", source)});
+  return table;
+}
+
+// A table that could not be purged has reported on none of its quarantines.
+std::set<std::string> FollowedQuarantines(const WarehousePurge& purge) {
+  std::set<std::string> names;
+  for (const WarehousePurge::Table& table : purge.tables) {
+    names.insert(table.report.commit.table + "_quarantine");
+    for (const PurgedPlace& place : table.report.quarantines) names.insert(place.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+WarehousePurge PurgeAllTables(FileSystem& fs, const std::string& warehouse,
+                              const sql::ConditionParts& condition, PurgeOptions options,
+                              Diagnostics& findings) {
+  const std::set<std::string> columns = condition.Columns();
+  if (columns.empty() || condition.has_wildcard) {
+    throw Error(codes::kInvalidArgument, "with --all-tables, the condition must name its columns",
+                "write it such as: customer_id = 42");
+  }
+  Planner plan(fs, columns);
+  for (const table::Location& location : ListTables(fs, warehouse)) plan.Add(location);
+  options.purged_with = plan.roots;
+  WarehousePurge purge;
+  KeysByTable keys = FindKeysOfReaders(fs, warehouse, condition, plan);
+  // A purge that is repeated learns the keys from the readers, so those go after their sources.
+  std::ranges::stable_sort(plan.tables, {},
+                           [&](const auto& name) { return plan.Upstream(name).size(); });
+  std::set<std::string> unfinished;
+  for (const std::string& name : plan.tables) {
+    const std::set<std::string> sources = plan.Upstream(name);
+    const auto awaited = std::ranges::find_first_of(sources, unfinished);
+    if (awaited != sources.end() && std::ranges::contains(plan.keyed, name)) {
+      purge.tables.push_back(Postponed(name, *awaited));
+      continue;
+    }
+    options.keys_of_readers = keys[name];
+    const auto& done =
+        purge.tables.emplace_back(PurgeOne(fs, {name, warehouse}, condition, options));
+    if (!options.dry_run && MustBeRepeated(done, keys[name])) unfinished.insert(name);
+  }
+  options.keys_of_readers.clear();
+  const std::set<std::string> followed = FollowedQuarantines(purge);
+  options.as_quarantine = true;
+  for (const std::string& name : plan.quarantines) {
+    if (followed.contains(name)) continue;
+    purge.tables.push_back(PurgeOne(fs, {name, warehouse}, condition, options));
+  }
+  purge.skipped = std::move(plan.skipped);
+  std::erase_if(purge.skipped, [&](const std::string& name) { return followed.contains(name); });
+  if (purge.tables.empty()) {
+    findings.Add(
+        {.code = codes::kConditionNotApplied,
+         .message =
+             fmt::format("no table of the warehouse has the columns {}", fmt::join(columns, ", ")),
+         .hint = "lakepact table list shows the tables, and --warehouse names their folder"});
+  }
+  return purge;
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,291 @@
+#include "lake/catalogs/glue.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <utility>
+
+#include "lake/catalogs/http.h"
+#include "schemas/iceberg/json.h"
+#include "schemas/paimon/options.h"
+#include "support/base/text.h"
+#include "support/base/unicode.h"
+#include "support/cloud/aws.h"
+
+namespace lakepact::catalog {
+namespace {
+
+using iceberg::JsonObject;
+
+constexpr std::string_view kPrefix = "metadata.iceberg.glue.";
+constexpr auto kNames =
+    std::to_array<std::string_view>({"id", "region", "endpoint", "skip-archive"});
+/// The members of a table that an update would erase if it did not send them back.
+constexpr std::array kKeptMembers = {"Description", "Owner", "Retention", "StorageDescriptor"};
+constexpr size_t kMaxCommentBytes = 255;
+constexpr int kMaxRounds = 20;
+/// Of writes that Glue accepts and then does not show.
+constexpr int kMaxUnseenWrites = 3;
+/// Of one request. Few, since the next commit catches up.
+constexpr int kMaxAttempts = 4;
+
+constexpr std::string_view kNotFound = "EntityNotFoundException";
+constexpr std::string_view kExists = "AlreadyExistsException";
+constexpr std::string_view kChanged = "ConcurrentModificationException";
+
+struct GlueOptions {
+  std::string catalog_id;
+  std::string region;
+  std::string endpoint;
+  bool skip_archive = true;
+  std::chrono::milliseconds timeout{};
+};
+
+GlueOptions ParseOptions(const Settings& settings) {
+  const paimon::Options& options = settings.options;
+  for (const auto& [key, value] : options) {
+    if (!key.starts_with(kPrefix)) continue;
+    const std::string_view name = std::string_view(key).substr(kPrefix.size());
+    if (std::ranges::contains(kNames, name)) continue;
+    throw Error(codes::kUnsupported, fmt::format("the option {:?} is not supported", key),
+                SuggestOneOf(name, kNames));
+  }
+  const auto key = [](std::string_view name) { return fmt::format("{}{}", kPrefix, name); };
+  const auto value = [&](std::string_view name) {
+    return paimon::FindOption(options, key(name)).value_or("");
+  };
+  GlueOptions parsed{.catalog_id = value("id"),
+                     .region = value("region"),
+                     .endpoint = value("endpoint"),
+                     .skip_archive = paimon::BoolOption(options, key("skip-archive"), true),
+                     .timeout = settings.timeout};
+  // The region becomes part of a host name.
+  if (parsed.region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") !=
+      std::string::npos) {
+    paimon::RejectOption(options, key("region"), "an AWS region");
+  }
+  if (!parsed.endpoint.empty() && !parsed.endpoint.starts_with("http://") &&
+      !parsed.endpoint.starts_with("https://")) {
+    paimon::RejectOption(options, key("endpoint"), "an http:// or https:// address");
+  }
+  return parsed;
+}
+
+/// Each region has a catalog of its own, so a default would put the entry where nobody looks.
+std::string ChooseRegion(const GlueOptions& options) {
+  std::string region = options.region.empty() ? cloud::FindAwsRegion() : options.region;
+  if (!region.empty()) return region;
+  throw Error(codes::kInvalidArgument, "no region is set for AWS Glue",
+              fmt::format("set AWS_REGION, or the table option {}region", kPrefix));
+}
+
+/// Glue takes one short line.
+std::string Comment(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+  size_t size = std::min(text.size(), kMaxCommentBytes);
+  while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;
+  text.resize(size);
+  return text;
+}
+
+/// Null if there is none.
+const Json& Member(const Json& object, const char* key) {
+  static const Json kNull;
+  return object.contains(key) ? object.at(key) : kNull;
+}
+
+std::string Text(const Json& object, const char* key) {
+  const Json& member = Member(object, key);
+  return member.is_string() ? member.get<std::string>() : "";
+}
+
+/// What was added to a column in Glue, such as a comment, stays with its field id.
+Json Columns(const iceberg::TableMetadata& view, const Json& held) {
+  Json columns = Json::array();
+  for (const iceberg::Field& field : view.FindSchema(view.current_schema_id)->columns()) {
+    const std::string id = std::to_string(field.id);
+    const auto old = std::find_if(held.begin(), held.end(), [&](const Json& each) {
+      return Text(Member(each, "Parameters"), "iceberg.field.id") == id;
+    });
+    Json column = old == held.end() ? Json::object() : *old;
+    // Glue lowers the names that it stores.
+    if (LowerCodePoints(Text(column, "Name")) != LowerCodePoints(field.name)) {
+      column["Name"] = field.name;
+    }
+    column["Type"] = HiveType(field.type);
+    if (field.doc && !field.doc->empty()) column["Comment"] = Comment(*field.doc);
+    Json& parameters = column["Parameters"];
+    parameters["iceberg.field.id"] = id;
+    parameters["iceberg.field.optional"] = field.required ? "false" : "true";
+    parameters["iceberg.field.current"] = "true";
+    columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+/// The `TableInput` that shows `version`, and keeps all else of `entry`, which may be empty.
+Json TableInput(const std::string& name, const Json& entry, const Version& version) {
+  Json input = {{"Name", name}, {"TableType", "EXTERNAL_TABLE"}};
+  for (const char* key : kKeptMembers) {
+    if (!Member(entry, key).is_null()) input[key] = entry.at(key);
+  }
+  auto parameters = JsonObject(entry).OptionalStringMap("Parameters");
+  PointTo(version, parameters);
+  input["Parameters"] = parameters;
+  Json& descriptor = input["StorageDescriptor"];
+  descriptor["Location"] = version.metadata.location;
+  descriptor["Columns"] = Columns(version.metadata, Member(descriptor, "Columns"));
+  return input;
+}
+
+std::string PointerOf(const Json& entry) {
+  return Text(Member(entry, "Parameters"), "metadata_location");
+}
+
+bool Shows(const Json& entry, const Json& input) {
+  return JsonObject(entry).OptionalStringMap("Parameters") ==
+             JsonObject(input).OptionalStringMap("Parameters") &&
+         Member(entry, "StorageDescriptor") == input.at("StorageDescriptor");
+}
+
+/// Makes one entry show one view. Each round starts by reading the entry, which also tells what
+/// became of a write whose reply was lost.
+class Registration {
+ public:
+  Registration(const GlueOptions& options, const View& view)
+      : options_(options),
+        region_(ChooseRegion(options)),
+        view_(view),
+        database_(AsciiLower(view.database)),
+        table_(AsciiLower(view.table)) {}
+
+  void Run() {
+    for (int round = 0; round < kMaxRounds; ++round) {
+      if (Round()) return;
+      PauseBeforeRetry(round);
+    }
+    throw Error(codes::kConflict,
+                fmt::format("another writer keeps changing {}.{} in AWS Glue", database_, table_));
+  }
+
+ private:
+  /// Whether the entry is up to date.
+  bool Round() {
+    const std::optional<Json> entry = Get();
+    const Version version = view_.newest();
+    if (!entry) return Create(TableInput(table_, Json::object(), version)) && Confirm(version, "");
+
+    const std::string pointer = PointerOf(*entry);
+    const std::string folder = Text(Member(*entry, "StorageDescriptor"), "Location");
+    if (!IsOwnEntry(pointer, folder, version)) {
+      ThrowForeignEntry(view_, Printable(pointer.empty() ? folder : pointer));
+    }
+    const Json input = TableInput(table_, *entry, version);
+    if (Shows(*entry, input)) return true;
+    return Update(input, Text(*entry, "VersionId")) && Confirm(version, pointer);
+  }
+
+  /// Glue's reply to a write is empty, so this reads the entry back. If that has moved elsewhere,
+  /// the next round looks at where. `before` is where it pointed until the write.
+  bool Confirm(const Version& written, const std::string& before) {
+    const std::string pointer = PointerOf(Get().value_or(Json::object()));
+    if (pointer == written.location) return true;
+    if (pointer != before || ++unseen_writes_ < kMaxUnseenWrites) return false;
+    throw Error(codes::kIo,
+                fmt::format("AWS Glue accepted {} for {}.{}, but then shows {}", written.location,
+                            database_, table_, pointer.empty() ? "no entry" : Printable(pointer)),
+                "check that the endpoint is Glue's, and that no job resets the entry");
+  }
+
+  std::optional<Json> Get() const {
+    const cloud::AwsJsonReply reply =
+        Call("GetTable", {{"DatabaseName", database_}, {"Name", table_}}, {kNotFound});
+    if (!reply.error_type.empty()) return std::nullopt;
+    try {
+      Json table = Member(iceberg::ParseJson(reply.body), "Table");
+      if (table.is_object()) return table;
+    } catch (const Error& error) {
+      if (error.code() != codes::kCorrupt) throw;
+    }
+    throw Error(codes::kIo, "the reply to GetTable is not one of AWS Glue");
+  }
+
+  bool Create(const Json& input) {
+    const std::string error = Write("CreateTable", {{"TableInput", input}});
+    if (error == kNotFound) {
+      Call("CreateDatabase", {{"DatabaseInput", {{"Name", database_}}}}, {kExists, kChanged});
+    }
+    return error.empty();
+  }
+
+  bool Update(const Json& input, const std::string& version_id) {
+    if (version_id.empty()) {
+      throw Error(codes::kUnsupported,
+                  fmt::format("AWS Glue gives no VersionId for {}.{}, so an update could undo "
+                              "another writer's",
+                              database_, table_));
+    }
+    const Json request = {
+        {"TableInput", input}, {"VersionId", version_id}, {"SkipArchive", options_.skip_archive}};
+    return Write("UpdateTable", request).empty();
+  }
+
+  /// Empty on success; otherwise the reason to look again.
+  std::string Write(std::string_view operation, Json request) {
+    if (failure_) throw Error(*failure_);
+    request["DatabaseName"] = database_;
+    try {
+      return Call(operation, std::move(request), {kNotFound, kExists, kChanged}).error_type;
+    } catch (const Error& error) {
+      if (error.code() != codes::kIo) throw;
+      failure_ = error.diagnostic();
+      return error.what();
+    }
+  }
+
+  /// Throws Error with kIo for an error that is not `expected`.
+  cloud::AwsJsonReply Call(std::string_view operation, Json request,
+                           std::initializer_list<std::string_view> expected) const {
+    if (!options_.catalog_id.empty()) request["CatalogId"] = options_.catalog_id;
+    cloud::AwsJsonReply reply = cloud::CallAws({.service = "glue",
+                                                .target = fmt::format("AWSGlue.{}", operation),
+                                                .body = iceberg::DumpJson(request),
+                                                .region = region_,
+                                                .endpoint = options_.endpoint,
+                                                .timeout = options_.timeout,
+                                                .max_attempts = kMaxAttempts});
+    if (reply.status == 200 || std::ranges::contains(expected, reply.error_type)) return reply;
+    throw Error(codes::kIo, Printable(fmt::format("AWS Glue refused {} for {}.{}: HTTP {} {}: {}",
+                                                  operation, database_, table_, reply.status,
+                                                  reply.error_type, reply.error_message)));
+  }
+
+  const GlueOptions& options_;
+  std::string region_;
+  const View& view_;
+  std::string database_;
+  std::string table_;
+  /// Of a write that may have landed all the same. It is thrown if the entry is still behind.
+  std::optional<Diagnostic> failure_;
+  int unseen_writes_ = 0;
+};
+
+class Glue final : public Catalog {
+ public:
+  explicit Glue(GlueOptions options) : options_(std::move(options)) {}
+
+  void Register(const View& view) override { Registration(options_, view).Run(); }
+
+ private:
+  GlueOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Catalog> OpenGlue(const Settings& settings) {
+  return std::make_unique<Glue>(ParseOptions(settings));
+}
+
+}  // namespace lakepact::catalog

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "lake/paimon/data/data_files.h"
+#include "lake/paimon/lsm/key_range.h"
+#include "lake/paimon/lsm/masks.h"
+
+namespace lakepact::lsm {
+
+/// The rows that lose to another version of their key, where at least one of the two lies in
+/// `probes`. All files are of one bucket, and `probes` ascend by their first key.
+///
+/// The keys of `probes` are merged and held in memory a stretch at a time, so they should be the
+/// smaller side. The row groups of `targets` that a stretch can reach are searched for its keys on
+/// `workers` threads.
+Masks FindSuperseded(const paimon::DataFiles& data, const Layout& layout, const KeyedFiles& probes,
+                     const KeyedFiles& targets, int workers);
+
+}  // namespace lakepact::lsm

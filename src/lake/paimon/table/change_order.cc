@@ -1,0 +1,161 @@
+#include "lake/paimon/table/change_order.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <utility>
+
+#include "lake/paimon/buckets.h"
+#include "lake/paimon/table/columns.h"
+#include "lake/paimon/table/text_order.h"
+#include "support/columnar/values.h"
+
+namespace lakepact::table {
+namespace {
+
+std::optional<TextOrder> SpelledAt(const arrow::Array& values, int64_t row) {
+  if (values.IsNull(row)) return std::nullopt;
+  return TextOrder::Parse(std::get<std::string>(columnar::DatumAt(values, row)));
+}
+
+std::string TakeOption(paimon::Options& options, const char* key) {
+  auto node = options.extract(key);
+  return node ? std::move(node.mapped()) : std::string();
+}
+
+}  // namespace
+
+std::vector<std::string> OrderColumns(const paimon::Options& options) {
+  std::vector<std::string> names = paimon::ListOption(options, kSequenceField);
+  names.append_range(SpelledOrderColumns(options));
+  return names;
+}
+
+std::vector<std::string> SpelledOrderColumns(const paimon::Options& options) {
+  std::vector<std::string> names = paimon::ListOption(options, kOrderBy);
+  for (const std::string& native : paimon::ListOption(options, kSequenceField))
+    std::erase(names, native);
+  return names;
+}
+
+std::string SettleOrder(Definition& definition, const std::optional<paimon::TableSchema>& stored) {
+  if ((stored ? stored->primary_keys : definition.primary_keys).empty()) return "";
+  paimon::Options& options = definition.options;
+  const bool takes_native =
+      stored ? stored->options.contains(kSequenceField)
+             : !paimon::IsCrossPartition(definition.primary_keys, definition.partition_keys);
+  std::string wanted = TakeOption(options, kOrderBy);
+  if (wanted.empty() && !takes_native) wanted = TakeOption(options, kSequenceField);
+  if (wanted.empty()) wanted = definition.order_by;
+  if (stored || wanted.empty()) return wanted;
+  if (std::ranges::contains(OrderColumns(options), wanted)) return "";
+  const std::optional<size_t> column = paimon::FindField(definition.fields, wanted);
+  const bool is_native = takes_native && !options.contains(kSequenceField) && column &&
+                         !paimon::IsText(definition.fields[*column].type);
+  options[is_native ? kSequenceField : kOrderBy] = wanted;
+  return "";
+}
+
+bool AddOrder(const std::string& columns, const Location& location, paimon::TableSchema& schema) {
+  const std::vector<std::string> known = OrderColumns(schema.options);
+  const auto is_known = [&](const std::string& name) { return std::ranges::contains(known, name); };
+  if (std::ranges::all_of(paimon::ListOption({{kOrderBy, columns}}, kOrderBy), is_known))
+    return false;
+  if (schema.options.try_emplace(kOrderBy, columns).second) return true;
+  const std::string table = fmt::format("{}.{}", location.database, location.name);
+  throw Error(
+      codes::kSchemaMismatch,
+      fmt::format("{} orders its changes by {}, not by {}", table, fmt::join(known, ", "), columns),
+      fmt::format("to change that, run: lakepact table alter {} --set {}={}", table, kOrderBy,
+                  columns));
+}
+
+ChangeOrder::ChangeOrder(const paimon::TableSchema& schema, const std::string& extra) {
+  const size_t native = paimon::ListOption(schema.options, kSequenceField).size();
+  std::vector<std::string> names = OrderColumns(schema.options);
+  const size_t reversed = paimon::ChoiceOption(schema.options, "sequence.field.sort-order",
+                                               {"ascending", "descending"}) == "descending"
+                              ? (native > 0 ? native : names.size())
+                              : 0;
+  if (!extra.empty() && !std::ranges::contains(names, extra)) names.push_back(extra);
+  indexes_ = ColumnIndexes(schema.fields, names, "ordering column");
+  for (size_t i = 0; i < names.size(); ++i) {
+    const paimon::DataType& type = schema.fields[indexes_[i]].type;
+    if (paimon::IsNested(type)) {
+      throw Error(codes::kInvalidArgument,
+                  fmt::format("\"{}\" is nested, so it cannot order changes", names[i]));
+    }
+    columns_.push_back({names[i], paimon::IsText(type), i < native, i < reversed});
+  }
+}
+
+std::vector<std::string> ChangeOrder::names() const {
+  std::vector<std::string> names(columns_.size());
+  std::ranges::transform(columns_, names.begin(), &Column::name);
+  return names;
+}
+
+bool ChangeOrder::has_text() const { return std::ranges::any_of(columns_, &Column::is_text); }
+
+bool ChangeOrder::is_native() const {
+  return !has_text() && std::ranges::all_of(columns_, &Column::is_native);
+}
+
+ChangeOrder::Values ChangeOrder::ValuesOf(const arrow::RecordBatch& rows) const {
+  Values values;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    values.plain.emplace_back(rows, lsm::RowOrder{.version_columns = {indexes_[i]},
+                                                  .descending = columns_[i].descending});
+    values.arrays.push_back(rows.column(indexes_[i]));
+  }
+  return values;
+}
+
+std::weak_ordering ChangeOrder::Compare(const Values& a, int64_t a_row, const Values& b,
+                                        int64_t b_row) const {
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const Column& column = columns_[i];
+    const std::strong_ordering stored = a.plain[i].Compare(a_row, b.plain[i], b_row);
+    if (std::is_eq(stored)) continue;
+    if (!column.is_text) return stored;
+    const std::optional<TextOrder> left = SpelledAt(*a.arrays[i], a_row);
+    const std::optional<TextOrder> right = SpelledAt(*b.arrays[i], b_row);
+    const std::partial_ordering spelled =
+        left && right ? *left <=> *right : std::partial_ordering::unordered;
+    if (std::is_lt(spelled) || std::is_gt(spelled)) {
+      return std::is_lt(spelled) != column.descending ? std::weak_ordering::less
+                                                      : std::weak_ordering::greater;
+    }
+    if (column.is_native) return stored;
+    if (left.has_value() != right.has_value()) return left.has_value() <=> right.has_value();
+    if (left && spelled == std::partial_ordering::unordered) {
+      throw Error(codes::kChangeOrder,
+                  fmt::format("\"{}\" orders the changes to a key, but holds a number in one of "
+                              "them and a date in another",
+                              column.name),
+                  "spell it one way, and declare it as a number or a timestamp");
+    }
+  }
+  return std::weak_ordering::equivalent;
+}
+
+void ChangeOrder::RequireVisible(const Values& rows, int64_t row, const Values& stored,
+                                 int64_t stored_row) const {
+  for (size_t i = 0; i < columns_.size() && columns_[i].is_native; ++i) {
+    const std::strong_ordering order = rows.plain[i].Compare(row, stored.plain[i], stored_row);
+    if (std::is_gt(order)) return;
+    if (std::is_eq(order)) continue;
+    throw Error(
+        codes::kChangeOrder,
+        fmt::format("the table's sequence.field compares \"{}\" as text, by which a newer change "
+                    "would lose to the stored row",
+                    columns_[i].name),
+        fmt::format(
+            "run `lakepact table alter` with --unset {} --set {}={}, and then this command again",
+            kSequenceField, kOrderBy, fmt::join(names(), ",")));
+  }
+}
+
+}  // namespace lakepact::table

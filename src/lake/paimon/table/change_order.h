@@ -1,0 +1,88 @@
+#pragma once
+
+// The columns that say which of two changes to a key is the newer. Paimon's readers apply
+// `sequence.field`. It cannot be added to a table that has rows, does not work across partitions
+// and compares text as bytes, so in those cases `lakepact.order-by` names the columns, and a write
+// leaves out the changes that lose.
+
+#include <arrow/type_fwd.h>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lake/paimon/lsm/keys.h"
+#include "lake/paimon/table/table.h"
+#include "schemas/paimon/schema.h"
+
+namespace lakepact::table {
+
+inline constexpr const char* kSequenceField = "sequence.field";
+inline constexpr const char* kOrderBy = "lakepact.order-by";
+/// Names the operation column of the last run that had one.
+inline constexpr const char* kOpColumn = "lakepact.op-column";
+
+/// The table option that says that the last column of the primary key starts a member's version.
+inline constexpr const char* kHistoryOption = "lakepact.scd2";
+
+/// Those of `sequence.field`, and then those of `lakepact.order-by`.
+std::vector<std::string> OrderColumns(const paimon::Options& options);
+
+/// Those of `lakepact.order-by` alone, whose text must spell a number or an instant.
+std::vector<std::string> SpelledOrderColumns(const paimon::Options& options);
+
+/// Puts the order that `definition` asks for under the option that suits the table. For a new table
+/// that is in the definition's options. For a `stored` one it is taken out of them and returned.
+std::string SettleOrder(Definition& definition, const std::optional<paimon::TableSchema>& stored);
+
+/// Makes an existing key table order by `columns`, a list. False if it does already. Throws Error
+/// with kSchemaMismatch if it orders by others.
+bool AddOrder(const std::string& columns, const Location& location, paimon::TableSchema& schema);
+
+/// Compares the versioned rows (see `lsm::Layout`) of one key.
+class ChangeOrder {
+ public:
+  /// The ordering values of one batch.
+  struct Values {
+    /// One for each column.
+    std::vector<lsm::Versions> plain;
+    arrow::ArrayVector arrays;
+  };
+
+  /// `extra` is a column that counts after the table's, or empty. Throws Error with
+  /// kInvalidArgument.
+  ChangeOrder(const paimon::TableSchema& schema, const std::string& extra);
+
+  /// Their indexes in the table.
+  const std::vector<int>& columns() const { return indexes_; }
+  std::vector<std::string> names() const;
+  bool has_text() const;
+  /// Paimon's readers would choose the same row.
+  bool is_native() const;
+  bool is_descending() const { return !columns_.empty() && columns_.front().descending; }
+
+  Values ValuesOf(const arrow::RecordBatch& rows) const;
+
+  /// The greater is the newer. Null is least, as is text that spells nothing. Throws Error with
+  /// kChangeOrder for a number beside an instant.
+  std::weak_ordering Compare(const Values& a, int64_t a_row, const Values& b, int64_t b_row) const;
+
+  /// For a row that is to replace a stored one. Throws Error with kChangeOrder if readers would go
+  /// on showing that, because they compare a `sequence.field` of text as bytes.
+  void RequireVisible(const Values& rows, int64_t row, const Values& stored,
+                      int64_t stored_row) const;
+
+ private:
+  struct Column {
+    std::string name;
+    bool is_text = false;
+    bool is_native = false;
+    bool descending = false;
+  };
+
+  std::vector<Column> columns_;
+  std::vector<int> indexes_;
+};
+
+}  // namespace lakepact::table

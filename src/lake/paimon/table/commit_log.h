@@ -1,0 +1,77 @@
+#pragma once
+
+// Which files each commit removed and added. Expiry copies that from the snapshots into
+// `lakepact/commits`, so whoever loads from the table can follow its rows however far behind it is.
+// The copies hold no data value, not even a partition's.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lake/paimon/store.h"
+
+namespace lakepact::table {
+
+struct LoggedFile {
+  std::string name;
+  int64_t rows = 0;
+  int64_t min_sequence = 0;
+  int64_t max_sequence = 0;
+  /// In a key table, it may hold rows that delete their keys.
+  bool has_deletes = false;
+  /// Nullopt once the commit's snapshot has expired.
+  std::optional<paimon::ManifestEntry> entry;
+};
+
+/// What a commit did to one bucket of one partition.
+struct BucketChange {
+  std::vector<LoggedFile> removed;
+  std::vector<LoggedFile> added;
+};
+
+struct LoggedCommit {
+  int64_t id = 0;
+  /// As `paimon::CommitIdentity` gives it.
+  std::string identity;
+  int64_t time_millis = 0;
+  paimon::CommitKind kind = paimon::CommitKind::kAppend;
+  /// lakepact made it, and not another engine.
+  bool is_ours = false;
+  /// A run made it, so the rows of its files are new.
+  bool is_run = false;
+  /// For a rollback, the snapshot that it restored; otherwise 0.
+  int64_t restored = 0;
+  /// For the purge of a key table: `deletes` if it erased a delete, or else `rows`.
+  std::string purged;
+  /// The value of `kRowNoteProperty`, or empty.
+  std::string note;
+  std::vector<BucketChange> buckets;
+};
+
+/// Not thread-safe. Throws as `paimon::Store` does.
+class CommitLog {
+ public:
+  explicit CommitLog(paimon::Store store) : store_(std::move(store)) {}
+
+  const paimon::Store& store() const { return store_; }
+
+  /// Nullopt if it is yet to come, or if an expiry that kept no copy has removed it.
+  std::optional<LoggedCommit> Find(int64_t id);
+
+  /// For whoever is about to remove `snapshots`, which are oldest first. Durable on return.
+  void Archive(std::span<const paimon::Snapshot> snapshots) const;
+
+ private:
+  std::optional<LoggedCommit> FindArchived(int64_t id);
+
+  paimon::Store store_;
+  /// Of the archive's files, once they have been listed.
+  std::optional<std::vector<std::string>> names_;
+  /// The commits of the files that were read last.
+  std::map<int64_t, LoggedCommit> loaded_;
+};
+
+}  // namespace lakepact::table

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+#include <memory>
+#include <vector>
+
+#include "schemas/paimon/types.h"
+
+namespace lakepact::table {
+
+/// Turns a writer's batches into those of a table's data files: reorders and widens columns, fills
+/// the absent ones with null, and checks the values. A column that fits is not copied. Thread-safe.
+class Conformer {
+ public:
+  /// `FindDifferences(given, stored)` must be empty.
+  Conformer(std::vector<paimon::DataField> given, std::vector<paimon::DataField> stored);
+
+  const std::shared_ptr<arrow::Schema>& file_schema() const { return file_schema_; }
+
+  const std::vector<paimon::DataField>& given() const { return given_; }
+
+  /// A writer's batch under the names of `given`. Throws Error with kSchemaMismatch.
+  std::shared_ptr<arrow::RecordBatch> Named(const arrow::RecordBatch& batch) const;
+
+  /// Throws Error with kSchemaMismatch.
+  std::shared_ptr<arrow::RecordBatch> Conform(const arrow::RecordBatch& batch) const;
+
+ private:
+  void CheckShape(const arrow::RecordBatch& batch) const;
+
+  std::vector<paimon::DataField> given_;
+  std::vector<paimon::DataField> stored_;
+  arrow::DataTypeVector given_types_;
+  std::shared_ptr<arrow::Schema> file_schema_;
+};
+
+/// Parquet's writer refuses nulls in a required field even where a null parent hides them. This
+/// makes such values valid, at every depth.
+std::shared_ptr<arrow::ArrayData> DropHiddenNulls(const std::shared_ptr<arrow::ArrayData>& data,
+                                                  bool nullable);
+
+}  // namespace lakepact::table

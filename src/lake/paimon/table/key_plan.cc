@@ -1,0 +1,60 @@
+#include "lake/paimon/table/key_plan.h"
+
+#include <algorithm>
+
+#include "lake/paimon/table/columns.h"
+
+namespace lakepact::table {
+
+// Each partition starts at another writer, or small ones would all go to the first.
+paimon::Lane WriterShare::LaneIn(std::string_view partition) const {
+  const auto shift = static_cast<int>(static_cast<uint32_t>(paimon::HashRow(partition)) % writers);
+  return {.first = (index + shift) % writers, .step = writers};
+}
+
+KeyPlan::KeyPlan(const Binding& binding, const WriteOptions& options)
+    : binding(binding),
+      layout(binding.schema),
+      bucketing(binding.schema),
+      changes(binding.schema, options.order_by),
+      whole_key(ColumnIndexes(binding.schema.fields, binding.schema.primary_keys)),
+      scope(options.partition, binding.schema),
+      memory_limit(options.memory_limit),
+      arrivals(options.arrivals),
+      replays(options.replays && !arrivals.empty()),
+      marks_absent(options.may_lack_columns && !options.overwrite) {
+  std::ranges::sort(arrivals, {}, &Arrival::rank);
+  const std::vector<paimon::DataField>& fields = binding.schema.fields;
+  for (int i = 0; i < std::ssize(fields) && !options.overwrite; ++i) {
+    if (!paimon::FindField(binding.conformer.given(), fields[i].name)) never_given.push_back(i);
+  }
+}
+
+bool KeyPlan::NeedsEveryRow() const {
+  if (replays || marks_absent || !never_given.empty() || changes.has_text()) return true;
+  // The sorter orders all columns in one direction.
+  if (!changes.columns().empty()) return changes.is_descending() && !changes.is_native();
+  int64_t latest_ms = 0;
+  return std::ranges::any_of(arrivals, [&](const Arrival& arrival) {
+    latest_ms = std::max(latest_ms, arrival.modified_ms);
+    return !arrival.overtakers.empty() || TimesContradict(latest_ms, arrival.modified_ms);
+  });
+}
+
+bool KeyPlan::NeedsStoredRows() const {
+  return moves_keys() || !changes.is_native() || NeedsEveryRow();
+}
+
+const Arrival* KeyPlan::ArrivalOf(int64_t position) const {
+  return arrivals.empty() ? nullptr : &arrivals.at(position >> kRowBits);
+}
+
+int64_t KeyPlan::NumberOf(int64_t position) const {
+  const Arrival& arrival = arrivals[position >> kRowBits];
+  const int64_t row = position & ((int64_t{1} << kRowBits) - 1);
+  const auto part = arrival.earlier_parts.lower_bound(row);
+  return (part == arrival.earlier_parts.end() ? arrival.first : part->second) +
+         std::min(row, arrival.span - 1);
+}
+
+}  // namespace lakepact::table

@@ -1,0 +1,115 @@
+#include "lake/paimon/table/lost_runs.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "lake/paimon/renames.h"
+#include "lake/paimon/table/intake.h"
+#include "lake/paimon/table/run_record.h"
+
+namespace lakepact::table {
+namespace {
+
+// Between Java's clock and the store's.
+constexpr int64_t kClockSkewMillis = 60'000;
+// A loss stops later runs, so only racing ones can have been recorded after it.
+constexpr size_t kLastRuns = 8;
+// Reading more snapshots than this would cost more than reading those runs' records.
+constexpr int kLastSnapshots = 3;
+
+// A snapshot that races a run is made before that run's record is. One that follows a rollback is
+// made later.
+bool RacedWith(const paimon::Store& store, const paimon::Snapshot& other, const RunRecord& record) {
+  const std::optional<FileInfo> file = store.fs().Stat(RecordPath(store, record.committed.run.id));
+  return file && other.time_millis <= file->modified_ms + kClockSkewMillis;
+}
+
+// `other` lies where the run's snapshot did.
+bool WasBuiltOn(const paimon::Store& store, const paimon::Snapshot& other,
+                const RunRecord& record) {
+  const std::optional<paimon::Snapshot> next = store.FindSnapshot(other.id + 1);
+  if (!next) return false;
+  const auto parent = paimon::FindOption(next->properties, paimon::kParentProperty);
+  if (parent) return *parent != paimon::CommitIdentity(other);
+  return paimon::NamesFile(store, *next, record.data_file);
+}
+
+// Every run looks for a loss, so a new one needs another program's commit since the last run.
+bool MayHaveNewLoss(const paimon::Store& store) {
+  std::optional<paimon::Snapshot> each = store.LatestSnapshot();
+  for (int count = 1; each; each = store.FindSnapshot(each->id - 1), ++count) {
+    if (!paimon::IsOurs(*each)) return true;
+    if (each->properties.contains(kRunIdProperty)) return false;
+    if (count == kLastSnapshots) return true;
+  }
+  return false;
+}
+
+std::vector<RunRecord> FindLostRuns(const paimon::Store& store) {
+  if (!paimon::RenamesOverwrite(store) || !MayHaveNewLoss(store)) return {};
+  std::vector<RunRecord> records = RunLog(store).Newest(kLastRuns);
+  std::erase_if(records, [&](const RunRecord& each) { return FateOf(store, each) != Fate::kLost; });
+  return records;
+}
+
+// A file's name proves nothing, since the next export may have replaced its content.
+bool Covers(const Intake& ours, const Intake& lost) {
+  if (ours.replaces_all) return true;
+  if (!lost.table.location.empty()) {
+    // What an increment takes depends on the history, which leaves the lost run out.
+    const bool are_increments = ours.mode == Intake::Mode::kIncremental && lost.mode == ours.mode;
+    return lost.table.location == ours.table.location &&
+           (are_increments || lost.table.commit == ours.table.commit);
+  }
+  std::set<std::pair<std::string_view, std::string_view>> files;
+  for (const TakenFile& file : ours.files) files.emplace(file.location, file.digest);
+  return !lost.files.empty() && std::ranges::all_of(lost.files, [&](const TakenFile& file) {
+    return files.contains({file.location, file.digest});
+  });
+}
+
+bool Redoes(const RunIdentity& run, const CommittedRun& lost) {
+  if (!run.fingerprint.empty() && run.fingerprint == lost.run.fingerprint) return true;
+  const std::optional<PastIntake> ours = IntakeOf({.run = run});
+  const std::optional<PastIntake> theirs = IntakeOf(lost);
+  return ours && theirs && Covers(ours->intake, theirs->intake);
+}
+
+}  // namespace
+
+Fate FateOf(const paimon::Store& store, const RunRecord& record) {
+  if (!paimon::RenamesOverwrite(store)) return Fate::kNotOverwritten;
+  const std::optional<paimon::Snapshot> stored = store.FindSnapshot(record.committed.snapshot_id);
+  if (!stored || paimon::IsOurs(*stored) || !RacedWith(store, *stored, record)) {
+    return Fate::kNotOverwritten;
+  }
+  return WasBuiltOn(store, *stored, record) ? Fate::kBuiltOn : Fate::kLost;
+}
+
+Diagnostic DescribeLoss(const paimon::Store& store, const RunRecord& lost) {
+  const CommittedRun& run = lost.committed;
+  return {.code = codes::kCommitOverwritten,
+          .message = fmt::format("another writer, such as Java Paimon, has overwritten snapshot {} "
+                                 "of {}, so the table lacks the rows of the run \"{}\"",
+                                 run.snapshot_id, store.root(), run.run.id),
+          .hint =
+              "repeat that run with the same input, or go on without its rows after `lakepact "
+              "table repair --forget-inputs`; on S3, let Java Paimon and lakepact take turns"};
+}
+
+std::vector<RunRecord> RequireLostRunsRedone(const paimon::Store& store, const RunIdentity& run) {
+  std::vector<RunRecord> records = FindLostRuns(store);
+  for (const RunRecord& lost : records) {
+    if (!Redoes(run, lost.committed)) throw Error(DescribeLoss(store, lost));
+  }
+  return records;
+}
+
+void RequireNoLostRun(const paimon::Store& store) {
+  const std::vector<RunRecord> lost = FindLostRuns(store);
+  if (!lost.empty()) throw Error(DescribeLoss(store, lost.front()));
+}
+
+}  // namespace lakepact::table

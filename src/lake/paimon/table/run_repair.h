@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lake/paimon/table/runs.h"
+#include "lakepact/diagnostic.h"
+
+namespace lakepact::table {
+
+/// A record or claim that is damaged, a record that is missing, or that of a lost run.
+struct RecordFault {
+  Diagnostic problem;
+  /// Empty if there is no file.
+  std::string damaged_path;
+  /// The record as far as its snapshot tells. Nullopt if there is no such snapshot.
+  std::optional<RunRecord> rebuilt;
+  /// Mending it forgets nothing that keeps an input from being loaded twice.
+  bool is_harmless = false;
+};
+
+/// Reads every record and claim.
+std::vector<RecordFault> FindRecordFaults(const paimon::Store& store);
+
+/// Puts the rebuilt record, if there is one, in the place of the damaged file.
+void MendRecord(const paimon::Store& store, const RecordFault& fault);
+
+}  // namespace lakepact::table

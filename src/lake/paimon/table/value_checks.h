@@ -1,0 +1,14 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include "schemas/paimon/types.h"
+
+namespace lakepact::table {
+
+/// Throws Error with kSchemaMismatch if `values`, which have the Arrow type of `column`, hold a
+/// null where it allows none, text or bytes above its length, or a timestamp finer than its
+/// precision. The message names the column and never the value.
+void CheckValues(const arrow::Array& values, const paimon::DataField& column);
+
+}  // namespace lakepact::table

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "lake/views/iceberg/publish.h"
+#include "lakepact/file_system.h"
+
+namespace lakepact::upkeep {
+
+/// Notes which files are deleted through it. If it `pretends`, it keeps every change in memory and
+/// leaves `base` alone, so that a dry run is the real operation.
+class TrialFileSystem final : public FileSystem, public publish::Rehearsal {
+ public:
+  TrialFileSystem(FileSystem& base, bool pretends) : base_(base), pretends_(pretends) {}
+
+  bool pretends() const override { return pretends_; }
+
+  /// The sizes of the deleted files that it did not create itself, by absolute path.
+  const std::map<std::string, int64_t>& deleted() const { return deleted_; }
+
+  std::optional<FileInfo> Stat(std::string_view path) override;
+  std::vector<FileInfo> List(std::string_view directory) override;
+  std::vector<std::string> ListNames(std::string_view directory) override;
+  std::unique_ptr<InputFile> Open(std::string_view path) override;
+  std::unique_ptr<OutputFile> Create(std::string_view path) override;
+  void Put(std::string_view path, std::string_view bytes) override;
+  bool PutIfAbsent(std::string_view path, std::string_view bytes) override;
+  void Delete(std::string_view path) override;
+
+ private:
+  void NoteWrite(std::string_view path);
+
+  FileSystem& base_;
+  bool pretends_;
+  std::recursive_mutex mutex_;
+  std::map<std::string, int64_t> deleted_;
+  std::set<std::string> created_;
+  /// The pretended content of files; null for a deleted one.
+  std::map<std::string, std::shared_ptr<const std::string>> changed_;
+};
+
+}  // namespace lakepact::upkeep

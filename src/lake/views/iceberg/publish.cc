@@ -1,0 +1,254 @@
+#include "lake/views/iceberg/publish.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <utility>
+
+#include "lake/views/iceberg/advance.h"
+#include "lake/views/iceberg/cleanup.h"
+#include "lake/views/iceberg/lineage.h"
+#include "lake/views/iceberg/readers.h"
+#include "lake/views/iceberg/rebuild.h"
+#include "lake/views/iceberg/refs.h"
+#include "lake/views/iceberg/registration.h"
+#include "lake/views/iceberg/retention.h"
+#include "lakepact/diagnostic.h"
+#include "support/io/path.h"
+
+namespace lakepact::publish {
+namespace {
+
+using iceberg::TableMetadata;
+
+/// Rounds in a row that may end with the newest version where it was.
+constexpr int kMaxIdleRounds = 20;
+
+void RefuseLowerVersion(const TableMetadata& view, const ViewOptions& options) {
+  if (view.format_version <= options.format_version) return;
+  throw Error(codes::kUnsupported,
+              fmt::format("the Iceberg view has format version {}, which cannot be lowered to {}",
+                          view.format_version, options.format_version),
+              fmt::format("keep metadata.iceberg.format-version={}", view.format_version));
+}
+
+/// The highest sequence number that the folder's files show.
+int64_t LastGeneration(const Listing& listing) {
+  int64_t last = 0;
+  for (const std::string& name : listing.files)
+    last = std::max(last, GenerationOf(name).value_or(0));
+  return last;
+}
+
+/// Brings one table's view up to date. It goes in rounds, each of which starts from storage alone.
+class Publisher {
+ public:
+  /// The view is to reach the snapshot `wanted` at least. With `first_kept` it also expires.
+  Publisher(const paimon::Store& store, const paimon::TableSchema& schema, ViewOptions options,
+            int64_t wanted, std::optional<int64_t> first_kept)
+      : store_(store),
+        options_(std::move(options)),
+        rule_(schema, options_),
+        folder_(store.fs(), ViewDirectory(store.root(), options_)),
+        wanted_(wanted),
+        first_kept_(first_kept) {}
+
+  std::string Run(bool registers) const {
+    int64_t highest = 0;
+    for (int idle = 0; idle < kMaxIdleRounds; ++idle) {
+      const Listing listing = folder_.List();
+      if (const auto view = Round(listing, /*afresh=*/false); view && MovePin(listing, *view)) {
+        const int64_t version = MoveHint(listing.newest());
+        // In this order, since a lagging entry needs the files that cleaning up would delete.
+        if (options_.catalog && registers) Register(store_, folder_, *options_.catalog);
+        if (!options_.catalog || registers) CleanUp(listing, *view);
+        return folder_.VersionPath(version);
+      }
+      if (listing.newest() > highest) idle = 0;
+      highest = std::max(highest, listing.newest());
+    }
+    throw Error(
+        codes::kConflict,
+        fmt::format("another writer keeps changing the Iceberg view in {}", folder_.path()));
+  }
+
+  void Rebuild() const { Round(folder_.List(), /*afresh=*/true); }
+
+ private:
+  /// The view, if it was up to date. The view is read before the table, so a version beyond the
+  /// table's newest snapshot is a sign of a rollback and never of a race.
+  std::optional<TableMetadata> Round(const Listing& listing, bool afresh) const {
+    auto [view, is_damaged] = ReadSoundView(store_, folder_, listing);
+    if (!view && !is_damaged && !listing.versions.empty()) return std::nullopt;
+    Goal goal{.tags = TagsToPublish(store_),
+              .first_kept = std::max(store_.EarliestSnapshotId(), first_kept_).value_or(0)};
+    const std::optional<int64_t> latest = store_.LatestSnapshotId();
+    const std::optional<paimon::TableSchema> schema = store_.LatestSchema();
+    if (!latest || !schema) {
+      throw Error(codes::kNotFound, fmt::format("the table {} has been dropped", store_.root()));
+    }
+    goal.snapshot_id = *latest;
+    std::optional<int64_t> anchor;
+    if (view && !is_damaged && !afresh && view->format_version == options_.format_version) {
+      if (const auto* found = FindAnchor(store_, *view, rule_.name())) anchor = found->snapshot_id;
+    }
+    if (anchor && HasOtherCodec(*view, *schema)) anchor.reset();
+    if (anchor && anchor == view->current_snapshot_id && view->current_schema_id == schema->id &&
+        Meets(*view, goal)) {
+      return std::move(view);
+    }
+
+    const Schemas schemas(store_, *schema);
+    const bool java_has_published = view && !options_.exact && HasJavaPublished(*view);
+    TableMetadata base = anchor ? *std::move(view) : Restart(view, schemas.first());
+    if (java_has_published) MarkJavaPublished(base);
+    if (is_damaged) {
+      base.last_sequence_number = std::max(base.last_sequence_number, LastGeneration(listing));
+    }
+    const DataFiles files(base.location, schemas);
+    Advance({store_, folder_, options_, rule_, schemas, files}, listing, std::move(base), anchor,
+            goal);
+    return std::nullopt;
+  }
+
+  /// A reader that lacks the old codec could not read the manifests that a new snapshot inherits.
+  bool HasOtherCodec(const TableMetadata& view, const paimon::TableSchema& schema) const {
+    return view.current_schema_id < schema.id &&
+           ManifestCodec(store_.ReadSchema(view.current_schema_id).options) !=
+               ManifestCodec(schema.options);
+  }
+
+  bool Meets(const TableMetadata& view, const Goal& goal) const {
+    const int64_t head = *view.current_snapshot_id;
+    const auto has_expired = [&](const iceberg::Snapshot& snapshot) {
+      return snapshot.snapshot_id < std::min(head, goal.first_kept) && !IsTagged(view, snapshot);
+    };
+    return head >= std::min(wanted_, goal.snapshot_id) && AreTagsDone(view, goal.tags) &&
+           AreFilesGuarded(view) && std::ranges::none_of(view.snapshots, has_expired);
+  }
+
+  /// What a rebuilt view keeps of `view`: its identity and its counters, or nothing.
+  TableMetadata Restart(const std::optional<TableMetadata>& view,
+                        const paimon::TableSchema& first_schema) const {
+    TableMetadata base{.format_version = options_.format_version,
+                       .table_uuid = TableUuid(store_, first_schema),
+                       .location = io::ToUri(store_.root())};
+    if (!view) return base;
+    base.last_sequence_number = view->last_sequence_number;
+    if (IsOfDroppedTable(*view, first_schema)) return base;
+    RefuseLowerVersion(*view, options_);
+    if (!view->table_uuid.empty()) base.table_uuid = view->table_uuid;
+    if (HasSameLocation(store_, *view)) base.location = view->location;
+    base.last_column_id = view->last_column_id;
+    base.next_row_id = view->next_row_id;
+    return base;
+  }
+
+  /// False if this may have undone the move of a faster publisher.
+  bool MovePin(const Listing& listing, const TableMetadata& view) const {
+    if (!options_.exact || !Pin(store_, *view.CurrentSnapshot())) return true;
+    return folder_.List().newest() == listing.newest();
+  }
+
+  /// A slow publisher may overwrite a newer hint, so whoever writes one looks again afterwards.
+  int64_t MoveHint(int64_t version) const {
+    do {
+      version = std::max(version, folder_.List().newest());
+    } while (folder_.SetHint(version));
+    return version;
+  }
+
+  void CleanUp(const Listing& listing, const TableMetadata& view) const {
+    if (first_kept_) return DeleteAllUnlisted(folder_, listing, view);
+    try {
+      DeleteOldFiles(folder_, listing, view, options_);
+    } catch (const Error& error) {
+      // The view is published, and the next publication deletes what this one could not.
+      if (error.code() != codes::kNotFound && error.code() != codes::kCorrupt &&
+          error.code() != codes::kIo && error.code() != codes::kDenied)
+        throw;
+    }
+  }
+
+  const paimon::Store& store_;
+  ViewOptions options_;
+  Rule rule_;
+  ViewFolder folder_;
+  int64_t wanted_;
+  std::optional<int64_t> first_kept_;
+};
+
+std::optional<std::string> Update(FileSystem& fs, const std::string& table_path,
+                                  std::optional<int64_t> first_kept, bool registers = true) {
+  const paimon::Store store(fs, io::Absolute(table_path));
+  const std::optional<paimon::TableSchema> schema = store.LatestSchema();
+  if (!schema) return std::nullopt;
+  std::optional<ViewOptions> options = ParseViewOptions(schema->options);
+  if (!options || !options->exact) Unpin(store);
+  if (!options) return std::nullopt;
+  const std::optional<int64_t> latest = store.LatestSnapshotId();
+  if (!latest) return std::nullopt;
+  return Publisher(store, *schema, *std::move(options), *latest, first_kept).Run(registers);
+}
+
+}  // namespace
+
+void ValidateTable(FileSystem& fs, const std::string& table_path,
+                   std::span<const paimon::DataField> fields,
+                   const std::map<std::string, std::string>& options) {
+  ValidateOptions(options);
+  const std::optional<ViewOptions> view = ParseViewOptions(options);
+  if (!view) return;
+  if (view->catalog) ValidateCatalog(*view->catalog);
+  RefuseUnappliedDeletes(*view);
+  ToIcebergFields(fields);
+  const paimon::Store store(fs, io::Absolute(table_path));
+  const ViewFolder folder(fs, ViewDirectory(store.root(), *view));
+  const std::optional<TableMetadata> stored =
+      ReadSoundView(store, folder, folder.List(), iceberg::History::kCurrentSnapshot).view;
+  if (stored && stored->format_version > view->format_version && store.LatestSchema() &&
+      !IsOfDroppedTable(*stored, store.ReadSchema(0))) {
+    RefuseLowerVersion(*stored, *view);
+  }
+}
+
+void ValidateChange(FileSystem& fs, const std::string& table_path,
+                    const paimon::TableSchema& schema) {
+  ValidateTable(fs, table_path, schema.fields, schema.options);
+  const std::optional<ViewOptions> options = ParseViewOptions(schema.options);
+  if (!options) return;
+  const Rule rule(schema, *options);
+  const paimon::Store store(fs, io::Absolute(table_path));
+  const std::optional<paimon::Snapshot> latest = store.LatestSnapshot();
+  if (!latest) return;
+  const Schemas schemas(store, schema);
+  const DataFiles files(store.root(), schemas);
+  for (const paimon::ManifestEntry& entry : store.LiveEntries(*latest)) {
+    if (rule.Shows(entry)) files.Convert(entry);
+  }
+}
+
+std::optional<std::string> Publish(FileSystem& fs, const std::string& table_path) {
+  return Update(fs, table_path, std::nullopt);
+}
+
+void PublishUnregistered(FileSystem& fs, const std::string& table_path) {
+  Update(fs, table_path, std::nullopt, /*registers=*/false);
+}
+
+void RebuildView(const paimon::Store& store) {
+  const paimon::Store absolute(store.fs(), io::Absolute(store.root()));
+  const std::optional<paimon::TableSchema> schema = store.LatestSchema();
+  const std::optional<int64_t> latest = store.LatestSnapshotId();
+  std::optional<ViewOptions> options = schema ? ParseViewOptions(schema->options) : std::nullopt;
+  if (!options || !latest) return;
+  const Publisher publisher(absolute, *schema, *std::move(options), *latest, std::nullopt);
+  publisher.Rebuild();
+  publisher.Run(/*registers=*/false);
+}
+
+std::optional<std::string> ExpireView(FileSystem& fs, const std::string& table_path,
+                                      int64_t first_kept) {
+  return Update(fs, table_path, first_kept);
+}
+
+}  // namespace lakepact::publish

@@ -1,0 +1,162 @@
+#include "run/cluster/remote_pass.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "run/cluster/gathered_write.h"
+
+namespace lakepact::distributed {
+
+RemotePass::RemotePass(Cluster& cluster, const pipeline::Job& job, Spread spread,
+                       std::string request)
+    : cluster_(cluster),
+      job_(job),
+      rules_(job.plan().rules()),
+      spread_(std::move(spread)),
+      order_{.job = OrderFor(job, std::move(request))} {}
+
+template <typename Test>
+std::vector<size_t> RemotePass::RulesWith() const {
+  std::vector<size_t> indexes;
+  for (size_t i = 0; i < rules_.size(); ++i) {
+    if (std::holds_alternative<Test>(rules_[i].test)) indexes.push_back(i);
+  }
+  return indexes;
+}
+
+Flow RemotePass::FlowOf(Flow::Inbox for_frame) const {
+  return {.inbox = cluster_.settings().frame_partitions ? for_frame : Flow::Inbox::kEmpty};
+}
+
+QueryOrder RemotePass::NewQueryOrder() const {
+  QueryOrder order{.job = order_.job, .whole = spread_.whole()};
+  order.whole.keeps_order = spread_.shares.front().keeps_order;
+  return order;
+}
+
+pipeline::Outcome RemotePass::Check(Diagnostics& findings) {
+  Prepare();
+  std::vector<ScanResult> results = Scan();
+  return Settle(results, findings);
+}
+
+pipeline::Written RemotePass::Write(const pipeline::LoadOptions& load, const Output& accepted,
+                                    const Output& rejected, Diagnostics& findings) {
+  AddProbes(job_, order_.job);
+  Prepare();
+  const auto begin = [&](const Output& output) {
+    return std::make_unique<GatheredWrite>(cluster_, output.table->binding(), output.options,
+                                           spread_.width);
+  };
+  auto good = begin(accepted);
+  auto bad = rejected.table != nullptr ? begin(rejected) : nullptr;
+  WriteOrder& write = order_.write.emplace(
+      WriteOrder{.accepted = good->order(), .run_id = load.run.id, .now = target::Now()});
+  for (const pipeline::AddedColumn& column : load.filled.added)
+    write.added_texts.push_back(column.text);
+  if (bad) write.rejected = bad->order();
+  if (bad && write.rejected->writers > 0) {
+    throw Error(codes::kUnsupported,
+                "a quarantine that is a key table is not supported on a cluster",
+                "name an append table as the quarantine");
+  }
+  good->set_resend([this, &order = good->order()] {
+    order_.write->accepted = order;
+    order_.write->rejected.reset();
+    order_.key_hands = 0;
+    Scan();
+  });
+
+  std::vector<ScanResult> results = Scan();
+  pipeline::Written written{.outcome = Settle(results, findings)};
+  for (ScanResult& result : results) {
+    written.rejections += result.rejections;
+    pipeline::MergeCounts(result.partitions, written.partitions);
+    good->Take(std::move(result.accepted));
+    if (bad) bad->Take(std::move(result.rejected));
+  }
+  written.accepted = std::move(good);
+  written.rejected = std::move(bad);
+  return written;
+}
+
+void RemotePass::Prepare() {
+  if (!RulesWith<rules::KeyTest>().empty()) order_.key_hands = spread_.width;
+  std::vector<size_t> indexes = RulesWith<rules::RowTest>();
+  std::erase_if(indexes,
+                [&](size_t i) { return !std::get<rules::RowTest>(rules_[i].test).prepare; });
+  const bool keeps_order = !indexes.empty() || job_.plan().rejected() != nullptr;
+  for (Share& share : spread_.shares) share.keeps_order = keeps_order;
+  if (indexes.empty()) return;
+  std::vector<std::string> rows =
+      kPrepareRule.Run(cluster_, NewQueryOrder(), indexes, FlowOf(Flow::Inbox::kWholeFrame));
+  for (size_t i = 0; i < indexes.size(); ++i) order_.prepared[indexes[i]] = std::move(rows[i]);
+}
+
+std::vector<ScanResult> RemotePass::Scan() {
+  Flow flow = FlowOf(Flow::Inbox::kFramePartition);
+  flow.addresses = order_.first_hand() + order_.key_hands;
+  return kScan.Run(cluster_, order_, spread_.shares, flow);
+}
+
+pipeline::Outcome RemotePass::Settle(std::vector<ScanResult>& results, Diagnostics& findings) {
+  pipeline::Tallies tallies;
+  pipeline::Observations seen;
+  std::vector<ReaderNotes> notes;
+  std::vector<std::string> rejected_rows;
+  for (ScanResult& result : results) {
+    tallies.Merge(result.tallies);
+    seen.sampler.Merge(std::move(result.samples));
+    job_.marks().Merge(result.marks);
+    notes.push_back(std::move(result.notes));
+    if (!result.rejected_rows.empty()) rejected_rows.push_back(std::move(result.rejected_rows));
+  }
+  if (spread_.learn) spread_.learn(notes);
+
+  std::map<size_t, pipeline::RuleResult> judged;
+  JudgeKeys(tallies, judged);
+  if (const std::vector<size_t> queries = RulesWith<rules::QueryTest>(); !queries.empty()) {
+    QueryOrder order = NewQueryOrder();
+    order.tallies = tallies;
+    order.rejected_rows = std::move(rejected_rows);
+    const auto values = kJudgeQuery.Run(cluster_, order, queries, FlowOf(Flow::Inbox::kWholeFrame));
+    for (size_t i = 0; i < queries.size(); ++i) judged[queries[i]] = values[i];
+  }
+  const auto look_up = [&](size_t rule) { return judged.at(rule); };
+  return job_.Conclude(
+      pipeline::SettleRules(job_.plan(), job_.source(), tallies, look_up, findings), seen,
+      findings);
+}
+
+void RemotePass::JudgeKeys(const pipeline::Tallies& tallies,
+                           std::map<size_t, pipeline::RuleResult>& judged) {
+  const std::vector<size_t> indexes = RulesWith<rules::KeyTest>();
+  if (indexes.empty()) return;
+  std::map<size_t, rules::KeyCounter::Repeats> repeats;
+  for (const auto& hand :
+       kCountKeys.Run(cluster_, job_.options().memory_limit / 2 / std::ssize(indexes),
+                      std::vector<std::tuple<>>(order_.key_hands),
+                      {.inbox = Flow::Inbox::kShuffled, .first_address = order_.first_hand()})) {
+    for (const auto& [rule, found] : hand) repeats[rule].Merge(found);
+  }
+  for (const size_t i : indexes) {
+    judged[i] = pipeline::JudgeRepeats(rules_[i], repeats[i], tallies.RowsOf(rules_[i]),
+                                       [&] { return NameKeys(i, repeats[i]); });
+  }
+}
+
+std::vector<pipeline::NamedKey> RemotePass::NameKeys(size_t rule,
+                                                     const rules::KeyCounter::Repeats& repeats) {
+  std::vector<pipeline::NamedKey> first;
+  for (const auto& keys : kNameKeys.Run(cluster_, {order_.job, rule, repeats.examples},
+                                        spread_.shares, FlowOf(Flow::Inbox::kFramePartition))) {
+    for (const pipeline::NamedKey& key : keys) {
+      if (!std::ranges::contains(first, key.digest, &pipeline::NamedKey::digest))
+        first.push_back(key);
+    }
+  }
+  return first;
+}
+
+}  // namespace lakepact::distributed

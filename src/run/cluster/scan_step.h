@@ -1,0 +1,72 @@
+#pragma once
+
+// The pass over one share of the rows: checks, masks and writes them.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "run/cluster/job_order.h"
+#include "run/cluster/step.h"
+#include "run/cluster/table_order.h"
+#include "run/pass/partition_tally.h"
+
+namespace lakepact::distributed {
+
+LAKEPACT_WIRE(target::Moment, micros, text);
+
+struct WriteOrder {
+  TableOrder accepted;
+  std::optional<TableOrder> rejected;
+  std::string run_id;
+  target::Moment now;
+  /// Of each added column. One may come from the driver's environment.
+  std::vector<std::optional<std::string>> added_texts;
+};
+LAKEPACT_WIRE(WriteOrder, accepted, rejected, run_id, now, added_texts);
+
+struct ScanOrder {
+  JobOrder job;
+  /// By rule: the serialized rows that its `prepare` found.
+  std::map<size_t, std::string> prepared;
+  std::optional<WriteOrder> write;
+  /// The keys' digests are dealt out to this many addresses, which follow those of the writers. A
+  /// piece's tag is the index of its rule.
+  int key_hands = 0;
+
+  int first_hand() const { return write ? write->accepted.writers : 0; }
+};
+LAKEPACT_WIRE(ScanOrder, job, prepared, write, key_hands);
+
+LAKEPACT_WIRE(cast::Advice, sightings);
+LAKEPACT_WIRE(pipeline::Tallies::Picks, count, examples);
+LAKEPACT_WIRE(pipeline::Tallies, rows_read, rows_quarantined, rules, undeclared, advice);
+LAKEPACT_WIRE(cast::NumberMarks::Seen, comma, point, point_in_whole, has_fraction);
+LAKEPACT_WIRE(pipeline::RowLocation, source, row);
+LAKEPACT_WIRE(pipeline::Sample, location, errors, values);
+LAKEPACT_WIRE(pipeline::Sampler::Kept, columns, by_rule, rows);
+LAKEPACT_WIRE(pipeline::PartitionCount, name, digest, accepted, rejected, inputs);
+
+/// Holds no value of a masked column.
+struct ScanResult {
+  pipeline::Tallies tallies;
+  pipeline::Sampler::Kept samples;
+  cast::NumberMarks::Seen marks;
+  ReaderNotes notes;
+  /// `Plan::rejected`, serialized.
+  std::string rejected_rows;
+
+  uint64_t rejections = 0;
+  NewFiles accepted;
+  NewFiles rejected;
+  /// For an overwrite.
+  pipeline::PartitionCounts partitions;
+};
+LAKEPACT_WIRE(ScanResult, tallies, samples, marks, notes, rejected_rows, rejections, accepted,
+              rejected, partitions);
+
+extern const Step<ScanOrder, Share, ScanResult> kScan;
+
+}  // namespace lakepact::distributed

@@ -1,0 +1,202 @@
+#include "run/pass/job.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <set>
+
+#include "check/cast/exports.h"
+#include "check/cast/spelling.h"
+#include "check/transform/links.h"
+#include "contract/storage_type.h"
+#include "run/pass/columns.h"
+#include "run/pass/comparable.h"
+#include "run/pass/misspelt_columns.h"
+#include "run/pass/schema_policy.h"
+#include "run/pass/shifted_values.h"
+#include "run/pass/staged_pass.h"
+#include "sources/files/columns.h"
+#include "support/base/origin.h"
+#include "support/base/text.h"
+
+namespace lakepact::pipeline {
+namespace {
+
+// Most engines that read the table, and our own SQL, ignore the case of names.
+void RequireDistinctNames(const std::vector<contract::Field>& fields, Diagnostics& findings) {
+  std::set<std::string> seen;
+  for (const contract::Field& field : fields) {
+    if (!seen.insert(AsciiLower(field.stored_name())).second) {
+      findings.Add(At(field.origin,
+                      {.code = codes::kUnsupported,
+                       .message = fmt::format("\"{}\" differs from another column only in case",
+                                              field.stored_name()),
+                       .hint = "rename one of them"}));
+    }
+  }
+}
+
+// Two keys that round to the same double would be one row.
+void RequireExactKeys(contract::Asset& asset) {
+  for (contract::Field& field : asset.fields) {
+    if (field.type.kind == contract::TypeKind::kFloat && field.type.bits == 64 &&
+        std::ranges::contains(asset.primary_key, field.stored_name())) {
+      field.type.is_exact = true;
+    }
+  }
+}
+
+const contract::Field& FindOrAddColumn(std::vector<contract::Field>& fields,
+                                       const std::string& name) {
+  const auto found = std::ranges::find_if(fields, [&](const contract::Field& field) {
+    return EqualsIgnoreAsciiCase(field.stored_name(), name);
+  });
+  return found != fields.end() ? *found : fields.emplace_back(contract::Field{.name = name});
+}
+
+}  // namespace
+
+Job::Job(const contract::Contract& contract, const contract::Asset& asset, source::Source& source,
+         JobOptions options, Diagnostics& findings)
+    : asset_(asset),
+      options_(std::move(options)),
+      rows_(source),
+      marks_(asset.text_format.fields_match != contract::FieldsMatch::kUnset) {
+  if (asset_.fields.empty()) {
+    findings.Add(
+        At(asset_.origin, {.code = codes::kMissingColumn,
+                           .message = fmt::format("\"{}\" declares no columns", asset_.name),
+                           .hint = "list them under its properties"}));
+  }
+  for (contract::Field& field : asset_.fields) contract::CompleteShape(field, findings);
+  cast::InheritSpellings(asset_);
+  cast::NoteExporter(contract::SystemOf(contract.servers), asset_.fields);
+  RequireDistinctNames(asset_.fields, findings);
+  RequireExactKeys(asset_);
+  OverrideMasks(asset_, options_.masks);
+  ApplyCastToString(asset_);
+  if (findings.has_errors()) return;
+
+  input_ = asset_;
+  if (std::string& name = options_.changes.op_column; !name.empty()) {
+    name = FindOrAddColumn(input_.fields, name).stored_name();
+  }
+  source_.emplace(source, input_.fields, options_.cancelled, findings);
+  if (options_.links) {
+    options_.context.attach_links = std::bind_front(&transform::Links::Attach, options_.links);
+  }
+  AddConversions(options_.context);
+  if (NeedsStages(input_)) {
+    stages_ = StagedPass::Bind(contract, input_, source, options_, marks_, findings);
+    if (findings.has_errors()) return;
+  }
+  if (!stages_) {
+    plan_.emplace(contract, input_, *source_, options_.changes, options_.memory_limit / 2, findings,
+                  options_.context);
+  }
+  std::vector<size_t> with_header;
+  for (size_t i = 0; i < source.inputs().size(); ++i) {
+    (source.inputs()[i].columns_known ? with_header : inputs_without_header_).push_back(i);
+  }
+  CompareHeaders(with_header, /*pooled=*/false, findings);
+}
+
+Job::~Job() = default;
+
+std::vector<std::string> Job::OriginsOf(const cast::FieldRef& field) const {
+  return stages_ ? stages_->OriginsOf(field.name) : std::vector{field.name};
+}
+
+void Job::CompareHeaders(const std::vector<size_t>& inputs, bool pooled,
+                         Diagnostics& findings) const {
+  RequireOperations(inputs, findings);
+  std::vector<contract::Field> fields = ExpectedColumns();
+  if (stages_) fields = stages_->SourceFields(std::move(fields));
+  if (fields.empty()) return;
+  std::vector<source::Input> headers;
+  headers.reserve(inputs.size());
+  for (const size_t input : inputs) headers.push_back(rows_.inputs()[input]);
+  if (pooled) headers = {Pooled(headers)};
+  Diagnostics differences;
+  CompareColumns(fields, headers, differences);
+  // An absent required column is an error already, which suggests the other name.
+  Diagnostics misspelt;
+  FindMisspeltColumns(fields, rows_, inputs, options_.context.skips, misspelt);
+  if (differences.has_errors() || !misspelt.has_errors()) {
+    ApplySchemaPolicy(asset_.execution.schema_policy, differences, findings);
+  } else {
+    for (const Diagnostic& finding : misspelt.all()) findings.Add(finding);
+  }
+}
+
+// Without its operation column, change data would put back the rows that it is meant to delete.
+void Job::RequireOperations(const std::vector<size_t>& inputs, Diagnostics& findings) const {
+  const std::string& name = options_.changes.earlier_op_column;
+  const auto is_named = [&](const contract::Field& field) {
+    return EqualsIgnoreAsciiCase(field.stored_name(), name);
+  };
+  const auto has_it = [&](size_t i) {
+    return source::FindColumn(rows_.inputs()[i].columns, name).has_value();
+  };
+  if (name.empty() || std::ranges::any_of(asset_.fields, is_named) ||
+      std::ranges::none_of(inputs, has_it)) {
+    return;
+  }
+  findings.Add(
+      {.code = codes::kInvalidArgument,
+       .message = fmt::format(
+           "earlier runs took \"{}\" as the operation column, and this one would ignore it", name),
+       .hint = fmt::format("pass --op-column {}; if the column now means something else, declare "
+                           "it in the contract",
+                           name)});
+}
+
+// A file of deletes may lack every column that a delete does not need.
+std::vector<contract::Field> Job::ExpectedColumns() const {
+  std::vector<contract::Field> fields = input_.fields;
+  const rules::Changes& changes = options_.changes;
+  if (changes.op_column.empty()) return fields;
+  for (contract::Field& field : fields) {
+    const std::string& name = field.stored_name();
+    if (std::ranges::contains(changes.order_columns, name)) continue;
+    field.required = (name == changes.op_column && changes.without_operations.empty()) ||
+                     std::ranges::contains(asset_.primary_key, name);
+    field.nullable = !field.required;
+  }
+  return fields;
+}
+
+Outcome Job::Execute(decltype(PassOptions::consume) consume, Diagnostics& findings) const {
+  Observations seen;
+  const PassOptions pass = Observe(std::move(consume), seen);
+  return Conclude(
+      stages_ ? stages_->Run(pass, findings) : RunPass(*plan_, *source_, pass, findings), seen,
+      findings);
+}
+
+PassOptions Job::Observe(decltype(PassOptions::consume) consume, Observations& seen) const {
+  consume = [this, &seen, shifted = ShiftedValues(*source_, asset_.primary_key),
+             next = std::move(consume)](const cast::Batch& batch, Verdict verdict) {
+    shifted.Withhold(batch, verdict);
+    marks_.Note(*source_, batch);
+    seen.sampler.Add(*source_, batch, verdict);
+    if (next) next(batch, verdict);
+  };
+  return {.key_memory = options_.memory_limit / 4,
+          .consume = std::move(consume),
+          .progress = options_.progress};
+}
+
+Outcome Job::Conclude(Outcome outcome, Observations& seen, Diagnostics& findings) const {
+  outcome.masks = ListMasks(source_->fields());
+  outcome.samples = std::move(seen.sampler).Finish();
+  marks_.Report(options_.had_decimal_commas, findings);
+
+  std::vector<size_t> now_known;
+  for (const size_t i : inputs_without_header_) {
+    if (!source_->inputs()[i].columns.empty()) now_known.push_back(i);
+  }
+  if (!now_known.empty()) CompareHeaders(now_known, /*pooled=*/true, findings);
+  return outcome;
+}
+
+}  // namespace lakepact::pipeline

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "check/cast/number_marks.h"
+#include "check/cast/typed_source.h"
+#include "check/rules/context.h"
+#include "check/rules/plan.h"
+#include "contract/model.h"
+#include "lake/paimon/table/stored_masks.h"
+#include "run/pass/masks.h"
+#include "run/pass/pass.h"
+#include "run/pass/samples.h"
+#include "sources/files/source.h"
+
+namespace lakepact::transform {
+class Links;
+}
+
+namespace lakepact::pipeline {
+
+class StagedPass;
+
+struct JobOptions {
+  /// A masking strategy by column, in place of the contract's.
+  std::map<std::string, std::string> masks;
+  /// By a field's path, the masks that its values come with.
+  table::StoredMasks held_masks;
+  rules::Changes changes;
+  rules::Context context;
+  /// The asset's links; null if it has none.
+  std::shared_ptr<const transform::Links> links;
+  /// Earlier runs have found decimal commas in the source that this one goes on with.
+  bool had_decimal_commas = false;
+  /// Shared out between the writers, the uniqueness rules and the SQL engine.
+  int64_t memory_limit = int64_t{1} << 30;
+  /// Takes the share of the source that has been read. May be empty.
+  std::function<void(double)> progress;
+  /// Once this is true, the job throws Error with kCancelled unless it has begun to commit.
+  const std::atomic<bool>* cancelled = nullptr;
+};
+
+/// What a job notes of its rows, beside the rules' counts.
+struct Observations {
+  Sampler sampler;
+};
+
+/// One asset of a contract, bound to a source: what `check` and `run` have in common.
+class Job {
+ public:
+  /// Reads no row, except to learn the columns that transformations start from. What is wrong with
+  /// the contract or with the files' headers goes to `findings`; go on only if there is no error.
+  /// The contract and the source outlive the job.
+  Job(const contract::Contract& contract, const contract::Asset& asset, source::Source& source,
+      JobOptions options, Diagnostics& findings);
+  ~Job();
+
+  /// Checks every row, and hands each batch to `consume` if that is set. Call it once.
+  Outcome Execute(decltype(PassOptions::consume) consume, Diagnostics& findings) const;
+
+  /// The steps of `Execute` around a pass, for one that several processes share.
+  PassOptions Observe(decltype(PassOptions::consume) consume, Observations& seen) const;
+  Outcome Conclude(Outcome outcome, Observations& seen, Diagnostics& findings) const;
+  /// Only if the asset needs no stages.
+  const rules::Plan& plan() const { return plan_.value(); }
+
+  /// With its shapes completed and its masks overridden.
+  const contract::Asset& asset() const { return asset_; }
+  /// The asset's fields, and then the operation column if it is none of them.
+  const std::vector<contract::Field>& input_fields() const { return input_.fields; }
+  /// Those of the source's fields that are the asset's.
+  std::span<const cast::FieldRef> stored_fields() const {
+    return std::span(source_->fields()).first(asset_.fields.size());
+  }
+  const cast::TypedSource& source() const { return *source_; }
+  const JobOptions& options() const { return options_; }
+  /// What the rows so far have shown of their decimal mark.
+  cast::NumberMarks& marks() const { return marks_; }
+  /// The field's name, and every column that transformations make it from.
+  std::vector<std::string> OriginsOf(const cast::FieldRef& field) const;
+
+ private:
+  std::vector<contract::Field> ExpectedColumns() const;
+  void RequireOperations(const std::vector<size_t>& inputs, Diagnostics& findings) const;
+  void CompareHeaders(const std::vector<size_t>& inputs, bool pooled, Diagnostics& findings) const;
+
+  contract::Asset asset_;
+  contract::Asset input_;
+  JobOptions options_;
+  source::Source& rows_;
+  mutable cast::NumberMarks marks_;
+  std::optional<cast::TypedSource> source_;
+  /// One of these two does the work.
+  std::optional<rules::Plan> plan_;
+  std::unique_ptr<StagedPass> stages_;
+  std::vector<size_t> inputs_without_header_;
+};
+
+}  // namespace lakepact::pipeline

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lakepact/file_system.h"
+#include "run/pass/added_columns.h"
+#include "run/pass/job.h"
+#include "run/pass/partition_plan.h"
+#include "run/pass/partition_tally.h"
+#include "run/pass/report.h"
+#include "sinks/target/target.h"
+
+namespace lakepact::codes {
+/// The data gave `run` a reason to commit nothing.
+inline constexpr Code kRunBlocked{"run-blocked"};
+}  // namespace lakepact::codes
+
+namespace lakepact::pipeline {
+
+/// The property of a run that declared a decimal mark, or whose input had decimal commas.
+inline constexpr const char* kDecimalProperty = "lakepact.decimal";
+
+struct LoadOptions;
+
+/// A job that has run, with its rows yet to be committed.
+struct Written {
+  Outcome outcome;
+  /// As `RowSink::rejections`.
+  uint64_t rejections = 0;
+  std::unique_ptr<table::Write> accepted;
+  /// Null if the quarantine has the run's rows already.
+  std::unique_ptr<table::Write> rejected;
+  /// For an overwrite.
+  PartitionCounts partitions;
+};
+
+/// Has other processes run a job and write its rows into tables.
+class RemoteWriter {
+ public:
+  struct Output {
+    /// Null for a quarantine that is to get nothing.
+    table::Table* table = nullptr;
+    table::WriteOptions options;
+  };
+
+  virtual ~RemoteWriter() = default;
+  virtual Written Write(const LoadOptions& load, const Output& accepted, const Output& rejected,
+                        Diagnostics& findings) = 0;
+};
+
+struct LoadOptions {
+  target::Destination target;
+  target::Destination quarantine;
+  FilledColumns filled;
+  std::map<std::string, std::string> table_options;
+  /// Empty unless the table is a key table, or is to become one.
+  std::vector<std::string> primary_keys;
+  /// The column that orders the changes to a key.
+  std::string order_by;
+  bool overwrite = false;
+  std::map<std::string, std::string> partition;
+  /// A percentage. By default an overwrite has 10, and any other run 50 once it rejects ten rows.
+  std::optional<double> max_quarantined;
+  bool allow_empty = false;
+  bool allow_shrink = false;
+  /// The rows come from the quarantine.
+  bool replays = false;
+  std::vector<table::Arrival> arrivals;
+  PartitionPlan partitions;
+  /// Called before a row is read, when a target of files is locked. It may throw, or be empty.
+  std::function<void()> on_open;
+  table::RunIdentity run;
+  /// Null if this process does the work.
+  RemoteWriter* remote = nullptr;
+};
+
+/// Runs `job`, then commits its bad rows to the quarantine, its good rows to the target, and
+/// publishes both. If the data blocks the run, says why in `findings` and writes neither.
+/// Throws Error when it cannot go on; the same run id then finishes the work.
+void Load(FileSystem& fs, const Job& job, const LoadOptions& options, Report& report,
+          Diagnostics& findings);
+
+}  // namespace lakepact::pipeline

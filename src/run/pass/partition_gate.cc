@@ -1,0 +1,84 @@
+#include "run/pass/partition_gate.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "run/pass/overwrite_record.h"
+
+namespace lakepact::pipeline {
+
+using columnar::Rows;
+
+PartitionGate::PartitionGate(PartitionGrouper grouper, const paimon::TableSchema& schema,
+                             const PartitionPlan& plan)
+    : grouper_(std::move(grouper)),
+      columns_(paimon::PartitionFields(schema)),
+      plan_(plan),
+      tally_(schema) {}
+
+void PartitionGate::Count(const cast::Batch& batch, const Verdict& verdict) {
+  for (const PartitionGroup& group : grouper_.Group(batch, verdict)) {
+    tally_.Add(group, batch.origin.input, verdict.rejected);
+  }
+}
+
+PartitionGate::Verdicts PartitionGate::Filter(const cast::Batch& batch, const Verdict& verdict) {
+  const int input = batch.origin.input;
+  const Rows purged =
+      plan_.find_purged ? plan_.find_purged(batch, grouper_.stored_fields()) : Rows();
+  Rows elsewhere = purged;
+  Rows superseded;
+  for (PartitionGroup& group : grouper_.Group(batch, verdict)) {
+    group.rows = columnar::Difference(group.rows, purged);
+    if (group.rows.empty()) continue;
+    if (plan_.reread.contains(input) &&
+        !plan_.rebuilt.contains(DigestPartition(group.values, columns_))) {
+      tally_.Add(group.values, input, 0, 0);
+      elsewhere.append_range(group.rows);
+      continue;
+    }
+    tally_.Add(group, input, verdict.rejected);
+    if (plan_.replaced_in) superseded.append_range(Superseded(batch, group, verdict.rejected));
+  }
+  std::ranges::sort(elsewhere);
+  std::ranges::sort(superseded);
+
+  Verdicts verdicts{verdict, verdict};
+  verdicts.for_table.rejected =
+      columnar::Union(verdict.rejected, columnar::Union(elsewhere, superseded));
+  Verdict& bad = verdicts.for_quarantine;
+  bad.rejected = columnar::Difference(bad.rejected, elsewhere);
+  for (Verdict::Failure& failure : bad.failures) {
+    failure.rows = columnar::Difference(failure.rows, elsewhere);
+  }
+  const int64_t rejected = std::ssize(verdict.rejected) - std::ssize(bad.rejected);
+  rejected_elsewhere_ += rejected;
+  accepted_elsewhere_ += std::ssize(elsewhere) - rejected;
+  superseded_ += std::ssize(superseded);
+  purged_ += std::ssize(purged);
+  return verdicts;
+}
+
+Rows PartitionGate::Superseded(const cast::Batch& batch, const PartitionGroup& group,
+                               const Rows& rejected) const {
+  const int64_t replaced = plan_.replaced_in(group.values);
+  if (replaced == 0) return {};
+  Rows rows = columnar::Difference(group.rows, rejected);
+  std::erase_if(rows, [&](int32_t row) {
+    return plan_.brought_in(batch.origin.input, batch.origin.RowNumber(row)) >= replaced;
+  });
+  return rows;
+}
+
+void PartitionGate::Correct(Outcome& outcome) const {
+  outcome.rows_accepted -= accepted_elsewhere_;
+  outcome.rows_quarantined -= rejected_elsewhere_;
+  const int64_t rows = accepted_elsewhere_ + rejected_elsewhere_;
+  const int64_t read = std::min(rows, outcome.rows_read);
+  outcome.rows_read -= read;
+  outcome.rows_added -= rows - read;
+  outcome.rows_read += purged_;
+  outcome.rows_removed += purged_;
+}
+
+}  // namespace lakepact::pipeline

@@ -1,0 +1,167 @@
+#include "run/pass/partition_tally.h"
+
+#include <arrow/array/array_primitive.h>
+#include <arrow/buffer.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "formats/datafile/partitioner.h"
+#include "lake/paimon/data/arrow_types.h"
+#include "lake/paimon/partition_text.h"
+#include "run/pass/mask_values.h"
+#include "run/pass/overwrite_record.h"
+
+namespace lakepact::pipeline {
+namespace {
+
+using columnar::ArrayPtr;
+using columnar::Rows;
+
+std::string TextOf(const Datum& value, const paimon::DataType& type) {
+  return std::visit(
+      [&]<typename T>(const T& held) -> std::string {
+        if constexpr (std::is_same_v<T, std::monostate>) {
+          return "null";
+        } else {
+          const bool is_zoned = type.root == paimon::TypeRoot::kTimestampLtz;
+          if (paimon::IsText(type) || !paimon::HasPartitionText(type, is_zoned)) {
+            return fmt::to_string(held);
+          }
+          try {
+            return paimon::PartitionText(value, type, is_zoned);
+          } catch (const Error&) {
+            // A rejected row may hold a year that no folder can be named after.
+            return fmt::to_string(held);
+          }
+        }
+      },
+      value);
+}
+
+// The table may have a wider type than the contract.
+ArrayPtr AsStored(const ArrayPtr& values, const paimon::DataType& type) {
+  const columnar::TypePtr stored = paimon::ToArrowType(type);
+  if (paimon::IsText(type) || values->type()->Equals(stored)) return values;
+  const ArrayPtr cast = columnar::TryCast(columnar::Plain(values), stored);
+  return cast ? cast : values;
+}
+
+}  // namespace
+
+std::string NamePartition(std::span<const Datum> values,
+                          std::span<const paimon::DataField> columns) {
+  std::string name;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    name += fmt::format("{}{}={}", i == 0 ? "" : "/", columns[i].name,
+                        TextOf(values[i], columns[i].type));
+  }
+  return name;
+}
+
+std::vector<PartitionGroup> GroupRows(const std::vector<ArrayPtr>& values,
+                                      std::span<const paimon::DataField> columns, int64_t rows) {
+  if (rows == 0) return {};
+  Rows all(rows);
+  std::ranges::iota(all, 0);
+  if (columns.empty()) return {{.rows = std::move(all)}};
+  std::vector<ArrayPtr> arrays = {
+      std::make_shared<arrow::Int32Array>(rows, arrow::Buffer::FromVector(std::move(all)))};
+  std::vector<int> keys;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    keys.push_back(static_cast<int>(arrays.size()));
+    arrays.push_back(AsStored(values[i], columns[i].type));
+  }
+  std::vector<PartitionGroup> groups;
+  for (datafile::PartitionRows& part :
+       datafile::SplitByPartition({target::BatchOf(arrays)}, keys)) {
+    const auto* const first = part.rows->column_data(0)->GetValues<int32_t>(1);
+    groups.push_back({std::move(part.partition), Rows(first, first + part.rows->num_rows())});
+  }
+  return groups;
+}
+
+PartitionGrouper::PartitionGrouper(const Job& job, const paimon::TableSchema& schema,
+                                   const std::vector<AddedColumn>& added, const std::string& run_id,
+                                   const target::Moment& now)
+    : job_(&job), fields_(paimon::PartitionFields(schema)) {
+  for (const paimon::DataField& field : fields_) {
+    Column& column = columns_.emplace_back();
+    for (const cast::FieldRef& given : job.stored_fields()) {
+      if (given.name == field.name) column.field = &given;
+    }
+    for (const AddedColumn& filled : added) {
+      if (filled.field.stored_name() != field.name) continue;
+      column.added.emplace(std::vector{filled}, job.source().inputs(), run_id, now);
+    }
+  }
+}
+
+std::vector<PartitionGroup> PartitionGrouper::Group(const cast::Batch& batch,
+                                                    const Verdict& verdict) const {
+  if (columns_.empty()) return GroupRows({}, {}, batch.rows());
+  Rows unknown;
+  unknown.reserve(batch.origin.malformed.size());
+  for (const source::MalformedRow& row : batch.origin.malformed) {
+    unknown.push_back(static_cast<int32_t>(row.index));
+  }
+  std::vector<ArrayPtr> values;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const Column& column = columns_[i];
+    if (column.field != nullptr) {
+      const cast::Column& cast = column.field->In(batch);
+      unknown = columnar::Union(unknown, cast.failed);
+      if (const size_t index = column.field->path.front(); index < verdict.withheld.size()) {
+        unknown = columnar::Union(unknown, verdict.withheld[index]);
+      }
+      values.push_back(MaskValues(column.field->field(), cast.values));
+      continue;
+    }
+    const ArrayPtr nulls = columnar::Nulls(paimon::ToArrowType(fields_[i].type), batch.rows());
+    values.push_back(
+        column.added ? column.added->Extend(target::BatchOf({nulls}), batch.origin.input)->column(1)
+                     : nulls);
+  }
+  std::vector<PartitionGroup> groups = GroupRows(values, fields_, batch.rows());
+  if (unknown.empty()) return groups;
+  for (PartitionGroup& group : groups) group.rows = columnar::Difference(group.rows, unknown);
+  std::erase_if(groups, [](const PartitionGroup& group) { return group.rows.empty(); });
+  return groups;
+}
+
+void MergeCounts(const PartitionCounts& from, PartitionCounts& into) {
+  for (const auto& [key, count] : from) {
+    const auto [place, is_new] = into.emplace(key, count);
+    if (is_new) continue;
+    PartitionCount& sum = place->second;
+    sum.accepted += count.accepted;
+    sum.rejected += count.rejected;
+    sum.inputs.insert_range(count.inputs);
+  }
+}
+
+void PartitionTally::Add(std::span<const Datum> values, int input, int64_t accepted,
+                         int64_t rejected) {
+  const std::string key = datafile::PartitionKey(values);
+  const std::scoped_lock lock(mutex_);
+  PartitionCount& count = counts_[key];
+  if (count.inputs.empty()) {
+    count.name = NamePartition(values, columns_);
+    count.digest = DigestPartition(values, columns_);
+  }
+  count.accepted += accepted;
+  count.rejected += rejected;
+  count.inputs.insert(input);
+}
+
+void PartitionTally::Add(const PartitionGroup& group, int input, const Rows& rejected) {
+  const int64_t bad = rejected.empty() ? 0 : std::ranges::count_if(group.rows, [&](int32_t row) {
+    return std::ranges::binary_search(rejected, row);
+  });
+  Add(group.values, input, std::ssize(group.rows) - bad, bad);
+}
+
+}  // namespace lakepact::pipeline

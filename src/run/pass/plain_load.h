@@ -1,0 +1,48 @@
+#pragma once
+
+// Rows into a table without a contract: the table's own types are the only rules.
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "contract/model.h"
+#include "lake/paimon/table/table.h"
+#include "lakepact/diagnostic.h"
+#include "run/pass/write_secrets.h"
+#include "schemas/paimon/types.h"
+#include "sources/files/source.h"
+
+namespace lakepact::pipeline {
+
+struct PlainOptions {
+  /// The table's columns and key.
+  std::vector<paimon::DataField> fields;
+  std::vector<std::string> primary_keys;
+  /// The same columns with their masks, and the secrets of those, which must not be null.
+  std::vector<contract::Field> masked_fields;
+  WriteSecrets* secrets = nullptr;
+  /// As in `rules::Changes`.
+  std::string op_column;
+  std::vector<std::string> order_columns;
+  std::vector<std::string> spelled_columns;
+  contract::InputSpelling spelling;
+  /// Those of the run, as `NoteDecimalMark` takes them. Must not be null.
+  std::map<std::string, std::string>* properties = nullptr;
+  std::function<void(double)> progress;
+  const std::atomic<bool>* cancelled = nullptr;
+};
+
+/// For `WriteOptions::may_lack_columns`.
+bool MayLackColumns(const source::Source& source, const std::vector<paimon::DataField>& fields);
+
+/// Casts every row of `source` to the table's columns, masks it, adds it to `write`, and returns
+/// how many there were. A column or a value that does not fit is an error in `findings`, and
+/// `write` must then not be committed.
+int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Write& write,
+                  Diagnostics& findings);
+
+}  // namespace lakepact::pipeline

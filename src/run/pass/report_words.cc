@@ -1,0 +1,103 @@
+#include "run/pass/report_words.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+
+#include "support/base/number.h"
+#include "support/base/text.h"
+#include "support/io/path.h"
+
+namespace lakepact::pipeline {
+namespace {
+
+// On one line, whatever the contract held.
+std::string Flat(std::string_view text) {
+  std::string line;
+  for (const std::string_view piece : Split(text, '\n')) {
+    if (!Trim(piece).empty()) line.append(line.empty() ? "" : " ").append(Trim(piece));
+  }
+  return line;
+}
+
+std::string Clauses(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : "; ") + second;
+}
+
+std::string Asks(const RuleResult& rule) {
+  if (!rule.asks.empty()) return Flat(rule.asks);
+  return rule.expected.empty() ? "" : "must be " + Flat(rule.expected);
+}
+
+}  // namespace
+
+std::string Grouped(int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string Measured(const RuleResult& rule) {
+  if (!rule.value) return "";
+  if (const auto share = Number::Parse(*rule.value); share && rule.unit == "percent") {
+    return fmt::format("{:.6g}%", share->ToDouble());
+  }
+  if (const auto count = ParseInt64(*rule.value); count && rule.unit == "rows") {
+    return fmt::format("{} row{}", Grouped(*count), *count == 1 ? "" : "s");
+  }
+  return rule.unit.empty() ? *rule.value : *rule.value + " " + rule.unit;
+}
+
+std::string Demand(const RuleResult& rule) {
+  return rule.status == Status::kSkipped ? rule.reason : Clauses(Asks(rule), rule.reason);
+}
+
+std::string Detail(const RuleResult& rule) {
+  if (rule.status == Status::kSkipped) return rule.reason;
+  std::string found = Measured(rule);
+  if (!rule.examples.empty()) {
+    found += fmt::format(" ({}{})", rule.examples.size() > 1 ? "first: " : "",
+                         Place(rule.examples.front()));
+  }
+  return Clauses(found, Demand(rule));
+}
+
+std::string Place(const RowLocation& location) {
+  return fmt::format("{} row {}", io::BaseName(location.source), location.row);
+}
+
+std::string RuleCounts(const std::vector<RuleResult>& rules) {
+  std::vector<std::string> parts;
+  for (const Status status : kStatuses) {
+    const auto count = std::ranges::count(rules, status, &RuleResult::status);
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, StatusName(status)));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string MaskList(const std::vector<AppliedMask>& masks) {
+  std::string list;
+  for (const AppliedMask& mask : masks) {
+    list += fmt::format("{}{} ({})", list.empty() ? "" : ", ", mask.column, mask.strategy);
+  }
+  return list;
+}
+
+std::string Result(const Report& report) {
+  if (report.table.empty()) return report.passed ? "passed" : "failed";
+  if (!report.passed) return "nothing committed to " + report.table;
+  const bool has_snapshot = report.snapshot_id.has_value();
+  return fmt::format("{}committed to {}{}", report.already_committed ? "already " : "",
+                     report.table,
+                     has_snapshot ? fmt::format(" as snapshot {}", *report.snapshot_id) : "");
+}
+
+std::string Markup(std::string_view text) {
+  std::string result;
+  for (const char c : Printable(text)) {
+    if (std::string_view("&<>\"'").contains(c)) {
+      result += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+}  // namespace lakepact::pipeline

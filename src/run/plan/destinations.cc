@@ -1,0 +1,214 @@
+#include "run/plan/destinations.h"
+
+#include "contract/table_name.h"
+#include "lake/paimon/paths.h"
+#include "run/plan/refusal.h"
+#include "run/plan/strategy.h"
+#include "run/plan/table_ref.h"
+#include "sinks/target/data_file.h"
+#include "sinks/target/file_store.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using contract::Execution;
+using contract::Place;
+using target::Destination;
+using target::Format;
+
+constexpr std::string_view kQuarantine = "_quarantine";
+
+std::optional<Format> FormatNamed(std::string_view name) {
+  if (IsOneOf(name, "paimon iceberg")) return Format::kPaimon;
+  if (name == "parquet") return Format::kParquet;
+  return name == "csv" ? std::optional(Format::kCsv) : std::nullopt;
+}
+
+// What the place says, or else what its path ends in if that is some kind of data.
+std::string NamedFormat(const Place& place) {
+  if (!place.format.empty()) return place.format;
+  const size_t dot = place.path.rfind('.');
+  const std::string ending = dot == std::string::npos ? "" : AsciiLower(place.path.substr(dot + 1));
+  return IsOneOf(ending, "csv parquet tsv json jsonl ndjson avro orc xlsx gz zst db duckdb delta")
+             ? ending
+             : "";
+}
+
+// `server` says where the data goes if `materialization` does not, but its path may be that of the
+// source, so a flag replaces it.
+Place TargetPlace(const RunRequest& run, const Execution& execution) {
+  Place place = execution.materialization.target;
+  if (!place.empty() || !execution.server) return place;
+  const bool is_replaced = !run.warehouse.empty() || !run.table.empty();
+  if (is_replaced && execution.server->place.table.empty()) return place;
+  Place server = execution.server->place;
+  if (!place.format.empty() || !server.table.empty()) server.format = place.format;
+  return server;
+}
+
+std::string TableName(const Place& place, const std::string& fallback) {
+  if (place.table.empty()) return fallback;
+  return place.database.empty() ? place.table : place.database + "." + place.table;
+}
+
+// A path alone means Parquet files, as in LakeLogic, unless a flag speaks of tables.
+std::string TargetFormat(const RunRequest& run, const Place& place) {
+  if (!run.target_format.empty()) return run.target_format;
+  if (!place.format.empty()) return place.format;
+  if (place.path.empty() || !run.table.empty()) return "paimon";
+  std::string ending = NamedFormat(place);
+  if (!ending.empty()) return ending;
+  return run.warehouse.empty() ? "parquet" : "paimon";
+}
+
+// The flags replace a path that names no files on this machine.
+bool UsesPath(const RunRequest& run, const Place& place, Format format) {
+  if (place.path.empty() || !run.table.empty()) return false;
+  return run.warehouse.empty() ||
+         (format != Format::kPaimon && io::RemoteScheme(place.path).empty());
+}
+
+// --target-format also replaces a quarantine's format that cannot be written.
+std::string QuarantineFormat(const RunRequest& run, const Execution& execution) {
+  const Place& place = execution.quarantine.place;
+  std::string named = NamedFormat(place);
+  if (FormatNamed(named) || (!named.empty() && run.target_format.empty())) return named;
+  if (!place.table.empty()) return "paimon";
+  const std::string of_target = TargetFormat(run, TargetPlace(run, execution));
+  return place.path.empty() || of_target == "csv" ? of_target : "parquet";
+}
+
+void RefusePath(const Place& place, Format format, std::string_view role, std::string_view flag,
+                Diagnostics& findings) {
+  const std::string what = fmt::format("the {} path \"{}\"", role, place.path);
+  if (format == Format::kPaimon) {
+    Refuse(findings, place.origin, what + " for a table",
+           fmt::format("write it as database.table{}", flag));
+  } else if (!io::RemoteScheme(place.path).empty()) {
+    Refuse(findings, place.origin, what,
+           fmt::format("Parquet and CSV files are written to the local disk: name a path there{}",
+                       flag));
+  } else if (place.path.contains('{')) {
+    Refuse(findings, place.origin, "the variable in " + what, "pass --var NAME=VALUE");
+  }
+}
+
+std::optional<Format> RequireFormat(const std::string& name, const Place& place,
+                                    std::string_view role, Diagnostics& findings) {
+  const std::optional<Format> format = FormatNamed(name);
+  if (!format) {
+    Refuse(findings, place.origin, fmt::format("the {} format \"{}\"", role, name),
+           "pass --target-format paimon for a table that Paimon and Iceberg readers share, or "
+           "parquet or csv for files");
+  }
+  return format;
+}
+
+// A path that ends in the other format's extension takes that of the chosen one.
+std::string FilesAt(const Place& place, Format format, std::string_view contract_file) {
+  std::string path(io::StripFileScheme(place.path));
+  if (const std::string ending = NamedFormat({.path = path});
+      !ending.empty() && FormatNamed(ending) != format) {
+    path.replace(path.rfind('.'), std::string::npos, target::ExtensionOf(format));
+  }
+  const std::string_view folder = io::Parent(contract_file);
+  return io::Absolute(folder.empty() || path.starts_with('/') ? path : io::Join(folder, path));
+}
+
+Destination InWarehouse(const table::Location& location, Format format) {
+  if (format == Format::kPaimon) return {.table = location};
+  paimon::TableRoot(location.warehouse, location.database, location.name);  // Checks the names.
+  return {.format = format,
+          .path = io::Absolute(
+              io::Join(io::Join(location.warehouse, location.database), location.name))};
+}
+
+// Some warehouses hold the rows of `counts.csv` as the table `csv` of the database `counts`. They
+// go on being loaded there, so that no table is left behind.
+std::string DefaultTableName(FileSystem& fs, const RunRequest& run, const contract::Asset& asset) {
+  std::string name = contract::TableNameOf(asset);
+  const std::string& stored = asset.stored_name();
+  if (name == stored || stored.find_first_of("/\\:$") != std::string::npos) return name;
+  const table::Location split = Locate({.name = stored, .warehouse = run.warehouse});
+  if (split.database.empty() || split.database == "sys") return name;
+  const bool has_files = io::RemoteScheme(split.warehouse).empty() &&
+                         !target::ReadFileRuns(InWarehouse(split, Format::kParquet).path).empty();
+  return has_files || FindTable(fs, split) ? stored : name;
+}
+
+Destination PlaceQuarantine(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,
+                            std::string_view contract_file) {
+  const Place& place = asset.execution.quarantine.place;
+  const Format format = FormatNamed(QuarantineFormat(run, asset.execution)).value();
+  table::Location location = ChooseLocation(fs, run, asset);
+  if (!place.path.empty()) {
+    std::string path = FilesAt(place, format, contract_file);
+    // Several contracts may name one folder.
+    if (NamedFormat({.path = path}).empty() && io::BaseName(path) != location.name) {
+      paimon::TableRoot(path, location.database, location.name);  // Checks the name.
+      path = io::Join(path, location.name);
+    }
+    return {.format = format, .path = path};
+  }
+  Destination beside = ChooseTarget(fs, run, asset, contract_file);
+  if (place.table.empty() && !beside.is_table() && format != Format::kPaimon) {
+    const bool is_one_file = !NamedFormat({.path = beside.path}).empty();
+    if (is_one_file) beside.path.resize(beside.path.rfind('.'));
+    return {.format = format,
+            .path = fmt::format("{}{}{}", beside.path, kQuarantine,
+                                is_one_file ? target::ExtensionOf(format) : "")};
+  }
+  location.name = place.table.empty() ? location.name.append(kQuarantine) : place.table;
+  if (!place.database.empty()) location.database = place.database;
+  return InWarehouse(location, format);
+}
+
+}  // namespace
+
+void RefuseDestinations(const contract::Asset& asset, const RunRequest& run,
+                        Diagnostics& findings) {
+  const Place place = TargetPlace(run, asset.execution);
+  const auto format = RequireFormat(TargetFormat(run, place), place, "target", findings);
+  if (!format) return;
+  const std::string name = TableName(place, contract::TableNameOf(asset));
+  if (UsesPath(run, place, *format)) {
+    RefusePath(place, *format, "target", ", or pass --warehouse", findings);
+  } else if (run.table.empty() && name.contains('{')) {
+    Refuse(findings, place.table.empty() ? asset.origin : place.origin,
+           fmt::format("the variable in \"{}\"", name), "pass --var NAME=VALUE, or --table");
+  }
+  const Place& bad = asset.execution.quarantine.place;
+  const auto bad_format =
+      RequireFormat(QuarantineFormat(run, asset.execution), bad, "quarantine", findings);
+  if (bad_format && !bad.path.empty()) RefusePath(bad, *bad_format, "quarantine", "", findings);
+  if (TableName(bad, "").contains('{')) {
+    Refuse(findings, bad.origin, fmt::format("the variable in \"{}\"", TableName(bad, "")),
+           "pass --var NAME=VALUE");
+  }
+}
+
+table::Location ChooseLocation(FileSystem& fs, const RunRequest& request,
+                               const contract::Asset& asset) {
+  std::string name = request.table;
+  if (name.empty()) name = TableName(TargetPlace(request, asset.execution), "");
+  if (name.empty()) name = DefaultTableName(fs, request, asset);
+  return Locate({.name = std::move(name), .warehouse = request.warehouse});
+}
+
+Destination ChooseTarget(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,
+                         std::string_view contract_file) {
+  const Place place = TargetPlace(run, asset.execution);
+  const Format format = FormatNamed(TargetFormat(run, place)).value();
+  if (!UsesPath(run, place, format)) return InWarehouse(ChooseLocation(fs, run, asset), format);
+  return {.format = format, .path = FilesAt(place, format, contract_file)};
+}
+
+Destination ChooseQuarantine(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,
+                             std::string_view contract_file) {
+  Destination quarantine = PlaceQuarantine(fs, run, asset, contract_file);
+  quarantine.guards_formulas = quarantine.format == Format::kCsv;
+  return quarantine;
+}
+
+}  // namespace lakepact::app

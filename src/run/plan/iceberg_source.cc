@@ -1,0 +1,219 @@
+// An Iceberg table as a source.
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "lake/iceberg/read/task_scanner.h"
+#include "lakepact/iceberg/scan.h"
+#include "run/plan/table_formats.h"
+#include "sources/files/fingerprint.h"
+#include "sources/files/table_folders.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+std::string Operation(const iceberg::Snapshot& snapshot) {
+  const auto found = snapshot.summary.find("operation");
+  return found == snapshot.summary.end() ? "" : found->second;
+}
+
+// Its identifier fields. The view of a Paimon table has none, so it has that table's key.
+std::vector<std::string> KeyOf(const iceberg::Table& table) {
+  const iceberg::Schema& schema = table.SelectSchema({});
+  std::vector<std::string> key;
+  for (const iceberg::Field& field : schema.columns()) {
+    if (std::ranges::contains(schema.identifier_field_ids(), field.id)) key.push_back(field.name);
+  }
+  if (key.size() < schema.identifier_field_ids().size()) return {};
+  const std::string root = io::Absolute(table.metadata().location);
+  if (!key.empty() || source::FindTableFormat(table.fs(), root) != source::TableFormat::kPaimon) {
+    return key;
+  }
+  const std::optional<paimon::TableSchema> paimon = paimon::Store(table.fs(), root).LatestSchema();
+  return paimon ? paimon->primary_keys : key;
+}
+
+// Tells a file from the same one with other rows deleted.
+std::string Identity(const TableFile& file) { return file.path + file.deletes; }
+
+TableFiles Without(TableFiles files, const TableFiles& others,
+                   const std::function<std::string(const TableFile&)>& name) {
+  const std::set<std::string> names(std::from_range, std::views::transform(others, name));
+  std::erase_if(files, [&](const TableFile& file) { return names.contains(name(file)); });
+  return files;
+}
+
+class IcebergSource final : public TableSource {
+ public:
+  explicit IcebergSource(iceberg::Table table) : table_(std::move(table)) {
+    const iceberg::Snapshot* const current = table_.SelectSnapshot({});
+    Describe(
+        {io::Absolute(table_.metadata().location), current != nullptr ? current->snapshot_id : 0},
+        {std::from_range,
+         std::views::transform(table_.SelectSchema({}).columns(), &iceberg::Field::name)},
+        KeyOf(table_));
+  }
+
+  void TakeLiveFiles() { SetFiles(RememberAll(PlanScan(table_).tasks)); }
+
+  void TakeDescribed(const distributed::TableFiles& described) {
+    TableFiles files;
+    files.reserve(described.tasks.size());
+    for (size_t i = 0; i < described.tasks.size(); ++i) {
+      const TableFile& file = files.emplace_back(FromDescription(described.inputs.at(i)));
+      tasks_.emplace(Identity(file), distributed::DecodeTask(described.tasks[i], table_));
+    }
+    SetFiles(std::move(files));
+  }
+
+  // A compacted file has the sequence number of its compaction, so while the table has all of its
+  // history, the files that were appended say more.
+  void SortByArrival() override {
+    if (key().empty() && HasCompacted() &&
+        KeepAppendedSince({}, {}).continuity == table::Continuity::kAppended) {
+      return;
+    }
+    SetFiles(OldestFirst(files()));
+  }
+
+  Increment KeepAppendedSince(const table::TakenTable& earlier,
+                              const std::set<std::string>& /*taken*/) override {
+    std::vector<const iceberg::Snapshot*> appends;
+    for (int64_t id = version().snapshot_id; id != earlier.snapshot_id;) {
+      const iceberg::Snapshot* const snapshot = Find(id);
+      if (snapshot == nullptr) return {table::Continuity::kUnknown};
+      id = snapshot->parent_snapshot_id.value_or(0);
+      if (Operation(*snapshot) == "replace") continue;
+      if (Operation(*snapshot) != "append" || (id != 0 && Find(id) == nullptr)) {
+        return KeepIfAllReplaced(earlier);
+      }
+      appends.push_back(snapshot);
+    }
+    TableFiles added;
+    for (const iceberg::Snapshot* const snapshot : std::views::reverse(appends)) {
+      added.append_range(Without(FilesAt(snapshot->snapshot_id),
+                                 FilesAt(snapshot->parent_snapshot_id.value_or(0)),
+                                 &TableFile::path));
+    }
+    SetFiles(std::move(added));
+    return {};
+  }
+
+  std::set<std::string> KeepNamed(const std::map<std::string, int64_t>& paths) override {
+    TableFiles all = files();
+    for (const iceberg::Snapshot* snapshot = Find(version().snapshot_id); snapshot != nullptr;) {
+      const std::string operation = Operation(*snapshot);
+      if (operation != "append" && operation != "replace") break;
+      snapshot = Find(snapshot->parent_snapshot_id.value_or(0));
+      if (snapshot == nullptr || operation == "append") continue;
+      all.append_range(Without(FilesAt(snapshot->snapshot_id), all, &TableFile::path));
+    }
+    std::erase_if(all, [&](const auto& file) { return !paths.contains(io::Absolute(file.path)); });
+    std::set<std::string> lost(std::from_range, std::views::keys(paths));
+    for (const TableFile& file : all) lost.erase(io::Absolute(file.path));
+    SetFiles(OldestFirst(std::move(all)));
+    return lost;
+  }
+
+  RecordedChanges FindChangesSince(const table::TakenTable& /*earlier*/) override { return {}; }
+
+  std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
+      const table::TakenTable& earlier) override {
+    if (Find(earlier.snapshot_id) == nullptr) return std::nullopt;
+    const TableFiles before = FilesAt(earlier.snapshot_id);
+    const TableFiles now = FilesAt(version().snapshot_id);
+    return std::pair(Without(before, now, Identity), OldestFirst(Without(now, before, Identity)));
+  }
+
+  std::string DescribeFiles(std::span<const size_t> indexes) const override {
+    distributed::TableFiles described{.location = io::Absolute(table_.metadata_path())};
+    for (const size_t i : indexes) {
+      described.inputs.push_back(DescribeRows(files().at(i)));
+      described.tasks.push_back(distributed::EncodeTask(tasks_.at(Identity(files()[i])), table_));
+    }
+    return distributed::Encode(described);
+  }
+
+  Opener NewOpener(const std::vector<size_t>& columns) const override {
+    const iceberg::Schema& schema = table_.SelectSchema({});
+    std::vector<iceberg::Field> fields;
+    fields.reserve(columns.size());
+    for (const size_t column : columns) fields.push_back(schema.columns()[column]);
+    const auto scanner = std::make_shared<iceberg::TaskScanner>(
+        table_.fs(), table_.metadata(),
+        iceberg::ReadOptions{.schema = schema, .projection = iceberg::Schema(std::move(fields))},
+        /*keep_dictionaries=*/true);
+    return [this, scanner](const TableFile& file) {
+      return scan::FileGroups::Of(scanner->Open(tasks_.at(Identity(file))));
+    };
+  }
+
+ private:
+  const iceberg::Snapshot* Find(int64_t id) const { return table_.metadata().FindSnapshot(id); }
+
+  bool HasCompacted() const {
+    return std::ranges::contains(table_.metadata().snapshots, "replace", Operation);
+  }
+
+  // An overwrite that left none of the earlier files may be a delete that rewrote them all. Only
+  // one that first emptied the table is known to have brought new rows.
+  Increment KeepIfAllReplaced(const table::TakenTable& earlier) {
+    for (const iceberg::Snapshot* snapshot = Find(version().snapshot_id);
+         snapshot != nullptr && snapshot->snapshot_id != earlier.snapshot_id;
+         snapshot = Find(snapshot->parent_snapshot_id.value_or(0))) {
+      if (Operation(*snapshot) != "delete" || !FilesAt(snapshot->snapshot_id).empty()) continue;
+      SetFiles(OldestFirst(files()));
+      return {table::Continuity::kOverwritten};
+    }
+    return {table::Continuity::kUnknown};
+  }
+
+  TableFiles FilesAt(int64_t snapshot_id) {
+    if (snapshot_id == 0) return {};
+    return RememberAll(PlanScan(table_, {.snapshot = {.id = snapshot_id}}).tasks);
+  }
+
+  TableFiles OldestFirst(TableFiles files) const {
+    std::ranges::stable_sort(files, {}, [&](const TableFile& file) {
+      return tasks_.at(Identity(file)).data_sequence_number;
+    });
+    return files;
+  }
+
+  TableFiles RememberAll(const std::vector<iceberg::FileScanTask>& tasks) {
+    TableFiles files;
+    files.reserve(tasks.size());
+    for (const iceberg::FileScanTask& task : tasks) {
+      TableFile& file = files.emplace_back(task.file->file_path, task.file->file_size_in_bytes,
+                                           task.file->record_count);
+      for (const auto* list :
+           {&task.position_deletes, &task.equality_deletes, &task.deletion_vectors}) {
+        for (const auto& each : *list) file.deletes += source::DigestText(each->file_path);
+      }
+      tasks_.emplace(Identity(file), task);
+    }
+    return files;
+  }
+
+  iceberg::Table table_;
+  std::map<std::string, iceberg::FileScanTask> tasks_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableSource> OpenIcebergSource(FileSystem& fs, const std::string& location) {
+  auto source = std::make_unique<IcebergSource>(iceberg::Table::Open(fs, location));
+  source->TakeLiveFiles();
+  return source;
+}
+
+std::unique_ptr<TableSource> OpenIcebergSource(FileSystem& fs,
+                                               const distributed::TableFiles& files) {
+  auto source = std::make_unique<IcebergSource>(iceberg::Table::Open(fs, files.location));
+  source->TakeDescribed(files);
+  return source;
+}
+
+}  // namespace lakepact::app

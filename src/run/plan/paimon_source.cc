@@ -1,0 +1,323 @@
+// A Paimon table as a source.
+
+#include <algorithm>
+#include <ranges>
+#include <roaring/roaring64map.hh>
+#include <utility>
+
+#include "lake/paimon/masking.h"
+#include "lake/paimon/table/commit_log.h"
+#include "lake/paimon/table/key_changes.h"
+#include "lake/scan/plan.h"
+#include "lake/scan/table_scan.h"
+#include "run/plan/table_formats.h"
+#include "support/base/parallel.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using paimon::ManifestEntry;
+using Plan = std::vector<scan::PlannedFile>;
+
+class PaimonSource final : public TableSource {
+ public:
+  PaimonSource(const paimon::Store& store, const paimon::TableSchema& schema,
+               std::optional<paimon::Snapshot> snapshot)
+      : data_(store, schema), snapshot_(std::move(snapshot)) {
+    paimon::RefuseIfMasking(schema);
+    Describe({store.root(), snapshot_ ? snapshot_->id : 0,
+              snapshot_ ? paimon::CommitIdentity(*snapshot_) : ""},
+             {std::from_range, std::views::transform(schema.fields, &paimon::DataField::name)},
+             schema.primary_keys);
+  }
+
+  void TakeLiveFiles() {
+    TableFiles files;
+    for (const scan::PlannedFile& file : PlanAt(snapshot_)) {
+      live_.push_back(file.entry);
+      files.push_back(Remember(file.entry));
+      if (file.vector && snapshot_) files.back().deletes = snapshot_->index_manifest.value_or("");
+    }
+    SetFiles(std::move(files));
+  }
+
+  void TakeDescribed(const distributed::TableFiles& described) {
+    SetHolders(RememberAll(described.entries));
+    SetFiles({std::from_range, std::views::transform(described.inputs, FromDescription)});
+  }
+
+  void SortByArrival() override {
+    // Each file that has ever held a row has its own deletion vector.
+    if (key().empty() && !has_index()) SetOrigins(table::FindAllOrigins(Live()), false);
+  }
+
+  Increment KeepAppendedSince(const table::TakenTable& earlier,
+                              const std::set<std::string>& taken) override {
+    if (!Precedes(earlier)) return {table::Continuity::kUnknown};
+    table::Origins origins = table::FindNewOrigins(Live(), earlier.snapshot_id, taken);
+    const Increment increment{origins.continuity, origins.restored};
+    SetOrigins(std::move(origins), /*prefers_originals=*/!has_index());
+    return increment;
+  }
+
+  std::set<std::string> KeepNamed(const std::map<std::string, int64_t>& paths) override {
+    if (!key().empty()) return KeepSurvivors(paths);
+    std::set<std::string> names;
+    for (const std::string& path : std::views::keys(paths)) {
+      names.emplace(io::BaseName(WithoutSuffix(path)));
+    }
+    table::Origins origins = table::FindNamedOrigins(Live(), names);
+    std::set<std::string> lost;
+    for (const std::string& path : std::views::keys(paths)) {
+      if (origins.lost.contains(std::string(io::BaseName(WithoutSuffix(path))))) lost.insert(path);
+    }
+    SetOrigins(std::move(origins), /*prefers_originals=*/!has_index());
+    TableFiles named;
+    for (const TableFile& file : files()) {
+      // The history that divides a file into its deliveries may be missing now, or was not read.
+      for (auto path = paths.lower_bound(file.path);
+           path != paths.end() && WithoutSuffix(path->first) == file.path; ++path) {
+        const std::string suffix = path->first.substr(file.path.size());
+        if (!suffix.empty() && !file.suffix.empty() && suffix != file.suffix) continue;
+        named.emplace_back(file).suffix = suffix;
+        lost.erase(path->first);
+      }
+    }
+    SetFiles(std::move(named));
+    return lost;
+  }
+
+  RecordedChanges FindChangesSince(const table::TakenTable& earlier) override {
+    if (!snapshot_ || !Precedes(earlier)) return {};
+    const table::KeyChanges changes = table::FindKeyChanges(data_, *snapshot_, earlier.snapshot_id);
+    return {.known = changes.known,
+            .rolled_back_to = changes.rolled_back_to,
+            .upserts = RememberAll(changes.upserts),
+            .deletes = RememberAll(changes.deletes),
+            .rivals = RememberAll(changes.rivals),
+            .dropped_deletes = changes.dropped_deletes,
+            .purged_deletes = changes.purged_deletes};
+  }
+
+  std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
+      const table::TakenTable& earlier) override {
+    const std::optional<paimon::Snapshot> then = data_.store().FindSnapshot(earlier.snapshot_id);
+    if (!then || !Precedes(earlier)) return std::nullopt;
+    Plan before = PlanAt(then);
+    Plan now = PlanAt(snapshot_);
+    const Buckets old_buckets = NameFilesByBucket(before);
+    const Buckets new_buckets = NameFilesByBucket(now);
+    const auto is_same = [&](const scan::PlannedFile& file) {
+      const auto old_files = old_buckets.find({file.entry.partition, file.entry.bucket});
+      const auto new_files = new_buckets.find({file.entry.partition, file.entry.bucket});
+      return old_files != old_buckets.end() && new_files != new_buckets.end() &&
+             old_files->second == new_files->second;
+    };
+    // A deletion vector can change while the files stay.
+    if (!std::ranges::any_of(now, [](const auto& file) { return file.vector.has_value(); })) {
+      std::erase_if(before, is_same);
+      std::erase_if(now, is_same);
+    }
+    return std::pair(WithLiveRows(before), WithLiveRows(now));
+  }
+
+  std::string DescribeFiles(std::span<const size_t> indexes) const override {
+    distributed::TableFiles described{.location = data_.store().root(),
+                                      .schema = paimon::SerializeSchema(data_.schema()),
+                                      .snapshot_id = version().snapshot_id};
+    std::map<std::string, size_t> places;
+    const auto place_of = [&](const std::string& path) {
+      const auto [place, is_new] = places.try_emplace(path, places.size());
+      if (is_new) described.entries.push_back(entries_.at(path));
+      return place->second;
+    };
+    for (const size_t i : indexes) {
+      distributed::TableRows& rows = described.inputs.emplace_back(DescribeRows(files().at(i)));
+      if (rows.pieces.empty()) place_of(rows.path);
+      for (table::Piece& piece : rows.pieces) piece.holder = place_of(holders()[piece.holder].path);
+    }
+    return distributed::Encode(described);
+  }
+
+  Opener NewOpener(const std::vector<size_t>& columns) const override {
+    paimon::FileReadOptions common{.keep_dictionaries = true};
+    for (const size_t column : columns) common.fields.push_back(data_.schema().fields[column]);
+    // A plan gives each mask once, so each pass has its own.
+    std::map<std::string, scan::PlannedFile> live;
+    if (!key().empty() || has_index()) {
+      for (const scan::PlannedFile& file : PlanAt(snapshot_)) {
+        live.emplace(PathOf(file.entry), file);
+      }
+    }
+    return [this, common, live = std::move(live)](const TableFile& file) {
+      const std::string& path = file.read_from.empty() ? file.path : file.read_from;
+      paimon::FileReadOptions options = common;
+      if (const auto planned = live.find(path); !file.only && planned != live.end()) {
+        options.deleted = scan::TakeMask(data_, planned->second);
+      }
+      return scan::FileGroups::Of(data_.Open(entries_.at(path), std::move(options)));
+    };
+  }
+
+ private:
+  using Buckets = std::map<std::pair<std::string, int>, std::set<std::string>>;
+
+  static Buckets NameFilesByBucket(const Plan& plan) {
+    Buckets buckets;
+    for (const scan::PlannedFile& file : plan) {
+      buckets[{file.entry.partition, file.entry.bucket}].insert(file.entry.file.file_name);
+    }
+    return buckets;
+  }
+
+  bool has_index() const { return snapshot_ && snapshot_->index_manifest; }
+
+  table::LiveFiles Live() const {
+    return {data_.store(), data_.schema(), version().snapshot_id, live_};
+  }
+
+  Plan PlanAt(const std::optional<paimon::Snapshot>& snapshot) const {
+    return snapshot ? scan::PlanFiles(data_, *snapshot, {}) : Plan();
+  }
+
+  // Java rolls back by deleting snapshots, and a table can be dropped and made again. A run that
+  // read the table's view knows only the snapshot's id.
+  bool Precedes(const table::TakenTable& earlier) const {
+    if (earlier.snapshot_id > version().snapshot_id) return false;
+    const auto then = table::CommitLog(data_.store()).Find(earlier.snapshot_id);
+    return !then || earlier.commit.empty() || then->identity == earlier.commit;
+  }
+
+  // Runs and quarantines know a file by the same path before and after `table mask`.
+  std::string PathOf(const ManifestEntry& entry) const {
+    return paimon::FirstName(data_.paths().FilePath(entry));
+  }
+
+  TableFile Remember(const ManifestEntry& entry) {
+    const std::string path = PathOf(entry);
+    entries_.emplace(path, entry);
+    return {.path = path, .size = entry.file.file_size, .rows = entry.file.row_count};
+  }
+
+  TableFile Remember(const table::RowsOfFile& rows) {
+    TableFile file = Remember(rows.entry);
+    file.only = rows.only;
+    return file;
+  }
+
+  template <typename File>
+  TableFiles RememberAll(const std::vector<File>& given) {
+    TableFiles files;
+    files.reserve(given.size());
+    for (const File& file : given) files.push_back(Remember(file));
+    return files;
+  }
+
+  TableFiles WithLiveRows(const Plan& plan) {
+    std::vector<table::RowsOfFile> files(plan.size());
+    ParallelFor(plan.size(), [&](size_t i) {
+      auto live = std::make_shared<datafile::RowMask>();
+      live->addRange(0, static_cast<uint64_t>(plan[i].entry.file.row_count));
+      if (const auto masked = scan::TakeMask(data_, plan[i])) *live -= *masked;
+      files[i] = {plan[i].entry, std::move(live)};
+    });
+    return RememberAll(files);
+  }
+
+  // A few new rows are read faster from their own files, and all rows from the compacted ones.
+  void SetOrigins(table::Origins origins, bool prefers_originals) {
+    SetHolders(RememberAll(origins.holders));
+    TableFiles files;
+    files.reserve(origins.files.size());
+    for (table::Origin& origin : origins.files) {
+      const TableFile& holder = holders()[origin.pieces.front().holder];
+      TableFile file{.path = io::Join(io::Parent(holder.path), origin.name)};
+      for (const table::Piece& piece : origin.pieces) file.rows += piece.rows;
+      if (file.path == holder.path && file.rows == holder.rows) {
+        file = holder;
+      } else if (origin.whole && prefers_originals) {
+        file = Remember(*origin.whole);
+      } else {
+        file.size = holder.size / std::max<int64_t>(holder.rows / file.rows, 1);
+        file.pieces = std::move(origin.pieces);
+      }
+      const std::vector<paimon::DataField>& fields = data_.schema().fields;
+      for (size_t column = 0; column < fields.size(); ++column) {
+        if (auto gap = origin.gaps.extract(fields[column].id))
+          file.gaps[column] = std::move(gap.mapped());
+      }
+      if (origin.delivery > 0) file.suffix = "#" + std::to_string(origin.delivery);
+      files.push_back(std::move(file));
+    }
+    SetFiles(std::move(files));
+  }
+
+  std::set<std::string> KeepSurvivors(const std::map<std::string, int64_t>& paths) {
+    TableFiles kept;
+    std::set<std::string> lost;
+    for (const auto& [path, seen_at] : paths) {
+      if (const auto live = std::ranges::find(files(), path, &TableFile::path);
+          live != files().end()) {
+        kept.push_back(*live);
+        continue;
+      }
+      const auto survivors =
+          snapshot_ ? table::FindSurvivors(data_, *snapshot_, path, seen_at) : std::nullopt;
+      if (!survivors) {
+        lost.insert(path);
+        continue;
+      }
+      for (TableFile& file : RememberAll(*survivors)) {
+        if (file.path != path) file.read_from = std::exchange(file.path, path);
+        kept.push_back(std::move(file));
+      }
+    }
+    SetFiles(std::move(kept));
+    return lost;
+  }
+
+  paimon::DataFiles data_;
+  std::optional<paimon::Snapshot> snapshot_;
+  std::vector<ManifestEntry> live_;
+  // Of every file that may be read, by its path.
+  std::map<std::string, ManifestEntry> entries_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs, const std::string& root) {
+  const paimon::Store store(fs, io::Absolute(root));
+  const scan::TableScan table = scan::TableScan::Open(store);
+  auto source = std::make_unique<PaimonSource>(store, table.schema(), table.snapshot());
+  source->TakeLiveFiles();
+  return source;
+}
+
+std::unique_ptr<TableSource> PreferViewedTable(FileSystem& fs,
+                                               std::unique_ptr<TableSource> source) {
+  const table::TakenTable& version = source->version();
+  if (!version.commit.empty() || version.snapshot_id <= 0) return source;
+  const paimon::Store store(fs, version.location);
+  const std::optional<paimon::Snapshot> snapshot = store.FindSnapshot(version.snapshot_id);
+  // Java's view of a key table lags behind the table.
+  if (!snapshot || !snapshot->commit_user.starts_with("lakepact-")) return source;
+  const scan::TableScan table = scan::TableScan::Open(store);
+  auto viewed = std::make_unique<PaimonSource>(store, table.schema(), snapshot);
+  if (viewed->columns() != source->columns()) return source;
+  viewed->TakeLiveFiles();
+  return viewed;
+}
+
+std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs,
+                                              const distributed::TableFiles& files) {
+  const paimon::Store store(fs, files.location);
+  auto source = std::make_unique<PaimonSource>(
+      store, paimon::ParseSchema(files.schema, files.location),
+      files.snapshot_id == 0 ? std::nullopt
+                             : paimon::FindVersion(store, {.snapshot_id = files.snapshot_id}));
+  source->TakeDescribed(files);
+  return source;
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,109 @@
+#pragma once
+
+// The use cases `check` and `run`.
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lake/paimon/table/arrival.h"
+#include "lakepact/diagnostic.h"
+#include "lakepact/file_system.h"
+#include "run/pass/report.h"
+#include "run/plan/text_flags.h"
+#include "support/base/document.h"
+
+/// From Arrow's C stream interface.
+struct ArrowArrayStream;
+
+namespace lakepact::app {
+
+struct CheckRequest {
+  /// Empty to let the contract decide.
+  std::string asset;
+  /// For `ForAllAssets`, which also fills `loaded` with the assets that it has committed so far.
+  bool all_assets = false;
+  std::vector<std::string> loaded;
+  /// The columns of other assets that `masks` named.
+  std::vector<std::string> masked_elsewhere;
+  /// The values of the contract's variables.
+  std::map<std::string, std::string> variables;
+  /// Files, folders, globs, `-` for standard input, or one table: its path, or `table:DB.NAME`.
+  std::vector<std::string> sources;
+  /// The format of a source whose name does not tell.
+  std::string source_format;
+  TextFlags text;
+  /// The entry of the contract's `servers` to read.
+  std::string server;
+  /// Rows to read in place of any other source. The call consumes and releases it.
+  ArrowArrayStream* stream = nullptr;
+  /// Where a table that is read by name lies. A run's own is the default.
+  std::string warehouse;
+  /// A masking strategy by column, in place of the contract's.
+  std::map<std::string, std::string> masks;
+  /// For the executors of a cluster: the masks that the driver found its source to have,
+  /// serialized.
+  std::optional<std::string> source_masks;
+  /// The input column that says what a row does to its key, in place of the contract's.
+  std::string op_column;
+  /// The column that orders the changes to a key, in place of the contract's.
+  std::string order_by;
+  /// The names of rules that are not to run.
+  std::vector<std::string> skip_rules;
+  int64_t memory_limit = int64_t{1} << 30;
+  /// Takes the share of the source that has been read, on one thread at a time.
+  std::function<void(double)> progress;
+  /// Once this is true, the call throws Error with kCancelled unless it has begun to commit.
+  const std::atomic<bool>* cancelled = nullptr;
+};
+
+/// An empty text leaves the choice to the contract or to the default.
+struct RunRequest {
+  CheckRequest check;
+  std::string warehouse;
+  /// `database.name`, or a name in the database `default`.
+  std::string table;
+  std::string strategy;
+  /// `paimon`, `parquet` or `csv`.
+  std::string target_format;
+  std::map<std::string, std::string> options;
+  std::map<std::string, std::string> partition;
+  std::optional<double> max_quarantined;
+  bool allow_empty = false;
+  /// Lets an overwrite halve a partition or the table.
+  bool allow_shrink = false;
+  /// `names` or `times`: which orders the files of a merge, where the two disagree.
+  std::string file_order;
+  std::string run_id;
+  /// `full` or `incremental`.
+  std::string load_mode;
+  /// Reads the quarantined rows again from their sources.
+  bool replay = false;
+  /// Recorded with the run.
+  std::map<std::string, std::string> properties;
+  /// For a merge, once its source is open: when each input arrived.
+  std::vector<table::Arrival> arrivals;
+  /// Once its source is open: that is a table.
+  bool reads_table = false;
+  /// In a replay: the locations of the inputs that were loaded without an operation column.
+  std::vector<std::string> without_operations;
+  /// Once its source is open: the input of the table's earlier runs had decimal commas.
+  bool had_decimal_commas = false;
+};
+
+/// Checks every row and writes nothing. What is wrong with the contract or the data goes to
+/// `findings` and to the report's rules; if no row could be checked, the report has no rules.
+/// Throws Error when it cannot run.
+pipeline::Report Check(FileSystem& fs, const Document& contract, const CheckRequest& request,
+                       Diagnostics& findings);
+
+/// Checks every row, and commits the good ones to the table and the others to its quarantine.
+/// After a throw, the same run id finishes the work exactly once.
+pipeline::Report Run(FileSystem& fs, const Document& contract, const RunRequest& request,
+                     Diagnostics& findings);
+
+}  // namespace lakepact::app

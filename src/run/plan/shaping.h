@@ -1,0 +1,32 @@
+#pragma once
+
+// What an asset says about changing its rows on the way in.
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "contract/model.h"
+#include "lake/paimon/table/stored_masks.h"
+#include "lakepact/diagnostic.h"
+#include "lakepact/file_system.h"
+
+namespace lakepact::transform {
+class Links;
+}
+
+namespace lakepact::app {
+
+/// Adds an error for each setting about rows that nothing carries out.
+void RefuseRowSettings(const contract::Asset& asset, Diagnostics& findings);
+
+/// Opens the asset's links; null if it has none. A table that one names is in `warehouse`.
+/// `masks` gets, by a link's name, those that its values have been through.
+std::shared_ptr<const transform::Links> OpenLinks(FileSystem& fs, const contract::Asset& asset,
+                                                  std::string_view contract_file,
+                                                  const std::string& warehouse,
+                                                  std::map<std::string, table::StoredMasks>& masks,
+                                                  Diagnostics& findings);
+
+}  // namespace lakepact::app

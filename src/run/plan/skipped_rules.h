@@ -1,0 +1,14 @@
+#pragma once
+
+#include "contract/model.h"
+#include "run/plan/run.h"
+
+namespace lakepact::app {
+
+/// Throws Error with kInvalidArgument if `--skip-rule` names a rule that none of `assets` has.
+/// Reads no data.
+void RequireSkippedRules(const contract::Contract& contract,
+                         const std::vector<const contract::Asset*>& assets,
+                         const CheckRequest& request);
+
+}  // namespace lakepact::app

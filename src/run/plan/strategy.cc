@@ -1,0 +1,239 @@
+#include "run/plan/strategy.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <array>
+
+#include "contract/odcs/odcs.h"
+#include "lake/paimon/buckets.h"
+#include "lake/paimon/paths.h"
+#include "lake/paimon/table/change_order.h"
+#include "run/plan/destinations.h"
+#include "run/plan/filled_columns.h"
+#include "run/plan/table_ref.h"
+#include "support/base/origin.h"
+#include "support/base/text.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using contract::Strategy;
+
+// In the order of `Strategy`.
+constexpr std::array<std::string_view, 4> kStrategies = {"append", "overwrite", "merge", "scd2"};
+
+constexpr std::array<std::string_view, 1> kOrderMark = {"ordersChanges"};
+
+void RefuseNearMiss(const contract::Field& field) {
+  for (const contract::CustomProperty& property : field.custom_properties) {
+    std::string hint = SuggestClosest(property.name, kOrderMark);
+    if (hint.empty() || property.name == kOrderMark[0]) continue;
+    throw Error(codes::kInvalidArgument,
+                fmt::format("the custom property {} of \"{}\" would have no effect", property.name,
+                            field.name),
+                std::move(hint));
+  }
+}
+
+void ReadChangeSettings(const contract::Asset& asset, const CheckRequest& check, WritePlan& plan) {
+  plan.changes.op_column = check.op_column;
+  if (const auto& source = asset.execution.source) {
+    if (check.op_column.empty()) plan.changes.op_column = source->cdc_op_field;
+    plan.changes.delete_values = source->cdc_delete_values;
+  }
+  plan.order_by = check.order_by.empty() ? DeclaredOrder(asset) : check.order_by;
+}
+
+// A step that keeps the latest row of each key says what orders the changes, across runs too.
+std::string OrderOfDeduplication(const contract::Asset& asset, const CheckRequest& check,
+                                 bool is_increment) {
+  for (const contract::Transformation& step : asset.execution.transformations) {
+    const auto* const latest = std::get_if<contract::step::Deduplicate>(&step.operation);
+    if (latest == nullptr || latest->sort_by.empty() ||
+        !std::ranges::is_permutation(latest->key, asset.primary_key))
+      continue;
+    const std::string& name = latest->sort_by.front();
+    const auto field = std::ranges::find(asset.fields, name, &contract::Field::stored_name);
+    if (latest->descending && latest->sort_by.size() == 1 && field != asset.fields.end() &&
+        field->mask == contract::Mask::kNone && !check.masks.contains(name) &&
+        field->type.children.empty())
+      return name;
+    if (!is_increment) continue;
+    throw Error(At(
+        step.origin,
+        {.code = codes::kChangeOrder,
+         .message = "deduplicate orders the rows of a key within one run, but an incremental merge "
+                    "would let those of a later run win",
+         .hint = fmt::format(
+             "store the columns that it sorts by, unmasked, and give the table the option {}={}{}",
+             table::kOrderBy, fmt::join(latest->sort_by, ","),
+             latest->descending ? "" : " with sequence.field.sort-order=descending")}));
+  }
+  return "";
+}
+
+void RequireOrderColumns(const contract::Asset& asset, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (std::ranges::contains(asset.fields, name, &contract::Field::stored_name)) continue;
+    throw Error(codes::kInvalidArgument,
+                fmt::format("\"{}\" orders the rows of a key, but is not a column of \"{}\"", name,
+                            asset.name),
+                "declare it in the contract");
+  }
+}
+
+void ChooseOrderColumns(const contract::Asset& asset,
+                        const std::optional<paimon::TableSchema>& table, paimon::Options given,
+                        WritePlan& plan) {
+  const bool takes_native = table
+                                ? table->options.contains(table::kSequenceField)
+                                : !paimon::IsCrossPartition(asset.primary_key, asset.partition_by);
+  paimon::Options options = table ? table->options : paimon::Options();
+  options.merge(given);
+  std::vector<std::string>& columns = plan.changes.order_columns = table::OrderColumns(options);
+  if (!plan.order_by.empty()) {
+    // The contract may be renaming the column, which the table finds out when it evolves.
+    std::erase_if(columns, [&](const std::string& name) {
+      return name == plan.order_by ||
+             !std::ranges::contains(asset.fields, name, &contract::Field::stored_name);
+    });
+    columns.push_back(plan.order_by);
+  }
+  plan.changes.spelled_columns = columns;
+  if (!takes_native) return;
+  for (const std::string& name : paimon::ListOption(options, table::kSequenceField)) {
+    std::erase(plan.changes.spelled_columns, name);
+  }
+}
+
+}  // namespace
+
+std::string DeclaredOrder(const contract::Asset& asset) {
+  std::string name = asset.execution.source ? asset.execution.source->cdc_timestamp_field : "";
+  for (const contract::Field& field : asset.fields) {
+    RefuseNearMiss(field);
+    const Node mark = contract::odcs::FindCustom(field.custom_properties, kOrderMark[0]);
+    if (!mark.has_value() || EqualsIgnoreAsciiCase(mark.text(), "false")) continue;
+    if (!EqualsIgnoreAsciiCase(mark.text(), "true")) {
+      throw Error(codes::kInvalidArgument,
+                  fmt::format("ordersChanges of \"{}\" is neither true nor false", field.name),
+                  "give it the value true");
+    }
+    if (!name.empty() && name != field.stored_name()) {
+      throw Error(codes::kInvalidArgument,
+                  fmt::format("both \"{}\" and \"{}\" order changes", name, field.stored_name()),
+                  "mark one of them; the table option lakepact.order-by takes a list");
+    }
+    name = field.stored_name();
+  }
+  return name;
+}
+
+bool IsIncremental(const contract::Asset& asset, const RunRequest& run) {
+  if (!run.load_mode.empty()) return run.load_mode == "incremental";
+  const auto& source = asset.execution.source;
+  return source && source->load_mode == contract::LoadMode::kIncremental;
+}
+
+Strategy DefaultStrategy(const contract::Asset& asset, bool has_operations) {
+  const bool merges = has_operations || (!asset.primary_key.empty() && !asset.execution.native);
+  return asset.execution.materialization.strategy.value_or(merges ? Strategy::kMerge
+                                                                  : Strategy::kAppend);
+}
+
+std::optional<Strategy> ParseStrategy(std::string_view name) {
+  if (name.empty()) return std::nullopt;
+  const auto* const found = std::ranges::find(kStrategies, name);
+  if (found != kStrategies.end()) return static_cast<Strategy>(found - kStrategies.begin());
+  throw Error(codes::kUnsupported, fmt::format("the strategy \"{}\" is not supported", name),
+              SuggestOneOf(name, kStrategies));
+}
+
+paimon::Store StoreAt(FileSystem& fs, const table::Location& location) {
+  return {fs,
+          paimon::TableRoot(io::Absolute(location.warehouse), location.database, location.name)};
+}
+
+std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Location& location) {
+  return StoreAt(fs, location).LatestSchema();
+}
+
+void CheckStrategy(Strategy strategy, const std::optional<paimon::TableSchema>& table,
+                   const table::Location& location, bool has_operations) {
+  if (has_operations && strategy != Strategy::kMerge) {
+    throw Error(codes::kInvalidArgument, "only a merge can apply an operation column",
+                "pass --strategy merge");
+  }
+  if (!table) return;
+  if (strategy >= Strategy::kMerge && table->primary_keys.empty()) {
+    throw Error(codes::kSchemaMismatch,
+                fmt::format("cannot merge into {}, which is an append table and has no primary key",
+                            FullName(location)),
+                "pass --strategy append or --strategy overwrite, or merge into a new table");
+  }
+  if (strategy == Strategy::kAppend && !table->primary_keys.empty()) {
+    throw Error(codes::kSchemaMismatch,
+                fmt::format("cannot append to {}, which has the primary key ({})",
+                            FullName(location), fmt::join(table->primary_keys, ", ")),
+                "pass --strategy merge, which replaces the row of a key that is there already");
+  }
+}
+
+WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
+                    const contract::Asset& asset, std::string_view contract_file,
+                    const CheckRequest& check, const RunRequest* run) {
+  WritePlan plan{.input = asset};
+  ReadChangeSettings(asset, run != nullptr ? run->check : check, plan);
+  const bool has_operations = !plan.changes.op_column.empty();
+  plan.strategy = DefaultStrategy(asset, has_operations);
+  std::optional<paimon::TableSchema> table;
+  if (run != nullptr) {
+    plan.strategy = ParseStrategy(run->strategy).value_or(plan.strategy);
+    plan.target = ChooseTarget(fs, *run, asset, contract_file);
+    plan.quarantine = ChooseQuarantine(fs, *run, asset, contract_file);
+    if (plan.target.is_table()) table = FindTable(fs, plan.target.table);
+    CheckStrategy(plan.strategy, table, plan.target.table, has_operations);
+    const bool by_key =
+        plan.strategy >= Strategy::kMerge || (table && !table->primary_keys.empty());
+    plan.changes.without_operations = run->without_operations;
+    const bool is_incremental = IsIncremental(asset, *run);
+    plan.changes.one_by_one = by_key && (run->replay || run->reads_table || is_incremental);
+    plan.changes.is_increment = plan.strategy == Strategy::kMerge && is_incremental && !run->replay;
+    if (table && plan.strategy == Strategy::kMerge && !has_operations && !run->replay) {
+      plan.changes.earlier_op_column =
+          paimon::FindOption(table->options, table::kOpColumn).value_or("");
+    }
+  }
+  PlanFilledColumns(contract, contract_file, plan);
+  if (plan.strategy == Strategy::kScd2) {
+    plan.order_by.clear();
+    return plan;
+  }
+  const bool declares_merge = asset.execution.materialization.strategy == Strategy::kMerge;
+  const bool has_key = table ? !table->primary_keys.empty()
+                             : plan.strategy == Strategy::kMerge ||
+                                   (plan.strategy == Strategy::kOverwrite && declares_merge);
+  if (!has_key || (run == nullptr && !has_operations && asset.primary_key.empty())) return plan;
+  if (asset.primary_key.empty()) {
+    throw Error(codes::kInvalidArgument,
+                table ? fmt::format("\"{}\" has no primary key, but its table has ({})", asset.name,
+                                    fmt::join(table->primary_keys, ", "))
+                      : fmt::format("a merge needs a primary key, and \"{}\" has none", asset.name),
+                "mark the key's columns with primaryKey: true");
+  }
+  plan.primary_keys = asset.primary_key;
+  const paimon::Options given = run != nullptr ? run->options : paimon::Options();
+  if (plan.order_by.empty() && table::OrderColumns(given).empty() &&
+      (!table || table::OrderColumns(table->options).empty())) {
+    plan.order_by = OrderOfDeduplication(asset, check, plan.changes.is_increment);
+  }
+  ChooseOrderColumns(asset, table, given, plan);
+  RequireOrderColumns(asset, plan.changes.order_columns);
+  plan.changes.has_winner = has_operations || !plan.changes.order_columns.empty() ||
+                            asset.execution.materialization.merge_dedup_guard;
+  return plan;
+}
+
+}  // namespace lakepact::app

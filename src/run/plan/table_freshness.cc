@@ -1,0 +1,192 @@
+#include "run/plan/table_freshness.h"
+
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <utility>
+
+#include "check/rules/plan.h"
+#include "contract/reader.h"
+#include "contract/storage_type.h"
+#include "lake/scan/table_scan.h"
+#include "run/pass/judge.h"
+#include "run/pass/load.h"
+#include "run/plan/recorded_masks.h"
+#include "support/base/ids.h"
+
+namespace lakepact::app {
+namespace {
+
+using contract::Field;
+using contract::ServiceLevel;
+
+constexpr int64_t kSqlMemory = int64_t{128} << 20;
+constexpr int64_t kMillisPerDay = 86'400'000;
+constexpr std::string_view kNativeRule = "sla:freshness";
+
+bool IsFreshness(const ServiceLevel& level) {
+  return level.kind == ServiceLevel::Kind::kLatency || level.kind == ServiceLevel::Kind::kFrequency;
+}
+
+// Passes the values that are no older than `since_ms`.
+Predicate Since(const paimon::DataField& field, int64_t since_ms) {
+  if (field.type.root == paimon::TypeRoot::kDate) {
+    return Predicate::Test(Op::kGtEq, field.id,
+                           {static_cast<int32_t>(since_ms / kMillisPerDay - 1)});
+  }
+  if (!paimon::IsTimestamp(field.type) || field.type.precision > 6) return {};
+  return Predicate::Test(Op::kGtEq, field.id, {since_ms * 1000});
+}
+
+// A table's rows, perhaps without the files whose bounds show them to be old.
+class RecentRows final : public source::Source {
+ public:
+  explicit RecentRows(scan::TableScan table) : table_(std::move(table)) {}
+
+  void set_since(std::optional<int64_t> since_ms) { since_ms_ = since_ms; }
+
+  const std::vector<source::Input>& inputs() const override { return inputs_; }
+  std::string Fingerprint() override { return ""; }
+
+  std::unique_ptr<source::Scan> StartScan(std::vector<std::string> columns) override {
+    scan::ScanOptions options;
+    for (const std::string& name : columns) {
+      const std::vector<paimon::DataField>& fields = table_.schema().fields;
+      if (const auto index = paimon::FindField(fields, name))
+        options.fields.push_back(fields[*index]);
+    }
+    if (since_ms_ && options.fields.size() == 1)
+      options.filter = Since(options.fields[0], *since_ms_);
+    return std::make_unique<Scan>(table_.Start(std::move(options)), std::move(columns));
+  }
+
+ private:
+  class Reader final : public source::Scan::Reader {
+   public:
+    Reader(scan::Scan::Reader read, const std::vector<std::string>& columns)
+        : read_(std::move(read)), columns_(columns) {}
+
+    bool Next(source::Batch& batch) override {
+      const std::optional<scan::ScanBatch> next = read_();
+      if (!next) return false;
+      batch = {.rows = next->batch.rows->num_rows()};
+      for (const std::string& name : columns_) {
+        batch.columns.push_back(next->batch.rows->GetColumnByName(name));
+      }
+      return true;
+    }
+
+   private:
+    scan::Scan::Reader read_;
+    const std::vector<std::string>& columns_;
+  };
+
+  class Scan final : public source::Scan {
+   public:
+    Scan(scan::Scan rows, std::vector<std::string> columns)
+        : rows_(std::move(rows)), columns_(std::move(columns)) {}
+
+    std::unique_ptr<source::Scan::Reader> NewReader() override {
+      return std::make_unique<RecentRows::Reader>(rows_.NewReader(), columns_);
+    }
+    double progress() const override { return 0; }
+
+   private:
+    scan::Scan rows_;
+    std::vector<std::string> columns_;
+  };
+
+  scan::TableScan table_;
+  std::optional<int64_t> since_ms_;
+  std::vector<source::Input> inputs_ = {{.format = source::Format::kParquet}};
+};
+
+// The field with no rule, and as a table spells it.
+Field Bare(const Field& field) {
+  Field bare{.id = field.id,
+             .name = field.name,
+             .physical_name = field.physical_name,
+             .type = field.type,
+             .mask = field.mask};
+  for (Field& child : bare.type.children) child = Bare(child);
+  return bare;
+}
+
+contract::Asset WithOnlyFreshness(contract::Asset asset) {
+  Diagnostics said_by_a_load;
+  for (Field& field : asset.fields) {
+    field = Bare(field);
+    contract::CompleteShape(field, said_by_a_load);
+  }
+  std::erase_if(asset.rules, [](const contract::Rule& rule) {
+    return !rule.native || rule.name != kNativeRule;
+  });
+  asset.primary_key.clear();
+  asset.relationships.clear();
+  return asset;
+}
+
+contract::Contract WithOnlyFreshness(contract::Contract contract) {
+  std::erase_if(contract.service_levels, std::not_fn(IsFreshness));
+  std::erase_if(contract.rules, [&](const contract::Rule& rule) {
+    return std::ranges::none_of(contract.service_levels, [&](const ServiceLevel& level) {
+      return rule.derived && level.origin.path == rule.origin.path;
+    });
+  });
+  return contract;
+}
+
+// A table that is fresh shows it in its recent files, so only a stale one is read whole.
+pipeline::RuleResult Judge(const rules::Rule& rule, const rules::QueryTest& age, RecentRows& rows,
+                           int64_t row_count) {
+  const double limit_ms = 1000 * (contract::Approximate(rule.thresholds.at(0).value) + 1);
+  rows.set_since(static_cast<int64_t>(std::max(0.0, static_cast<double>(NowMillis()) - limit_ms)));
+  pipeline::RuleResult result = pipeline::JudgeQuery(rule, age, row_count);
+  if (result.status != pipeline::Status::kPassed) {
+    rows.set_since(std::nullopt);
+    result = pipeline::JudgeQuery(rule, age, row_count);
+  }
+  if (result.reason.empty()) result.reason = "judged on the table, since nothing was loaded";
+  return result;
+}
+
+}  // namespace
+
+bool PromisesFreshness(const contract::Contract& contract, const contract::Asset& asset) {
+  return asset.execution.service_levels.freshness_seconds ||
+         std::ranges::any_of(contract.service_levels, IsFreshness);
+}
+
+void JudgeTableFreshness(const paimon::Store& table, const contract::Contract& contract,
+                         const contract::Asset& asset, rules::SkipList& skips,
+                         pipeline::Report& report, Diagnostics& findings) {
+  if (!table.LatestSnapshotId()) return;
+  const scan::TableScan stored = scan::TableScan::Open(table);
+  const contract::Contract levels = WithOnlyFreshness(contract);
+  const contract::Asset bare = WithOnlyFreshness(asset);
+  RecentRows rows(stored);
+  const cast::TypedSource typed(rows, bare.fields, /*cancelled=*/nullptr, findings);
+  const rules::Plan plan(levels, bare, typed, {}, kSqlMemory, findings,
+                         {.skips = &skips, .masked_input = RecordedMasks(stored.schema())});
+  report.passed = !findings.has_errors();
+  if (!report.passed) return;
+  for (const rules::Rule& rule : plan.rules()) {
+    if (const auto* const skipped = std::get_if<rules::Skipped>(&rule.test)) {
+      if (!rule.is_quiet)
+        report.outcome.rules.push_back({.name = rule.name, .reason = skipped->reason});
+    }
+    const auto* const age = std::get_if<rules::QueryTest>(&rule.test);
+    if (age == nullptr) continue;
+    report.outcome.rules.push_back(
+        Judge(rule, *age, rows, stored.snapshot()->total_record_count.value_or(1)));
+    if (report.outcome.rules.back().status != pipeline::Status::kFailed) continue;
+    report.passed = false;
+    findings.Add({.code = codes::kRunBlocked,
+                  .message = fmt::format("{} fails {}, and the source has nothing new",
+                                         report.table, rule.name),
+                  .hint = fmt::format("find out why no data arrives, or pass {}",
+                                      rules::SkipFlag(rule.name))});
+  }
+}
+
+}  // namespace lakepact::app

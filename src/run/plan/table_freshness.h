@@ -1,0 +1,19 @@
+#pragma once
+
+#include "check/rules/skip_list.h"
+#include "contract/model.h"
+#include "lake/paimon/store.h"
+#include "run/pass/report.h"
+
+namespace lakepact::app {
+
+/// For a run that has nothing to load: judges the asset's freshness on the rows of its table, and
+/// adds the rules to `report`. A failure is an error in `findings`.
+void JudgeTableFreshness(const paimon::Store& table, const contract::Contract& contract,
+                         const contract::Asset& asset, rules::SkipList& skips,
+                         pipeline::Report& report, Diagnostics& findings);
+
+/// Whether the contract says how old the asset's newest row may be.
+bool PromisesFreshness(const contract::Contract& contract, const contract::Asset& asset);
+
+}  // namespace lakepact::app

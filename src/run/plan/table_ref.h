@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lake/paimon/store.h"
+#include "lake/paimon/table/table.h"
+
+namespace lakepact::app {
+
+/// A table as a user names it.
+struct TableRef {
+  /// `DB.NAME`, or `NAME` in the database `default`.
+  std::string name;
+  /// Empty for `./warehouse`.
+  std::string warehouse;
+};
+
+table::Location Locate(const TableRef& ref);
+
+/// `DB.NAME`.
+std::string FullName(const table::Location& location);
+
+/// The tables of a warehouse, by database and then by name; none if it does not exist.
+std::vector<table::Location> ListTables(FileSystem& fs, const std::string& warehouse);
+
+/// An existing table, so that `LatestSchema` has a value. Throws Error with kNotFound, and a hint
+/// of what there is, or with kInvalidArgument for a name that no table can have.
+paimon::Store OpenTable(FileSystem& fs, const table::Location& location);
+paimon::Store OpenTable(FileSystem& fs, const TableRef& ref);
+
+}  // namespace lakepact::app

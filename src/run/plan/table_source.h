@@ -1,0 +1,154 @@
+#pragma once
+
+// A Paimon or Iceberg table as a source.
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lake/paimon/table/append_origins.h"
+#include "lake/paimon/table/intake.h"
+#include "lake/scan/group_queue.h"
+#include "lakepact/file_system.h"
+#include "sources/files/source.h"
+
+namespace lakepact::app {
+
+/// Starts a location that names a table of the warehouse.
+inline constexpr std::string_view kTableScheme = "table:";
+
+/// Rows of a table that are one input.
+struct TableFile {
+  /// The data file by which they are known, and by their places in which they are numbered.
+  std::string path;
+  int64_t size = 0;
+  int64_t rows = 0;
+  /// Names the files that delete some of its rows.
+  std::string deletes;
+  /// If they are read from another file, its path. They are then numbered by their places there.
+  std::string read_from;
+  /// If they have moved to the source's holders, where they lie.
+  std::vector<table::Piece> pieces;
+  /// The positions to read. Null for all the live rows.
+  std::shared_ptr<const datafile::RowMask> only;
+  /// Each row deletes its key.
+  bool removes = false;
+  /// It belongs to the table that was given to `Borrow`.
+  bool borrowed = false;
+  /// Follows `path` in the input's location, such as `#2`, where the file has other inputs too.
+  std::string suffix;
+  /// By the table's column, the places of the rows whose delivery lacked it, as a deletion vector.
+  std::map<size_t, std::string> gaps;
+};
+
+/// The data file of an input's location.
+std::string_view WithoutSuffix(std::string_view location);
+
+using TableFiles = std::vector<TableFile>;
+
+/// What a table with a key has recorded of the changes since some snapshot.
+struct RecordedChanges {
+  /// False if it has no such record. Then there are no files either.
+  bool known = false;
+  std::optional<int64_t> rolled_back_to;
+  TableFiles upserts;
+  /// Rows that delete their keys, unless the key has a live row in one of `rivals`.
+  TableFiles deletes;
+  TableFiles rivals;
+  /// A compaction may have dropped some deletes, or a purge has erased some.
+  bool dropped_deletes = false;
+  bool purged_deletes = false;
+};
+
+/// The live rows at the snapshot that was newest on opening. Each data file is an input, and a
+/// row's number is its place in that file, which deleting other rows does not change.
+class TableSource : public source::Source {
+ public:
+  /// Thread-safe. Opens each file once, with the positions that `only` leaves out still in it.
+  using Opener = std::function<scan::FileGroups(const TableFile&)>;
+
+  struct Increment {
+    table::Continuity continuity = table::Continuity::kAppended;
+    /// For kRolledBack, the snapshot that was restored.
+    int64_t restored = 0;
+  };
+
+  const std::vector<source::Input>& inputs() const override { return inputs_; }
+  std::unique_ptr<source::Scan> StartScan(std::vector<std::string> wanted) override;
+  std::string Fingerprint() override;
+
+  const table::TakenTable& version() const { return version_; }
+  /// The table's own columns, and those of them that are its key, if it has one.
+  const std::vector<std::string>& columns() const { return columns_; }
+  const std::vector<size_t>& key() const { return key_; }
+
+  /// Without a file, `inputs` has one empty entry that carries the columns.
+  bool has_files() const { return !files_.empty(); }
+  const TableFiles& files() const { return files_; }
+  void SetFiles(TableFiles files);
+  void KeepFiles(const std::function<bool(const source::Input&)>& keep);
+
+  /// Gives the rows a column that holds `deletes` where they remove their keys. Elsewhere it holds
+  /// `U`, unless the table has a column of that name.
+  void AddOperations(std::string column, std::string deletes);
+  /// Lets files of `lender` be inputs. `places` has the lender's column for some of this table's.
+  void Borrow(std::unique_ptr<TableSource> lender, std::map<size_t, size_t> places);
+
+  /// For one pass over these of the table's columns.
+  virtual Opener NewOpener(const std::vector<size_t>& columns) const = 0;
+
+  /// Without a key: names the rows by the files that first held them, and puts the oldest first.
+  virtual void SortByArrival() = 0;
+  /// Keeps the rows that were appended after `earlier`, oldest first, unless they cannot be told.
+  /// `taken` names the data files that were read up to then.
+  virtual Increment KeepAppendedSince(const table::TakenTable& earlier,
+                                      const std::set<std::string>& taken) = 0;
+  /// Keeps what is left of the files at these paths, each with a snapshot at which it was read.
+  /// Returns the paths of those whose rows may be in the table, but cannot be found.
+  virtual std::set<std::string> KeepNamed(const std::map<std::string, int64_t>& paths) = 0;
+
+  /// With a key.
+  virtual RecordedChanges FindChangesSince(const table::TakenTable& earlier) = 0;
+  /// The files of `earlier` and those of now, without some that have the same rows in both. Nullopt
+  /// if that snapshot is gone.
+  virtual std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
+      const table::TakenTable& earlier) = 0;
+
+  /// The files at these indexes of `inputs`, for `OpenDescribedFiles` in another process.
+  virtual std::string DescribeFiles(std::span<const size_t> indexes) const = 0;
+
+ protected:
+  void Describe(table::TakenTable version, std::vector<std::string> columns,
+                const std::vector<std::string>& key);
+  /// The files to which `TableFile::pieces` refer.
+  const TableFiles& holders() const { return holders_; }
+  void SetHolders(TableFiles holders) { holders_ = std::move(holders); }
+
+ private:
+  table::TakenTable version_;
+  std::vector<std::string> columns_;
+  std::vector<size_t> key_;
+  TableFiles files_;
+  TableFiles holders_;
+  std::vector<source::Input> inputs_;
+  std::string operation_column_;
+  std::string delete_operation_;
+  std::unique_ptr<TableSource> lender_;
+  std::map<size_t, size_t> lent_columns_;
+};
+
+/// A source whose inputs are those files, with the rows that they had.
+std::unique_ptr<source::Source> OpenDescribedFiles(FileSystem& fs, std::string_view description);
+
+/// The table that `location` stands for: `table:DB.NAME`, a table's folder, or an Iceberg metadata
+/// file. Null for anything else. Throws Error with kUnsupported for a Delta or Hudi table.
+std::unique_ptr<TableSource> OpenIfTable(FileSystem& fs, const std::string& location,
+                                         const std::string& warehouse);
+
+}  // namespace lakepact::app

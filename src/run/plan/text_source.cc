@@ -1,0 +1,130 @@
+#include "run/plan/text_source.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "contract/reader.h"
+#include "contract/relative_path.h"
+#include "run/pass/columns.h"
+#include "run/plan/text_options.h"
+#include "sources/files/columns.h"
+#include "sources/files/files.h"
+#include "sources/files/text_memory.h"
+#include "support/base/node_writer.h"
+#include "support/base/origin.h"
+
+namespace lakepact::app {
+namespace {
+
+using contract::Asset;
+using contract::FieldsMatch;
+using contract::TextFormat;
+
+// After the contract's own path, it stands for the rows that the contract holds.
+constexpr std::string_view kInlineData = "#data";
+
+// Names no column of the file, since a file without a header has values in their place.
+std::string Mismatch(const Asset& asset, const std::vector<std::string>& columns) {
+  const FieldsMatch match = asset.text_format.fields_match;
+  const bool needs_all = match != FieldsMatch::kSuperset;
+  size_t matched = 0;
+  for (size_t i = 0; i < asset.fields.size(); ++i) {
+    const std::string& name = asset.fields[i].stored_name();
+    const std::optional<size_t> found = source::FindColumn(columns, name);
+    if (!found && needs_all) return fmt::format("has no column \"{}\"", name);
+    if (found != i && match == FieldsMatch::kExact) {
+      return fmt::format("does not have \"{}\" as column {}", name, i + 1);
+    }
+    matched += found ? 1 : 0;
+  }
+  const bool has_more = matched < columns.size() && match != FieldsMatch::kSubset;
+  return has_more ? "has columns that the contract does not list" : "";
+}
+
+void MatchFields(const Asset& asset, const std::vector<source::Input>& inputs,
+                 Diagnostics& findings) {
+  const FieldsMatch match = asset.text_format.fields_match;
+  if (match == FieldsMatch::kUnset || match == FieldsMatch::kPartial || asset.fields.empty())
+    return;
+  for (const source::Input& input : inputs) {
+    const std::string problem = input.columns_known ? Mismatch(asset, input.columns) : "";
+    if (problem.empty()) continue;
+    findings.Add(
+        At(asset.origin, {.code = codes::kMissingColumn,
+                          .message = fmt::format("{} {}", input.path, problem),
+                          .hint = "fieldsMatch is exact by default; equal allows any order, subset "
+                                  "more columns, superset fewer, and partial both"}));
+    return;
+  }
+}
+
+std::unique_ptr<source::Source> OpenInline(const TextFormat& format, const std::string& name,
+                                           source::TextOptions options) {
+  const Node& data = format.data.node;
+  options.encoding = "utf-8";
+  if (!data.is_scalar()) {
+    return source::OpenText(name, WriteJson(data), source::Format::kJson, std::move(options));
+  }
+  const auto kind = source::FormatNamed(format.format).value_or(source::Format::kCsv);
+  if (kind == source::Format::kParquet) {
+    throw Error(codes::kUnsupported, "inline data cannot be Parquet", "name a file with path");
+  }
+  return source::OpenText(name, data.text(), kind, std::move(options));
+}
+
+}  // namespace
+
+std::vector<std::string> DeclaredFiles(const Asset& asset, std::string_view contract_file,
+                                       Diagnostics& findings) {
+  const TextFormat& format = asset.text_format;
+  const auto refuse = [&](std::string_view key, Code code, std::string message) {
+    contract::Reader(findings).Fail(format.written.node[key], code, std::move(message),
+                                    "name a local CSV, JSON or Parquet file with --source");
+  };
+  const bool is_inline = format.data.node.has_value();
+  if ((is_inline ? format.data.node.is_scalar() : !format.paths.empty()) &&
+      !format.format.empty() && !source::FormatNamed(format.format)) {
+    refuse("format", codes::kUnsupported,
+           fmt::format("the format \"{}\" is not supported", format.format));
+  }
+  if (is_inline) return {fmt::format("{}{}", contract_file, kInlineData)};
+  std::vector<std::string> files;
+  for (const std::string& path : format.paths) {
+    try {
+      files.push_back(contract::ResolveBeside(contract_file, path));
+    } catch (const Error& error) {
+      refuse("path", error.code(), error.diagnostic().message);
+    }
+  }
+  return files;
+}
+
+std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const Asset& asset,
+                                               const std::vector<std::string>& locations,
+                                               int64_t memory_limit, Diagnostics& findings) {
+  const TextFormat& format = asset.text_format;
+  source::ReadOptions options{.fallback = source::FormatNamed(format.format),
+                              .text = TextOptionsFor(asset, findings)};
+  options.text.memory_limit = memory_limit;
+  if (findings.has_errors()) return nullptr;
+  const bool is_inline = format.data.node.has_value() && locations.size() == 1 &&
+                         locations.front().ends_with(kInlineData);
+  auto source = is_inline ? OpenInline(format, locations.front(), options.text)
+                          : source::OpenFiles(fs, locations, findings, options);
+  RequireKnownNumbers(asset, *source);
+  MatchFields(asset, source->inputs(), findings);
+  return findings.has_errors() ? nullptr : std::move(source);
+}
+
+void RequireKnownNumbers(const Asset& asset, const source::Source& files) {
+  const bool knows_numbers = !asset.fields.empty() && asset.execution.transformations.empty();
+  if (knows_numbers || asset.text_format.decimal_char != "," ||
+      std::ranges::none_of(files.inputs(), &source::Input::is_json)) {
+    return;
+  }
+  throw Error(codes::kUnsupported,
+              "a decimal comma for all of a JSON input needs a contract without transformations",
+              "leave it out, and set decimalChar on the fields whose strings have one");
+}
+
+}  // namespace lakepact::app

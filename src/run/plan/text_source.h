@@ -1,0 +1,35 @@
+#pragma once
+
+// Joins what a contract says about its files to the readers of those files.
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "contract/model.h"
+#include "lakepact/diagnostic.h"
+#include "lakepact/file_system.h"
+#include "sources/files/source.h"
+
+namespace lakepact::app {
+
+/// The files that the asset names, beside `contract_file`; none if it names none. Inline data gets
+/// a location that only `OpenAsDeclared` knows. A URL, a path that leaves the folder and a format
+/// that cannot be read are findings.
+std::vector<std::string> DeclaredFiles(const contract::Asset& asset, std::string_view contract_file,
+                                       Diagnostics& findings);
+
+/// `source::OpenFiles` in the dialect of an asset that has been `Described`. Null, with a finding,
+/// if a setting cannot be honoured or if a file's columns break `fieldsMatch`. Scans add their
+/// warnings to `findings`, which must outlive them.
+std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const contract::Asset& asset,
+                                               const std::vector<std::string>& locations,
+                                               int64_t memory_limit, Diagnostics& findings);
+
+/// JSON's own numbers have a decimal point, and can be told from text only in a column that is
+/// known to hold numbers. Throws Error with kUnsupported if the asset has a decimal comma, `files`
+/// has JSON, and other columns may become numbers.
+void RequireKnownNumbers(const contract::Asset& asset, const source::Source& files);
+
+}  // namespace lakepact::app

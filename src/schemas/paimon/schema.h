@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schemas/paimon/options.h"
+#include "schemas/paimon/types.h"
+#include "support/base/json.h"
+
+namespace lakepact::paimon {
+
+/// The content of a `schema-<id>` file.
+struct TableSchema {
+  int64_t id = 0;
+  std::vector<DataField> fields;
+  int highest_field_id = 0;
+  std::vector<std::string> partition_keys;
+  std::vector<std::string> primary_keys;
+  Options options;
+  std::string comment;
+  std::optional<int64_t> time_millis;
+};
+
+/// The index of the field with exactly this name.
+std::optional<size_t> FindField(const std::vector<DataField>& fields, std::string_view name);
+
+/// The partition columns, in the order of `partition_keys`.
+std::vector<DataField> PartitionFields(const TableSchema& schema);
+
+std::vector<DataType> TypesOf(const std::vector<DataField>& fields);
+
+/// Numbers the fields depth first from `first_id`, a row's before its children, as Java does.
+/// Returns the highest id given.
+int AssignFieldIds(std::vector<DataField>& fields, int first_id);
+
+/// Schema format 3. Equal schemas give equal bytes.
+Json ToJson(const TableSchema& schema);
+std::string SerializeSchema(const TableSchema& schema);
+
+/// Reads formats 1 to 3, and adds to the options the defaults that the older formats imply.
+/// Throws Error with kCorrupt or kUnsupported, whose message begins with `path`.
+TableSchema ParseSchema(std::string_view text, std::string_view path);
+
+}  // namespace lakepact::paimon

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sources/files/byte_stream.h"
+#include "sources/files/cursor.h"
+#include "sources/files/part.h"
+#include "sources/files/text_options.h"
+
+namespace lakepact::source {
+
+/// The names in the header; none for an empty file. `separator` is the one to try first.
+/// Throws Error with kCorrupt.
+std::vector<std::string> ReadCsvColumns(const OpenFile& source, char separator,
+                                        const TextOptions& options);
+
+/// `options` must outlive the cursor.
+std::unique_ptr<Cursor> OpenCsv(const OpenFile& source, char separator, const TextOptions& options,
+                                const std::vector<std::string>& wanted, const Part& part = {});
+
+}  // namespace lakepact::source

@@ -1,0 +1,171 @@
+#include "sources/files/locations.h"
+
+#include <fnmatch.h>
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <utility>
+
+#include "lakepact/diagnostic.h"
+#include "sources/files/name_order.h"
+#include "sources/files/standard_input.h"
+#include "sources/files/table_folders.h"
+#include "support/base/text.h"
+#include "support/io/path.h"
+
+namespace lakepact::source {
+namespace {
+
+bool HasWildcard(std::string_view text) { return text.find_first_of("*?[") != text.npos; }
+
+// Writers keep markers, checksums and unfinished output under such names.
+bool IsHidden(std::string_view name) { return name.starts_with('.') || name.starts_with('_'); }
+
+bool Matches(std::string_view pattern, const std::string& name) {
+  if (IsHidden(name) && name.front() != pattern.front()) return false;
+  return ::fnmatch(std::string(pattern).c_str(), name.c_str(), 0) == 0;
+}
+
+// The same for every spelling of a path and every symbolic link to it.
+std::string Identity(std::string_view path) {
+  if (IsStandardInput(path)) return "-";
+  if (!io::RemoteScheme(path).empty()) return io::Absolute(path);
+  std::error_code error;
+  const auto real = std::filesystem::canonical(io::StripFileScheme(path), error);
+  return error ? io::Absolute(path) : real.string();
+}
+
+std::string_view OrCurrent(std::string_view folder) { return folder.empty() ? "." : folder; }
+
+// Expands one location.
+class Walk {
+ public:
+  explicit Walk(FileSystem& fs) : fs_(fs) {}
+
+  void Add(const FileInfo& entry) {
+    if (!entry.is_directory) return files_.push_back(entry);
+    if (!FirstVisit(entry.path, 0)) return;
+    ForEachIn(
+        entry.path, /*must_exist=*/true, [](const std::string& name) { return !IsHidden(name); },
+        [&](const FileInfo& child) { Add(child); });
+  }
+
+  // False if the folder that it starts in does not exist.
+  bool AddGlob(std::string_view glob) {
+    const size_t start = glob.rfind('/', glob.find_first_of("*?[")) + 1;
+    std::vector<std::string_view> parts = Split(glob.substr(start), '/');
+    std::erase(parts, "");
+    if (parts.back() == "**") parts.back() = "*";  // A matched folder is read in depth anyway.
+    const std::string root(glob.substr(0, start));
+    const auto info = fs_.Stat(OrCurrent(root));
+    if (!info || !info->is_directory) return false;
+    Match(root, parts);
+    return true;
+  }
+
+  std::vector<FileInfo> TakeFiles() { return std::move(files_); }
+
+ private:
+  using Parts = std::span<const std::string_view>;
+
+  void Match(const std::string& folder, Parts parts) {
+    if (!FirstVisit(folder, parts.size())) return;
+    const std::string_view part = parts.front();
+    if (part == "**") {
+      Match(folder, parts.subspan(1));
+    } else if (const auto literal = fs_.Stat(io::Join(folder, part))) {
+      return Follow(*literal, parts.subspan(1));
+    }
+    if (!HasWildcard(part)) return;
+    const Parts rest = part == "**" ? parts : parts.subspan(1);
+    ForEachIn(
+        folder, rest.empty(), [&](const std::string& name) { return Matches(part, name); },
+        [&](const FileInfo& entry) { Follow(entry, rest); });
+  }
+
+  // An object store's listing describes its entries, which saves a request for each.
+  void ForEachIn(const std::string& folder, bool must_exist,
+                 const std::function<bool(const std::string&)>& is_wanted,
+                 const std::function<void(const FileInfo&)>& visit) {
+    if (!io::RemoteScheme(folder).empty()) {
+      for (const FileInfo& entry : fs_.List(folder)) {
+        if (is_wanted(std::string(io::BaseName(entry.path)))) visit(entry);
+      }
+      return;
+    }
+    for (const std::string& name : fs_.ListNames(OrCurrent(folder))) {
+      if (!is_wanted(name)) continue;
+      const std::string path = io::Join(folder, name);
+      if (const auto entry = must_exist ? Require(path) : fs_.Stat(path)) visit(*entry);
+    }
+  }
+
+  void Follow(const FileInfo& entry, Parts rest) {
+    if (rest.empty()) {
+      Add(entry);
+    } else if (entry.is_directory) {
+      Match(entry.path, rest);
+    }
+  }
+
+  FileInfo Require(const std::string& path) {
+    if (auto info = fs_.Stat(path)) return std::move(*info);
+    throw Error(codes::kNotFound, fmt::format("{} is a broken link or was just removed", path));
+  }
+
+  bool FirstVisit(std::string_view folder, size_t parts_left) {
+    return visited_.emplace(Identity(OrCurrent(folder)), parts_left).second;
+  }
+
+  FileSystem& fs_;
+  std::set<std::pair<std::string, size_t>> visited_;
+  std::vector<FileInfo> files_;
+};
+
+std::vector<FileInfo> Expand(FileSystem& fs, const std::string& location, IfNone if_none) {
+  if (IsStandardInput(location)) return {{.path = location}};
+  Walk walk(fs);
+  const auto entry = fs.Stat(location);
+  if (entry) {
+    walk.Add(*entry);
+  } else if (HasWildcard(location)) {
+    if (!walk.AddGlob(location)) if_none = IfNone::kThrow;
+  } else {
+    throw Error(codes::kNotFound, fmt::format("the source {} does not exist", location),
+                "give a file, a folder or a glob");
+  }
+  std::vector<FileInfo> files = walk.TakeFiles();
+  RefuseFilesOfTables(fs, location, files);
+  std::ranges::sort(files, IsNamedBefore, &FileInfo::path);
+  if (files.empty() && if_none == IfNone::kThrow) {
+    throw Error(codes::kNotFound,
+                fmt::format("the source {} {} no files", location, entry ? "holds" : "matches"),
+                "names that start with . or _ are skipped");
+  }
+  return files;
+}
+
+}  // namespace
+
+std::vector<FoundFile> FindFiles(FileSystem& fs, const std::vector<std::string>& locations,
+                                 IfNone if_none) {
+  std::vector<FoundFile> found;
+  std::unordered_map<std::string, size_t> places;
+  for (const std::string& location : locations) {
+    for (const FileInfo& file : Expand(fs, location, if_none)) {
+      const std::string& path = file.path;
+      const auto [place, is_new] = places.emplace(Identity(path), found.size());
+      if (is_new)
+        found.push_back({.path = path, .size = file.size, .modified_ms = file.modified_ms});
+      if (path == location) found[place->second].named = true;
+    }
+  }
+  return found;
+}
+
+}  // namespace lakepact::source
