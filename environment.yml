@@ -20,7 +20,9 @@ dependencies:
   - yaml=0.2.5
   # Engine library
   - croaring=4.7.0
+  - expat=2.8.5
   - indicators=2.3
+  - libarchive=3.8.7=lgpl*  # The other build links LZO, which is under the GPL
   - libarrow=25.0.0
   - libarrow-compute=25.0.0
   - libdeflate=1.26
