@@ -21,7 +21,7 @@ Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text)
 // As text, so that a number keeps every digit on its way to Python.
 Json Exact(const Node& node) { return WriteJson(node); }
 
-std::string TypeName(const contract::Type& type) {
+std::string ContractTypeName(const contract::Type& type) {
   switch (type.kind) {
     case TypeKind::kBoolean:
       return "boolean";
@@ -58,7 +58,7 @@ Json Fields(const std::vector<contract::Field>& fields) {
   for (const contract::Field& field : fields) {
     const Json mask = contract::kMaskNames.at(std::to_underlying(field.mask));
     list.push_back({{"name", field.name},
-                    {"type", TypeName(field.type)},
+                    {"type", ContractTypeName(field.type)},
                     {"required", !field.nullable},
                     {"pii", field.pii},
                     {"sensitive", field.sensitive},
@@ -70,12 +70,13 @@ Json Fields(const std::vector<contract::Field>& fields) {
   return list;
 }
 
-Node Text(std::string text) { return Node::Scalar(Node::Kind::kString, std::move(text)); }
+Node TextNode(std::string text) { return Node::Scalar(Node::Kind::kString, std::move(text)); }
 
 Node ToMapping(const std::vector<contract::CustomProperty>& properties) {
   std::vector<NodeEntry> entries;
   entries.reserve(properties.size());
-  for (const auto& property : properties) entries.push_back({Text(property.name), property.value});
+  for (const auto& property : properties)
+    entries.push_back({TextNode(property.name), property.value});
   return Node::Mapping(std::move(entries));
 }
 
@@ -85,9 +86,9 @@ std::vector<Node> OtherServiceLevels(const Contract& contract) {
   std::vector<Node> levels;
   for (const contract::ServiceLevel& level : contract.service_levels) {
     if (level.kind == Kind::kLatency || level.kind == Kind::kFrequency) continue;
-    contract::Carried keys = {{"property", Text(level.property)}, {"value", level.value}};
-    if (!level.unit.empty()) keys.push_back({"unit", Text(level.unit)});
-    if (!level.element.empty()) keys.push_back({"element", Text(level.element)});
+    contract::Carried keys = {{"property", TextNode(level.property)}, {"value", level.value}};
+    if (!level.unit.empty()) keys.push_back({"unit", TextNode(level.unit)});
+    if (!level.element.empty()) keys.push_back({"element", TextNode(level.element)});
     keys.append_range(level.carried);
     levels.push_back(ToMapping(keys));
   }

@@ -20,7 +20,7 @@ using iceberg::PartitionSpec;
 using iceberg::Schema;
 using nb::literals::operator""_a;
 
-nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+nb::bytes EncodedBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
 std::string_view View(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
@@ -94,15 +94,17 @@ void BindIcebergCodec(nb::module_& module) {
   BindTypes(module);
   DefCodec(module, "encode_data_file", "file",
            [](const DataFile& file, const PartitionSpec& spec, const Schema& schema, int version) {
-             return ToBytes(EncodeDataFile(file, spec, schema, version));
+             return EncodedBytes(EncodeDataFile(file, spec, schema, version));
            });
   DefCodec(module, "decode_data_file", "data",
            [](const nb::bytes& data, const PartitionSpec& spec, const Schema& schema, int version) {
              return DecodeDataFile(View(data), spec, schema, version);
            });
-  DefCodec(module, "encode_task", "task",
-           [](const FileScanTask& task, const PartitionSpec& spec, const Schema& schema,
-              int version) { return ToBytes(EncodeFileScanTask(task, spec, schema, version)); });
+  DefCodec(
+      module, "encode_task", "task",
+      [](const FileScanTask& task, const PartitionSpec& spec, const Schema& schema, int version) {
+        return EncodedBytes(EncodeFileScanTask(task, spec, schema, version));
+      });
   DefCodec(module, "decode_task", "data",
            [](const nb::bytes& data, const PartitionSpec& spec, const Schema& schema, int version) {
              return DecodeFileScanTask(View(data), spec, schema, version);

@@ -53,9 +53,9 @@ class PythonCluster final : public distributed::Cluster {
 };
 
 // `columns` is None, or a stream with the columns of the cluster's frame.
-RunResult Execute(const Document& contract, app::RunRequest request, nb::handle columns,
-                  bool commit, nb::handle run_stage, int parallelism, int64_t split_size,
-                  std::optional<int> frame_partitions) {
+RunResult ExecuteOnCluster(const Document& contract, app::RunRequest request, nb::handle columns,
+                           bool commit, nb::handle run_stage, int parallelism, int64_t split_size,
+                           std::optional<int> frame_partitions) {
   const Stream stream = columns.is_none() ? nullptr : Drain(TakeStream(columns));
   request.check.stream = stream.get();
   RunResult result{.contract = contract};
@@ -117,8 +117,8 @@ void BindSpark(nb::module_& module) {
       .def("run", &ClusterTask::Run)
       .def_prop_ro("sent_count", &ClusterTask::sent_count)
       .def("sent", &ClusterTask::Sent);
-  module.def("execute_on_cluster", Execute, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
-             nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("execute_on_cluster", ExecuteOnCluster, nb::arg(), nb::arg(), nb::arg().none(),
+             nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace lakepact::python

@@ -61,7 +61,7 @@ class BacktrackingPattern final : public Pattern {
               "put a backslash before each of ( ) [ ] * + ? that stands for itself");
 }
 
-CompiledCode Compile(const std::string& pattern, std::string_view written) {
+CompiledCode CompileCode(const std::string& pattern, std::string_view written) {
   // As in ECMA-262, `$` is the very end, and a reference to a group that did not match is empty.
   constexpr uint32_t kOptions = PCRE2_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_MATCH_UNSET_BACKREF |
                                 PCRE2_NEVER_BACKSLASH_C | PCRE2_ANCHORED;
@@ -80,11 +80,11 @@ CompiledCode Compile(const std::string& pattern, std::string_view written) {
 
 std::unique_ptr<Pattern> CompileBacktracking(const std::string& pattern, std::string_view written) {
   // Alone first, since the group around it would hide unbalanced parentheses.
-  CompiledCode code = Compile(pattern, written);
+  CompiledCode code = CompileCode(pattern, written);
   // PCRE2 counts its steps afresh from each place where a match may start. So the pattern itself
   // moves along the text, and one limit covers the whole search.
   if (!pattern.starts_with('^') || pattern.contains('|')) {
-    code = Compile(fmt::format("(?s:.*?)(?:{})", pattern), written);
+    code = CompileCode(fmt::format("(?s:.*?)(?:{})", pattern), written);
   }
   return std::make_unique<BacktrackingPattern>(std::move(code));
 }

@@ -69,7 +69,7 @@ constexpr std::pair<std::string_view, std::string_view> kSlips[] = {
 
 constexpr size_t kLongestPhrase = 48;
 
-std::optional<Word> Find(std::string_view text) {
+std::optional<Word> FindWord(std::string_view text) {
   static const auto groups = [] {
     std::unordered_map<std::string_view, const Group*> found;
     for (const Group& group : kGroups) {
@@ -85,7 +85,7 @@ std::optional<Word> Find(std::string_view text) {
 // The known words that `text` is made of, as `highlyconfidential` is. Empty if it is not.
 std::vector<Word> Unglue(std::string_view text) {
   for (size_t size = text.size(); size > 1; --size) {
-    std::optional<Word> first = Find(text.substr(0, size));
+    std::optional<Word> first = FindWord(text.substr(0, size));
     if (!first) continue;
     std::vector<Word> rest = Unglue(text.substr(size));
     if (rest.empty() && size < text.size()) continue;
@@ -99,13 +99,13 @@ std::optional<Word> Correct(std::string_view text) {
   if (IsAmong(text, kOrdinary)) return std::nullopt;
   std::optional<Word> meant;
   for (const auto& [word, slips] : kSlips) {
-    if (IsAmong(text, slips)) meant = Find(word);
+    if (IsAmong(text, slips)) meant = FindWord(word);
   }
   for (const std::string_view word : Split(kGuarded, ' ')) {
     const bool both_long = std::min(word.size(), text.size()) > 10 && word != "sensitivity";
     if (IsOneSlipApart(text, word) || (both_long && text.starts_with(word.substr(0, 2)) &&
                                        !SuggestClosest(text, {&word, 1}).empty())) {
-      meant = Find(word);
+      meant = FindWord(word);
     }
   }
   if (meant) meant->misspelt = true;
@@ -119,7 +119,7 @@ size_t TakePhrase(std::span<const std::string> pieces, std::vector<Word>& words)
   size_t taken = 1;
   for (size_t i = 0; i < pieces.size() && phrase.size() < kLongestPhrase; ++i) {
     phrase += pieces[i];
-    if (std::optional<Word> word = Find(phrase)) {
+    if (std::optional<Word> word = FindWord(phrase)) {
       longest = std::move(word);
       taken = i + 1;
     }
@@ -167,10 +167,6 @@ std::vector<std::string> Pieces(std::string_view text) {
 }
 
 }  // namespace
-
-bool IsAmong(std::string_view word, std::string_view words) {
-  return std::ranges::contains(Split(words, ' '), word);
-}
 
 std::string Squash(std::string_view text) {
   std::string squashed;

@@ -8,9 +8,6 @@
 
 namespace lakepact::contract {
 
-/// `words` has spaces between them.
-bool IsAmong(std::string_view word, std::string_view words);
-
 /// The letters and digits of `text` in lower case, so that all spellings of a label are equal.
 std::string Squash(std::string_view text);
 

@@ -15,7 +15,6 @@ constexpr std::string_view kTerms =
     "passportno nationalid iban cardnumber cardno creditcard creditcardnumber ccnumber cvv dob "
     "dateofbirth birthdate birthday streetaddress homeaddress ipaddress password";
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
 bool IsLower(char c) { return (c >= 'a' && c <= 'z') || static_cast<unsigned char>(c) >= 0x80; }
 

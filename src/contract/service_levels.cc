@@ -17,10 +17,6 @@ constexpr double kHour = 60 * kMinute;
 constexpr double kDay = 24 * kHour;
 constexpr double kMonth = 30 * kDay;
 
-bool IsAmong(std::string_view word, std::string_view words) {
-  return std::ranges::contains(Split(words, ' '), word);
-}
-
 // `m` is the one unit with two readings, so the caller gives its length.
 std::optional<double> UnitLength(std::string_view unit, double m) {
   static constexpr std::pair<std::string_view, double> kUnits[] = {

@@ -9,7 +9,7 @@ namespace {
 
 using paimon::TypeRoot;
 
-paimon::DataType Decimal(int precision, int scale) {
+paimon::DataType StoredDecimal(int precision, int scale) {
   return {.root = TypeRoot::kDecimal, .precision = precision, .scale = scale};
 }
 
@@ -17,7 +17,7 @@ paimon::DataType IntegerType(const Type& type) {
   const int signed_bits = type.bits + (type.is_unsigned ? 1 : 0);
   if (signed_bits <= 32) return {.root = TypeRoot::kInt};
   if (signed_bits <= 64) return {.root = TypeRoot::kBigInt};
-  return Decimal(type.bits == 64 ? 20 : 38, 0);
+  return StoredDecimal(type.bits == 64 ? 20 : 38, 0);
 }
 
 paimon::DataType StoredType(const Type& type) {
@@ -30,7 +30,7 @@ paimon::DataType StoredType(const Type& type) {
     case TypeKind::kFloat:
       return {.root = type.bits == 32 ? TypeRoot::kFloat : TypeRoot::kDouble};
     case TypeKind::kDecimal:
-      return Decimal(type.precision, type.scale);
+      return StoredDecimal(type.precision, type.scale);
     case TypeKind::kBinary:
       return {.root = TypeRoot::kVarBinary};
     case TypeKind::kDate:

@@ -21,10 +21,6 @@ enum class Use { kSetting, kProse, kSql, kPlace, kGlob };
 constexpr std::string_view kOwnNames = "object table model property column field dataset";
 constexpr std::string_view kQualifiers = "schema project catalog database";
 
-bool IsAmong(std::string_view word, std::string_view words) {
-  return std::ranges::contains(Split(words, ' '), word);
-}
-
 struct Mention {
   size_t length = 0;
   std::string_view name;

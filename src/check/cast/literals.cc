@@ -23,7 +23,7 @@ using contract::Field;
 using contract::TypeKind;
 using Text = std::optional<std::string>;
 
-constexpr int kMaxDepth = 128;
+constexpr int kMaxLiteralDepth = 128;
 constexpr std::string_view kSpace = " \t\r\n\v\f";
 
 bool HasShape(const Field& field) { return !field.type.children.empty(); }
@@ -208,7 +208,7 @@ class DuckDbLiteral final : Scanner {
  private:
   bool ReadNested(const Field* field, int depth) {
     const bool is_list = Take('[');
-    if (depth > kMaxDepth || (!is_list && !Take('{'))) return false;
+    if (depth > kMaxLiteralDepth || (!is_list && !Take('{'))) return false;
     if (field != nullptr && HasKeys(field->type) == is_list) return false;
     json_ += is_list ? '[' : '{';
     const bool ok = ReadItems(',', is_list ? ']' : '}', [&] {

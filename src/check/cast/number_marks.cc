@@ -17,8 +17,6 @@ namespace {
 
 using columnar::Rows;
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
 // One search of the column's bytes, which is far quicker than one for each value.
 bool Holds(const arrow::Array& text, char mark) {
   const std::shared_ptr<arrow::Buffer>& bytes = text.data()->buffers.back();
@@ -72,7 +70,7 @@ FirstRows FindMarks(const arrow::Array& text, const arrow::Array& cast, bool is_
   return first;
 }
 
-void KeepFirst(NumberMarks::Place& first, const NumberMarks::Place& other) {
+void KeepFirstPlace(NumberMarks::Place& first, const NumberMarks::Place& other) {
   if (other && (!first || *other < *first)) first = other;
 }
 
@@ -154,9 +152,9 @@ void NumberMarks::Note(const Caster& caster, const Column& column, bool may_be_j
 
 void NumberMarks::Merge(const Seen& other) {
   const std::scoped_lock lock(mutex_);
-  KeepFirst(seen_.comma, other.comma);
-  KeepFirst(seen_.point, other.point);
-  KeepFirst(seen_.point_in_whole, other.point_in_whole);
+  KeepFirstPlace(seen_.comma, other.comma);
+  KeepFirstPlace(seen_.point, other.point);
+  KeepFirstPlace(seen_.point_in_whole, other.point_in_whole);
   seen_.has_fraction |= other.has_fraction;
 }
 

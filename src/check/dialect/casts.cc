@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "support/base/text.h"
 #include "support/sql/faults.h"
 
 namespace lakepact::dialect {

@@ -8,10 +8,10 @@
 namespace lakepact::dialect {
 namespace {
 
-using Kind = Term::Kind;
+using TermKind = Term::Kind;
 
 constexpr size_t kMaxSize = 100'000;
-constexpr size_t kMaxDepth = 300;
+constexpr size_t kMaxParseDepth = 300;
 
 // Unlike a list in braces, this moves the terms.
 template <typename... Each>
@@ -22,7 +22,7 @@ std::vector<Term> Terms(Each... each) {
   return terms;
 }
 
-Term String(std::string text) { return {.kind = Kind::kString, .text = std::move(text)}; }
+Term String(std::string text) { return {.kind = TermKind::kString, .text = std::move(text)}; }
 
 }  // namespace
 
@@ -32,7 +32,7 @@ Term Parser::Call(std::string name, std::vector<Term> arguments) const {
     call.size += argument.size;
     call.depth = std::max(call.depth, argument.depth + 1);
   }
-  if (call.size > kMaxSize || call.depth > kMaxDepth) dialect_.Refuse("so long an expression");
+  if (call.size > kMaxSize || call.depth > kMaxParseDepth) dialect_.Refuse("so long an expression");
   return call;
 }
 
@@ -95,14 +95,14 @@ Term Parser::Compare(std::string sign, Term left) {
 Term Parser::AnyOf(Term left) {
   Expect("any");
   Term term = Call("in", Terms(std::move(left)));
-  term.kind = Kind::kQuery;
+  term.kind = TermKind::kQuery;
   if (AtQuery(1)) {
     term.query = QueryInParentheses();
     return term;
   }
   const Term array = InParentheses();
   term.query = std::make_shared<const Query>(
-      Query{.selects = {{.items = {{.term = {.kind = Kind::kStar}}},
+      Query{.selects = {{.items = {{.term = {.kind = TermKind::kStar}}},
                          .from = {{.array = array, .alias = "_lakepact_item"}}}}});
   return Call("case", Terms(Call("not", Terms(Call("is_null", {array}))), std::move(term),
                             Call("null", {})));
@@ -131,7 +131,7 @@ Term Parser::Membership(Term left) {
   if (At("in (") && AtQuery(2)) {
     Expect("in");
     Term term = Call("in", std::move(terms));
-    term.kind = Kind::kQuery;
+    term.kind = TermKind::kQuery;
     term.query = QueryInParentheses();
     return term;
   }
@@ -176,7 +176,7 @@ Term Parser::Product() {
 Term Parser::Signed() {
   const std::string sign = TakeOneOf("+ -");
   Term term = Primary();
-  while (Take("::")) term = Cast(Kind::kCast, std::move(term));
+  while (Take("::")) term = Cast(TermKind::kCast, std::move(term));
   if (Take("at time zone")) term = Call("at_utc", Terms(std::move(term), Primary()));
   // Byte order is what lakepact compares by.
   if (dialect_.Is(kPostgres) && At("collate") && IsAmong(Peek(1).text, "C POSIX ucs_basic")) {
@@ -184,7 +184,7 @@ Term Parser::Signed() {
     term = Call("collate_c", Terms(std::move(term)));
   }
   if (sign != "-") return term;
-  if (term.kind != Kind::kNumber || term.text.starts_with('-')) {
+  if (term.kind != TermKind::kNumber || term.text.starts_with('-')) {
     return Call("-", Terms(std::move(term)));
   }
   term.text.insert(0, "-");
@@ -195,7 +195,7 @@ Term Parser::Primary() {
   const Word& word = Peek();
   if (word.kind == Word::Kind::kNumber || (word.kind == Word::Kind::kString && !At(".", 1))) {
     ++at_;
-    return {.kind = word.kind == Word::Kind::kNumber ? Kind::kNumber : Kind::kString,
+    return {.kind = word.kind == Word::Kind::kNumber ? TermKind::kNumber : TermKind::kString,
             .text = word.text};
   }
   if (parameters_ != nullptr && Take("$")) return parameters_->at(std::stoul(Digits()) - 1);
@@ -204,7 +204,7 @@ Term Parser::Primary() {
 }
 
 Term Parser::InParentheses() {
-  if (AtQuery(1)) return {.kind = Kind::kQuery, .text = "value", .query = QueryInParentheses()};
+  if (AtQuery(1)) return {.kind = TermKind::kQuery, .text = "value", .query = QueryInParentheses()};
   Expect("(");
   std::vector<Term> terms = Expressions();
   Expect(")");
@@ -218,14 +218,14 @@ Term Parser::Keyword() {
   if (Take("case")) return Case();
   if (At("exists (")) {
     Expect("exists");
-    return {.kind = Kind::kQuery, .text = "exists", .query = QueryInParentheses()};
+    return {.kind = TermKind::kQuery, .text = "exists", .query = QueryInParentheses()};
   }
   const Word& next = Peek(1);
   const std::string word = AsciiLower(Peek().text);
   if (next.kind == Word::Kind::kString &&
       IsAmong(word, "date time timestamp timestamptz datetime")) {
     at_ += 2;
-    return {.kind = Kind::kCast, .text = word, .arguments = Terms(String(next.text))};
+    return {.kind = TermKind::kCast, .text = word, .arguments = Terms(String(next.text))};
   }
   const bool has_quantity = next.kind == Word::Kind::kString || next.kind == Word::Kind::kNumber ||
                             dialect_.Is(kMySql | kBigQuery);
@@ -261,10 +261,10 @@ Term Parser::Interval() {
       "year quarter month week day hour minute second years months weeks days hours minutes "
       "seconds");
   if (!unit.empty()) return Call("interval", Terms(std::move(quantity), String(std::move(unit))));
-  return {.kind = Kind::kCast, .text = "interval", .arguments = Terms(std::move(quantity))};
+  return {.kind = TermKind::kCast, .text = "interval", .arguments = Terms(std::move(quantity))};
 }
 
-Term Parser::Cast(Kind kind, Term value) {
+Term Parser::Cast(TermKind kind, Term value) {
   std::string type = AsciiLower(Name());
   std::vector<Term> terms = Terms(std::move(value));
   if (type == "double") Take("precision");
@@ -273,7 +273,7 @@ Term Parser::Cast(Kind kind, Term value) {
   if (Take("( max )")) {
     type = "text";
   } else if (Take("(")) {
-    for (bool more = true; more; more = Take(",")) terms.push_back({Kind::kNumber, Digits()});
+    for (bool more = true; more; more = Take(",")) terms.push_back({TermKind::kNumber, Digits()});
     Expect(")");
   }
   if (type == "timestamp" && !Take("without time zone") && Take("with time zone")) type += "tz";
@@ -293,10 +293,10 @@ Term Parser::ColumnOrCall() {
     Expect(")");
     return call;
   }
-  Term column{.kind = Kind::kColumn, .path = {Name()}};
-  while (column.kind == Kind::kColumn && Take(".")) {
+  Term column{.kind = TermKind::kColumn, .path = {Name()}};
+  while (column.kind == TermKind::kColumn && Take(".")) {
     if (Take("*")) {
-      column.kind = Kind::kStar;
+      column.kind = TermKind::kStar;
     } else {
       column.path.push_back(Name());
     }
@@ -306,7 +306,7 @@ Term Parser::ColumnOrCall() {
 
 // Calls that have keywords or a type among their arguments, up to the closing parenthesis.
 Term Parser::SpecialCall(const std::string& name) {
-  const Kind kind = name.contains('_') ? Kind::kTryCast : Kind::kCast;
+  const TermKind kind = name.contains('_') ? TermKind::kTryCast : TermKind::kCast;
   if (name.ends_with("convert")) {
     if (!dialect_.Is(kSqlServer | kRedshift)) dialect_.Refuse(name + "()", "write CAST");
     Term cast = Cast(kind, {});
@@ -356,7 +356,7 @@ Term Parser::OrdinaryCall(std::string name) {
     if (Take("for")) terms.push_back(Expression());
   }
   Expect(")");
-  if (name == "count" && terms.size() == 1 && terms[0].kind == Kind::kCall &&
+  if (name == "count" && terms.size() == 1 && terms[0].kind == TermKind::kCall &&
       terms[0].text == "row") {
     terms = std::exchange(terms[0].arguments, {});
     name = "count_rows";

@@ -29,8 +29,4 @@ void Dialect::Break(std::string_view word) const {
               fmt::format("correct it, or {}", kUseDuckDb));
 }
 
-bool IsAmong(std::string_view word, std::string_view words) {
-  return std::ranges::contains(Split(words, ' '), word);
-}
-
 }  // namespace lakepact::dialect

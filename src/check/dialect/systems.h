@@ -47,7 +47,4 @@ class Dialect {
   contract::SqlDialect dialect_;
 };
 
-/// Whether `word` is one of `words`, which have a space between them.
-bool IsAmong(std::string_view word, std::string_view words);
-
 }  // namespace lakepact::dialect

@@ -15,7 +15,6 @@ namespace lakepact::rules {
 namespace {
 
 bool IsLetter(char c) { return (c | 32) >= 'a' && (c | 32) <= 'z'; }
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsHex(char c) { return IsDigit(c) || ((c | 32) >= 'a' && (c | 32) <= 'f'); }
 bool IsNonAscii(char c) { return static_cast<unsigned char>(c) >= 0x80; }
 

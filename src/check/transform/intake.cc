@@ -57,7 +57,8 @@ bool CastsTo(TypeKind kind, const ArrayPtr& text) {
 }
 
 // The declared type of a field of `type`; null if there is none.
-const contract::Type* PartOf(const contract::Type* declared, const arrow::DataType& type, int i) {
+const contract::Type* DeclaredPart(const contract::Type* declared, const arrow::DataType& type,
+                                   int i) {
   if (declared == nullptr || declared->children.empty()) return nullptr;
   if (declared->kind != TypeKind::kObject) return &declared->children.back().type;
   const auto found = std::ranges::find_if(declared->children, [&](const contract::Field& child) {
@@ -78,7 +79,7 @@ void FindByteLeaves(const arrow::DataType& type, const contract::Type* declared,
     }
   } else if (type.num_fields() > 0 || type.id() == arrow::Type::STRUCT) {
     for (int i = 0; i < type.num_fields(); ++i) {
-      FindByteLeaves(*type.field(i)->type(), PartOf(declared, type, i), leaves);
+      FindByteLeaves(*type.field(i)->type(), DeclaredPart(declared, type, i), leaves);
     }
   } else {
     leaves.push_back(declared != nullptr && declared->kind == TypeKind::kBinary);

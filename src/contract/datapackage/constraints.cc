@@ -12,7 +12,7 @@ namespace {
 
 using enum TypeKind;
 
-constexpr std::string_view kKeys[] = {
+constexpr std::string_view kConstraintKeys[] = {
     "required", "unique",  "minLength",  "maxLength",        "minimum",         "maximum",
     "enum",     "pattern", "jsonSchema", "exclusiveMinimum", "exclusiveMaximum"};
 
@@ -61,7 +61,7 @@ class ConstraintReader {
   void Read() {
     if (reader_.IsMapping(given_)) {
       reader_.CheckKeys(RefuseProtection(given_, "move it up, beside the field's name", reader_),
-                        {.enforced = kKeys});
+                        {.enforced = kConstraintKeys});
     }
     field_.required = reader_.Flag(given_["required"]);
     field_.nullable = !field_.required;
@@ -178,7 +178,7 @@ class ConstraintReader {
 
 void ReadConstraints(const Node& node, Field& field, Reader& reader) {
   static constexpr std::string_view kOfSchema[] = {"primaryKey", "foreignKeys", "uniqueKeys"};
-  ReportMisplaced(node, kKeys, "the field's constraints", reader);
+  ReportMisplaced(node, kConstraintKeys, "the field's constraints", reader);
   ReportMisplaced(node, kOfSchema, "the schema, beside its fields", reader);
   ConstraintReader(node, field, reader).Read();
 }

@@ -18,7 +18,7 @@ namespace {
 
 using enum TypeKind;
 
-constexpr std::string_view kKeys[] = {
+constexpr std::string_view kFieldKeys[] = {
     "name",          "type",        "format",    "description",      "constraints", "categories",
     "missingValues", "decimalChar", "groupChar", "bareNumber",       "trueValues",  "falseValues",
     "delimiter",     "itemType",    "rounding",  "lakepact.rounding"};
@@ -110,7 +110,7 @@ void ReadStrptime(const Node& format, Field& field, Reader& reader) {
   field.spelling.strptime = pattern;
 }
 
-void ReadFormat(const Node& format, const FieldType& type, Field& field, Reader& reader) {
+void ReadFieldFormat(const Node& format, const FieldType& type, Field& field, Reader& reader) {
   const std::string name = reader.Text(format);
   if (name.empty() || name == "default") return;
   if (type.kind == kDate || type.kind == kTime || type.kind == kTimestamp) {
@@ -141,7 +141,7 @@ void ReadList(const Node& node, Field& field, Reader& reader) {
 }
 
 // The standard has no keys for these, so they come from among the custom properties.
-void ReadLabels(const Node& node, const Glossary& glossary, Field& field, Reader& reader) {
+void ReadFieldLabels(const Node& node, const Glossary& glossary, Field& field, Reader& reader) {
   ReadProtection(node, glossary, field, reader);
   field.classification = node["classification"].text();
   // In an export, a name with our prefix would stand for a key of ODCS.
@@ -163,17 +163,17 @@ void ReadLabels(const Node& node, const Glossary& glossary, Field& field, Reader
 Field ReadField(const Node& node, const Glossary& glossary, Reader& reader) {
   Field field{.name = reader.Text(reader.Require(node, "name")),
               .description = reader.Text(node["description"]),
-              .custom_properties = OtherKeys(node, kKeys, reader),
+              .custom_properties = OtherKeys(node, kFieldKeys, reader),
               .carried = CarryTitle(node),
               .origin = node.origin()};
-  ReadLabels(node, glossary, field, reader);
+  ReadFieldLabels(node, glossary, field, reader);
   if (node["default"].has_value()) field.default_value = node["default"];
   const FieldType* const type = FindType(node["type"], std::size(kTypes), reader);
   if (type == nullptr) return field;
   field.type = DefaultType(type->kind);
   if (type->form == ValueForm::kYear) field.type.bits = 32;
   field.spelling = ReadSpelling(node, *type, reader);
-  ReadFormat(node["format"], *type, field, reader);
+  ReadFieldFormat(node["format"], *type, field, reader);
   if (type->name == "list") ReadList(node, field, reader);
   ReadRounding(Either(node["lakepact.rounding"], node["rounding"]), field.type, reader);
   ReadConstraints(node, field, reader);

@@ -18,9 +18,9 @@ constexpr std::string_view kPackageKeys[] = {"name",        "id",       "version
 constexpr std::string_view kResourceKeys[] = {"name",    "description", "path",
                                               "data",    "format",      "encoding",
                                               "dialect", "schema",      "compression"};
-constexpr std::string_view kSchemaKeys[] = {"fields",      "primaryKey",  "primaryKeys",
-                                            "uniqueKeys",  "foreignKeys", "missingValues",
-                                            "fieldsMatch", "constraints"};
+constexpr std::string_view kBareSchemaKeys[] = {"fields",      "primaryKey",  "primaryKeys",
+                                                "uniqueKeys",  "foreignKeys", "missingValues",
+                                                "fieldsMatch", "constraints"};
 
 // Spans belong to the contract's text, so a node of another file takes the span of the path that
 // names that file, and keeps its own position in words.
@@ -59,7 +59,7 @@ class PackageReader {
   Contract Read(const Node& root) {
     static constexpr std::string_view kOfResource[] = {"dialect", "schema"};
     ReportMisplaced(root, kOfResource, "a resource", reader_);
-    ReportMisplaced(root, kSchemaKeys, "a resource's schema", reader_);
+    ReportMisplaced(root, kBareSchemaKeys, "a resource's schema", reader_);
     glossary_ = Glossary(root, reader_);
     Contract contract{.standard = Standard::kDataPackage,
                       .id = reader_.Text(Either(root["id"], root["name"])),
@@ -93,7 +93,7 @@ class PackageReader {
     asset.text_format = ReadLayout(resource, schema);
     if (reader_.IsMapping(schema)) ReadSchema(schema, glossary_, asset, reader_);
     ReadAssetLabels(resource, glossary_, asset);
-    ReportMisplaced(ReadStrayKeys(resource, /*is_schema=*/false, asset, reader_), kSchemaKeys,
+    ReportMisplaced(ReadStrayKeys(resource, /*is_schema=*/false, asset, reader_), kBareSchemaKeys,
                     "the resource's schema", reader_);
     return asset;
   }
@@ -105,7 +105,7 @@ class PackageReader {
       settings.push_back({key, key.text() == "dialect" ? Flatten(Follow(value)) : value});
     }
     for (const NodeEntry& entry : schema.entries()) {
-      if (std::ranges::contains(kSchemaKeys, entry.key.text())) settings.push_back(entry);
+      if (std::ranges::contains(kBareSchemaKeys, entry.key.text())) settings.push_back(entry);
     }
     TextFormat format =
         ReadTextFormat(Node::Mapping(std::move(settings), resource.origin()), reader_);

@@ -9,8 +9,8 @@
 namespace lakepact::contract::datapackage {
 namespace {
 
-constexpr std::string_view kKeys[] = {"fields",      "primaryKey",    "uniqueKeys",
-                                      "foreignKeys", "missingValues", "fieldsMatch"};
+constexpr std::string_view kSchemaKeys[] = {"fields",      "primaryKey",    "uniqueKeys",
+                                            "foreignKeys", "missingValues", "fieldsMatch"};
 
 // A key is one name or a list of them.
 std::span<const Node> NamesIn(const Node& key, Reader& reader) {
@@ -114,7 +114,7 @@ void ReadForeignKey(const Node& key, Asset& asset, Reader& reader) {
 }  // namespace
 
 void ReadSchema(const Node& schema, const Glossary& glossary, Asset& asset, Reader& reader) {
-  for (CustomProperty& other : OtherKeys(schema, kKeys, reader)) {
+  for (CustomProperty& other : OtherKeys(schema, kSchemaKeys, reader)) {
     if (std::ranges::contains(asset.custom_properties, other.name, &CustomProperty::name)) continue;
     asset.custom_properties.push_back(std::move(other));
   }

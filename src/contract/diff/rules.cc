@@ -64,7 +64,7 @@ std::string OtherThresholds(const Rule& rule) {
   return text;
 }
 
-Impact Judge(Pair<Rule> rules, Pair<Field> owners) {
+Impact JudgeRule(Pair<Rule> rules, Pair<Field> owners) {
   const auto& [before, after] = rules;
   if (!Blocks(before) || !Blocks(after))
     return {.readers = Blocks(before), .writers = Blocks(after)};
@@ -99,7 +99,7 @@ void CompareRule(Pair<Rule> rules, Pair<Field> owners, const Recorder& record) {
   record.Value("rule-changed",
                same_measure ? fmt::format("{} ({:.60})", title, Measure(after)) : title,
                same_measure ? Demand(before) : Spell(before),
-               same_measure ? Demand(after) : Spell(after), Judge(rules, owners));
+               same_measure ? Demand(after) : Spell(after), JudgeRule(rules, owners));
   record.Value("description-changed", "description of " + title, before.description,
                after.description);
   if (!record.session.same_standard) return;

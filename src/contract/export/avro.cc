@@ -135,12 +135,12 @@ class Writer {
 
 Json Write(Table& table, Reporter& reporter) { return Writer(reporter).Write(table); }
 
-std::string TypeName(const Column& column) {
+std::string AvroTypeName(const Column& column) {
   const auto [base, logical_type] = Spell(column);
   const contract::Type& type = column.type();
   if (type.kind == kDecimal) return fmt::format("decimal({}, {})", type.precision, type.scale);
   if (type.kind == kArray || type.kind == kMap) {
-    return fmt::format("{}<{}>", base, TypeName(column.children.back()));
+    return fmt::format("{}<{}>", base, AvroTypeName(column.children.back()));
   }
   return logical_type == nullptr ? base : logical_type;
 }
@@ -156,6 +156,6 @@ constinit const Format kAvro = {
                   .enums = true,
                   .table_description = true},
     .write = Write,
-    .type_name = TypeName};
+    .type_name = AvroTypeName};
 
 }  // namespace lakepact::schema_export

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "support/base/text.h"
 #include "support/base/unicode.h"
 
 namespace lakepact::schema_export {
 namespace {
-
-bool IsDigit(char32_t c) { return c >= '0' && c <= '9'; }
 
 bool IsNameCharacter(char32_t c) {
   return IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';

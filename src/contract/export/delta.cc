@@ -35,13 +35,13 @@ bool IsReserved(std::string_view property) {
   return name.starts_with("delta.") || OptionName(name, kDelta.name).has_value();
 }
 
-void Check(const Table& table, Reporter& reporter) {
+void CheckForDelta(const Table& table, Reporter& reporter) {
   CheckNames(table.columns, reporter);
   RefuseReserved(table, IsReserved, reporter);
 }
 
 }  // namespace
 
-constinit const Profile kDelta = {.name = "delta", .title = "Delta", .check = Check};
+constinit const Profile kDelta = {.name = "delta", .title = "Delta", .check = CheckForDelta};
 
 }  // namespace lakepact::schema_export

@@ -10,7 +10,7 @@ namespace lakepact::schema_export {
 namespace {
 
 // Losses are reported only for a document that exists, so that they do not bury a refusal.
-std::optional<Json> Write(Table& table, Reporter& reporter) {
+std::optional<Json> WriteSchema(Table& table, Reporter& reporter) {
   CheckOptions(table, reporter);
   if (const Profile* const profile = reporter.target().profile) profile->check(table, reporter);
   Json document = reporter.format().write(table, reporter);
@@ -25,7 +25,7 @@ std::optional<std::string> Export(const contract::Contract& contract, const cont
                                   const Target& target, Diagnostics& findings) {
   Reporter reporter(target, findings);
   Table table = Resolve(contract, asset, reporter);
-  const std::optional<Json> document = Write(table, reporter);
+  const std::optional<Json> document = WriteSchema(table, reporter);
   if (!document) return std::nullopt;
   return document->dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -37,7 +37,7 @@ std::vector<FieldExport> DescribeField(const contract::Field& field) {
     FieldExport& result = exports.emplace_back(&target);
     Reporter reporter(target, result.findings);
     Table table = Resolve(contract, contract.assets.front(), reporter);
-    if (Write(table, reporter)) result.type = target.format->type_name(table.columns.front());
+    if (WriteSchema(table, reporter)) result.type = target.format->type_name(table.columns.front());
   }
   return exports;
 }

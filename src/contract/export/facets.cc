@@ -84,12 +84,12 @@ void AddPolicies(const Field& field, Facets& facets) {
 }
 
 // A scalar as it is spelt, and anything else in YAML's flow style.
-std::string Spell(const Node& node) {
+std::string SpellFacet(const Node& node) {
   if (!node.is_sequence() && !node.is_mapping()) return node.has_value() ? node.text() : "null";
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
-  for (const Node& item : node.items()) add(Spell(item));
-  for (const auto& [key, value] : node.entries()) add(key.text() + ": " + Spell(value));
+  for (const Node& item : node.items()) add(SpellFacet(item));
+  for (const auto& [key, value] : node.entries()) add(key.text() + ": " + SpellFacet(value));
   return node.is_sequence() ? "[" + text + "]" : "{" + text + "}";
 }
 
@@ -104,7 +104,7 @@ std::vector<Facet> FacetsOf(const Column& column, const Abilities& abilities) {
   AddTypeFacets(field.type, abilities, facets);
   AddConstraints(field, abilities.enums && IsAvroEnum(column), facets);
   if (field.default_value.has_value()) {
-    facets.emplace_back(codes::kSchemaDefault, "default", Spell(field.default_value));
+    facets.emplace_back(codes::kSchemaDefault, "default", SpellFacet(field.default_value));
   }
   if (auto names = RuleNames(field.rules); !names.empty()) {
     facets.emplace_back(codes::kSchemaQuality, "quality", std::move(names));

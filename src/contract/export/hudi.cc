@@ -36,7 +36,7 @@ void CheckColumn(const Column& column, Reporter& reporter) {
   }
 }
 
-void Check(const Table& table, Reporter& reporter) {
+void CheckForHudi(const Table& table, Reporter& reporter) {
   if (!IsAvroTypeName(table.asset->stored_name())) {
     reporter.Refuse(About(table), codes::kSchemaProfile, "is not a name for an Avro record",
                     kNameHint);
@@ -49,6 +49,6 @@ void Check(const Table& table, Reporter& reporter) {
 
 }  // namespace
 
-constinit const Profile kHudi = {.name = "hudi", .title = "Hudi", .check = Check};
+constinit const Profile kHudi = {.name = "hudi", .title = "Hudi", .check = CheckForHudi};
 
 }  // namespace lakepact::schema_export

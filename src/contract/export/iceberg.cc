@@ -14,8 +14,8 @@ using enum contract::TypeKind;
 using iceberg::TypeId;
 
 constexpr std::string_view kIdentifierFields = "identifier-fields";
-constexpr std::string_view kAssetOptions[] = {kSchemaIdOption, kIdentifierFields};
-constexpr std::string_view kFieldOptions[] = {kFieldIdOption};
+constexpr std::string_view kIcebergAssetOptions[] = {kSchemaIdOption, kIdentifierFields};
+constexpr std::string_view kIcebergFieldOptions[] = {kFieldIdOption};
 
 TypeId IdOf(const contract::Type& type) {
   switch (type.kind) {
@@ -48,19 +48,19 @@ TypeId IdOf(const contract::Type& type) {
   return TypeId::kString;
 }
 
-std::vector<iceberg::Field> ToFields(const std::vector<Column>& columns);
+std::vector<iceberg::Field> ToIcebergFields(const std::vector<Column>& columns);
 
-iceberg::Type ToType(const Column& column) {
+iceberg::Type ToIcebergType(const Column& column) {
   const contract::Type& type = column.type();
   if (type.kind == kDecimal) return iceberg::Type::Decimal(type.precision, type.scale);
-  return {.id = IdOf(type), .fields = ToFields(column.children)};
+  return {.id = IdOf(type), .fields = ToIcebergFields(column.children)};
 }
 
-std::vector<iceberg::Field> ToFields(const std::vector<Column>& columns) {
+std::vector<iceberg::Field> ToIcebergFields(const std::vector<Column>& columns) {
   std::vector<iceberg::Field> fields;
   fields.reserve(columns.size());
   for (const Column& column : columns) {
-    fields.push_back({column.id, column.name, ToType(column), !column.nullable});
+    fields.push_back({column.id, column.name, ToIcebergType(column), !column.nullable});
     if (!column.field->description.empty()) fields.back().doc = column.field->description;
   }
   return fields;
@@ -95,7 +95,7 @@ std::vector<int> IdentifierIds(const Table& table, Reporter& reporter) {
   return ids;
 }
 
-Json Write(Table& table, Reporter& reporter) {
+Json WriteIceberg(Table& table, Reporter& reporter) {
   std::unordered_set<std::string> names;
   CheckDottedNames(table.columns, "", names, reporter);
   AssignFieldIds(table, {.first = 1, .collection_parts = true}, reporter);
@@ -103,19 +103,21 @@ Json Write(Table& table, Reporter& reporter) {
   std::vector<int> identifiers = IdentifierIds(table, reporter);
   if (reporter.refused()) return {};
   return iceberg::SchemaToJson(
-      iceberg::Schema(ToFields(table.columns), schema_id, std::move(identifiers)));
+      iceberg::Schema(ToIcebergFields(table.columns), schema_id, std::move(identifiers)));
 }
 
-std::string TypeName(const Column& column) { return iceberg::ToString(ToType(column)); }
+std::string IcebergTypeName(const Column& column) {
+  return iceberg::ToString(ToIcebergType(column));
+}
 
 }  // namespace
 
 constinit const Format kIceberg = {.name = "iceberg-json",
                                    .title = "Iceberg",
                                    .scope = "iceberg",
-                                   .asset_options = kAssetOptions,
-                                   .field_options = kFieldOptions,
-                                   .write = Write,
-                                   .type_name = TypeName};
+                                   .asset_options = kIcebergAssetOptions,
+                                   .field_options = kIcebergFieldOptions,
+                                   .write = WriteIceberg,
+                                   .type_name = IcebergTypeName};
 
 }  // namespace lakepact::schema_export

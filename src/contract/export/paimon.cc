@@ -15,8 +15,8 @@ using paimon::TypeRoot;
 
 constexpr std::string_view kPartitionKeys = "partition-keys";
 constexpr std::string_view kTableOptions = "options";
-constexpr std::string_view kAssetOptions[] = {kSchemaIdOption, kPartitionKeys, kTableOptions};
-constexpr std::string_view kFieldOptions[] = {kFieldIdOption};
+constexpr std::string_view kPaimonAssetOptions[] = {kSchemaIdOption, kPartitionKeys, kTableOptions};
+constexpr std::string_view kPaimonFieldOptions[] = {kFieldIdOption};
 
 TypeRoot IntegerRoot(int bits) {
   if (bits <= 16) return bits <= 8 ? TypeRoot::kTinyInt : TypeRoot::kSmallInt;
@@ -54,21 +54,21 @@ TypeRoot RootOf(const contract::Type& type) {
   return TypeRoot::kVarChar;
 }
 
-std::vector<paimon::DataField> ToFields(const std::vector<Column>& columns);
+std::vector<paimon::DataField> ToPaimonFields(const std::vector<Column>& columns);
 
-paimon::DataType ToType(const Column& column) {
+paimon::DataType ToPaimonType(const Column& column) {
   return {.root = RootOf(column.type()),
           .nullable = column.nullable,
           .precision = column.type().precision,
           .scale = column.type().scale,
-          .children = ToFields(column.children)};
+          .children = ToPaimonFields(column.children)};
 }
 
-std::vector<paimon::DataField> ToFields(const std::vector<Column>& columns) {
+std::vector<paimon::DataField> ToPaimonFields(const std::vector<Column>& columns) {
   std::vector<paimon::DataField> fields;
   fields.reserve(columns.size());
   for (const Column& column : columns) {
-    fields.push_back({column.id, column.name, ToType(column)});
+    fields.push_back({column.id, column.name, ToPaimonType(column)});
     if (!column.field->description.empty()) fields.back().description = column.field->description;
   }
   return fields;
@@ -140,12 +140,12 @@ void ShortenInstants(Json& json) {
   }
 }
 
-Json Write(Table& table, Reporter& reporter) {
+Json WritePaimon(Table& table, Reporter& reporter) {
   const int highest_id = AssignFieldIds(table, {.first = 0}, reporter);
   CheckPrimaryKey(table, reporter);
   CheckTableOptions(table, reporter);
   const paimon::TableSchema schema{.id = ReadSchemaId(table, reporter),
-                                   .fields = ToFields(table.columns),
+                                   .fields = ToPaimonFields(table.columns),
                                    .highest_field_id = highest_id,
                                    .partition_keys = PartitionKeys(table, reporter),
                                    .primary_keys = table.asset->primary_key,
@@ -157,8 +157,8 @@ Json Write(Table& table, Reporter& reporter) {
   return json;
 }
 
-std::string TypeName(const Column& column) {
-  paimon::DataType type = ToType(column);
+std::string PaimonTypeName(const Column& column) {
+  paimon::DataType type = ToPaimonType(column);
   type.nullable = true;
   return paimon::ToString(type);
 }
@@ -168,13 +168,13 @@ std::string TypeName(const Column& column) {
 constinit const Format kPaimon = {.name = "paimon-json",
                                   .title = "Paimon",
                                   .scope = "paimon",
-                                  .asset_options = kAssetOptions,
-                                  .field_options = kFieldOptions,
+                                  .asset_options = kPaimonAssetOptions,
+                                  .field_options = kPaimonFieldOptions,
                                   .abilities = {.narrowest_integer_bits = 8,
                                                 .coarse_times = true,
                                                 .primary_keys = true,
                                                 .table_description = true},
-                                  .write = Write,
-                                  .type_name = TypeName};
+                                  .write = WritePaimon,
+                                  .type_name = PaimonTypeName};
 
 }  // namespace lakepact::schema_export

@@ -15,7 +15,7 @@ const char* IntegerName(int bits) {
   return bits <= 32 ? "integer" : "long";
 }
 
-std::string TypeName(const Column& column) {
+std::string SparkTypeName(const Column& column) {
   const contract::Type& type = column.type();
   switch (type.kind) {
     case kBoolean:
@@ -35,9 +35,10 @@ std::string TypeName(const Column& column) {
     case kObject:
       return "struct";
     case kArray:
-      return fmt::format("array<{}>", TypeName(column.children[0]));
+      return fmt::format("array<{}>", SparkTypeName(column.children[0]));
     case kMap:
-      return fmt::format("map<{},{}>", TypeName(column.children[0]), TypeName(column.children[1]));
+      return fmt::format("map<{},{}>", SparkTypeName(column.children[0]),
+                         SparkTypeName(column.children[1]));
     default:
       return "string";
   }
@@ -59,7 +60,7 @@ Json Type(const Column& column) {
               {"valueType", Type(parts[1])},
               {"valueContainsNull", parts[1].nullable}};
     default:
-      return TypeName(column);
+      return SparkTypeName(column);
   }
 }
 
@@ -77,7 +78,7 @@ Json Struct(const std::vector<Column>& columns) {
   return {{"type", "struct"}, {"fields", std::move(fields)}};
 }
 
-Json Write(Table& table, Reporter& reporter) {
+Json WriteSpark(Table& table, Reporter& reporter) {
   return reporter.refused() ? Json() : Struct(table.columns);
 }
 
@@ -87,7 +88,7 @@ constinit const Format kSpark = {.name = "spark-json",
                                  .title = "Spark",
                                  .scope = "spark",
                                  .abilities = {.narrowest_integer_bits = 8, .local_times = false},
-                                 .write = Write,
-                                 .type_name = TypeName};
+                                 .write = WriteSpark,
+                                 .type_name = SparkTypeName};
 
 }  // namespace lakepact::schema_export

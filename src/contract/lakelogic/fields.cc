@@ -15,10 +15,10 @@
 namespace lakepact::contract::lakelogic {
 namespace {
 
-constexpr std::string_view kEnforcedKeys =
+constexpr std::string_view kEnforcedFieldKeys =
     "name type required nullable pii phi sensitive masking masking_format accepted_values min max "
     "max_length foreign_key rules classification already_masked rounding format";
-constexpr std::string_view kDescriptiveKeys =
+constexpr std::string_view kDescriptiveFieldKeys =
     "description security_groups pii_vault milestone generated extraction_task "
     "extraction_examples range tags";
 
@@ -160,7 +160,7 @@ Node ReadModel(const Node& model, const Glossary& glossary, Asset& asset, Contex
   std::unordered_set<std::string> seen;
   std::vector<Node> residues;
   for (const Node& node : context.Mappings(model["fields"])) {
-    context.Open(WithoutProtection(node, glossary), kEnforcedKeys, kDescriptiveKeys);
+    context.Open(WithoutProtection(node, glossary), kEnforcedFieldKeys, kDescriptiveFieldKeys);
     const std::string name = context.Needed(node, "name");
     if (!name.empty() && !seen.insert(name).second) {
       context.Fail(node["name"], codes::kDuplicateName,

@@ -7,22 +7,22 @@
 namespace lakepact::contract::odcs {
 namespace {
 
-constexpr std::string_view kEnforcedKeys[] = {"name",    "physicalName",  "properties",
-                                              "quality", "relationships", "customProperties"};
+constexpr std::string_view kEnforcedAssetKeys[] = {"name",    "physicalName",  "properties",
+                                                   "quality", "relationships", "customProperties"};
 // Those that have a member in the model come first.
-constexpr std::string_view kDescriptiveKeys[] = {"id",
-                                                 "description",
-                                                 "carried",
-                                                 "logicalType",
-                                                 "physicalType",
-                                                 "businessName",
-                                                 "tags",
-                                                 "authoritativeDefinitions",
-                                                 "dataGranularityDescription",
-                                                 "synonyms",
-                                                 "deprecated",
-                                                 "context"};
-constexpr Names kModelledKeys = Names(kDescriptiveKeys).first(3);
+constexpr std::string_view kDescriptiveAssetKeys[] = {"id",
+                                                      "description",
+                                                      "carried",
+                                                      "logicalType",
+                                                      "physicalType",
+                                                      "businessName",
+                                                      "tags",
+                                                      "authoritativeDefinitions",
+                                                      "dataGranularityDescription",
+                                                      "synonyms",
+                                                      "deprecated",
+                                                      "context"};
+constexpr Names kModelledAssetKeys = Names(kDescriptiveAssetKeys).first(3);
 constexpr std::string_view kKeysOfProperties[] = {
     "primaryKey", "partitioned", "required", "unique", "classification", "pii", "masking"};
 
@@ -53,8 +53,8 @@ std::vector<Field*> Ordered(const Node& node, Asset& asset, std::string_view fla
 }  // namespace
 
 Asset ReadAsset(const Node& node, Context& context) {
-  context.CheckKeys(node, {.enforced = kEnforcedKeys,
-                           .descriptive = kDescriptiveKeys,
+  context.CheckKeys(node, {.enforced = kEnforcedAssetKeys,
+                           .descriptive = kDescriptiveAssetKeys,
                            .misplaced = kKeysOfProperties,
                            .misplaced_hint = "set it on each property that it is meant for"});
   Asset asset{.id = context.Text(node["id"]),
@@ -63,7 +63,7 @@ Asset ReadAsset(const Node& node, Context& context) {
               .description = context.Text(node["description"]),
               .fields = ReadProperties(node, context, /*top_level=*/true),
               .custom_properties = ReadCustomProperties(node, context),
-              .carried = Carry(node, kEnforcedKeys, kModelledKeys),
+              .carried = Carry(node, kEnforcedAssetKeys, kModelledAssetKeys),
               .origin = node.origin()};
   asset.text_format =
       ReadTextFormat(TakeSettings(asset.custom_properties, TextFormatKeys(), context), context);
@@ -81,7 +81,8 @@ Asset ReadAsset(const Node& node, Context& context) {
 }
 
 bool CarriesAssetKey(std::string_view key) {
-  return std::ranges::contains(Names(kDescriptiveKeys).subspan(kModelledKeys.size()), key);
+  return std::ranges::contains(Names(kDescriptiveAssetKeys).subspan(kModelledAssetKeys.size()),
+                               key);
 }
 
 }  // namespace lakepact::contract::odcs

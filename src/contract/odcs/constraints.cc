@@ -103,7 +103,7 @@ void ReadRange(const Node& options, TypeKind kind, Constraints& constraints, Rea
 }
 
 // A number's format is its width, and so part of its type.
-std::optional<Literal> ReadFormat(const Node& format, TypeKind kind, Reader& reader) {
+std::optional<Literal> ReadFormatConstraint(const Node& format, TypeKind kind, Reader& reader) {
   if (kind == kString || ((Set(kind) & kTemporal) != 0 && !NamesIsoFormat(format.text()))) {
     return reader.Scalar(format);
   }
@@ -167,7 +167,7 @@ void ReadConstraints(const Node& property, Field& field, Reader& reader) {
   constraints.min_length = reader.Integer(options["minLength"]);
   constraints.max_length = reader.Integer(options["maxLength"]);
   constraints.pattern = reader.Scalar(options["pattern"]);
-  constraints.format = ReadFormat(options["format"], kind, reader);
+  constraints.format = ReadFormatConstraint(options["format"], kind, reader);
   constraints.min_items = reader.Integer(options["minItems"]);
   constraints.max_items = reader.Integer(options["maxItems"]);
   constraints.unique_items = reader.Flag(options["uniqueItems"]);

@@ -12,39 +12,39 @@
 namespace lakepact::contract::odcs {
 namespace {
 
-constexpr std::string_view kEnforcedKeys[] = {"apiVersion", "schema", "slaProperties",
-                                              "customProperties", kLabelsSetting};
+constexpr std::string_view kEnforcedContractKeys[] = {"apiVersion", "schema", "slaProperties",
+                                                      "customProperties", kLabelsSetting};
 // Those that have a member in the model come first.
-constexpr std::string_view kDescriptiveKeys[] = {"kind",
-                                                 "id",
-                                                 "name",
-                                                 "version",
-                                                 "status",
-                                                 "domain",
-                                                 "dataProduct",
-                                                 "tenant",
-                                                 "servers",
-                                                 "owner",
-                                                 "summary",
-                                                 "skipped",
-                                                 "carried",
-                                                 "assumed",
-                                                 "$schema",
-                                                 "description",
-                                                 "tags",
-                                                 "support",
-                                                 "price",
-                                                 "team",
-                                                 "stakeholders",
-                                                 "roles",
-                                                 "slaDefaultElement",
-                                                 "authoritativeDefinitions",
-                                                 "contractCreatedTs",
-                                                 kDialectKey,
-                                                 "context",
-                                                 "quality",
-                                                 "dataset"};
-constexpr Names kModelledKeys = Names(kDescriptiveKeys).first(15);
+constexpr std::string_view kDescriptiveContractKeys[] = {"kind",
+                                                         "id",
+                                                         "name",
+                                                         "version",
+                                                         "status",
+                                                         "domain",
+                                                         "dataProduct",
+                                                         "tenant",
+                                                         "servers",
+                                                         "owner",
+                                                         "summary",
+                                                         "skipped",
+                                                         "carried",
+                                                         "assumed",
+                                                         "$schema",
+                                                         "description",
+                                                         "tags",
+                                                         "support",
+                                                         "price",
+                                                         "team",
+                                                         "stakeholders",
+                                                         "roles",
+                                                         "slaDefaultElement",
+                                                         "authoritativeDefinitions",
+                                                         "contractCreatedTs",
+                                                         kDialectKey,
+                                                         "context",
+                                                         "quality",
+                                                         "dataset"};
+constexpr Names kModelledContractKeys = Names(kDescriptiveContractKeys).first(15);
 
 // Returns whether the rest can be read as version 3.
 bool ReadVersion(const Node& root, Context& context) {
@@ -113,7 +113,7 @@ std::vector<Asset> ReadAssets(const Node& schema, Context& context) {
   return assets;
 }
 
-void ReadServiceLevels(const Node& root, Contract& contract, Reader& reader) {
+void ReadSlaProperties(const Node& root, Contract& contract, Reader& reader) {
   static constexpr std::string_view kModelled[] = {"property", "value", "unit", "element"};
   using enum ServiceLevel::Kind;
   for (const Node& node : reader.Mappings(Stated(root, "slaProperties"))) {
@@ -146,7 +146,7 @@ void ReadContractRules(const Node& root, Contract& contract, Reader& reader) {
   }
 }
 
-void ReadInfo(const Node& root, Contract& contract, Reader& reader) {
+void ReadContractInfo(const Node& root, Contract& contract, Reader& reader) {
   contract.id = reader.Text(Stated(root, "id"));
   contract.name = reader.Text(Stated(root, "name"));
   if (contract.title().empty() && !IsAssumed(root, "id")) contract.name = root["dataset"].text();
@@ -166,7 +166,7 @@ void ReadInfo(const Node& root, Contract& contract, Reader& reader) {
 }
 
 // Whether the model's members say all that the value of `key` does.
-bool IsModelled(const Node& root, const Contract& contract, std::string_view key) {
+bool IsModelledInContract(const Node& root, const Contract& contract, std::string_view key) {
   const Node& value = root[key];
   if (key == "tags") return value.is_sequence() && value.items().size() == contract.tags.size();
   if (key == kLabelsSetting) return false;
@@ -175,7 +175,8 @@ bool IsModelled(const Node& root, const Contract& contract, std::string_view key
   if (key == "description") {
     return value.is_scalar() || (value.entries().size() == 1 && value["purpose"].is_scalar());
   }
-  return std::ranges::contains(kEnforcedKeys, key) || std::ranges::contains(kModelledKeys, key);
+  return std::ranges::contains(kEnforcedContractKeys, key) ||
+         std::ranges::contains(kModelledContractKeys, key);
 }
 
 // LakeLogic's execution settings come last, since they override all else.
@@ -206,10 +207,11 @@ Contract ReadContract(const Node& document, Diagnostics& findings) {
   Context context(findings);
   Contract contract{.standard = IsLegacy(root) ? Standard::kLegacyOdcs : Standard::kOdcs,
                     .api_version = root["apiVersion"].text()};
-  ReadInfo(root, contract, context);
+  ReadContractInfo(root, contract, context);
   if (!ReadVersion(root, context)) return contract;
   context.glossary = Glossary(document, context);
-  context.CheckKeys(root, {.enforced = kEnforcedKeys, .descriptive = kDescriptiveKeys});
+  context.CheckKeys(root,
+                    {.enforced = kEnforcedContractKeys, .descriptive = kDescriptiveContractKeys});
   contract.servers = ReadServers(root["servers"], context);
   context.system = SystemOf(contract.servers);
   if (contract.standard == Standard::kLegacyOdcs) {
@@ -219,16 +221,17 @@ Contract ReadContract(const Node& document, Diagnostics& findings) {
   }
   contract.custom_properties = ReadCustomProperties(root, context);
   contract.carried =
-      Carry(root, [&](std::string_view key) { return IsModelled(root, contract, key); });
+      Carry(root, [&](std::string_view key) { return IsModelledInContract(root, contract, key); });
   CheckDialect(root[kDialectKey], context);
-  ReadServiceLevels(root, contract, context);
+  ReadSlaProperties(root, contract, context);
   ReadContractRules(root, contract, context);
   ApplyOverrides(contract, context.glossary, findings);
   return contract;
 }
 
 bool CarriesContractKey(std::string_view key) {
-  return std::ranges::contains(Names(kDescriptiveKeys).subspan(kModelledKeys.size()), key);
+  return std::ranges::contains(
+      Names(kDescriptiveContractKeys).subspan(kModelledContractKeys.size()), key);
 }
 
 }  // namespace lakepact::contract::odcs

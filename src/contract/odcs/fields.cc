@@ -9,54 +9,54 @@
 namespace lakepact::contract::odcs {
 namespace {
 
-constexpr std::string_view kEnforcedKeys[] = {"name",
-                                              "logicalType",
-                                              "physicalType",
-                                              "required",
-                                              "logicalTypeOptions",
-                                              "physicalName",
-                                              "unique",
-                                              "primaryKey",
-                                              "primaryKeyPosition",
-                                              "partitioned",
-                                              "partitionKeyPosition",
-                                              "classification",
-                                              "quality",
-                                              "properties",
-                                              "items",
-                                              "map",
-                                              "enum",
-                                              "relationships",
-                                              "customProperties",
-                                              "pii",
-                                              "sensitive",
-                                              "masking",
-                                              "masking_format",
-                                              "alreadyMasked",
-                                              "rounding"};
+constexpr std::string_view kEnforcedPropertyKeys[] = {"name",
+                                                      "logicalType",
+                                                      "physicalType",
+                                                      "required",
+                                                      "logicalTypeOptions",
+                                                      "physicalName",
+                                                      "unique",
+                                                      "primaryKey",
+                                                      "primaryKeyPosition",
+                                                      "partitioned",
+                                                      "partitionKeyPosition",
+                                                      "classification",
+                                                      "quality",
+                                                      "properties",
+                                                      "items",
+                                                      "map",
+                                                      "enum",
+                                                      "relationships",
+                                                      "customProperties",
+                                                      "pii",
+                                                      "sensitive",
+                                                      "masking",
+                                                      "masking_format",
+                                                      "alreadyMasked",
+                                                      "rounding"};
 // Those that have a member in the model come first.
-constexpr std::string_view kDescriptiveKeys[] = {"description",
-                                                 "id",
-                                                 "type",
-                                                 "exactType",
-                                                 "nullable",
-                                                 "default",
-                                                 "carried",
-                                                 "assumed",
-                                                 "businessName",
-                                                 "tags",
-                                                 "examples",
-                                                 "authoritativeDefinitions",
-                                                 "criticalDataElement",
-                                                 "encryptedName",
-                                                 "transformSourceObjects",
-                                                 "transformLogic",
-                                                 "transformDescription",
-                                                 "semanticType",
-                                                 "synonyms",
-                                                 "deprecated",
-                                                 "context"};
-constexpr Names kModelledKeys = Names(kDescriptiveKeys).first(8);
+constexpr std::string_view kDescriptivePropertyKeys[] = {"description",
+                                                         "id",
+                                                         "type",
+                                                         "exactType",
+                                                         "nullable",
+                                                         "default",
+                                                         "carried",
+                                                         "assumed",
+                                                         "businessName",
+                                                         "tags",
+                                                         "examples",
+                                                         "authoritativeDefinitions",
+                                                         "criticalDataElement",
+                                                         "encryptedName",
+                                                         "transformSourceObjects",
+                                                         "transformLogic",
+                                                         "transformDescription",
+                                                         "semanticType",
+                                                         "synonyms",
+                                                         "deprecated",
+                                                         "context"};
+constexpr Names kModelledPropertyKeys = Names(kDescriptivePropertyKeys).first(8);
 
 // The labels of an enum's values have no member in the model.
 bool IsModelled(const Node& property, std::string_view key) {
@@ -64,7 +64,8 @@ bool IsModelled(const Node& property, std::string_view key) {
     return std::ranges::all_of(property[key].items(),
                                [](const Node& item) { return item.entries().size() < 2; });
   }
-  return std::ranges::contains(kEnforcedKeys, key) || std::ranges::contains(kModelledKeys, key);
+  return std::ranges::contains(kEnforcedPropertyKeys, key) ||
+         std::ranges::contains(kModelledPropertyKeys, key);
 }
 
 void WarnOfNestedKeys(const Node& property, Reader& reader) {
@@ -78,8 +79,8 @@ void WarnOfNestedKeys(const Node& property, Reader& reader) {
 
 Field ReadField(const Node& property, std::string name, Context& context, bool top_level) {
   context.CheckKeys(WithoutProtection(property, context.glossary),
-                    {.enforced = kEnforcedKeys,
-                     .descriptive = kDescriptiveKeys,
+                    {.enforced = kEnforcedPropertyKeys,
+                     .descriptive = kDescriptivePropertyKeys,
                      .misplaced = OptionNames(),
                      .misplaced_hint = "move it under logicalTypeOptions"});
   Field field{
@@ -119,7 +120,8 @@ void ReadLabels(const Node& property, const Glossary& glossary, Field& field, Re
 
 bool CarriesFieldKey(std::string_view key) {
   return key == "enum" ||
-         std::ranges::contains(Names(kDescriptiveKeys).subspan(kModelledKeys.size()), key);
+         std::ranges::contains(
+             Names(kDescriptivePropertyKeys).subspan(kModelledPropertyKeys.size()), key);
 }
 
 std::vector<Field> ReadProperties(const Node& owner, Context& context, bool top_level) {

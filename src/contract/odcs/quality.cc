@@ -15,42 +15,42 @@ namespace {
 using enum RuleKind;
 
 // The operators come first, in the order of Operator.
-constexpr std::string_view kEnforcedKeys[] = {"mustBe",
-                                              "mustNotBe",
-                                              "mustBeGreaterThan",
-                                              "mustBeGreaterOrEqualTo",
-                                              "mustBeLessThan",
-                                              "mustBeLessOrEqualTo",
-                                              "mustBeBetween",
-                                              "mustNotBeBetween",
-                                              "type",
-                                              "metric",
-                                              "rule",
-                                              "query",
-                                              "arguments",
-                                              "validValues",
-                                              "unit",
-                                              "severity"};
-constexpr Names kOperators = Names(kEnforcedKeys).first(8);
+constexpr std::string_view kEnforcedRuleKeys[] = {"mustBe",
+                                                  "mustNotBe",
+                                                  "mustBeGreaterThan",
+                                                  "mustBeGreaterOrEqualTo",
+                                                  "mustBeLessThan",
+                                                  "mustBeLessOrEqualTo",
+                                                  "mustBeBetween",
+                                                  "mustNotBeBetween",
+                                                  "type",
+                                                  "metric",
+                                                  "rule",
+                                                  "query",
+                                                  "arguments",
+                                                  "validValues",
+                                                  "unit",
+                                                  "severity"};
+constexpr Names kOperators = Names(kEnforcedRuleKeys).first(8);
 // Those that have a member in the model come first.
-constexpr std::string_view kDescriptiveKeys[] = {"description",
-                                                 "skipReason",
-                                                 "restates",
-                                                 "carried",
-                                                 "id",
-                                                 "name",
-                                                 "dimension",
-                                                 kDialectKey,
-                                                 "method",
-                                                 "businessImpact",
-                                                 "schedule",
-                                                 "scheduler",
-                                                 "tags",
-                                                 "engine",
-                                                 "implementation",
-                                                 "customProperties",
-                                                 "authoritativeDefinitions"};
-constexpr Names kModelledKeys = Names(kDescriptiveKeys).first(4);
+constexpr std::string_view kDescriptiveRuleKeys[] = {"description",
+                                                     "skipReason",
+                                                     "restates",
+                                                     "carried",
+                                                     "id",
+                                                     "name",
+                                                     "dimension",
+                                                     kDialectKey,
+                                                     "method",
+                                                     "businessImpact",
+                                                     "schedule",
+                                                     "scheduler",
+                                                     "tags",
+                                                     "engine",
+                                                     "implementation",
+                                                     "customProperties",
+                                                     "authoritativeDefinitions"};
+constexpr Names kModelledRuleKeys = Names(kDescriptiveRuleKeys).first(4);
 constexpr std::string_view kArguments[] = {"missingValues", "validValues", "pattern", "properties"};
 
 constexpr std::string_view kMetricNames[] = {"nullValues",
@@ -147,7 +147,7 @@ class RuleReader {
 
   // Prose, and a rule for another engine, may spell a constraint as they like.
   void CheckKeys() {
-    std::vector<std::string_view> descriptive(std::from_range, kDescriptiveKeys);
+    std::vector<std::string_view> descriptive(std::from_range, kDescriptiveRuleKeys);
     const bool is_for_others =
         !AsksForCheck(node_) &&
         (Has("engine") || node_["type"].text() == "text" || node_["type"].text() == "custom");
@@ -157,7 +157,7 @@ class RuleReader {
         descriptive.emplace_back(name);
       }
     }
-    reader_.CheckKeys(node_, {.enforced = kEnforcedKeys,
+    reader_.CheckKeys(node_, {.enforced = kEnforcedRuleKeys,
                               .descriptive = descriptive,
                               .misplaced = kArguments,
                               .misplaced_hint = "move it under arguments"});
@@ -167,10 +167,10 @@ class RuleReader {
   bool IsModelled(std::string_view key) const {
     if (key == "name") return !Has("id");
     if (key == "severity") return FindName(node_[key].text(), kSeverities).has_value();
-    if (std::ranges::contains(kModelledKeys, key)) return true;
+    if (std::ranges::contains(kModelledRuleKeys, key)) return true;
     if (rule_.kind == kNotRunnable) return key == "type" && Has("skipReason");
     if (key == "unit") return rule_.percent;
-    return std::ranges::contains(kEnforcedKeys, key);
+    return std::ranges::contains(kEnforcedRuleKeys, key);
   }
 
   void KeepOnlyReport() {
@@ -392,11 +392,11 @@ void ReadAssetRules(const Node& node, Asset& asset, Reader& reader) {
 
 bool CarriesRuleKey(std::string_view key) {
   return key == "severity" || key == "unit" ||
-         std::ranges::contains(Names(kDescriptiveKeys).subspan(kModelledKeys.size()), key);
+         std::ranges::contains(Names(kDescriptiveRuleKeys).subspan(kModelledRuleKeys.size()), key);
 }
 
 bool IsRuleKey(std::string_view key) {
-  return CarriesRuleKey(key) || std::ranges::contains(kEnforcedKeys, key);
+  return CarriesRuleKey(key) || std::ranges::contains(kEnforcedRuleKeys, key);
 }
 
 Names OperatorNames() { return kOperators; }

@@ -6,7 +6,7 @@
 namespace lakepact::contract::odcs {
 namespace {
 
-Server::Kind KindOf(std::string_view type) {
+Server::Kind ServerKindOf(std::string_view type) {
   static constexpr std::string_view kFiles[] = {"local", "file", "s3",   "azure", "adls",
                                                 "gcs",   "gs",   "sftp", "ftp",   "hdfs"};
   static constexpr std::string_view kStreams[] = {"kafka", "kinesis", "pubsub"};
@@ -22,7 +22,7 @@ std::vector<Server> ReadServers(const Node& list, Reader& reader) {
   for (const Node& node : reader.Mappings(list)) {
     Server& server = servers.emplace_back(Server{.name = reader.Text(node["server"]),
                                                  .type = reader.Text(node["type"]),
-                                                 .kind = KindOf(node["type"].text()),
+                                                 .kind = ServerKindOf(node["type"].text()),
                                                  .environment = reader.Text(node["environment"]),
                                                  .format = reader.Text(node["format"]),
                                                  .carried = Carry(node, kModelled),

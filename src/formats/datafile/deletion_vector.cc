@@ -17,7 +17,7 @@ constexpr size_t kWord = 4;
 
 static_assert(std::endian::native == std::endian::little);
 
-[[noreturn]] void Fail(std::string_view path, std::string_view problem) {
+[[noreturn]] void FailVector(std::string_view path, std::string_view problem) {
   throw Error(codes::kCorrupt, fmt::format("{} is corrupt: a deletion vector {}", path, problem));
 }
 
@@ -58,7 +58,7 @@ class BitmapParser {
 
  private:
   void Require(bool condition) const {
-    if (!condition) Fail(path_, "is not a valid Roaring bitmap");
+    if (!condition) FailVector(path_, "is not a valid Roaring bitmap");
   }
 
   template <typename T>
@@ -89,19 +89,20 @@ class BitmapParser {
 
 RowMask DecodeDeletionVector(std::string_view blob, std::string_view path) {
   if (blob.size() < 3 * kWord || !blob.starts_with(BigEndian(blob.size() - 2 * kWord))) {
-    Fail(path, "does not have its recorded length");
+    FailVector(path, "does not have its recorded length");
   }
   const std::string_view body = blob.substr(kWord, blob.size() - 2 * kWord);
-  if (!blob.ends_with(Checksum(body))) Fail(path, "fails its checksum");
+  if (!blob.ends_with(Checksum(body))) FailVector(path, "fails its checksum");
   BitmapParser parser(body.substr(kWord), path);
   if (body.starts_with(kMagic64)) return parser.Parse64();
   if (body.starts_with(kMagic32)) return parser.Parse32();
-  Fail(path, "has an unknown magic number");
+  FailVector(path, "has an unknown magic number");
 }
 
 RowMask ReadDeletionVector(const InputFile& file, std::string_view path, int64_t offset,
                            int64_t size) {
-  if (offset < 0 || size < 0 || size > file.size() - offset) Fail(path, "lies outside the file");
+  if (offset < 0 || size < 0 || size > file.size() - offset)
+    FailVector(path, "lies outside the file");
   std::string blob(size, '\0');
   blob.resize(file.ReadAt(offset, blob));
   return DecodeDeletionVector(blob, path);

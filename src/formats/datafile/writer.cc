@@ -37,7 +37,7 @@ struct PlacedBatch {
 using PlacedBatches = std::vector<PlacedBatch>;
 using InputCounts = std::vector<std::pair<int, int64_t>>;
 
-void CountRows(InputCounts& counts, int input, int64_t rows) {
+void AddRowCount(InputCounts& counts, int input, int64_t rows) {
   if (counts.empty() || counts.back().first != input) counts.emplace_back(input, 0);
   counts.back().second += rows;
 }
@@ -242,7 +242,7 @@ class PartitionedWriter::Impl {
       for (uint64_t first = 0; PlacedBatch& batch : placed) {
         if (options_.has_marks) TakeMarks(batch.rows, first, marked);
         first += batch.rows->num_rows();
-        CountRows(inputs, batch.place.input, batch.rows->num_rows());
+        AddRowCount(inputs, batch.place.input, batch.rows->num_rows());
         batches.push_back(std::move(batch.rows));
       }
       const RowGroup group = encoder_.Encode(batches);
@@ -267,7 +267,7 @@ class PartitionedWriter::Impl {
       for (uint64_t& position : positions) position += earlier;
       partition.marked[mark].addMany(positions.size(), positions.data());
     }
-    for (const auto& [input, rows] : inputs) CountRows(partition.inputs, input, rows);
+    for (const auto& [input, rows] : inputs) AddRowCount(partition.inputs, input, rows);
     if (partition.file->size() >= options_.target_file_size) {
       CloseFile(partition);
     } else {

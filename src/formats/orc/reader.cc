@@ -14,7 +14,7 @@ namespace {
 
 using arrow::adapters::orc::ORCFileReader;
 
-[[noreturn]] void Fail(const std::string& path, const arrow::Status& status) {
+[[noreturn]] void FailOrc(const std::string& path, const arrow::Status& status) {
   // The adapter has no code for this, and its message quotes the value.
   if (status.message().contains("ORC timestamp")) {
     throw Error(
@@ -37,7 +37,7 @@ auto Guard(const std::string& path, Action action) {
   } catch (const std::exception& error) {
     status = arrow::Status::Invalid(error.what());
   }
-  Fail(path, status);
+  FailOrc(path, status);
 }
 
 // Decodes a stripe whole. The adapter's streaming reader seeks by the row index, and the ORC
@@ -50,9 +50,10 @@ class StripeDecoder final : public GroupDecoder {
   std::shared_ptr<arrow::RecordBatch> Next() override {
     auto batch = Guard(path_, [&] { return reader_.ReadStripe(stripe_, columns_); });
     if (batch->num_rows() != reader_.GetStripeInformation(stripe_).num_rows) {
-      Fail(path_, arrow::Status::Invalid("a stripe does not have the rows that the footer counts"));
+      FailOrc(path_,
+              arrow::Status::Invalid("a stripe does not have the rows that the footer counts"));
     }
-    if (const auto status = batch->Validate(); !status.ok()) Fail(path_, status);
+    if (const auto status = batch->Validate(); !status.ok()) FailOrc(path_, status);
     return batch;
   }
 
@@ -75,7 +76,7 @@ class OrcReader final : public FormatReader {
     reader_ =
         Guard(path_, [&] { return ORCFileReader::Open(input, arrow::default_memory_pool()); });
     if (Guard(path_, [&]() -> arrow::Result<bool> { return HasOversizedDecimal(*file_); })) {
-      Fail(path_, arrow::Status::Invalid("a decimal type has more than 38 digits"));
+      FailOrc(path_, arrow::Status::Invalid("a decimal type has more than 38 digits"));
     }
     schema_ = Guard(path_, [&] { return reader_->ReadSchema(); });
     groups_ = Guard(path_, [&] { return ListStripes(); });
@@ -97,7 +98,7 @@ class OrcReader final : public FormatReader {
     if (!with_maps.empty() && Guard(path_, [&]() -> arrow::Result<bool> {
           return HasNullMapKey(*file_, groups_[group].offset, with_maps);
         })) {
-      Fail(path_, arrow::Status::Invalid("a map has a null key"));
+      FailOrc(path_, arrow::Status::Invalid("a map has a null key"));
     }
     return std::make_unique<StripeDecoder>(path_, *reader_, group, std::move(columns));
   }

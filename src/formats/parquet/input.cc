@@ -28,7 +28,7 @@ namespace {
 
 // A dictionary is worth keeping if a batch has this many rows for each of its values.
 constexpr int64_t kRowsPerDictionaryValue = 8;
-constexpr int64_t kMaxDictionaryBytes = 256 << 10;
+constexpr int64_t kMaxReadDictionaryBytes = 256 << 10;
 
 parquet::ArrowReaderProperties ArrowProperties() {
   parquet::ArrowReaderProperties properties(/*use_threads=*/false);
@@ -79,7 +79,7 @@ bool HasSmallDictionary(parquet::RowGroupReader& group, int leaf, int64_t batch_
   };
   if (!chunk->has_dictionary_page() ||
       std::ranges::any_of(chunk->encoding_stats(), is_plain_data) ||
-      chunk->data_page_offset() - chunk->dictionary_page_offset() > kMaxDictionaryBytes) {
+      chunk->data_page_offset() - chunk->dictionary_page_offset() > kMaxReadDictionaryBytes) {
     return false;
   }
   const auto pages = group.GetColumnPageReader(leaf);

@@ -12,7 +12,7 @@
 namespace lakepact::datafile {
 namespace {
 
-int64_t StartOf(const parquet::ColumnChunkMetaData& chunk) {
+int64_t ChunkStart(const parquet::ColumnChunkMetaData& chunk) {
   return chunk.has_dictionary_page() ? chunk.dictionary_page_offset() : chunk.data_page_offset();
 }
 
@@ -58,7 +58,7 @@ std::optional<RowGroup> StoredGroups::Take(size_t index) const {
     return std::nullopt;
   RowGroup group{.metadata = input_.metadata().Subset({static_cast<int>(index)})};
   const auto chunks = group.metadata->RowGroup(0);
-  group.first_byte = StartOf(*chunks->ColumnChunk(0));
+  group.first_byte = ChunkStart(*chunks->ColumnChunk(0));
   int64_t end = group.first_byte;
   for (int leaf = 0; leaf < layout.num_columns(); ++leaf) {
     const auto chunk = chunks->ColumnChunk(leaf);
@@ -70,7 +70,7 @@ std::optional<RowGroup> StoredGroups::Take(size_t index) const {
         !AddStats(*chunk, column, *input_.schema()->field(leaf)->type(), group)) {
       return std::nullopt;
     }
-    end = StartOf(*chunk) + chunk->total_compressed_size();
+    end = ChunkStart(*chunk) + chunk->total_compressed_size();
   }
   group.bytes = columnar::Unwrap(arrow::AllocateBuffer(end - group.first_byte));
   const std::span bytes(group.bytes->mutable_data_as<char>(),

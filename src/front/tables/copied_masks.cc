@@ -18,7 +18,7 @@ namespace {
 
 using Values = std::set<std::string, std::less<>>;
 
-constexpr size_t kMostValues = 100'000;
+constexpr size_t kMostCopiedValues = 100'000;
 constexpr std::string_view kDatabaseSuffix = ".db";
 
 // The roots of the Paimon tables upstream, nearest first.
@@ -56,7 +56,7 @@ Values MaskedLooking(const paimon::Store& store, const std::string& path) {
   Values values;
   VisitValues(store.fs(), store.root(), path, [&](std::string_view value) {
     if (IsHash(value) || pipeline::Cipher::IsToken(value)) values.emplace(value);
-    return values.size() < kMostValues;
+    return values.size() < kMostCopiedValues;
   });
   return values;
 }

@@ -53,10 +53,10 @@ int64_t LongestResult(std::string_view strategy) {
       std::move(hint));
 }
 
-class Planner {
+class MaskPlanner {
  public:
-  Planner(const paimon::Store& store, const paimon::TableSchema& schema, const PastMasks& past,
-          const std::string& name)
+  MaskPlanner(const paimon::Store& store, const paimon::TableSchema& schema, const PastMasks& past,
+              const std::string& name)
       : store_(store),
         before_(schema),
         past_(past),
@@ -279,7 +279,7 @@ std::optional<std::string> FindOldKey() {
 paimon::TableSchema PlanMasking(const paimon::Store& store, const paimon::TableSchema& schema,
                                 const PastMasks& past, const StoredMasks& wanted,
                                 const std::string& name, const std::string& job) {
-  Planner planner(store, schema, past, name);
+  MaskPlanner planner(store, schema, past, name);
   // In the map's order, a field comes before those inside it.
   for (const auto& [path, mask] : wanted) planner.Add(path, mask);
   planner.AddDropped();

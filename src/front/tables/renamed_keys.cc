@@ -26,7 +26,7 @@ bool StartsWithColon(std::string_view json) {
 }
 
 // The type of an array's elements or a map's values; else null.
-const DataType* ValuesOf(const DataType* type) {
+const DataType* ValueTypeOf(const DataType* type) {
   const bool has_values =
       type != nullptr && type->root != TypeRoot::kRow && !type->children.empty();
   return has_values ? &type->children.back().type : nullptr;
@@ -44,7 +44,7 @@ RenamedKeys::RenamedKeys(const DataType& type, const std::vector<paimon::TableSc
 // Ids are unique in a table, so another column's fields match none.
 void RenamedKeys::Compare(const DataType& now, const DataType& then) {
   if (now.root != then.root || now.children.empty()) return;
-  if (now.root != TypeRoot::kRow) return Compare(*ValuesOf(&now), *ValuesOf(&then));
+  if (now.root != TypeRoot::kRow) return Compare(*ValueTypeOf(&now), *ValueTypeOf(&then));
   for (const DataField& field : now.children) {
     const auto same = std::ranges::find(then.children, field.id, &DataField::id);
     if (same == then.children.end()) continue;
@@ -77,10 +77,10 @@ std::string RenamedKeys::Apply(std::string_view json) const {
     rest.remove_prefix(token.size());
     if (token == "{" || token == "[") {
       open.push_back(next);
-      next = ValuesOf(open.back());
+      next = ValueTypeOf(open.back());
     } else if ((token == "}" || token == "]") && open.size() > 1) {
       open.pop_back();
-      next = ValuesOf(open.back());
+      next = ValueTypeOf(open.back());
     } else if (token.front() == '"' && StartsWithColon(rest) && open.back() != nullptr &&
                open.back()->root == TypeRoot::kRow) {
       const DataField* const field = FieldOf(*open.back(), token, json);

@@ -25,9 +25,10 @@ bool HasColumns(const paimon::TableSchema& schema, const std::set<std::string>& 
   });
 }
 
-class Planner {
+class PurgePlanner {
  public:
-  Planner(FileSystem& fs, std::set<std::string> columns) : fs_(fs), columns_(std::move(columns)) {}
+  PurgePlanner(FileSystem& fs, std::set<std::string> columns)
+      : fs_(fs), columns_(std::move(columns)) {}
 
   // One that cannot be read is tried, so that the report says why.
   void Add(const table::Location& location) {
@@ -80,7 +81,7 @@ using KeysByTable = std::map<std::string, std::vector<std::shared_ptr<const KeyS
 
 // For each table, the keys that its readers lose. A reader's failure shows in its own purge.
 KeysByTable FindKeysOfReaders(FileSystem& fs, const std::string& warehouse,
-                              const sql::ConditionParts& condition, Planner& plan) {
+                              const sql::ConditionParts& condition, PurgePlanner& plan) {
   KeysByTable keys;
   for (const std::string& reader : plan.keyed) {
     const std::set<std::string> sources = plan.Upstream(reader);
@@ -150,7 +151,7 @@ WarehousePurge PurgeAllTables(FileSystem& fs, const std::string& warehouse,
     throw Error(codes::kInvalidArgument, "with --all-tables, the condition must name its columns",
                 "write it such as: customer_id = 42");
   }
-  Planner plan(fs, columns);
+  PurgePlanner plan(fs, columns);
   for (const table::Location& location : ListTables(fs, warehouse)) plan.Add(location);
   options.purged_with = plan.roots;
   WarehousePurge purge;

@@ -19,13 +19,13 @@ namespace {
 
 using iceberg::JsonObject;
 
-constexpr std::string_view kPrefix = "metadata.iceberg.glue.";
-constexpr auto kNames =
+constexpr std::string_view kGluePrefix = "metadata.iceberg.glue.";
+constexpr auto kGlueOptionNames =
     std::to_array<std::string_view>({"id", "region", "endpoint", "skip-archive"});
 /// The members of a table that an update would erase if it did not send them back.
 constexpr std::array kKeptMembers = {"Description", "Owner", "Retention", "StorageDescriptor"};
 constexpr size_t kMaxCommentBytes = 255;
-constexpr int kMaxRounds = 20;
+constexpr int kMaxGlueRounds = 20;
 /// Of writes that Glue accepts and then does not show.
 constexpr int kMaxUnseenWrites = 3;
 /// Of one request. Few, since the next commit catches up.
@@ -46,13 +46,13 @@ struct GlueOptions {
 GlueOptions ParseOptions(const Settings& settings) {
   const paimon::Options& options = settings.options;
   for (const auto& [key, value] : options) {
-    if (!key.starts_with(kPrefix)) continue;
-    const std::string_view name = std::string_view(key).substr(kPrefix.size());
-    if (std::ranges::contains(kNames, name)) continue;
+    if (!key.starts_with(kGluePrefix)) continue;
+    const std::string_view name = std::string_view(key).substr(kGluePrefix.size());
+    if (std::ranges::contains(kGlueOptionNames, name)) continue;
     throw Error(codes::kUnsupported, fmt::format("the option {:?} is not supported", key),
-                SuggestOneOf(name, kNames));
+                SuggestOneOf(name, kGlueOptionNames));
   }
-  const auto key = [](std::string_view name) { return fmt::format("{}{}", kPrefix, name); };
+  const auto key = [](std::string_view name) { return fmt::format("{}{}", kGluePrefix, name); };
   const auto value = [&](std::string_view name) {
     return paimon::FindOption(options, key(name)).value_or("");
   };
@@ -78,7 +78,7 @@ std::string ChooseRegion(const GlueOptions& options) {
   std::string region = options.region.empty() ? cloud::FindAwsRegion() : options.region;
   if (!region.empty()) return region;
   throw Error(codes::kInvalidArgument, "no region is set for AWS Glue",
-              fmt::format("set AWS_REGION, or the table option {}region", kPrefix));
+              fmt::format("set AWS_REGION, or the table option {}region", kGluePrefix));
 }
 
 /// Glue takes one short line.
@@ -102,7 +102,7 @@ std::string Text(const Json& object, const char* key) {
 }
 
 /// What was added to a column in Glue, such as a comment, stays with its field id.
-Json Columns(const iceberg::TableMetadata& view, const Json& held) {
+Json GlueColumns(const iceberg::TableMetadata& view, const Json& held) {
   Json columns = Json::array();
   for (const iceberg::Field& field : view.FindSchema(view.current_schema_id)->columns()) {
     const std::string id = std::to_string(field.id);
@@ -136,7 +136,7 @@ Json TableInput(const std::string& name, const Json& entry, const Version& versi
   input["Parameters"] = parameters;
   Json& descriptor = input["StorageDescriptor"];
   descriptor["Location"] = version.metadata.location;
-  descriptor["Columns"] = Columns(version.metadata, Member(descriptor, "Columns"));
+  descriptor["Columns"] = GlueColumns(version.metadata, Member(descriptor, "Columns"));
   return input;
 }
 
@@ -152,9 +152,9 @@ bool Shows(const Json& entry, const Json& input) {
 
 /// Makes one entry show one view. Each round starts by reading the entry, which also tells what
 /// became of a write whose reply was lost.
-class Registration {
+class GlueRegistration {
  public:
-  Registration(const GlueOptions& options, const View& view)
+  GlueRegistration(const GlueOptions& options, const View& view)
       : options_(options),
         region_(ChooseRegion(options)),
         view_(view),
@@ -162,7 +162,7 @@ class Registration {
         table_(AsciiLower(view.table)) {}
 
   void Run() {
-    for (int round = 0; round < kMaxRounds; ++round) {
+    for (int round = 0; round < kMaxGlueRounds; ++round) {
       if (Round()) return;
       PauseBeforeRetry(round);
     }
@@ -276,7 +276,7 @@ class Glue final : public Catalog {
  public:
   explicit Glue(GlueOptions options) : options_(std::move(options)) {}
 
-  void Register(const View& view) override { Registration(options_, view).Run(); }
+  void Register(const View& view) override { GlueRegistration(options_, view).Run(); }
 
  private:
   GlueOptions options_;

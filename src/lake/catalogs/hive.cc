@@ -41,7 +41,7 @@ enum DescriptorField : uint8_t {
 };
 
 /// Each lost round means that another writer has moved the entry.
-constexpr int kMaxRounds = 20;
+constexpr int kMaxHiveRounds = 20;
 /// To one address, while it answers and then drops the connection.
 constexpr int kMaxConnections = 3;
 
@@ -49,7 +49,7 @@ std::string IcebergClass(std::string_view name) {
   return fmt::format("org.apache.iceberg.mr.hive.HiveIceberg{}", name);
 }
 
-Value Columns(const Version& version) {
+Value HiveColumns(const Version& version) {
   const iceberg::TableMetadata& metadata = version.metadata;
   std::vector<Value> columns;
   for (const iceberg::Field& field : metadata.FindSchema(metadata.current_schema_id)->columns()) {
@@ -65,8 +65,8 @@ bool HasColumnsOf(const Value& entry, const Version& version) {
     std::erase_if(name, [](char c) { return (c & 0x80) != 0; });
     return std::pair(name, column[2].text);
   };
-  return std::ranges::equal(entry[kDescriptor][kColumns].items, Columns(version).items, {}, plain,
-                            plain);
+  return std::ranges::equal(entry[kDescriptor][kColumns].items, HiveColumns(version).items, {},
+                            plain, plain);
 }
 
 /// `entry`, showing `version`. All else in it stays.
@@ -78,23 +78,23 @@ Value Showing(Value entry, const Version& version) {
   entry.Set(kParameters, TextMap(parameters));
   if (!HasColumnsOf(entry, version)) {
     Value descriptor = entry[kDescriptor];
-    descriptor.Set(kColumns, Columns(version));
+    descriptor.Set(kColumns, HiveColumns(version));
     entry.Set(kDescriptor, std::move(descriptor));
   }
   return entry;
 }
 
 /// One try at bringing an entry up to date, over one connection.
-class Registration {
+class HiveRegistration {
  public:
   /// Sets `may_hold_lock` for as long as a lost connection could leave a lock behind.
-  Registration(const HiveSettings& settings, HiveClient& client, const View& view,
-               bool& may_hold_lock)
+  HiveRegistration(const HiveSettings& settings, HiveClient& client, const View& view,
+                   bool& may_hold_lock)
       : settings_(settings), client_(client), view_(view), may_hold_lock_(may_hold_lock) {}
 
   void Run() {
     ReleaseLocks();
-    for (int round = 0; round < kMaxRounds; ++round) {
+    for (int round = 0; round < kMaxHiveRounds; ++round) {
       if (Look()) return;
       if (UsesLock() ? WriteLocked() : Write()) return;
     }
@@ -224,12 +224,12 @@ class Hive final : public Catalog {
       std::optional<HiveClient> client;
       try {
         client.emplace(settings_, address, view, agent_);
-        Registration(settings_, *client, view, may_hold_lock_).Run();
+        HiveRegistration(settings_, *client, view, may_hold_lock_).Run();
         return std::nullopt;
       } catch (const Error& error) {
         if (error.code() != codes::kNoReply) {
           io::BestEffort(
-              [&] { Registration(settings_, *client, view, may_hold_lock_).ReleaseLocks(); });
+              [&] { HiveRegistration(settings_, *client, view, may_hold_lock_).ReleaseLocks(); });
           throw;
         }
         const bool may_recover =

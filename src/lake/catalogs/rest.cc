@@ -15,7 +15,7 @@ namespace {
 
 using iceberg::TableMetadata;
 
-constexpr int kMaxRounds = 20;
+constexpr int kMaxRestRounds = 20;
 /// Commits that may end without a clear answer.
 constexpr int kMaxFaults = 4;
 /// Commits that may be accepted, and yet leave the entry as it was.
@@ -33,9 +33,9 @@ std::string Difference(const TableMetadata& entry, const TableMetadata& view) {
 
 /// Makes one entry show one view. Each round starts by loading the entry, which also tells what
 /// became of a commit whose reply was lost.
-class Registration {
+class RestRegistration {
  public:
-  Registration(const RestOptions& options, const View& view)
+  RestRegistration(const RestOptions& options, const View& view)
       : options_(options),
         view_(view),
         client_(options),
@@ -44,7 +44,7 @@ class Registration {
         table_path_(fmt::format("{}/tables/{}", namespace_path_, PercentEncode(view.table))) {}
 
   void Run() {
-    for (int round = 0; round < kMaxRounds; ++round) {
+    for (int round = 0; round < kMaxRestRounds; ++round) {
       if (Round()) return;
       PauseBeforeRetry(round);
     }
@@ -226,7 +226,7 @@ class RestCatalog final : public Catalog {
  public:
   explicit RestCatalog(RestOptions options) : options_(std::move(options)) {}
 
-  void Register(const View& view) override { Registration(options_, view).Run(); }
+  void Register(const View& view) override { RestRegistration(options_, view).Run(); }
 
  private:
   RestOptions options_;

@@ -18,7 +18,7 @@ using protocol::TProtocol;
 using protocol::TType;
 
 constexpr int kMaxDepth = 32;
-constexpr int32_t kMaxReplyBytes = 128 << 20;
+constexpr int32_t kMaxThriftBytes = 128 << 20;
 
 [[noreturn]] void ThrowMalformed() {
   throw protocol::TProtocolException(protocol::TProtocolException::INVALID_DATA);
@@ -30,7 +30,7 @@ class Reader {
 
   Value Read(TType type, int depth = 0) {
     Value value{.type = static_cast<int8_t>(type)};
-    if (depth > kMaxDepth || bytes_ > kMaxReplyBytes) ThrowMalformed();
+    if (depth > kMaxDepth || bytes_ > kMaxThriftBytes) ThrowMalformed();
     switch (type) {
       case T_BOOL:
       case T_BYTE:
@@ -206,8 +206,8 @@ Value TextMap(const Strings& entries) {
 
 struct Connection::Impl {
   explicit Impl(const std::shared_ptr<transport::TSocket>& socket)
-      : wire(std::make_shared<transport::TBufferedTransport>(socket), kMaxReplyBytes,
-             kMaxReplyBytes, /*strict_read=*/true, /*strict_write=*/true) {}
+      : wire(std::make_shared<transport::TBufferedTransport>(socket), kMaxThriftBytes,
+             kMaxThriftBytes, /*strict_read=*/true, /*strict_write=*/true) {}
 
   protocol::TBinaryProtocol wire;
   int32_t calls = 0;

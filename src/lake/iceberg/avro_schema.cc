@@ -6,6 +6,7 @@
 #include <array>
 
 #include "lakepact/diagnostic.h"
+#include "support/base/text.h"
 
 namespace lakepact::iceberg {
 namespace {
@@ -14,7 +15,6 @@ std::string TypeJson(std::string_view type) {
   return type.starts_with('{') ? std::string(type) : fmt::format("\"{}\"", type);
 }
 
-bool IsDigit(int32_t c) { return c >= '0' && c <= '9'; }
 bool IsLetter(int32_t c) { return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 }  // namespace

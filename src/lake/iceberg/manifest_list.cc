@@ -95,7 +95,7 @@ std::string ListSchema(const ManifestListOptions& options) {
   return AvroRecord("manifest_file", fields);
 }
 
-avro::Metadata Header(const ManifestListOptions& options) {
+avro::Metadata ListHeader(const ManifestListOptions& options) {
   const auto& parent = options.parent_snapshot_id;
   avro::Metadata header = {{"snapshot-id", std::to_string(options.snapshot_id)},
                            {"parent-snapshot-id", parent ? std::to_string(*parent) : "null"},
@@ -186,7 +186,7 @@ void WriteManifestList(FileSystem& fs, const std::string& path,
                        const ManifestListOptions& options) {
   CheckFormatVersion(options.format_version);
   avro::ContainerWriter writer(ListSchema(options), RequireCodec(options.compression),
-                               Header(options));
+                               ListHeader(options));
   for (const ManifestFile& manifest : manifests) {
     Encode(manifest, options.format_version, writer.NextRecord());
   }

@@ -60,7 +60,7 @@ constexpr Binding<Record> Bind(std::string_view name) {
 }
 
 template <typename Record, int Version = 2>
-constexpr Binding<Record> kVersion = {
+constexpr Binding<Record> kVersionBinding = {
     "_VERSION", [](Value value, Record&, Context&) {
       if (const int version = value.Int(); version != Version) {
         throw Error(codes::kUnsupported,
@@ -99,7 +99,7 @@ constexpr auto kFileFields = std::to_array<Binding<DataFileMeta>>({
 });
 
 constexpr auto kEntryFields = std::to_array<Binding<ManifestEntry>>({
-    kVersion<ManifestEntry>,
+    kVersionBinding<ManifestEntry>,
     Bind<&ManifestEntry::kind>("_KIND"),
     Bind<&ManifestEntry::partition>("_PARTITION"),
     Bind<&ManifestEntry::bucket>("_BUCKET"),
@@ -108,7 +108,7 @@ constexpr auto kEntryFields = std::to_array<Binding<ManifestEntry>>({
 });
 
 constexpr auto kListFields = std::to_array<Binding<ManifestFileMeta>>({
-    kVersion<ManifestFileMeta>,
+    kVersionBinding<ManifestFileMeta>,
     Bind<&ManifestFileMeta::file_name>("_FILE_NAME"),
     Bind<&ManifestFileMeta::file_size>("_FILE_SIZE"),
     Bind<&ManifestFileMeta::num_added_files>("_NUM_ADDED_FILES"),
@@ -131,7 +131,7 @@ constexpr auto kRangeFields = std::to_array<Binding<VectorRange>>({
 });
 
 constexpr auto kIndexFields = std::to_array<Binding<IndexEntry>>({
-    kVersion<IndexEntry, 1>,
+    kVersionBinding<IndexEntry, 1>,
     {"_KIND",
      [](Value value, IndexEntry&, Context&) {
        if (value.Int() != 0) avro::ThrowCorrupt("an index entry does not add a file");
@@ -175,7 +175,7 @@ void Read(Value value, VectorRange& out, Context& context) {
   ReadRecord(value, kRangeFields, out, context);
 }
 
-void CheckName(std::string_view name) {
+void CheckFileName(std::string_view name) {
   if (name.empty() || name.contains('/')) avro::ThrowCorrupt("an entry has no plain file name");
 }
 
@@ -187,7 +187,7 @@ std::vector<ManifestEntry> DecodeManifest(std::string bytes, const std::string& 
     Context context;
     ManifestEntry& entry = entries.emplace_back();
     ReadRecord(record, kEntryFields, entry, context);
-    CheckName(entry.file.file_name);
+    CheckFileName(entry.file.file_name);
     entry.has_unknown_fields = context.unknown;
   });
   return entries;
@@ -199,7 +199,7 @@ std::vector<IndexEntry> DecodeIndexManifest(std::string bytes, const std::string
     Context context;
     IndexEntry& entry = entries.emplace_back();
     ReadRecord(record, kIndexFields, entry, context);
-    CheckName(entry.file_name);
+    CheckFileName(entry.file_name);
     entry.has_unknown_fields = context.unknown;
   });
   return entries;
@@ -210,7 +210,7 @@ std::vector<ManifestFileMeta> DecodeManifestList(std::string bytes, const std::s
   avro::ContainerReader(std::move(bytes), path).ForEach([&](Value record) {
     Context context;
     ReadRecord(record, kListFields, manifests.emplace_back(), context);
-    CheckName(manifests.back().file_name);
+    CheckFileName(manifests.back().file_name);
   });
   return manifests;
 }

@@ -12,7 +12,7 @@
 namespace lakepact::distributed {
 namespace {
 
-constexpr size_t kPieceBytes = 1 << 20;
+constexpr size_t kScanPieceBytes = 1 << 20;
 
 // Sends the digests of keys to the tasks that count them, in pieces that are worth carrying.
 class KeyDealer {
@@ -22,7 +22,7 @@ class KeyDealer {
         outbox_(outbox),
         counters_(pipeline::NewKeyCounters(plan.rules(), 0, order.job.seed)),
         piece_bytes_(
-            std::min(kPieceBytes, memory_limit / (counters_.size() * order.key_hands + 1))) {}
+            std::min(kScanPieceBytes, memory_limit / (counters_.size() * order.key_hands + 1))) {}
 
   // Thread-safe.
   void Add(size_t rule, const std::vector<columnar::ArrayPtr>& key) {

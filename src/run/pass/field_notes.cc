@@ -24,9 +24,9 @@ std::map<std::string, std::string> IdsOf(const contract::Field& field) {
   return ids;
 }
 
-using Visit = std::function<bool(contract::Field&, const std::string&)>;
+using VisitField = std::function<bool(contract::Field&, const std::string&)>;
 
-void VisitField(contract::Field& field, const std::string& path, const Visit& visit) {
+void VisitField(contract::Field& field, const std::string& path, const VisitField& visit) {
   if (!visit(field, path)) return;
   for (int i = 0; i < std::ssize(field.type.children); ++i) {
     VisitField(field.type.children[i], path + contract::ChildSuffix(field.type, i), visit);
@@ -80,7 +80,7 @@ void AddHeld(const contract::Field& column, const table::StoredMasks& held,
 
 }  // namespace
 
-void VisitFields(std::vector<contract::Field>& fields, const Visit& visit) {
+void VisitFields(std::vector<contract::Field>& fields, const VisitField& visit) {
   for (contract::Field& field : fields) VisitField(field, field.stored_name(), visit);
 }
 

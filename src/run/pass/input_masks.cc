@@ -19,13 +19,13 @@ using contract::Mask;
 // Its result would pass for that of the real value.
 bool KeepsSomething(Mask mask) { return mask >= Mask::kHash; }
 
-std::string Describe(std::string_view strategy, std::string_view format) {
+std::string DescribeMask(std::string_view strategy, std::string_view format) {
   return format.empty() ? std::string(strategy) : fmt::format("{} as \"{}\"", strategy, format);
 }
 
-std::string Describe(const Field& field) {
-  return Describe(contract::kMaskNames[std::to_underlying(field.mask)],
-                  field.mask == Mask::kPartial ? field.mask_format : "");
+std::string DescribeMask(const Field& field) {
+  return DescribeMask(contract::kMaskNames[std::to_underlying(field.mask)],
+                      field.mask == Mask::kPartial ? field.mask_format : "");
 }
 
 bool IsSame(const Field& field, const table::StoredMask& mask) {
@@ -38,10 +38,10 @@ void RefuseOther(const Field& field, const std::string& path, const table::Store
   findings.Add(At(
       field.origin,
       {.code = codes::kMaskConflict,
-       .message =
-           fmt::format("\"{}\" comes masked by {}, so the mask {} would not see its real "
-                       "values",
-                       path, Describe(mask.strategy, mask.format.value_or("")), Describe(field)),
+       .message = fmt::format("\"{}\" comes masked by {}, so the mask {} would not see its real "
+                              "values",
+                              path, DescribeMask(mask.strategy, mask.format.value_or("")),
+                              DescribeMask(field)),
        .hint = fmt::format("give it the source's mask, as with --mask {}={}, or load it from the "
                            "real values",
                            path, mask.strategy)}));
@@ -54,7 +54,7 @@ void RefuseComputed(const Field& field, const std::string& path, const std::stri
          {.code = codes::kMaskConflict,
           .message = fmt::format("a transformation may compute \"{}\" from \"{}\", which comes "
                                  "masked, so the mask {} would not see real values",
-                                 path, origin, Describe(field)),
+                                 path, origin, DescribeMask(field)),
           .hint = fmt::format("pass the column on unchanged, load it from the real values, or pass "
                               "--mask {}=none to store what the step gives",
                               path)}));

@@ -30,12 +30,12 @@ struct Scope {
   Tables by_alias;
 };
 
-class Follower {
+class SqlFollower {
  public:
-  Follower(const MaskedColumns& rows, Tables tables) : rows_(rows), tables_(std::move(tables)) {}
+  SqlFollower(const MaskedColumns& rows, Tables tables) : rows_(rows), tables_(std::move(tables)) {}
 
   MaskedColumns Query(const Json& node, const Scope& outer) const {
-    Follower inner = *this;
+    SqlFollower inner = *this;
     if (HasItems(node, "cte_map") && HasItems(node["cte_map"], "map")) {
       for (const Json& entry : node["cte_map"]["map"]) {
         MaskedColumns columns = inner.Query(entry["value"]["query"]["node"], outer);
@@ -247,7 +247,7 @@ MaskedColumns FollowQuery(sql::Connection& connection, const std::string& query,
                           const MaskedColumns& rows, const Tables& tables) {
   const Json tree = sql::ParseTree(connection, query);
   if (!HasItems(tree, "statements")) return rows;
-  return Follower(rows, tables).Query(tree["statements"][0]["node"], {});
+  return SqlFollower(rows, tables).Query(tree["statements"][0]["node"], {});
 }
 
 }  // namespace lakepact::pipeline

@@ -17,9 +17,9 @@ namespace {
 
 namespace step = contract::step;
 
-class Follower {
+class StepFollower {
  public:
-  Follower(const contract::Asset& asset, const InputMasks& input, Diagnostics& findings)
+  StepFollower(const contract::Asset& asset, const InputMasks& input, Diagnostics& findings)
       : asset_(asset), findings_(findings), columns_(input.source) {
     for (const contract::Link& link : asset.execution.links) {
       const auto masks = input.links.find(link.name);
@@ -205,7 +205,7 @@ MaskedColumns FollowSteps(const contract::Asset& asset, const InputMasks& input,
   if (input.source.empty() && std::ranges::all_of(std::views::values(input.links), is_empty)) {
     return {};
   }
-  return Follower(asset, input, findings).Run();
+  return StepFollower(asset, input, findings).Run();
 }
 
 }  // namespace lakepact::pipeline

@@ -25,7 +25,9 @@ Characters CharactersOf(std::string_view text) {
   return characters;
 }
 
-bool IsDigit(std::string_view character) { return character[0] >= '0' && character[0] <= '9'; }
+bool IsDigitCharacter(std::string_view character) {
+  return character[0] >= '0' && character[0] <= '9';
+}
 
 bool IsWordByte(unsigned char byte) {
   const int lower = byte | 0x20;
@@ -97,7 +99,7 @@ class Formatter {
  public:
   explicit Formatter(std::string_view text)
       : text_(text), at_(FindAt(text)), all_(CharactersOf(text)), digits_(all_) {
-    std::erase_if(digits_, [](std::string_view character) { return !IsDigit(character); });
+    std::erase_if(digits_, [](std::string_view character) { return !IsDigitCharacter(character); });
     shown_.reserve(all_.size());
   }
 

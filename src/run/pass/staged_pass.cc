@@ -28,7 +28,7 @@ using transform::Flow;
 using transform::Names;
 using UnknownFields = contract::SchemaPolicy::UnknownFields;
 
-constexpr size_t kMaxExamples = 3;
+constexpr size_t kMaxStageExamples = 3;
 
 // One pass, over the rows at a checkpoint of the flow.
 struct Stage {
@@ -462,7 +462,7 @@ class Stages final : public StagedPass {
     result.value =
         std::to_string(ParseInt64(result.value.value_or("")).value_or(0) + std::ssize(rows));
     for (const int32_t row : rows) {
-      if (result.examples.size() == kMaxExamples) break;
+      if (result.examples.size() == kMaxStageExamples) break;
       result.examples.push_back({.source = source_.inputs()[batch.origin.input].path,
                                  .row = batch.origin.RowNumber(row)});
     }

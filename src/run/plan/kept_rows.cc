@@ -27,7 +27,7 @@ namespace {
 using contract::Field;
 using contract::Strategy;
 using rules::KeptRows;
-using Columns = std::vector<const Field*>;
+using KeptColumns = std::vector<const Field*>;
 using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
 
 KeptRows::Layout LayoutOf(const WritePlan& plan, const RunRequest& run) {
@@ -70,7 +70,7 @@ const paimon::DataField* FindStored(const paimon::TableSchema& schema, const Fie
 // Some columns of a table, as the contract now names and types them.
 class Projection {
  public:
-  Projection(const paimon::TableSchema& table, const Columns& columns) {
+  Projection(const paimon::TableSchema& table, const KeptColumns& columns) {
     arrow::FieldVector fields;
     for (const Field* column : columns) {
       fields.push_back(arrow::field(column->stored_name(),
@@ -146,7 +146,8 @@ class KeptInTable final : public KeptRows {
     return has_changed;
   }
 
-  std::optional<sql::TableSource> Read(const Columns& columns, const Predicate& filter) override {
+  std::optional<sql::TableSource> Read(const KeptColumns& columns,
+                                       const Predicate& filter) override {
     if (!MayHaveRows()) return std::nullopt;
     const scan::TableScan table(store_, store_.LatestSchema().value(), snapshot_);
     const Projection projection(table.schema(), columns);
@@ -208,7 +209,7 @@ class KeptInFiles final : public KeptRows {
   bool MayHaveRows() override { return true; }
   bool Refresh() override { return false; }
 
-  std::optional<sql::TableSource> Read(const Columns& columns, const Predicate&) override {
+  std::optional<sql::TableSource> Read(const KeptColumns& columns, const Predicate&) override {
     std::unique_ptr<source::Source> opened = Open();
     if (!opened) return std::nullopt;
     source::Source& files = *sources_.emplace_back(std::move(opened));

@@ -30,7 +30,7 @@ using Mode = table::Intake::Mode;
 constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
 
 // The same for the files of one name in folders that differ only in their numbers, such as dates.
-std::string SeriesOf(std::string_view location) {
+std::string SeriesOfLocation(std::string_view location) {
   std::string series;
   for (const char c : location) {
     const bool is_digit = c >= '0' && c <= '9';
@@ -68,7 +68,7 @@ class FirstTaken {
   int64_t BeforeMove(FileSystem& fs, const std::string& location) {
     int64_t first = kNever;
     if (renewed_[location] > 0) return first;
-    const std::string own = SeriesOf(location);
+    const std::string own = SeriesOfLocation(location);
     for (const auto& [series, places] : by_name_[std::string(io::BaseName(location))]) {
       if (series == own) continue;
       for (const std::string& place : places) {
@@ -97,7 +97,7 @@ class FirstTaken {
     for (const table::TakenFile& file : run.intake.files) {
       note(file.location);
       note(file.digest);
-      by_name_[std::string(io::BaseName(file.location))][SeriesOf(file.location)].insert(
+      by_name_[std::string(io::BaseName(file.location))][SeriesOfLocation(file.location)].insert(
           file.location);
     }
   }

@@ -81,7 +81,7 @@ table::IntakeHistory ReadFileHistory(const std::string& path) {
 }
 
 // Leaves out the runs whose rows an overwrite of the whole target has replaced.
-void ReadHistory(IntakeContext& context) {
+void ReadEarlierAppends(IntakeContext& context) {
   const target::Destination& target = context.plan.target;
   table::IntakeHistory& history = context.history;
   history = target.is_table() ? table::ReadIntakeHistory(StoreAt(context.fs, target.table))
@@ -98,7 +98,7 @@ void ReadHistoryOf(const std::vector<FoundFile>& files, IntakeContext& context) 
     context.history.snapshot_id = store.LatestSnapshotId().value_or(0);
     if (!MayHaveTaken(store, context.history.snapshot_id, files)) return;
   }
-  ReadHistory(context);
+  ReadEarlierAppends(context);
 }
 
 const PastIntake* LastRunFrom(const table::IntakeHistory& history, const std::string& table) {
@@ -111,7 +111,7 @@ const PastIntake* LastRunFrom(const table::IntakeHistory& history, const std::st
 
 std::unique_ptr<source::Source> OpenUntakenRows(IntakeContext& context,
                                                 std::unique_ptr<TableSource> table) {
-  ReadHistory(context);
+  ReadEarlierAppends(context);
   RecogniseTable(context, *table);
   context.intake.table = table->version();
   if (LastRunFrom(context.history, table->version().location) != nullptr) {
@@ -187,7 +187,7 @@ std::vector<std::string> UntakenPaths(IntakeContext& context, const InputChoice&
   const bool is_inline = context.asset.text_format.data.node.has_value() &&
                          context.run.check.sources.empty() && context.run.check.server.empty();
   if (is_inline) {
-    ReadHistory(context);
+    ReadEarlierAppends(context);
     return locations;
   }
   const std::vector<FoundFile> files = source::FindFiles(context.fs, locations);

@@ -31,7 +31,7 @@ struct Index {
 
 // It holds the file's name alone, since the file may grow, be compressed, or be reached through a
 // link to its folder.
-std::string KeyOf(std::string_view location) {
+std::string IndexKeyOf(std::string_view location) {
   return source::DigestText(source::WithoutCompression(AsciiLower(io::BaseName(location))))
       .substr(0, kKeySize);
 }
@@ -40,7 +40,7 @@ void Add(const table::CommittedRun& run, Index& index) {
   const std::optional<table::PastIntake> past = table::IntakeOf(run);
   if (!past) return;
   for (const table::TakenFile& file : past->intake.files) {
-    if (!file.digest.empty()) index.keys += KeyOf(file.location);
+    if (!file.digest.empty()) index.keys += IndexKeyOf(file.location);
   }
 }
 
@@ -70,7 +70,7 @@ void Store(const paimon::Store& store, int64_t snapshot_id, std::string_view key
 }
 
 // Adds the runs up to `latest`. False if one of their snapshots or records has gone.
-bool CatchUp(const paimon::Store& store, int64_t latest, Index& index) {
+bool UpdateIndex(const paimon::Store& store, int64_t latest, Index& index) {
   for (int64_t id = index.snapshot_id + 1; id <= latest; ++id) {
     const std::optional<paimon::Snapshot> snapshot = store.FindSnapshot(id);
     if (!snapshot) return false;
@@ -89,14 +89,14 @@ bool MayHaveTaken(const paimon::Store& store, int64_t latest,
                   std::span<const source::FoundFile> files) {
   if (latest < kFewestSnapshots) return true;
   std::optional<Index> index = Read(store);
-  if (!index || !CatchUp(store, latest, *index)) {
+  if (!index || !UpdateIndex(store, latest, *index)) {
     index = Index();
     for (const table::RunRecord& record : table::RunLog(store).All()) Add(record.committed, *index);
   }
   if (latest - index->snapshot_id >= kLag) Store(store, latest, index->keys);
 
   std::unordered_set<std::string> wanted;
-  for (const source::FoundFile& file : files) wanted.insert(KeyOf(LocationOf(file)));
+  for (const source::FoundFile& file : files) wanted.insert(IndexKeyOf(LocationOf(file)));
   for (size_t at = 0; at < index->keys.size(); at += kKeySize) {
     if (wanted.contains(index->keys.substr(at, kKeySize))) return true;
   }

@@ -52,7 +52,7 @@ int64_t ParseRow(std::string_view flag, std::string_view text) {
 }
 
 // Some settings mean more when they are stated than when they are left at the same default.
-void State(Dialect& dialect, const std::string& key, const std::string& value) {
+void SetInDialect(Dialect& dialect, const std::string& key, const std::string& value) {
   std::vector<NodeEntry> entries(std::from_range, dialect.written.node.entries());
   std::erase_if(entries, [&](const NodeEntry& entry) { return entry.key.text() == key; });
   entries.push_back(
@@ -70,13 +70,13 @@ void ApplyToDialect(const TextFlags& flags, Dialect& dialect) {
     dialect.quote_char = flags.quote == "none" ? "" : flags.quote;
     Require(dialect.quote_char.size() <= 1, "--quote", flags.quote,
             "give one ASCII character, or none");
-    State(dialect, "quoteChar", dialect.quote_char);
+    SetInDialect(dialect, "quoteChar", dialect.quote_char);
   }
   if (!flags.comment.empty()) dialect.comment_char = flags.comment;
   if (!flags.header_row.empty()) {
     dialect.header = true;
     dialect.header_rows = {ParseRow("--header-row", flags.header_row)};
-    State(dialect, "headerRows", flags.header_row);
+    SetInDialect(dialect, "headerRows", flags.header_row);
   }
   if (flags.keep_empty_rows) dialect.skip_blank_rows = false;
   if (!flags.skip_rows.empty()) dialect.comment_rows.clear();

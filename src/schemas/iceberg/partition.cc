@@ -10,15 +10,16 @@
 namespace lakepact::iceberg {
 namespace {
 
-constexpr std::array<std::string_view, 8> kNames = {"identity", "year", "month",  "day",
-                                                    "hour",     "void", "bucket", "truncate"};
+constexpr std::array<std::string_view, 8> kTransformNames = {
+    "identity", "year", "month", "day", "hour", "void", "bucket", "truncate"};
 
 }  // namespace
 
 Transform Transform::Parse(std::string_view text) {
   const size_t open = text.find('[');
   const std::string name = AsciiLower(text.substr(0, open));
-  const auto kind = static_cast<Kind>(std::ranges::find(kNames, name) - kNames.begin());
+  const auto kind =
+      static_cast<Kind>(std::ranges::find(kTransformNames, name) - kTransformNames.begin());
   if (open == std::string_view::npos) {
     if (kind < Kind::kBucket) return {.kind = kind};
   } else if ((kind == Kind::kBucket || kind == Kind::kTruncate) && text.ends_with(']')) {
@@ -32,7 +33,7 @@ Transform Transform::Parse(std::string_view text) {
 
 std::string Transform::ToString() const {
   if (kind == Kind::kUnknown) return unknown_name;
-  const std::string_view name = kNames[static_cast<size_t>(kind)];
+  const std::string_view name = kTransformNames[static_cast<size_t>(kind)];
   return kind < Kind::kBucket ? std::string(name) : fmt::format("{}[{}]", name, parameter);
 }
 

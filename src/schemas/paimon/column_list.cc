@@ -11,7 +11,7 @@
 namespace lakepact::paimon {
 namespace {
 
-constexpr int kMaxDepth = 64;
+constexpr int kMaxColumnDepth = 64;
 constexpr std::string_view kSpace = " \t\r\n";
 
 // What other dialects call a type. Paimon itself would give a bare VARCHAR the length 1.
@@ -68,7 +68,7 @@ class Parser {
   }
 
   DataType Type(int depth) {
-    if (depth > kMaxDepth) Fail("a type that is less deeply nested");
+    if (depth > kMaxColumnDepth) Fail("a type that is less deeply nested");
     DataType type;
     if (Open("ARRAY")) {
       type = {.root = TypeRoot::kArray, .children = {{.type = Type(depth + 1)}}};

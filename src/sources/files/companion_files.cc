@@ -25,10 +25,6 @@ constexpr std::string_view kDocumentWords =
 constexpr std::string_view kTemporaryExtensions =
     "tmp temp part partial filepart crdownload download inprogress uploading _copying_";
 
-bool IsAmong(std::string_view word, std::string_view words) {
-  return std::ranges::contains(Split(words, ' '), word);
-}
-
 std::string_view ExtensionOf(std::string_view name) {
   const size_t dot = name.rfind('.');
   return dot == std::string_view::npos ? "" : name.substr(dot + 1);

@@ -24,8 +24,6 @@ using columnar::Check;
 using Kind = CsvSplitter::Kind;
 using Match = HeaderRepeats::Match;
 
-constexpr size_t kNone = std::string_view::npos;
-
 std::shared_ptr<arrow::Array> BuildColumn(const BlockParser& parser, int field, bool empty_is_text,
                                           bool quotes_all) {
   int64_t bytes = 0;
@@ -87,8 +85,8 @@ class CsvFormat final : public TextFormat {
     const size_t total = FindTotal(block);
     // A block that had to grow holds a very long record, and Arrow would note each of its fields.
     const bool has_grown = block.text.size() > std::max(options_.block_size, kMaxFields) + 1;
-    if (usual_ && !has_grown && block.spans.empty() && total == kNone && CountRegularLines(block) &&
-        ParseRegular(block.text, batch)) {
+    if (usual_ && !has_grown && block.spans.empty() && total == std::string_view::npos &&
+        CountRegularLines(block) && ParseRegular(block.text, batch)) {
       return;
     }
     block.lines = CountLines(block.text);
@@ -102,12 +100,13 @@ class CsvFormat final : public TextFormat {
  private:
   // Where the file's last line starts, if it looks like a sum of the others.
   size_t FindTotal(const TextBlock& block) const {
-    if (!block.last || !suspects_total_) return kNone;
+    if (!block.last || !suspects_total_) return std::string_view::npos;
     const std::string_view text = block.text;
     const size_t begin = text.find_last_of("\r\n", text.find_last_not_of(filler_)) + 1;
     CsvSplitter record(syntax_);
-    return record.Split(text.substr(begin), /*at_end=*/true) && LooksLikeTotal(record) ? begin
-                                                                                       : kNone;
+    return record.Split(text.substr(begin), /*at_end=*/true) && LooksLikeTotal(record)
+               ? begin
+               : std::string_view::npos;
   }
 
   // False if lines end in CR, or if Arrow would keep one that repeats the header or has only spaces
@@ -116,9 +115,11 @@ class CsvFormat final : public TextFormat {
     const std::string_view text = block.text;
     if (text.find('\r') < std::min(text.find('\n'), text.size()) - 1) return false;
     const char separator = syntax_.separator.front();
-    for (size_t at = 0, end = 0; (end = text.find('\n', at)) != kNone; at = end + 1) {
+    for (size_t at = 0, end = 0; (end = text.find('\n', at)) != std::string_view::npos;
+         at = end + 1) {
       const bool may_be_blank = text[at] == separator || text[at] == ' ' || text[at] == '\t';
-      if (may_be_blank && text.substr(at, end - at).find_first_not_of(filler_) == kNone) {
+      if (may_be_blank &&
+          text.substr(at, end - at).find_first_not_of(filler_) == std::string_view::npos) {
         return false;
       }
       if (repeats_.MayMatch(text.substr(at))) return false;

@@ -5,14 +5,12 @@
 namespace lakepact::source {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 
 size_t FindClosingQuote(std::string_view text, size_t open) {
   const char quote = text[open];
   size_t at = text.find(quote, open + 1);
-  while (at != kNone && at + 1 < text.size() && text[at + 1] == quote)
+  while (at != std::string_view::npos && at + 1 < text.size() && text[at + 1] == quote)
     at = text.find(quote, at + 2);
   return at;
 }
@@ -32,15 +30,16 @@ size_t CutCsv(std::string_view text, const CsvSyntax& syntax, bool at_end,
   size_t record = 0;
   for (size_t at = 0;;) {
     const size_t open = text.find(quote, at);
-    for (size_t i = open == kNone ? text.size() : open; i > at && i > record; --i) {
+    for (size_t i = open == std::string_view::npos ? text.size() : open; i > at && i > record;
+         --i) {
       if (IsLineEnd(text[i - 1])) record = i;
     }
-    if (open == kNone) return record;
+    if (open == std::string_view::npos) return record;
     at = open + 1;
     if (open != record && text[open - 1] != separator) continue;  // Plain text inside a field.
 
     const size_t close = FindClosingQuote(text, open);
-    if (close == kNone || close + 1 == text.size()) {
+    if (close == std::string_view::npos || close + 1 == text.size()) {
       if (!at_end && text.size() - open < kMaxQuotedSize) return record;
     } else if (text[close + 1] == separator || IsLineEnd(text[close + 1])) {
       const Quotes quotes = JudgeQuotes(text, open, close, syntax);
@@ -49,7 +48,7 @@ size_t CutCsv(std::string_view text, const CsvSyntax& syntax, bool at_end,
       if (quotes != Quotes::kStray) continue;
     }
     at = text.find_first_of("\r\n", open);
-    if (at == kNone) return record;
+    if (at == std::string_view::npos) return record;
     misquoted.push_back({record, at});
   }
 }

@@ -8,8 +8,6 @@
 namespace lakepact::source {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 bool IsUnquotedRecord(std::string_view line, const CsvSyntax& syntax) {
   return std::cmp_equal(std::ranges::count(line, syntax.separator.front()) + 1,
                         syntax.unquoted_width);
@@ -44,8 +42,8 @@ bool CsvSplitter::HasStrayQuotes() const {
   if (syntax_.unquoted_width == 0) return false;
   const bool is_broken =
       kind_ == Kind::kMisquoted || (kind_ == Kind::kValues && width() != syntax_.unquoted_width);
-  return is_broken && IsUnquotedRecord(text(), syntax_) && text().find_first_of("\r\n") == kNone &&
-         !text().contains("\\\"");
+  return is_broken && IsUnquotedRecord(text(), syntax_) &&
+         text().find_first_of("\r\n") == std::string_view::npos && !text().contains("\\\"");
 }
 
 bool CsvSplitter::SplitFields(std::string_view text, bool at_end, bool honours_quotes) {
@@ -158,7 +156,7 @@ bool CsvSplitter::TakeQuoted() {
 Quotes JudgeQuotes(std::string_view text, size_t open, size_t close, const CsvSyntax& syntax) {
   if (syntax.unquoted_width == 0) return Quotes::kSound;
   const size_t first_end = text.substr(0, close).find_first_of("\r\n", open);
-  if (first_end == kNone) return Quotes::kSound;
+  if (first_end == std::string_view::npos) return Quotes::kSound;
   size_t begin = text.find_last_of("\r\n", open) + 1;
   const std::string_view first = text.substr(begin, first_end - begin);
   const bool opens_last = !text.substr(open, first_end - open).contains(syntax.separator);
@@ -171,7 +169,8 @@ Quotes JudgeQuotes(std::string_view text, size_t open, size_t close, const CsvSy
   int records = 0;
   bool all_have_ids = true;
   bool holds_a_row = false;
-  for (size_t end = 0; begin <= close && (end = text.find_first_of("\r\n", begin)) != kNone;
+  for (size_t end = 0;
+       begin <= close && (end = text.find_first_of("\r\n", begin)) != std::string_view::npos;
        begin = end + 1) {
     const std::string_view line = text.substr(begin, end - begin);
     if (line.empty()) continue;

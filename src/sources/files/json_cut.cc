@@ -6,13 +6,11 @@
 namespace lakepact::source {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 size_t FindStringEnd(std::string_view text, size_t open) {
   for (size_t at = open + 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
     if (text[at] == '"') return at;
   }
-  return kNone;
+  return std::string_view::npos;
 }
 
 // Just past the value that starts at `at`, going by brackets and strings alone.
@@ -24,7 +22,7 @@ size_t FindValueEnd(std::string_view text, size_t at) {
     const char c = text[at];
     if (c == '"') {
       at = FindStringEnd(text, at);
-      if (at == kNone) break;
+      if (at == std::string_view::npos) break;
     } else if (c == '{' || c == '[') {
       ++depth;
     } else if (c == '}' || c == ']') {
@@ -32,31 +30,32 @@ size_t FindValueEnd(std::string_view text, size_t at) {
     }
     if (depth == 0) return at + 1;
   }
-  return kNone;
+  return std::string_view::npos;
 }
 
 }  // namespace
 
 size_t CutJsonLines(std::string_view text, std::vector<Span>& records) {
   size_t begin = 0;
-  for (size_t end = 0; (end = text.find('\n', begin)) != kNone; begin = end + 1) {
+  for (size_t end = 0; (end = text.find('\n', begin)) != std::string_view::npos; begin = end + 1) {
     // Lines may also end in CR. No object holds a brace right after a brace.
-    for (size_t size = 0; (size = text.substr(begin, end - begin).find("}\r{")) != kNone;
+    for (size_t size = 0;
+         (size = text.substr(begin, end - begin).find("}\r{")) != std::string_view::npos;
          begin += size + 2) {
       records.push_back({begin, begin + size + 1});
     }
     const size_t last = text.substr(begin, end - begin).find_last_not_of(kJsonSpace);
-    if (last != kNone) records.push_back({begin, begin + last + 1});
+    if (last != std::string_view::npos) records.push_back({begin, begin + last + 1});
   }
   return begin;
 }
 
 bool IsOneArray(std::string_view text) {
   const size_t open = text.find_first_not_of(kJsonSpace);
-  if (open == kNone || text[open] != '[') return false;
+  if (open == std::string_view::npos || text[open] != '[') return false;
   const size_t first = text.find_first_not_of(kJsonSpace, open + 1);
-  return first != kNone && text[first] == '{' &&
-         text.find_first_not_of(kJsonSpace, FindValueEnd(text, open)) == kNone;
+  return first != std::string_view::npos && text[first] == '{' &&
+         text.find_first_not_of(kJsonSpace, FindValueEnd(text, open)) == std::string_view::npos;
 }
 
 size_t JsonCutter::Cut(std::string_view text, bool at_end, std::vector<Span>& records) {
@@ -78,7 +77,7 @@ size_t JsonCutter::Cut(std::string_view text, bool at_end, std::vector<Span>& re
       FailJson(path_, position_.After(text.substr(0, at)), problem);
     }
     const size_t end = FindValueEnd(text, at);
-    if (end == kNone) {
+    if (end == std::string_view::npos) {
       if (at_end)
         FailJson(path_, position_.After(text.substr(0, at)), "the record there never ends");
       break;
@@ -111,15 +110,15 @@ bool JsonCutter::TakeHolder(std::string_view text, bool at_end, size_t& at) {
   if (expect_ == Expect::kMember && text[at] == '"') {
     const size_t key_end = FindValueEnd(text, at);
     const size_t value = text.find_first_not_of(": \t\r\n", key_end);
-    if (value == kNone) return false;
+    if (value == std::string_view::npos) return false;
     if (text[value] == '[' && text.substr(at + 1, key_end - at - 2) == property_) {
       expect_ = Expect::kFirstElement;
       at = value + 1;
       return true;
     }
     const size_t end = FindValueEnd(text, value);
-    if (end != kNone) at = end;
-    if (end != kNone || !at_end) return end != kNone;
+    if (end != std::string_view::npos) at = end;
+    if (end != std::string_view::npos || !at_end) return end != std::string_view::npos;
   }
   throw Error(codes::kCorrupt,
               fmt::format("{} has no array under the key \"{}\"", path_, property_),

@@ -9,13 +9,13 @@
 #include <utility>
 #include <vector>
 
+#include "support/base/text.h"
+
 namespace lakepact::source {
 namespace {
 
 using Word = std::u32string;
 using Letters = std::u32string_view;
-
-bool IsDigit(char32_t letter) { return letter >= '0' && letter <= '9'; }
 
 // In lower case, and without its accents.
 char32_t BaseLetter(utf8proc_int32_t point) {

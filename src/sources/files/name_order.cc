@@ -4,10 +4,10 @@
 #include <compare>
 #include <tuple>
 
+#include "support/base/text.h"
+
 namespace lakepact::source {
 namespace {
-
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 // Removes the digits that `text` starts with, and returns them without leading zeros.
 std::string_view TakeNumber(std::string_view& text) {

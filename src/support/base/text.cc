@@ -93,6 +93,14 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
   }
 }
 
+bool IsAmong(std::string_view word, std::string_view words) {
+  return std::ranges::contains(Split(words, ' '), word);
+}
+
+std::string Counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::optional<int64_t> ParseInt64(std::string_view text) {
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);

@@ -9,6 +9,9 @@
 
 namespace lakepact {
 
+/// Whether a byte or a code point is one of the ASCII digits.
+constexpr bool IsDigit(char32_t c) { return c >= '0' && c <= '9'; }
+
 std::string AsciiLower(std::string_view text);
 std::string AsciiUpper(std::string_view text);
 bool EqualsIgnoreAsciiCase(std::string_view a, std::string_view b);
@@ -18,6 +21,12 @@ std::string_view Trim(std::string_view text);
 
 /// Every piece between separators, empty ones included.
 std::vector<std::string_view> Split(std::string_view text, char separator);
+
+/// Whether `word` is one of `words`, which spaces separate.
+bool IsAmong(std::string_view word, std::string_view words);
+
+/// Such as `1 row` or `2 rows`.
+std::string Counted(int64_t count, std::string_view noun);
 
 /// The whole of `text` as a decimal integer.
 std::optional<int64_t> ParseInt64(std::string_view text);

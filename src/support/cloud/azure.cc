@@ -52,7 +52,7 @@ blobs::BlobContainerClient Connect(const Address& address) {
 
 // Returns `request()`, with the SDK's exceptions as faults.
 template <typename Request>
-auto Send(const Request& request) {
+auto SendToAzure(const Request& request) {
   try {
     return request();
   } catch (const RequestFailedException& error) {
@@ -72,7 +72,7 @@ auto Send(const Request& request) {
 // The same, but nullopt if the service answers with a failure that `is_expected` accepts.
 template <typename Request, typename Test>
 auto SendUnless(const Test& is_expected, const Request& request) {
-  return Send([&]() -> std::optional<decltype(request())> {
+  return SendToAzure([&]() -> std::optional<decltype(request())> {
     try {
       return request();
     } catch (const RequestFailedException& error) {
@@ -90,7 +90,7 @@ bool IsTaken(const RequestFailedException& error) {
   return error.ErrorCode == "BlobAlreadyExists" || error.ErrorCode == "ConditionNotMet";
 }
 
-int64_t Millis(const Azure::DateTime& time) {
+int64_t AzureMillis(const Azure::DateTime& time) {
   const auto since = static_cast<std::chrono::system_clock::time_point>(time).time_since_epoch();
   return std::chrono::duration_cast<std::chrono::milliseconds>(since).count();
 }
@@ -141,7 +141,7 @@ class AzureContainer final : public WritableBucket {
     return SendUnless(IsMissing, [&] {
       const auto blob = Blob(key).GetProperties().Value;
       return Object{.size = blob.BlobSize,
-                    .modified_ms = Millis(blob.LastModified),
+                    .modified_ms = AzureMillis(blob.LastModified),
                     .is_folder = IsFolder(blob.Metadata),
                     .writer = ValueIn(blob.Metadata, kWriterMetadata)};
     });
@@ -163,7 +163,7 @@ class AzureContainer final : public WritableBucket {
         page.entries.push_back({.path = blob.Name,
                                 .is_directory = IsFolder(blob.Details.Metadata),
                                 .size = blob.BlobSize,
-                                .modified_ms = Millis(blob.Details.LastModified)});
+                                .modified_ms = AzureMillis(blob.Details.LastModified)});
       }
       return page;
     });
@@ -177,7 +177,7 @@ class AzureContainer final : public WritableBucket {
 
   void Put(const std::string& key, std::string_view bytes) override {
     Body body(bytes);
-    Send([&] { Blob(key).Upload(body); });
+    SendToAzure([&] { Blob(key).Upload(body); });
   }
 
   bool PutIfAbsent(const std::string& key, std::string_view bytes,
@@ -201,13 +201,13 @@ class AzureContainer final : public WritableBucket {
     const std::string name = fmt::format("{:06}", number);
     std::string id = Azure::Core::Convert::Base64Encode({name.begin(), name.end()});
     Body body(bytes);
-    Send([&] { Blob(key).StageBlock(id, body); });
+    SendToAzure([&] { Blob(key).StageBlock(id, body); });
     return id;
   }
 
   bool CompleteUpload(const std::string& key, const std::string& /*upload*/,
                       const std::vector<std::string>& receipts) override {
-    Send([&] { Blob(key).CommitBlockList(receipts); });
+    SendToAzure([&] { Blob(key).CommitBlockList(receipts); });
     return true;
   }
 

@@ -31,7 +31,7 @@ void Require(bool succeeded) {
   if (!succeeded) throw Error(codes::kInternal, "cannot encrypt a temporary file");
 }
 
-[[noreturn]] void Fail(int error) {
+[[noreturn]] void FailSpill(int error) {
   throw Error(codes::kIo,
               fmt::format("cannot use the temporary folder {}: {}", SpillDirectory(),
                           std::generic_category().message(error)),
@@ -44,7 +44,7 @@ void Transfer(int fd, Bytes bytes, int64_t offset, Call call) {
   while (!bytes.empty()) {
     const ssize_t count = call(fd, bytes.data(), bytes.size(), offset);
     if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) Fail(count == 0 ? EIO : errno);
+    if (count <= 0) FailSpill(count == 0 ? EIO : errno);
     bytes = bytes.subspan(count);
     offset += count;
   }
@@ -97,7 +97,7 @@ SpillFolder::~SpillFolder() {
 SpillFile::SpillFile() {
   std::string path = Join(SpillDirectory(), "lakepact-XXXXXX");
   fd_ = ::mkostemp(path.data(), O_CLOEXEC);
-  if (fd_ < 0) Fail(errno);
+  if (fd_ < 0) FailSpill(errno);
   ::unlink(path.c_str());
 }
 

@@ -27,9 +27,9 @@ Names ListAggregates(Connection& connection) {
   return names;
 }
 
-class Inspector {
+class CombiningInspector {
  public:
-  Inspector(Connection& connection, Names tables)
+  CombiningInspector(Connection& connection, Names tables)
       : connection_(connection), tables_(std::move(tables)) {}
 
   // `in_value` says that the node lies in an expression, whose subquery adds and removes no row.
@@ -95,7 +95,8 @@ class Inspector {
 }  // namespace
 
 Combining FindCombining(Connection& connection, const std::string& query, const Names& tables) {
-  return Inspector(connection, tables).Inspect(ParseSelect(connection, query), /*in_value=*/false);
+  return CombiningInspector(connection, tables)
+      .Inspect(ParseSelect(connection, query), /*in_value=*/false);
 }
 
 }  // namespace lakepact::sql

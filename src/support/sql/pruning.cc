@@ -26,14 +26,14 @@ constexpr auto kConstantFunctions =
     std::to_array<std::string_view>({"+", "-", "*", "trunc", "to_years", "to_months", "to_weeks",
                                      "to_days", "to_hours", "to_minutes", "to_seconds"});
 
-struct Comparison {
+struct PrunedComparison {
   std::string_view type;
   Op op;
   // With the sides swapped.
   Op mirrored;
 };
 
-constexpr auto kComparisons = std::to_array<Comparison>({
+constexpr auto kComparisons = std::to_array<PrunedComparison>({
     {"COMPARE_EQUAL", Op::kEq, Op::kEq},
     {"COMPARE_NOTEQUAL", Op::kNotEq, Op::kNotEq},
     {"COMPARE_LESSTHAN", Op::kLt, Op::kGt},
@@ -93,7 +93,7 @@ class Converter {
     if (type == "COMPARE_BETWEEN") return Between(node, negated);
     if (type == "COLUMN_REF") return Flag(node, !negated);
     if (type == "FUNCTION") return negated ? Predicate() : Prefix(node);
-    const auto* const found = std::ranges::find(kComparisons, type, &Comparison::type);
+    const auto* const found = std::ranges::find(kComparisons, type, &PrunedComparison::type);
     if (found == kComparisons.end()) return {};
     return IsConstant(node["left"])
                ? Test(Negated(found->mirrored, negated), node["right"], {&node["left"], 1})

@@ -11,7 +11,7 @@
 namespace lakepact::sql {
 namespace {
 
-constexpr const char* kName = "lakepact_replay";
+constexpr const char* kReplayName = "lakepact_replay";
 // A slice has one row for this many that have passed since the last error. So where errors are
 // dense each costs one query, and where they are rare the slices grow to whole vectors.
 constexpr idx_t kCleanRowsPerSliceRow = 16;
@@ -36,7 +36,7 @@ class Feed {
     }
   }
 
-  void Produce(duckdb_data_chunk out) {
+  void ProduceReplay(duckdb_data_chunk out) {
     clean_ += end_ - begin_;
     begin_ = end_;
     if (begin_ == rows_) NextChunk();
@@ -94,13 +94,13 @@ struct FeedScope {
   ~FeedScope() { current_feed = nullptr; }
 };
 
-void Bind(duckdb_bind_info info) {
+void BindReplay(duckdb_bind_info info) {
   if (current_feed == nullptr) return duckdb_bind_set_error(info, "there is nothing to replay");
   current_feed->Describe(info);
   duckdb_bind_set_bind_data(info, current_feed, nullptr);
 }
 
-void Produce(duckdb_function_info info, duckdb_data_chunk out) {
+void ProduceReplay(duckdb_function_info info, duckdb_data_chunk out) {
   static_cast<Feed*>(duckdb_function_get_bind_data(info))->Produce(out);
 }
 
@@ -108,10 +108,10 @@ void Produce(duckdb_function_info info, duckdb_data_chunk out) {
 
 void RegisterReplayFunction(duckdb_connection connection) {
   const FunctionHandle function(duckdb_create_table_function());
-  duckdb_table_function_set_name(function.get(), kName);
-  duckdb_table_function_set_bind(function.get(), Bind);
+  duckdb_table_function_set_name(function.get(), kReplayName);
+  duckdb_table_function_set_bind(function.get(), BindReplay);
   duckdb_table_function_set_init(function.get(), [](duckdb_init_info /*info*/) {});
-  duckdb_table_function_set_function(function.get(), Produce);
+  duckdb_table_function_set_function(function.get(), ProduceReplay);
   if (duckdb_register_table_function(connection, function.get()) != DuckDBSuccess) {
     throw Error(codes::kInternal, "the SQL engine refused the replay function");
   }
@@ -124,7 +124,7 @@ std::vector<int64_t> ReplayForErrors(Connection& connection, const std::string& 
   const FeedScope scope(feed);
   // No operator of this plan holds rows back, so a slice is done with before the next is asked for.
   const StatementHandle probe = session.Prepare(fmt::format(
-      "SELECT max(hash({})) FROM {}() AS {}", expression, kName, QuoteIdentifier(alias)));
+      "SELECT max(hash({})) FROM {}() AS {}", expression, kReplayName, QuoteIdentifier(alias)));
   std::vector<int64_t> ids;
   while (true) {
     try {

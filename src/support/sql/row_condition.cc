@@ -15,7 +15,7 @@
 namespace lakepact::sql {
 namespace {
 
-[[noreturn]] void Refuse(std::string_view problem) {
+[[noreturn]] void RefuseCondition(std::string_view problem) {
   throw Error(codes::kInvalidSql, fmt::format("the condition {}", problem),
               "write what would follow WHERE, such as: id = 7 AND day < '2024-01-31'");
 }
@@ -27,7 +27,7 @@ RestrictedSql ParseCondition(Connection& connection, std::string_view text) {
   } catch (const Error& error) {
     if (error.code() != codes::kSqlRefused) throw;
   }
-  Refuse("must be one expression on the row's own columns");
+  RefuseCondition("must be one expression on the row's own columns");
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ RowCondition::RowCondition(const std::shared_ptr<arrow::Schema>& schema, std::st
   // DuckDB would take any number but 0 for true.
   const std::string type = connection.QueryText(
       fmt::format("SELECT typeof(first(({}))) FROM {}", parsed.text, no_rows), {});
-  if (type != "BOOLEAN") Refuse(fmt::format("gives {}, not true or false", type));
+  if (type != "BOOLEAN") RefuseCondition(fmt::format("gives {}, not true or false", type));
   for (int i = 0; i < schema->num_fields(); ++i) {
     if (parsed.has_wildcard || parsed.names.contains(AsciiLower(schema->field(i)->name()))) {
       impl_->columns.push_back(i);

@@ -45,7 +45,8 @@ void Delete(void* object) {
 }
 
 template <typename Info, typename Action>
-void Guard(ScanFunction& function, Info info, void (*set_error)(Info, const char*), Action action) {
+void RunGuarded(ScanFunction& function, Info info, void (*set_error)(Info, const char*),
+                Action action) {
   try {
     action();
   } catch (...) {
@@ -56,7 +57,7 @@ void Guard(ScanFunction& function, Info info, void (*set_error)(Info, const char
 
 void Bind(duckdb_bind_info info) {
   auto& function = *static_cast<ScanFunction*>(duckdb_bind_get_extra_info(info));
-  Guard(function, info, duckdb_bind_set_error, [&] {
+  RunGuarded(function, info, duckdb_bind_set_error, [&] {
     const ValueHandle id(duckdb_bind_get_parameter(info, 0));
     const TableSource& source = function.source(duckdb_get_int64(id.get()));
     for (const auto& field : source.schema->fields()) {
@@ -69,7 +70,7 @@ void Bind(duckdb_bind_info info) {
 
 void StartScan(duckdb_init_info info) {
   const auto& bound = *static_cast<Bound*>(duckdb_init_get_bind_data(info));
-  Guard(bound.function, info, duckdb_init_set_error, [&] {
+  RunGuarded(bound.function, info, duckdb_init_set_error, [&] {
     std::vector<int> columns(duckdb_init_get_column_count(info));
     for (size_t i = 0; i < columns.size(); ++i) {
       columns[i] = static_cast<int>(duckdb_init_get_column_index(info, i));
@@ -88,7 +89,7 @@ void StartThread(duckdb_init_info info) {
 
 void Produce(duckdb_function_info info, duckdb_data_chunk chunk) {
   const auto& bound = *static_cast<Bound*>(duckdb_function_get_bind_data(info));
-  Guard(bound.function, info, duckdb_function_set_error, [&] {
+  RunGuarded(bound.function, info, duckdb_function_set_error, [&] {
     auto& cursor = *static_cast<Cursor*>(duckdb_function_get_local_init_data(info));
     if (!cursor.read) {
       cursor.read = (*static_cast<ReaderFactory*>(duckdb_function_get_init_data(info)))();

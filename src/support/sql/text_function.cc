@@ -6,13 +6,13 @@
 namespace lakepact::sql {
 namespace {
 
-struct State {
+struct TextState {
   std::function<std::string(std::string_view)> function;
   ScanFunction* failures = nullptr;
 };
 
-void Call(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
-  const State& state = *static_cast<State*>(duckdb_scalar_function_get_extra_info(info));
+void CallText(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
+  const TextState& state = *static_cast<TextState*>(duckdb_scalar_function_get_extra_info(info));
   duckdb_vector argument = duckdb_data_chunk_get_vector(input, 0);
   auto* const values = static_cast<duckdb_string_t*>(duckdb_vector_get_data(argument));
   uint64_t* const validity = duckdb_vector_get_validity(argument);
@@ -44,12 +44,12 @@ void RegisterTextFunction(duckdb_connection connection, const std::string& name,
   duckdb_scalar_function_set_name(scalar.get(), name.c_str());
   duckdb_scalar_function_add_parameter(scalar.get(), text.get());
   duckdb_scalar_function_set_return_type(scalar.get(), text.get());
-  duckdb_scalar_function_set_function(scalar.get(), Call);
+  duckdb_scalar_function_set_function(scalar.get(), CallText);
   // Otherwise the engine may call it early, on values that a filter would have left out.
   duckdb_scalar_function_set_volatile(scalar.get());
   duckdb_scalar_function_set_extra_info(
-      scalar.get(), std::make_unique<State>(std::move(function), &failures).release(),
-      [](void* state) { std::default_delete<State>()(static_cast<State*>(state)); });
+      scalar.get(), std::make_unique<TextState>(std::move(function), &failures).release(),
+      [](void* state) { std::default_delete<TextState>()(static_cast<TextState*>(state)); });
   if (duckdb_register_scalar_function(connection, scalar.get()) != DuckDBSuccess) {
     throw Error(codes::kInternal, "the SQL engine refused the function " + name);
   }

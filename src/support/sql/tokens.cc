@@ -14,15 +14,13 @@ using Kind = Token::Kind;
 constexpr std::string_view kLongSymbols[] = {"!~*", "<=>", "!~", "~*", "<=", ">=", "<>",
                                              "!=",  "==",  "||", "&&", "::", "->"};
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
-size_t Skip(std::string_view sql, size_t at, bool (*belongs)(char)) {
+size_t Skip(std::string_view sql, size_t at, const auto& belongs) {
   while (at < sql.size() && belongs(sql[at])) ++at;
   return at;
 }
 
 // Digits that run on into letters, as in 0x1F or 10L, are a word.
-Token Number(std::string_view sql) {
+Token NumberToken(std::string_view sql) {
   size_t end = Skip(sql, 0, IsDigit);
   if (sql.substr(end).starts_with('.')) end = Skip(sql, end + 1, IsDigit);
   if (end + 1 < sql.size() && (sql[end] == 'e' || sql[end] == 'E')) {
@@ -66,7 +64,7 @@ Token Next(std::string_view sql, Quoting quoting) {
   const char c = sql.front();
   if (sql.starts_with("--")) return {Kind::kComment, sql.substr(0, sql.find_first_of("\r\n"))};
   if (sql.starts_with("/*")) return {Kind::kComment, sql.substr(0, BlockCommentLength(sql))};
-  if (IsDigit(c) || (c == '.' && sql.size() > 1 && IsDigit(sql[1]))) return Number(sql);
+  if (IsDigit(c) || (c == '.' && sql.size() > 1 && IsDigit(sql[1]))) return NumberToken(sql);
   if (IsSqlWordByte(c)) return Word(sql, quoting);
   if (c == '\'' || c == '"') return Quoted(sql, 0, sql.substr(0, 1), quoting.backslash_escapes);
   if (c == '`') return Quoted(sql, 0, "`", /*backslash_escapes=*/false);

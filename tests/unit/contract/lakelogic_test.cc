@@ -28,7 +28,7 @@ Asset LoadAsset(const std::string& blocks) {
   return LoadText(std::string(kModel) + blocks).assets.at(0);
 }
 
-Field LoadField(const std::string& keys) {
+Field LoadLakeLogicField(const std::string& keys) {
   return LoadText("model: {fields: [{name: c, " + keys + "}]}").assets.at(0).fields.at(0);
 }
 
@@ -54,22 +54,24 @@ zebra: 1)");
 }
 
 TEST(LakeLogic, ReadsFields) {
-  const Field number = LoadField("type: int, nullable: false, min: 1, max: 9.5");
+  const Field number = LoadLakeLogicField("type: int, nullable: false, min: 1, max: 9.5");
   EXPECT_EQ(number.type.bits, 32);
   EXPECT_FALSE(number.nullable);
   EXPECT_EQ(number.constraints.minimums.at(0).value.text, "1");
   EXPECT_EQ(number.constraints.maximums.at(0).value.text, "9.5");
-  const Field text = LoadField("type: string, max_length: 3, accepted_values: [on, NO], phi: true");
+  const Field text =
+      LoadLakeLogicField("type: string, max_length: 3, accepted_values: [on, NO], phi: true");
   EXPECT_EQ(text.constraints.max_length, 3);
   EXPECT_EQ(text.constraints.allowed_values.value().at(1).text, "NO");
   EXPECT_TRUE(text.pii);
   EXPECT_EQ(text.mask, Mask::kRedact);
-  EXPECT_EQ(LoadField("type: 'struct<a:int>'").type.children.at(0).name, "a");
-  EXPECT_EQ(LoadField("type: string, masking: tokenize").mask, Mask::kEncrypt);
-  EXPECT_EQ(LoadField("type: string, masking: blur").mask, Mask::kRedact);
-  EXPECT_EQ(LoadField("type: string, masking: partial, masking_format: '{last4}'").mask_format,
-            "{last4}");
-  EXPECT_EQ(LoadField("type: int, foreign_key: {contract: x, column: y}").rules.at(0).kind,
+  EXPECT_EQ(LoadLakeLogicField("type: 'struct<a:int>'").type.children.at(0).name, "a");
+  EXPECT_EQ(LoadLakeLogicField("type: string, masking: tokenize").mask, Mask::kEncrypt);
+  EXPECT_EQ(LoadLakeLogicField("type: string, masking: blur").mask, Mask::kRedact);
+  EXPECT_EQ(
+      LoadLakeLogicField("type: string, masking: partial, masking_format: '{last4}'").mask_format,
+      "{last4}");
+  EXPECT_EQ(LoadLakeLogicField("type: int, foreign_key: {contract: x, column: y}").rules.at(0).kind,
             RuleKind::kNotRunnable);
 }
 

@@ -9,13 +9,13 @@
 namespace lakepact::cli {
 namespace {
 
-struct Arguments {
+struct DiffArguments {
   std::string before;
   std::string after;
   std::string format = "text";
 };
 
-Exit Diff(const Arguments& args) {
+Exit Diff(const DiffArguments& args) {
   const app::Comparison comparison = app::CompareFiles(LocalFileSystem(), args.before, args.after);
   if (args.format == "json") PrintResult(app::RenderJson(comparison));
   if (!comparison.changes) {
@@ -32,7 +32,7 @@ Exit Diff(const Arguments& args) {
 }  // namespace
 
 Command DiffCommand() {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<DiffArguments>();
   return {
       .name = "diff",
       .summary = "List the changes between two contracts, and whom each one breaks",

@@ -9,12 +9,12 @@
 namespace lakepact::cli {
 namespace {
 
-struct Arguments {
+struct OdcsArguments {
   std::string contract;
   std::string output;
 };
 
-Exit Export(const Arguments& args) {
+Exit ExportAsOdcs(const OdcsArguments& args) {
   const Document contract = contract::ReadDocument(LocalFileSystem(), args.contract);
   const bool json = AsciiLower(args.output).ends_with(".json");
   Diagnostics findings;
@@ -29,7 +29,7 @@ Exit Export(const Arguments& args) {
 }  // namespace
 
 Command ExportOdcsCommand() {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<OdcsArguments>();
   return {.name = "export-odcs",
           .summary = "Write a contract of any standard as ODCS",
           .example = "lakepact export-odcs --contract datapackage.json -o package.odcs.yaml",
@@ -37,7 +37,7 @@ Command ExportOdcsCommand() {
                       {"-o,--output", "FILE",
                        "A new file, instead of standard output; JSON if it ends in .json",
                        &args->output}},
-          .run = [args] { return Export(*args); }};
+          .run = [args] { return ExportAsOdcs(*args); }};
 }
 
 }  // namespace lakepact::cli

@@ -7,12 +7,12 @@
 namespace lakepact::cli {
 namespace {
 
-struct Arguments {
+struct LintArguments {
   std::vector<std::string> paths;
   std::string format = "text";
 };
 
-Exit Lint(const Arguments& args) {
+Exit Lint(const LintArguments& args) {
   const auto files = app::LintFiles(LocalFileSystem(), args.paths);
   PrintResult(contract::lint::RenderReport(files, args.format));
   if (args.format == "text") PrintMessage(contract::lint::Summarize(files));
@@ -27,7 +27,7 @@ Exit Lint(const Arguments& args) {
 }  // namespace
 
 Command LintCommand() {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<LintArguments>();
   return {
       .name = "lint",
       .summary = "Report every problem in contracts, without reading rows",

@@ -11,7 +11,7 @@
 namespace lakepact::cli {
 namespace {
 
-Exit Execute() {
+Exit ExecuteDecrypt() {
   const auto decrypt = app::NewDecrypter();
   const bool is_terminal = ::isatty(STDOUT_FILENO) == 1;
   std::string line;
@@ -34,7 +34,7 @@ Command DecryptCommand() {
   return {.name = kDecrypt.name,
           .summary = kDecrypt.summary,
           .example = "LAKEPACT_PII_KEY=$(cat pii.key) lakepact decrypt < values.txt",
-          .run = Execute};
+          .run = ExecuteDecrypt};
 }
 
 }  // namespace lakepact::cli

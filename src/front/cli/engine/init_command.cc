@@ -14,13 +14,13 @@
 namespace lakepact::cli {
 namespace {
 
-struct Arguments {
+struct InitArguments {
   std::vector<std::string> sources;
   app::TextFlags text;
   std::string output;
 };
 
-Exit Execute(const Arguments& args) {
+Exit ExecuteInit(const InitArguments& args) {
   Diagnostics findings;
   const Node document = contract::odcs::WriteContract(
       app::InferContract(cloud::Storage(), args.sources, args.text, NewProgressBar(), findings));
@@ -33,7 +33,7 @@ Exit Execute(const Arguments& args) {
 }  // namespace
 
 Command InitCommand() {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<InitArguments>();
   return {.name = kInit.name,
           .summary = kInit.summary,
           .example = "lakepact init --from orders.csv -o draft.odcs.yaml",
@@ -43,7 +43,7 @@ Command InitCommand() {
                {"-o,--output", "FILE", "A new YAML or JSON file (default: standard output)",
                 &args->output}},
               args->text),
-          .run = [args] { return Execute(*args); }};
+          .run = [args] { return ExecuteInit(*args); }};
 }
 
 }  // namespace lakepact::cli

@@ -18,7 +18,7 @@ namespace {
 
 using app::RowPrinter;
 
-struct Arguments {
+struct QueryArguments {
   app::QueryRequest request;
   VersionArguments version;
   std::string format;
@@ -26,7 +26,7 @@ struct Arguments {
   std::string memory_limit = "1GiB";
 };
 
-RowPrinter::Format ChooseFormat(const Arguments& args) {
+RowPrinter::Format ChooseFormat(const QueryArguments& args) {
   const std::string name = args.format.empty()
                                ? AsciiLower(args.output.substr(args.output.rfind('.') + 1))
                                : args.format;
@@ -47,7 +47,7 @@ void QueryToFile(const app::QueryRequest& request, RowPrinter::Format format,
   if (!file.PlaceIfAbsent()) ThrowTaken(path);
 }
 
-Exit Execute(const Arguments& args) {
+Exit ExecuteQuery(const QueryArguments& args) {
   app::QueryRequest request = args.request;
   request.version = ParseVersion(args.version);
   request.memory_limit = ParseMemoryLimit(args.memory_limit);
@@ -67,7 +67,7 @@ Exit Execute(const Arguments& args) {
 }  // namespace
 
 Command QueryCommand() {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<QueryArguments>();
   return {
       .name = kQuery.name,
       .summary = kQuery.summary,
@@ -89,7 +89,7 @@ Command QueryCommand() {
                   {"--memory-limit", "SIZE",
                    "Sorts and joins spill to TMPDIR beyond this (default 1GiB)",
                    &args->memory_limit}},
-      .run = [args] { return Execute(*args); }};
+      .run = [args] { return ExecuteQuery(*args); }};
 }
 
 }  // namespace lakepact::cli

@@ -17,7 +17,7 @@
 namespace lakepact::cli {
 namespace {
 
-struct Arguments {
+struct RunArguments {
   app::RunRequest request;
   std::string contract;
   ReportOutput output;
@@ -25,7 +25,7 @@ struct Arguments {
   std::string max_quarantined;
 };
 
-std::vector<Option> CheckOptions(Arguments& args) {
+std::vector<Option> CheckOptions(RunArguments& args) {
   app::CheckRequest& check = args.request.check;
   return {
       {"--contract", "FILE", "The contract, in YAML or JSON", &args.contract, /*required=*/true},
@@ -50,7 +50,7 @@ std::vector<Option> CheckOptions(Arguments& args) {
   };
 }
 
-std::vector<Option> RunOptions(Arguments& args) {
+std::vector<Option> RunOptions(RunArguments& args) {
   app::RunRequest& run = args.request;
   return {
       {"--table", "DB.NAME", "The target (default: default.<the asset's physical name>)",
@@ -82,7 +82,7 @@ double ParsePercent(std::string_view text) {
               "give a percentage from 0 to 100");
 }
 
-Exit Execute(const Arguments& args, bool commit) {
+Exit ExecuteRun(const RunArguments& args, bool commit) {
   args.output.CheckFiles();
   const Document contract = contract::ReadDocument(cloud::Storage(), args.contract);
   Diagnostics findings;
@@ -112,23 +112,23 @@ Exit Execute(const Arguments& args, bool commit) {
 }  // namespace
 
 Command CheckCommand() {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<RunArguments>();
   return {.name = kCheck.name,
           .summary = kCheck.summary,
           .example = "lakepact check --contract orders.odcs.yaml --source orders.csv",
           .options = WithTextOptions(CheckOptions(*args), args->request.check.text),
-          .run = [args] { return Execute(*args, /*commit=*/false); }};
+          .run = [args] { return ExecuteRun(*args, /*commit=*/false); }};
 }
 
 Command RunCommand() {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<RunArguments>();
   std::vector<Option> options = CheckOptions(*args);
   options.append_range(RunOptions(*args));
   return {.name = kRun.name,
           .summary = kRun.summary,
           .example = "lakepact run --contract orders.odcs.yaml --source landing/ --warehouse lake",
           .options = WithTextOptions(std::move(options), args->request.check.text),
-          .run = [args] { return Execute(*args, /*commit=*/true); }};
+          .run = [args] { return ExecuteRun(*args, /*commit=*/true); }};
 }
 
 }  // namespace lakepact::cli

@@ -17,7 +17,7 @@ struct CompactArguments {
   bool full = false;
 };
 
-std::string Summary(const app::CommitReport& report, bool full) {
+std::string CompactionSummary(const app::CommitReport& report, bool full) {
   if (!report.committed) {
     return fmt::format("Nothing to compact in {}.{}", Printable(report.table),
                        full ? "" : " Use --full to compact what is not yet due.");
@@ -33,7 +33,8 @@ Exit Compact(const CompactArguments& args) {
   Diagnostics findings;
   const app::CommitReport report =
       app::CompactTable(cloud::Storage(), args.common.table, args.full, findings);
-  return PrintCommitReport(report, findings, args.common.format, Summary(report, args.full));
+  return PrintCommitReport(report, findings, args.common.format,
+                           CompactionSummary(report, args.full));
 }
 
 }  // namespace

@@ -20,11 +20,7 @@ struct MaskArguments : TableArguments {
   std::string contract;
 };
 
-std::string Counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-Json ToJson(const app::MaskReport& report, bool dry_run) {
+Json MaskJson(const app::MaskReport& report, bool dry_run) {
   Json columns = Json::array();
   for (const app::MaskedColumn& column : report.columns) {
     columns.push_back({{"column", column.path}, {"from", column.from}, {"to", column.to}});
@@ -43,7 +39,7 @@ Json ToJson(const app::MaskReport& report, bool dry_run) {
           {"quarantines", quarantines}};
 }
 
-std::string Summary(const app::MaskReport& report, bool dry_run) {
+std::string MaskSummary(const app::MaskReport& report, bool dry_run) {
   const std::string table = Printable(report.commit.table);
   if (!report.was_due) return fmt::format("{} has nothing left to mask.", table);
   if (!dry_run && !report.commit.committed) {
@@ -79,9 +75,9 @@ Exit Mask(const MaskArguments& args) {
     PrintFindings(findings, request.contract);
     return Exit::kFindings;
   }
-  const Json details = ToJson(report, request.dry_run);
-  return PrintCommitReport(report.commit, findings, args.format, Summary(report, request.dry_run),
-                           &details);
+  const Json details = MaskJson(report, request.dry_run);
+  return PrintCommitReport(report.commit, findings, args.format,
+                           MaskSummary(report, request.dry_run), &details);
 }
 
 }  // namespace

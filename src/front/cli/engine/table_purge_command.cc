@@ -21,12 +21,8 @@ struct PurgeArguments : TableArguments {
   app::PurgeOptions options;
 };
 
-std::string Counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 // Such as `snapshots 2 to 5, 9`.
-std::string Snapshots(const std::vector<int64_t>& ids) {
+std::string SnapshotRanges(const std::vector<int64_t>& ids) {
   if (ids.empty()) return "no snapshot";
   std::vector<std::string> ranges;
   for (size_t first = 0, last = 0; first < ids.size(); first = ++last) {
@@ -68,7 +64,7 @@ std::string Describe(const app::PurgedPlace& place, bool dry_run) {
   return fmt::format(
       "{}: {} {}; history {}: {}{}\n", Printable(place.name), dry_run ? "would remove" : "removed",
       Counted(place.result.rows, "current row"), dry_run ? "that would be lost" : "lost",
-      Snapshots(place.result.snapshots), tags);
+      SnapshotRanges(place.result.snapshots), tags);
 }
 
 std::string Describe(const app::PurgeReport& report, bool dry_run) {

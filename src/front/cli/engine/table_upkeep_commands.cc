@@ -33,10 +33,6 @@ struct ExpireArguments : TableArguments {
   bool dry_run = false;
 };
 
-std::string Counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string Snapshots(const std::vector<int64_t>& ids) {
   if (ids.empty()) return "no snapshot";
   if (ids.size() == 1) return fmt::format("snapshot {}", ids.front());

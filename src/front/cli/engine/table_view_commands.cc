@@ -44,8 +44,8 @@ Exit Publish(const PublishArguments& args) {
   return PrintCommitReport(report, findings, args.format, Summary(report));
 }
 
-Json ToJson(const std::string& table, const publish::Verified& result,
-            const Diagnostics& findings) {
+Json VerifiedJson(const std::string& table, const publish::Verified& result,
+                  const Diagnostics& findings) {
   Json json = {
       {"table", table},
       {"ok", !findings.has_errors()},
@@ -69,7 +69,7 @@ Exit Verify(const VerifyArguments& args) {
       args.deep ? upkeep::VerifyDeeply(store, findings) : publish::Verify(store, findings);
   const std::string table = app::FullName(app::Locate(args.table));
   if (args.json()) {
-    PrintJson(ToJson(table, result, findings));
+    PrintJson(VerifiedJson(table, result, findings));
   } else {
     PrintResult(fmt::format("{} is {}.\nSnapshots: {}\nTags: {}\nFiles: {}\nDifferences: {}\n",
                             table, findings.has_errors() ? "not sound" : "sound", result.snapshots,

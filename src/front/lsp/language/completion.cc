@@ -13,7 +13,7 @@
 namespace lakepact::lsp {
 namespace {
 
-using Kind = Completion::Kind;
+using CompletionKind = Completion::Kind;
 
 // Put at the cursor, so that a scalar stands there even if nothing is typed yet.
 constexpr char kMarker = '\x01';
@@ -95,7 +95,8 @@ class Completer {
     return start.starts_with('{') || start.starts_with('[');
   }
 
-  void Add(Kind kind, std::string_view label, std::string detail, const std::string& spelt) {
+  void Add(CompletionKind kind, std::string_view label, std::string detail,
+           const std::string& spelt) {
     if (label.empty()) return;
     std::string filter(label);
     if (word_.quote != 0) filter = word_.quote + filter + word_.quote;
@@ -107,7 +108,7 @@ class Completer {
   }
 
   void AddName(std::string_view name, const contract::Field* field) {
-    Add(Kind::kName, name, field == nullptr ? "" : contract::Describe(field->type),
+    Add(CompletionKind::kName, name, field == nullptr ? "" : contract::Describe(field->type),
         Spell(name, quote_));
   }
 
@@ -116,7 +117,7 @@ class Completer {
     const bool opens_block = value.is_mapping() && value.referent == Referent::kNothing;
     std::string spelt = Spell(name, quote_);
     if (!word_.after.starts_with(':')) spelt += opens_block && !analysis_.is_json() ? ":" : ": ";
-    Add(Kind::kKey, name, key.required ? "required" : "", spelt);
+    Add(CompletionKind::kKey, name, key.required ? "required" : "", spelt);
   }
 
   void AddKeys(const Expected& expected, const Node& mapping, const Node& owner) {
@@ -138,10 +139,10 @@ class Completer {
 
   void AddValues(const Expected& expected) {
     if (expected.boolean) {
-      for (const char* flag : {"true", "false"}) Add(Kind::kValue, flag, "", flag);
+      for (const char* flag : {"true", "false"}) Add(CompletionKind::kValue, flag, "", flag);
     }
     for (const std::string_view choice : Split(expected.choices, ' ')) {
-      Add(Kind::kValue, choice, "", Spell(choice, quote_));
+      Add(CompletionKind::kValue, choice, "", Spell(choice, quote_));
     }
     if (expected.referent == Referent::kReference) AddReferences();
     const Node list = trail_.steps.empty() ? Node() : trail_.steps.back().parent;

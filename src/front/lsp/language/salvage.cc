@@ -11,7 +11,7 @@
 namespace lakepact::lsp {
 namespace {
 
-using Kind = Node::Kind;
+using NodeKind = Node::Kind;
 // The column of the key or the dash that owns a value; -1 at the root.
 using Indent = std::ptrdiff_t;
 
@@ -113,7 +113,7 @@ class Salvager {
   }
 
   void Take(const Token& token, std::string_view anchor = {}) {
-    builder_.Scalar(Kind::kString, TextOf(token), token.span, anchor);
+    builder_.Scalar(NodeKind::kString, TextOf(token), token.span, anchor);
     at_ = std::max(token.span.end, token.colon_end);
   }
 
@@ -123,7 +123,7 @@ class Salvager {
     at_ = std::max(token.span.end, token.colon_end);
   }
 
-  void Null(size_t at) { builder_.Scalar(Kind::kNull, "", {at, at}); }
+  void Null(size_t at) { builder_.Scalar(NodeKind::kNull, "", {at, at}); }
 
   // The name after `&`, `*` or `!`.
   std::string_view TakeName() {
@@ -188,12 +188,12 @@ class Salvager {
       SkipLine();
       span.end = at_;
     } while (NextReaches(owner + 1));
-    builder_.Scalar(Kind::kString, "", span, anchor);
+    builder_.Scalar(NodeKind::kString, "", span, anchor);
   }
 
   void Mapping(std::string_view anchor) {
     const Indent column = Column();
-    builder_.Open(Kind::kMapping, {at_, at_}, anchor);
+    builder_.Open(NodeKind::kMapping, {at_, at_}, anchor);
     while (NextReaches(column)) {
       if (Column() > column || AtDash()) {
         SkipLine();
@@ -213,7 +213,7 @@ class Salvager {
 
   void Sequence(Indent owner, std::string_view anchor) {
     const Indent column = Column();
-    builder_.Open(Kind::kSequence, {at_, at_}, anchor);
+    builder_.Open(NodeKind::kSequence, {at_, at_}, anchor);
     while (NextReaches(column)) {
       if (Column() == column && AtDash()) {
         ++at_;
@@ -230,7 +230,7 @@ class Salvager {
 
   void Flow(Indent owner, std::string_view anchor) {
     const bool is_map = At(at_) == '{';
-    builder_.Open(is_map ? Kind::kMapping : Kind::kSequence, {at_, at_ + 1}, anchor);
+    builder_.Open(is_map ? NodeKind::kMapping : NodeKind::kSequence, {at_, at_ + 1}, anchor);
     ++at_;
     ++(is_map ? open_maps_ : open_lists_);
     Span closer;

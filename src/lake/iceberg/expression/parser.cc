@@ -27,8 +27,6 @@ constexpr auto kComparisons = std::to_array<std::pair<std::string_view, Op>>({
     {"=", Op::kEq},
 });
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
 bool IsWordByte(char c) {
   return IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
          static_cast<unsigned char>(c) >= 0x80;

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kNameMark = "kept-deletes-";
 constexpr int64_t kDefaultRetentionMillis = 30 * kSecondsPerDay * 1000;
-constexpr int64_t kWriterMemory = int64_t{16} << 20;
+constexpr int64_t kDeleteWriterMemory = int64_t{16} << 20;
 
 }  // namespace
 
@@ -68,7 +68,7 @@ RunWriter& KeptDeletes::Writer() {
                                   .total_buckets = model.total_buckets,
                                   .level = rewrite_.level - 1,
                                   .from_compaction = true},
-                         kWriterMemory);
+                         kDeleteWriterMemory);
 }
 
 std::shared_ptr<arrow::RecordBatch> KeptDeletes::Divert(std::shared_ptr<arrow::RecordBatch> rows) {

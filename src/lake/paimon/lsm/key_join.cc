@@ -25,7 +25,7 @@ namespace {
 using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
 
 constexpr int64_t kStretchBytes = int64_t{32} << 20;
-constexpr size_t kMaxMergedRuns = 128;
+constexpr size_t kMaxJoinedRuns = 128;
 // Up to this many keys are tested one by one against a row group's bounds.
 constexpr int64_t kMaxListedKeys = 1024;
 constexpr size_t kFilesOpenAtOnce = 32;
@@ -301,8 +301,8 @@ Masks FindSuperseded(const paimon::DataFiles& data, const Layout& layout, const 
   const std::vector<KeyedFiles> runs = SplitIntoRuns(probes);
   // Runs that are too many to merge at once are targets for the ones after them.
   KeyedFiles searched = targets;
-  for (size_t i = 0; i < runs.size(); i += kMaxMergedRuns) {
-    const auto merged = std::span(runs).subspan(i, std::min(kMaxMergedRuns, runs.size() - i));
+  for (size_t i = 0; i < runs.size(); i += kMaxJoinedRuns) {
+    const auto merged = std::span(runs).subspan(i, std::min(kMaxJoinedRuns, runs.size() - i));
     joiner.Join(merged, searched);
     for (const KeyedFiles& run : merged) searched.append_range(run);
   }

@@ -13,7 +13,7 @@
 namespace lakepact::table {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kLogVersion = 1;
 constexpr std::string_view kFolder = "lakepact/commits";
 
 std::string PropertyOf(const paimon::Snapshot& snapshot, const char* name) {
@@ -54,7 +54,7 @@ std::optional<LoggedCommit> Describe(const paimon::Store& store, const paimon::S
   return commit;
 }
 
-Json ToJson(const std::vector<LoggedFile>& files) {
+Json FilesToJson(const std::vector<LoggedFile>& files) {
   Json json = Json::array();
   for (const LoggedFile& file : files) {
     json.push_back(Json::array(
@@ -76,7 +76,7 @@ std::vector<LoggedFile> FilesFromJson(const Json& json) {
   return files;
 }
 
-Json ToJson(const LoggedCommit& commit) {
+Json FilesToJson(const LoggedCommit& commit) {
   Json json;
   json["id"] = commit.id;
   json["identity"] = commit.identity;
@@ -90,14 +90,14 @@ Json ToJson(const LoggedCommit& commit) {
   Json& buckets = json["buckets"] = Json::array();
   for (const BucketChange& bucket : commit.buckets) {
     Json& stored = buckets.emplace_back();
-    stored["removed"] = ToJson(bucket.removed);
-    stored["added"] = ToJson(bucket.added);
+    stored["removed"] = FilesToJson(bucket.removed);
+    stored["added"] = FilesToJson(bucket.added);
   }
   return json;
 }
 
 std::map<int64_t, LoggedCommit> CommitsFromJson(const Json& json) {
-  paimon::CheckVersion(json, kVersion);
+  paimon::CheckVersion(json, kLogVersion);
   std::map<int64_t, LoggedCommit> commits;
   for (const Json& stored : json.at("commits")) {
     const auto id = stored.at("id").get<int64_t>();
@@ -120,7 +120,7 @@ std::map<int64_t, LoggedCommit> CommitsFromJson(const Json& json) {
 }
 
 // A file is named `FIRST-LAST.json` for the ids of its commits.
-bool Covers(std::string_view name, int64_t id) {
+bool LogCovers(std::string_view name, int64_t id) {
   if (!name.ends_with(".json")) return false;
   const std::vector<std::string_view> ids = Split(name.substr(0, name.find('.')), '-');
   return ids.size() == 2 && ParseInt64(ids[0]).value_or(id + 1) <= id &&
@@ -141,7 +141,7 @@ std::optional<LoggedCommit> CommitLog::FindArchived(int64_t id) {
   if (!names_) names_ = store_.fs().ListNames(folder);
   for (auto name = names_->begin(); !loaded_.contains(id); ++name) {
     if (name == names_->end()) return std::nullopt;
-    if (!Covers(*name, id)) continue;
+    if (!LogCovers(*name, id)) continue;
     const std::string path = io::Join(folder, *name);
     try {
       loaded_ = paimon::ReadJsonFile(store_.fs().Read(path), path, CommitsFromJson);
@@ -157,11 +157,11 @@ std::optional<LoggedCommit> CommitLog::FindArchived(int64_t id) {
 void CommitLog::Archive(std::span<const paimon::Snapshot> snapshots) const {
   std::vector<int64_t> ids;
   Json json;
-  json["version"] = kVersion;
+  json["version"] = kLogVersion;
   Json& commits = json["commits"] = Json::array();
   for (const paimon::Snapshot& snapshot : snapshots) {
     if (const std::optional<LoggedCommit> commit = Describe(store_, snapshot)) {
-      commits.push_back(ToJson(*commit));
+      commits.push_back(FilesToJson(*commit));
       ids.push_back(commit->id);
     }
   }

@@ -15,7 +15,7 @@
 namespace lakepact::table {
 namespace {
 
-Intake FromJson(const Json& json) {
+Intake IntakeFromJson(const Json& json) {
   const Json& table = json.at("table");
   Intake intake{
       .mode = static_cast<Intake::Mode>(json.at("mode").get<int>()),
@@ -37,7 +37,7 @@ Intake FromJson(const Json& json) {
 }
 
 Intake Parse(const std::string& text) {
-  return paimon::ReadJsonFile(text, "the record of a run", FromJson);
+  return paimon::ReadJsonFile(text, "the record of a run", IntakeFromJson);
 }
 
 const std::string* FindProperty(const RunRecord& record, const char* name) {

@@ -14,7 +14,7 @@
 namespace lakepact::table {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kNoteVersion = 1;
 // Every reader of the table parses its newest snapshot.
 constexpr size_t kMaxPropertyBytes = 16 << 10;
 
@@ -22,8 +22,8 @@ std::string NotePath(const paimon::Store& store, std::string_view name) {
   return io::Join(store.root(), fmt::format("lakepact/notes/{}", io::BaseName(name)));
 }
 
-RowNote FromJson(const Json& json) {
-  paimon::CheckVersion(json, kVersion);
+RowNote NoteFromJson(const Json& json) {
+  paimon::CheckVersion(json, kNoteVersion);
   RowNote note;
   json.at("deliveries").get_to(note.deliveries.runs);
   for (const Json& gap : json.value("gaps", Json::array())) {
@@ -43,7 +43,7 @@ RowNote FromJson(const Json& json) {
 
 void AttachNote(const paimon::Store& store, const RowNote& note, paimon::CommitRequest& request) {
   Json json;
-  json["version"] = kVersion;
+  json["version"] = kNoteVersion;
   json["deliveries"] = note.deliveries.runs;
   for (const auto& [file, gaps] : note.deliveries.gaps) {
     for (const auto& [field, rows] : gaps) {
@@ -82,10 +82,10 @@ void AttachDeliveries(const paimon::Store& store, Deliveries deliveries,
 RowNote ReadNote(const paimon::Store& store, const std::string& property) {
   if (property.empty()) return {};
   if (property.starts_with('{')) {
-    return paimon::ReadJsonFile(property, "the note of a commit to " + store.root(), FromJson);
+    return paimon::ReadJsonFile(property, "the note of a commit to " + store.root(), NoteFromJson);
   }
   const std::string path = NotePath(store, property);
-  return paimon::ReadJsonFile(store.fs().Read(path), path, FromJson);
+  return paimon::ReadJsonFile(store.fs().Read(path), path, NoteFromJson);
 }
 
 }  // namespace lakepact::table

@@ -28,7 +28,7 @@ constexpr auto kKeys = std::to_array<std::string_view>(
 
 std::string Key(std::string_view name) { return fmt::format("{}{}", kUserPrefix, name); }
 
-[[noreturn]] void Refuse(const Options& options, const std::string& key, std::string hint) {
+[[noreturn]] void RefuseOption(const Options& options, const std::string& key, std::string hint) {
   throw Error(codes::kUnsupported,
               fmt::format("an Iceberg view with {}={} is not supported", key, options.at(key)),
               std::move(hint));
@@ -53,18 +53,21 @@ void RefuseMissingFeatures(const Options& options, bool exact) {
       "Iceberg readers would not see the rows that Paimon readers do";
   for (const char* key : {"deletion-vectors.merge-on-read", "data-evolution.enabled",
                           "postpone.merge-on-read", "chain-table.enabled"}) {
-    if (paimon::BoolOption(options, key, false)) Refuse(options, key, kOtherRows);
+    if (paimon::BoolOption(options, key, false)) RefuseOption(options, key, kOtherRows);
   }
   for (const char* key : {"scan.fallback-branch", "scan.primary-branch"}) {
-    if (!paimon::FindOption(options, key).value_or("").empty()) Refuse(options, key, kOtherRows);
+    if (!paimon::FindOption(options, key).value_or("").empty())
+      RefuseOption(options, key, kOtherRows);
   }
   if (const std::optional<std::string> key = paimon::FindShredding(options)) {
-    Refuse(options, *key, "the files hold that map in a form that Iceberg readers cannot read");
+    RefuseOption(options, *key,
+                 "the files hold that map in a form that Iceberg readers cannot read");
   }
   if (!exact && paimon::BoolOption(options, "deletion-vectors.enabled", false)) {
-    Refuse(options, "deletion-vectors.enabled",
-           "Java Paimon's publisher would show deleted rows; take the view over with: lakepact "
-           "table publish TABLE --option lakepact.iceberg.freshness=commit");
+    RefuseOption(
+        options, "deletion-vectors.enabled",
+        "Java Paimon's publisher would show deleted rows; take the view over with: lakepact "
+        "table publish TABLE --option lakepact.iceberg.freshness=commit");
   }
 }
 

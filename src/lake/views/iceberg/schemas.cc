@@ -19,7 +19,8 @@ struct Owner {
   int id = 0;
 };
 
-[[noreturn]] void Refuse(const Owner& owner, const paimon::DataType& type, std::string_view fix) {
+[[noreturn]] void RefuseType(const Owner& owner, const paimon::DataType& type,
+                             std::string_view fix) {
   throw Error(codes::kUnsupported,
               fmt::format("column {:?} has the type {}, which Iceberg readers would misread",
                           owner.path, paimon::ToString(type)),
@@ -31,7 +32,7 @@ iceberg::Type ConvertPrimitive(const paimon::DataType& type, const Owner& owner)
   if (paimon::IsBytes(type)) return {TypeId::kBinary};
   if (paimon::IsTimestamp(type)) {
     // Paimon stores the other precisions as milliseconds or as INT96.
-    if (type.precision < 4 || type.precision > 6) Refuse(owner, type, "use precision 6");
+    if (type.precision < 4 || type.precision > 6) RefuseType(owner, type, "use precision 6");
     return {type.root == TypeRoot::kTimestamp ? TypeId::kTimestamp : TypeId::kTimestampTz};
   }
   switch (type.root) {
@@ -52,7 +53,7 @@ iceberg::Type ConvertPrimitive(const paimon::DataType& type, const Owner& owner)
     case TypeRoot::kDate:
       return {TypeId::kDate};
     default:
-      Refuse(owner, type, "store it as text");
+      RefuseType(owner, type, "store it as text");
   }
 }
 

@@ -51,7 +51,7 @@ Batch BatchOf(const arrow::ArrayVector& columns) {
 }
 
 // The numbers from `first`, and their remainders by `modulus`.
-Batch Numbers(int64_t first, int64_t count, int64_t modulus) {
+Batch NumberBatch(int64_t first, int64_t count, int64_t modulus) {
   arrow::Int64Builder numbers;
   arrow::Int64Builder remainders;
   for (int64_t n = first; n < first + count; ++n) {
@@ -93,7 +93,7 @@ class WriterTest : public ::testing::Test {
     return writer.Finish();
   }
 
-  // `files` hold each of `Numbers(0, count, ...)` once, in its partition if there are any.
+  // `files` hold each of `NumberBatch(0, count, ...)` once, in its partition if there are any.
   void ExpectNumbers(const std::vector<WrittenFile>& files, int64_t count) {
     std::vector<int64_t> found;
     for (const WrittenFile& file : files) {
@@ -233,7 +233,7 @@ TEST_F(WriterTest, NeverStoresUnusedDictionaryEntries) {
 }
 
 TEST_F(WriterTest, UsesDictionariesOnlyForValuesThatRepeat) {
-  const auto footer = Footer(WriteAll({Numbers(0, 100'000, 500)}).at(0));
+  const auto footer = Footer(WriteAll({NumberBatch(0, 100'000, 500)}).at(0));
   EXPECT_FALSE(footer->RowGroup(0)->ColumnChunk(0)->has_dictionary_page());
   EXPECT_TRUE(footer->RowGroup(0)->ColumnChunk(1)->has_dictionary_page());
 }
@@ -253,8 +253,8 @@ TEST_F(WriterTest, PartitionsBySeveralColumns) {
 TEST_F(WriterTest, ThreadsShareOneFilePerPartitionWithinTheMemoryLimit) {
   options.partition_columns = {1};
   options.memory_limit = 200'000;
-  PartitionedWriter writer = Start(Numbers(0, 1, 7)->schema());
-  ParallelFor(60, [&](size_t i) { writer.Write(Numbers(i * 1000, 1000, 7)); }, 4);
+  PartitionedWriter writer = Start(NumberBatch(0, 1, 7)->schema());
+  ParallelFor(60, [&](size_t i) { writer.Write(NumberBatch(i * 1000, 1000, 7)); }, 4);
   EXPECT_EQ(FilesOnDisk(), 7);
   const auto files = writer.Finish();
   ASSERT_EQ(files.size(), 7);
@@ -265,7 +265,7 @@ TEST_F(WriterTest, ThreadsShareOneFilePerPartitionWithinTheMemoryLimit) {
 TEST_F(WriterTest, RollsAtTheTargetSize) {
   options.target_file_size = 50'000;
   options.compression = "none";
-  const auto files = WriteAll({Numbers(0, 50'000, 3)});
+  const auto files = WriteAll({NumberBatch(0, 50'000, 3)});
   EXPECT_GT(files.size(), 4);
   for (const WrittenFile& file : files) EXPECT_LT(file.size, 2 * options.target_file_size);
   ExpectNumbers(files, 50'000);
@@ -277,19 +277,19 @@ TEST_F(WriterTest, ClosesFilesEarlyToBoundTheOpenOnes) {
   options.max_open_files = 3;
   const auto descriptors = [] { return LocalFileSystem().ListNames("/dev/fd").size(); };
   const size_t before = descriptors();
-  PartitionedWriter writer = Start(Numbers(0, 1, 20)->schema());
-  ParallelFor(8, [&](size_t i) { writer.Write(Numbers(i * 500, 500, 20)); }, 2);
+  PartitionedWriter writer = Start(NumberBatch(0, 1, 20)->schema());
+  ParallelFor(8, [&](size_t i) { writer.Write(NumberBatch(i * 500, 500, 20)); }, 2);
   EXPECT_LE(descriptors(), before + 3);
   ExpectNumbers(writer.Finish(), 4000);
 }
 
-TEST_F(WriterTest, WritesNoFileForNoRows) { EXPECT_TRUE(WriteAll({Numbers(0, 0, 1)}).empty()); }
+TEST_F(WriterTest, WritesNoFileForNoRows) { EXPECT_TRUE(WriteAll({NumberBatch(0, 0, 1)}).empty()); }
 
 TEST_F(WriterTest, RemovesItsFilesUnlessFinished) {
   options.target_file_size = 10'000;
   {
-    PartitionedWriter writer = Start(Numbers(0, 1, 3)->schema());
-    writer.Write(Numbers(0, 50'000, 3));
+    PartitionedWriter writer = Start(NumberBatch(0, 1, 3)->schema());
+    writer.Write(NumberBatch(0, 50'000, 3));
     EXPECT_GT(FilesOnDisk(), 1);
   }
   EXPECT_EQ(FilesOnDisk(), 0);
@@ -298,14 +298,14 @@ TEST_F(WriterTest, RemovesItsFilesUnlessFinished) {
 TEST_F(WriterTest, ReportsARefusedWriteAsTheFileSystemDoesAndStaysFailed) {
   options.memory_limit = 100'000;
   {
-    PartitionedWriter writer = Start(Numbers(0, 1, 3)->schema());
+    PartitionedWriter writer = Start(NumberBatch(0, 1, 3)->schema());
     rlimit usual{};
     ::getrlimit(RLIMIT_FSIZE, &usual);
     const rlimit small{.rlim_cur = 5000, .rlim_max = usual.rlim_max};
     const auto handler = std::signal(SIGXFSZ, SIG_IGN);
     ::setrlimit(RLIMIT_FSIZE, &small);
     const auto failed =
-        Fails([&] { writer.Write(Numbers(0, 50'000, 3)); }, codes::kIo, "cannot write");
+        Fails([&] { writer.Write(NumberBatch(0, 50'000, 3)); }, codes::kIo, "cannot write");
     ::setrlimit(RLIMIT_FSIZE, &usual);
     std::signal(SIGXFSZ, handler);
     EXPECT_TRUE(failed);
@@ -329,12 +329,12 @@ TEST_F(WriterTest, KnowsEachCompressionByName) {
                                                        {"lz4", LZ4},
                                                        {"none", UNCOMPRESSED}}) {
     options.compression = name;
-    const WrittenFile file = WriteAll({Numbers(0, 100, 3)}).at(0);
+    const WrittenFile file = WriteAll({NumberBatch(0, 100, 3)}).at(0);
     EXPECT_EQ(Footer(file)->RowGroup(0)->ColumnChunk(0)->compression(), codec);
     EXPECT_EQ(Read(file)->num_rows(), 100);
   }
   options.compression = "lzo";
-  EXPECT_TRUE(Fails([&] { WriteAll({Numbers(0, 1, 1)}); }, codes::kUnsupported, "lzo"));
+  EXPECT_TRUE(Fails([&] { WriteAll({NumberBatch(0, 1, 1)}); }, codes::kUnsupported, "lzo"));
 }
 
 }  // namespace

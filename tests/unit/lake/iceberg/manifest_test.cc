@@ -30,7 +30,7 @@ ManifestOptions Options(int version) {
           .sequence_number = version == 1 ? 0 : 8};
 }
 
-DataFile File(std::vector<Datum> partition) {
+DataFile FileIn(std::vector<Datum> partition) {
   return {.file_path = "a",
           .spec_id = 5,
           .partition = std::move(partition),
@@ -52,7 +52,7 @@ INSTANTIATE_TEST_SUITE_P(Version, Manifest, ::testing::Values(1, 2, 3));
 
 TEST_P(Manifest, RoundTripsEveryField) {
   const int version = GetParam();
-  DataFile file = File({Int128{-129}, {}, 1.5, -1});
+  DataFile file = FileIn({Int128{-129}, {}, 1.5, -1});
   file.column_sizes = {{{3, 30}, {1, 10}}};
   file.value_counts.emplace();
   file.nan_value_counts = {{{2, 0}}};
@@ -86,7 +86,7 @@ TEST_P(Manifest, RoundTripsEveryField) {
 }
 
 TEST_F(Manifest, AddedEntriesInherit) {
-  const DataFile file = File({{}, {}, {}, {}});
+  const DataFile file = FileIn({{}, {}, {}, {}});
   ManifestFile manifest =
       Write({{.data_file = file}, {EntryStatus::kDeleted, 77, 2, 2, file}, {.data_file = file}}, 3);
   EXPECT_EQ(manifest.min_sequence_number, 8);
@@ -100,9 +100,9 @@ TEST_F(Manifest, AddedEntriesInherit) {
 }
 
 TEST_F(Manifest, SummarisesPartitionsWithoutNan) {
-  const ManifestFile manifest = Write({{.data_file = File({Int128{128}, {}, 0.0, {}})},
-                                       {.data_file = File({{}, {}, std::nan(""), {}})},
-                                       {.data_file = File({Int128{-1}, {}, -0.0, {}})}},
+  const ManifestFile manifest = Write({{.data_file = FileIn({Int128{128}, {}, 0.0, {}})},
+                                       {.data_file = FileIn({{}, {}, std::nan(""), {}})},
+                                       {.data_file = FileIn({Int128{-1}, {}, -0.0, {}})}},
                                       2);
   EXPECT_THAT(
       manifest.partitions,
@@ -126,8 +126,8 @@ TEST_F(Manifest, RefusesEntriesThatDoNotFit) {
   const auto refuses = [&](const ManifestEntry& entry, std::string_view words) {
     return Fails([&] { Write({entry}, 2); }, codes::kInvalidArgument, words);
   };
-  EXPECT_TRUE(refuses({.data_file = File({})}, "0 values for 4 fields"));
-  EXPECT_TRUE(refuses({.data_file = File({Int128{1} << 100, {}, {}, {}})}, "decimal(20, 2)"));
+  EXPECT_TRUE(refuses({.data_file = FileIn({})}, "0 values for 4 fields"));
+  EXPECT_TRUE(refuses({.data_file = FileIn({Int128{1} << 100, {}, {}, {}})}, "decimal(20, 2)"));
   EXPECT_TRUE(refuses({.status = EntryStatus::kExisting}, "sequence number"));
   EXPECT_TRUE(refuses({.data_file = {.content = FileContent::kEqualityDeletes}}, "share"));
 }
