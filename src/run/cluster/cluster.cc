@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "run/cluster/wire.h"
+#include "support/base/wire.h"
 
 namespace lakepact::distributed {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "run/cluster/wire.h"
 #include "sources/files/part.h"
 #include "sources/files/source.h"
 #include "sources/files/text_options.h"
+#include "support/base/wire.h"
 
 namespace lakepact::distributed {
 

@@ -7,7 +7,7 @@
 
 #include "run/cluster/cluster.h"
 #include "run/cluster/executor.h"
-#include "run/cluster/wire.h"
+#include "support/base/wire.h"
 
 namespace lakepact::distributed {
 

@@ -9,7 +9,7 @@
 #include "lake/paimon/table/binding.h"
 #include "lake/paimon/table/row_note.h"
 #include "run/cluster/ledger.h"
-#include "run/cluster/wire.h"
+#include "support/base/wire.h"
 
 namespace lakepact::distributed {
 

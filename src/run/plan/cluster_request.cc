@@ -4,10 +4,10 @@
 
 #include "contract/variables.h"
 #include "run/cluster/table_order.h"
-#include "run/cluster/wire.h"
 #include "run/plan/table_ref.h"
 #include "run/plan/table_source.h"
 #include "run/plan/with_job.h"
+#include "support/base/wire.h"
 #include "support/io/path.h"
 
 namespace lakepact::distributed {
@@ -53,13 +53,12 @@ std::string ShipRequest(const Document& contract, RunRequest request, bool write
   for (std::string* const warehouse : {&request.warehouse, &check.warehouse}) {
     *warehouse = io::Absolute(Locate({.name = "any", .warehouse = *warehouse}).warehouse);
   }
-  return distributed::Encode(
-      Shipped(io::Absolute(contract.name), contract.text, std::move(request), writes));
+  return Encode(Shipped(io::Absolute(contract.name), contract.text, std::move(request), writes));
 }
 
 void BindShipped(FileSystem& fs, std::string_view request, std::unique_ptr<source::Source> rows,
                  const distributed::Executor::UseJob& use) {
-  auto [name, text, run, writes] = distributed::Decode<Shipped>(request);
+  auto [name, text, run, writes] = Decode<Shipped>(request);
   const CheckRequest check = run.check;
   Diagnostics findings;
   WithJob(

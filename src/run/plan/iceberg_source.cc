@@ -133,7 +133,7 @@ class IcebergSource final : public TableSource {
       described.inputs.push_back(DescribeRows(files().at(i)));
       described.tasks.push_back(distributed::EncodeTask(tasks_.at(Identity(files()[i])), table_));
     }
-    return distributed::Encode(described);
+    return Encode(described);
   }
 
   Opener NewOpener(const std::vector<size_t>& columns) const override {

@@ -137,7 +137,7 @@ class PaimonSource final : public TableSource {
       if (rows.pieces.empty()) place_of(rows.path);
       for (table::Piece& piece : rows.pieces) piece.holder = place_of(holders()[piece.holder].path);
     }
-    return distributed::Encode(described);
+    return Encode(described);
   }
 
   Opener NewOpener(const std::vector<size_t>& columns) const override {

@@ -132,7 +132,7 @@ std::unique_ptr<TableSource> OpenIfTable(FileSystem& fs, const std::string& loca
 }
 
 std::unique_ptr<source::Source> OpenDescribedFiles(FileSystem& fs, std::string_view description) {
-  const auto files = distributed::Decode<distributed::TableFiles>(description);
+  const auto files = Decode<distributed::TableFiles>(description);
   return files.schema.empty() ? OpenIcebergSource(fs, files) : OpenPaimonSource(fs, files);
 }
 

@@ -14,21 +14,23 @@
 
 #include "lakepact/diagnostic.h"
 
-namespace lakepact::distributed {
+namespace lakepact {
 
-/// `Of(value)` ties the members of a struct.
-template <typename T>
-struct Layout;
+namespace distributed {
+/// An argument of this type makes a call look in this namespace, too.
+struct WireTag {};
+}  // namespace distributed
 
-/// Lets a struct cross. It names all the members, so a new one cannot be forgotten.
-#define LAKEPACT_WIRE(Type, ...)    \
-  template <>                       \
-  struct Layout<Type> {             \
-    static auto Of(auto& wired) {   \
-      auto& [__VA_ARGS__] = wired;  \
-      return std::tie(__VA_ARGS__); \
-    }                               \
-  }
+/// Lets a struct cross. It names all the members, so a new one cannot be forgotten. Write it in the
+/// struct's own namespace, or in `distributed` if only a cluster sends the struct.
+#define LAKEPACT_WIRE(Type, ...)                                 \
+  template <typename Wired>                                      \
+    requires std::is_same_v<std::remove_const_t<Wired>, Type>    \
+  auto MembersOf(lakepact::distributed::WireTag, Wired& wired) { \
+    auto& [__VA_ARGS__] = wired;                                 \
+    return std::tie(__VA_ARGS__);                                \
+  }                                                              \
+  static_assert(true)
 
 namespace wire {
 
@@ -61,7 +63,7 @@ void Put(const T& value, std::string& out) {
     Put(value.size(), out);
     for (const auto& item : value) Put(item, out);
   } else if constexpr (!StaysBehind<T>) {
-    Put(Layout<T>::Of(value), out);
+    Put(MembersOf(distributed::WireTag(), value), out);
   }
 }
 
@@ -95,7 +97,7 @@ void Get(T& value, std::string_view& in) {
       }
     }
   } else if constexpr (!StaysBehind<T>) {
-    auto members = Layout<T>::Of(value);
+    auto members = MembersOf(distributed::WireTag(), value);
     Get(members, in);
   }
 }
@@ -118,4 +120,4 @@ T Decode(std::string_view bytes) {
   return value;
 }
 
-}  // namespace lakepact::distributed
+}  // namespace lakepact
