@@ -4,9 +4,10 @@ lakepact_layer(support/base fmt::fmt nlohmann_json::nlohmann_json PkgConfig::utf
                PkgConfig::yaml Threads::Threads ${ICONV_LIBRARY})
 # Only spill files use OpenSSL, so the core does not load it.
 lakepact_layer(support/io support/base OpenSSL::Crypto)
+lakepact_layer(formats support/base)
 lakepact_layer(schemas/iceberg support/base)
 lakepact_layer(schemas/paimon support/base)
-lakepact_layer(contract support/io schemas/iceberg schemas/paimon re2::re2 PkgConfig::pcre2
+lakepact_layer(contract formats support/io schemas/iceberg schemas/paimon re2::re2 PkgConfig::pcre2
                FOLDERS contract/datapackage contract/lakelogic contract/odcs)
 lakepact_layer(contract/export contract)
 lakepact_layer(contract/lint contract)
@@ -38,8 +39,13 @@ lakepact_link(lakepact_support_cloud PRIVATE aws-cpp-sdk-s3 aws-cpp-sdk-core Azu
 lakepact_layer(support/sql support/columnar ${DUCKDB_LIBRARY})
 
 lakepact_layer(formats/avro support/base Snappy::snappy ZLIB::ZLIB PkgConfig::deflate PkgConfig::zstd)
-lakepact_layer(formats/datafile formats/avro support/columnar Parquet::parquet_shared
+lakepact_layer(formats/datafile formats formats/avro support/columnar Parquet::parquet_shared
                roaring::roaring ${ORC_LIBRARY} FOLDERS formats/orc formats/parquet)
+lakepact_layer(formats/input formats support/columnar PkgConfig::archive PkgConfig::xxhash
+               PkgConfig::zstd)
+lakepact_layer(formats/reading formats/input formats/datafile simdjson::simdjson
+               FOLDERS formats/archive formats/arrow formats/avro/source formats/csv formats/json
+                       formats/orc/source formats/parquet/source formats/text formats/typed)
 
 lakepact_layer(lake/iceberg formats/avro support/io schemas/iceberg simdjson::simdjson)
 lakepact_layer(lake/iceberg/expression schemas/iceberg)
@@ -55,7 +61,7 @@ lakepact_layer(lake/scan lake/iceberg/read lake/iceberg/scan lake/paimon/lsm)
 lakepact_layer(lake/paimon/table lake/views/iceberg lake/scan OpenSSL::Crypto)
 lakepact_layer(lake/paimon/upkeep lake/paimon/table)
 
-lakepact_layer(sources/files formats/datafile simdjson::simdjson PkgConfig::xxhash PkgConfig::zstd)
+lakepact_layer(sources/files formats/reading)
 
 lakepact_layer(check/cast contract sources/files lake/paimon/table)
 lakepact_layer(check/dialect contract support/sql)

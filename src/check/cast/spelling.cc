@@ -11,7 +11,7 @@
 #include "contract/reader_options.h"
 #include "contract/spelled_values.h"
 #include "contract/storage_type.h"
-#include "sources/files/text_options.h"
+#include "formats/input/text_options.h"
 #include "support/base/ascii.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"

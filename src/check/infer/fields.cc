@@ -12,15 +12,13 @@
 #include "check/infer/profile.h"
 #include "contract/personal_data.h"
 #include "contract/storage_type.h"
-#include "sources/files/columns.h"
+#include "formats/input/columns.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 
 namespace lakepact::infer {
 namespace {
-
-using source::Format;
 
 constexpr size_t kMaxColumns = 10'000;
 constexpr int kMaxNestedFields = 10'000;
@@ -68,7 +66,7 @@ class TableProfile {
     const source::Input& input = inputs_[batch.input];
     if (input.is_json()) {
       AddRecords(*batch.columns.back());
-    } else if (input.format == Format::kParquet) {
+    } else if (input.is_typed()) {
       for (size_t i = 0; i < width; ++i) {
         if (batch.columns[i]) columns_[i].AddTyped(WithoutNullWords(batch.columns[i]), room_);
       }

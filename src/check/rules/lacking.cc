@@ -2,7 +2,7 @@
 
 #include <arrow/array/array_base.h>
 
-#include "sources/files/columns.h"
+#include "formats/input/columns.h"
 
 namespace lakepact::rules {
 

@@ -8,7 +8,7 @@
 #include "check/transform/raising_rows.h"
 #include "contract/epoch.h"
 #include "contract/storage_type.h"
-#include "sources/files/columns.h"
+#include "formats/input/columns.h"
 #include "support/base/text.h"
 #include "support/sql/batch_query.h"
 

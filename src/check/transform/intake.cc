@@ -9,7 +9,7 @@
 #include "check/cast/exports.h"
 #include "check/cast/input_spelling.h"
 #include "contract/physical_type.h"
-#include "sources/files/columns.h"
+#include "formats/input/columns.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
 #include "support/columnar/leaves.h"
@@ -301,8 +301,7 @@ std::vector<SourceColumn> Survey(source::Source& source, const std::vector<contr
   }
   std::vector<const contract::Field*> declared;
   const std::vector<std::string> names = ColumnNames(source.inputs(), fields, declared);
-  const bool typed =
-      std::ranges::contains(source.inputs(), source::Format::kParquet, &source::Input::format);
+  const bool typed = std::ranges::any_of(source.inputs(), &source::Input::is_typed);
   const size_t first = typed ? 0 : declared.size();
   std::vector<Evidence> evidence(names.size());
   std::vector<std::mutex> mutexes(names.size());

@@ -14,9 +14,10 @@
 namespace lakepact::datafile {
 namespace {
 
-std::unique_ptr<FormatReader> Open(FileSystem& fs, const std::string& path, Format format) {
-  if (format == Format::kOrc) return OpenOrc(path, fs.Open(path));
-  if (format == Format::kAvro) return OpenAvro(path, fs.Open(path));
+std::unique_ptr<FormatReader> Open(FileSystem& fs, const std::string& path,
+                                   formats::Format format) {
+  if (format == formats::Format::kOrc) return OpenOrc(path, fs.Open(path));
+  if (format == formats::Format::kAvro) return OpenAvro(path, fs.Open(path));
   return OpenParquet(path, fs.Open(path));
 }
 
@@ -72,7 +73,7 @@ void Batch::Drop(const columnar::Rows& indexes) {
 }
 
 struct Reader::State {
-  State(FileSystem& fs, const std::string& path, Format format, ReadOptions read_options)
+  State(FileSystem& fs, const std::string& path, formats::Format format, ReadOptions read_options)
       : options(std::move(read_options)),
         file(Open(fs, path, format)),
         projection(path, *file, options) {
@@ -148,7 +149,7 @@ class Reader::Stream final : public BatchStream {
   int64_t rows_left_ = 0;
 };
 
-Reader::Reader(FileSystem& fs, const std::string& path, Format format, ReadOptions options)
+Reader::Reader(FileSystem& fs, const std::string& path, formats::Format format, ReadOptions options)
     : state_(std::make_shared<State>(fs, path, format, std::move(options))) {}
 
 size_t Reader::group_count() const { return state_->groups.size(); }

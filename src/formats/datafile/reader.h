@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/format.h"
 #include "lakepact/datum.h"
 #include "lakepact/file_system.h"
 #include "lakepact/predicate.h"
@@ -25,8 +26,6 @@ namespace lakepact::datafile {
 
 /// Positions of rows in one file, from 0.
 using RowMask = roaring::Roaring64Map;
-
-enum class Format { kParquet, kOrc, kAvro };
 
 /// Gives an id to the file's field that has one of `names`.
 struct FieldName {
@@ -89,8 +88,8 @@ class BatchStream {
 /// Thread-safe, so each thread can read a group of its own. Copies and streams share the open file.
 class Reader {
  public:
-  /// Reads the footer, which it finds by the file's real size.
-  Reader(FileSystem& fs, const std::string& path, Format format, ReadOptions options);
+  /// Reads the footer, which it finds by the file's real size. `format` is Parquet, ORC or Avro.
+  Reader(FileSystem& fs, const std::string& path, formats::Format format, ReadOptions options);
 
   /// The groups that are left to read after the range and the filter.
   size_t group_count() const;

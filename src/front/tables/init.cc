@@ -9,10 +9,10 @@
 #include "check/infer/fields.h"
 #include "contract/reader.h"
 #include "contract/storage_type.h"
+#include "formats/input/columns.h"
 #include "run/plan/input_choice.h"
 #include "run/plan/inputs.h"
 #include "run/plan/table_source.h"
-#include "sources/files/columns.h"
 #include "support/base/text.h"
 #include "support/base/yaml.h"
 #include "support/columnar/select.h"
@@ -51,10 +51,6 @@ bool IsValueOf(contract::Field field, std::string_view text) {
   return cast::Caster(field, unused).Cast(columnar::TextArray({text})).failed.empty();
 }
 
-bool IsDelimited(const source::Input& input) {
-  return input.format == source::Format::kCsv || input.format == source::Format::kTsv;
-}
-
 // Whether the name of a column is also among its first values, twice or more. A header line that
 // comes again further down does not count.
 bool NamesItsOwnValue(source::Source& source, int index) {
@@ -76,7 +72,7 @@ bool NamesItsOwnValue(source::Source& source, int index) {
 // A header has words above its numbers and dates, unless it has a column for each of several years.
 bool StartsWithData(source::Source& source, int index, const std::vector<contract::Field>& fields) {
   const source::Input input = source.inputs()[index];
-  if (!IsDelimited(input)) return false;
+  if (!input.is_delimited()) return false;
   std::vector<std::string_view> values;
   size_t words = 0;
   for (const contract::Field& field : fields) {
@@ -99,7 +95,7 @@ bool HasTwinsBesideANumber(const source::Input& input) {
   const auto repeats = [&](const std::string& name) {
     return !Trim(name).empty() && !seen.insert(AsciiLower(Trim(name))).second;
   };
-  return IsDelimited(input) && std::ranges::any_of(input.columns, IsDecimalNumber) &&
+  return input.is_delimited() && std::ranges::any_of(input.columns, IsDecimalNumber) &&
          std::ranges::any_of(input.columns, repeats);
 }
 

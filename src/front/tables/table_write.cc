@@ -10,6 +10,7 @@
 #include "contract/load.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
+#include "formats/input/columns.h"
 #include "front/contracts/assets.h"
 #include "front/tables/plain_intake.h"
 #include "front/tables/real_condition.h"
@@ -31,7 +32,6 @@
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
 #include "schemas/paimon/column_list.h"
-#include "sources/files/columns.h"
 #include "sources/files/declared_types.h"
 #include "support/base/text.h"
 

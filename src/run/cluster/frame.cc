@@ -7,8 +7,8 @@
 #include <atomic>
 #include <utility>
 
-#include "sources/files/columns.h"
-#include "sources/files/cursor.h"
+#include "formats/input/columns.h"
+#include "sources/files/input_scan.h"
 #include "support/base/scramble.h"
 #include "support/columnar/ipc.h"
 #include "support/columnar/select.h"

@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "formats/input/fingerprint.h"
 #include "lake/paimon/table/pending.h"
-#include "sources/files/fingerprint.h"
 #include "support/base/ids.h"
 #include "support/base/parallel.h"
 #include "support/io/cleanup.h"

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "sources/files/part.h"
+#include "formats/input/part.h"
+#include "formats/input/text_options.h"
 #include "sources/files/source.h"
-#include "sources/files/text_options.h"
 #include "support/base/wire.h"
 
 namespace lakepact::distributed {

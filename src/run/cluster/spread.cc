@@ -5,9 +5,9 @@
 #include <ranges>
 #include <utility>
 
+#include "formats/input/fingerprint.h"
 #include "run/cluster/frame.h"
 #include "run/cluster/share_source.h"
-#include "sources/files/fingerprint.h"
 
 namespace lakepact::distributed {
 namespace {

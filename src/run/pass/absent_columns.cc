@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "formats/input/columns.h"
 #include "run/pass/output_rows.h"
-#include "sources/files/columns.h"
 
 namespace lakepact::pipeline {
 

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "contract/personal_data.h"
+#include "formats/input/columns.h"
 #include "run/pass/schema_policy.h"
 #include "run/pass/shifted_values.h"
-#include "sources/files/columns.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
 #include "support/base/yaml.h"
@@ -41,10 +41,6 @@ Diagnostic Absent(const contract::Field& field, const Files& files,
                            .hint = std::move(hint)});
 }
 
-bool IsDelimited(const source::Input& input) {
-  return input.format == source::Format::kCsv || input.format == source::Format::kTsv;
-}
-
 Diagnostic Unknown(std::string message) {
   return {.code = codes::kUnknownColumn,
           .severity = Severity::kWarning,
@@ -73,7 +69,7 @@ Diagnostic Unnamed(const Files& files) {
 // A value of the first row may happen to be a column's name, so a few matches prove no header.
 bool MayNameValues(const source::Input& input, const std::vector<contract::Field>& fields) {
   if (std::ranges::any_of(input.columns, MentionsPersonalData)) return true;
-  if (!IsDelimited(input)) return false;
+  if (!input.is_delimited()) return false;
   const auto matches = std::ranges::count_if(fields, [&](const contract::Field& field) {
     return source::FindColumn(input.columns, field.stored_name()).has_value();
   });
@@ -103,7 +99,7 @@ void CompareColumns(const std::vector<contract::Field>& fields,
       foreign.push_back(input.path);
       continue;
     }
-    if (IsDelimited(input) && !lacking.empty() &&
+    if (input.is_delimited() && !lacking.empty() &&
         std::ranges::any_of(input.columns, contract::LooksPersonal)) {
       headless.push_back(input.path);
       continue;
@@ -148,7 +144,7 @@ source::Input Pooled(const std::vector<source::Input>& inputs) {
   return {.path = Name(files),
           .columns = {columns.begin(), columns.end()},
           .columns_known = true,
-          .format = source::Format::kJson};
+          .format = formats::Format::kJson};
 }
 
 }  // namespace lakepact::pipeline

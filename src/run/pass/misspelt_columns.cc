@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "formats/input/columns.h"
 #include "run/pass/columns.h"
-#include "sources/files/columns.h"
 #include "sources/files/misspelling.h"
 #include "support/base/origin.h"
 

@@ -7,11 +7,11 @@
 #include <ranges>
 #include <utility>
 
+#include "formats/input/name_order.h"
 #include "lake/paimon/table/partition_spec.h"
 #include "run/pass/load.h"
 #include "run/pass/overwrite_record.h"
 #include "run/pass/report_words.h"
-#include "sources/files/name_order.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
 

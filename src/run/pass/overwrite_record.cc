@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "formats/input/fingerprint.h"
 #include "lake/paimon/binary_row.h"
 #include "lake/paimon/table/intake.h"
 #include "schemas/paimon/json_file.h"
-#include "sources/files/fingerprint.h"
 
 namespace lakepact::pipeline {
 namespace {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "formats/input/columns.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "run/pass/absent_columns.h"
 #include "run/pass/columns.h"
@@ -13,7 +14,6 @@
 #include "run/pass/job.h"
 #include "run/pass/load.h"
 #include "run/pass/output_rows.h"
-#include "sources/files/columns.h"
 #include "support/columnar/status.h"
 
 namespace lakepact::pipeline {

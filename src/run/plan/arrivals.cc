@@ -9,11 +9,11 @@
 #include <span>
 
 #include "contract/odcs/odcs.h"
+#include "formats/input/name_order.h"
 #include "lake/paimon/lsm/clock.h"
 #include "lake/paimon/table/key_plan.h"
 #include "run/plan/delivery_places.h"
 #include "run/plan/strategy.h"
-#include "sources/files/name_order.h"
 
 namespace lakepact::app {
 namespace {

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <variant>
 
-#include "sources/files/columns.h"
+#include "formats/input/columns.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {

@@ -4,10 +4,10 @@
 #include <ranges>
 #include <utility>
 
+#include "formats/input/fingerprint.h"
 #include "lake/iceberg/read/task_scanner.h"
 #include "lakepact/iceberg/scan.h"
 #include "run/plan/table_formats.h"
-#include "sources/files/fingerprint.h"
 #include "sources/files/table_folders.h"
 #include "support/io/path.h"
 

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "formats/input/fingerprint.h"
 #include "run/plan/deleted_rows.h"
 #include "run/plan/inputs.h"
 #include "run/plan/intake_parts.h"
@@ -19,7 +20,6 @@
 #include "run/plan/unfinished_files.h"
 #include "sources/files/chosen_rows.h"
 #include "sources/files/files.h"
-#include "sources/files/fingerprint.h"
 #include "sources/files/standard_input.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"

@@ -5,12 +5,12 @@
 #include "check/cast/input_spelling.h"
 #include "contract/odcs/odcs.h"
 #include "contract/reader_options.h"
+#include "formats/reading/detection.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/refusal.h"
 #include "run/plan/table_source.h"
 #include "run/plan/text_source.h"
 #include "run/plan/variables.h"
-#include "sources/files/format.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -120,7 +120,7 @@ std::optional<InputChoice> ChooseLocations(const contract::Contract& contract,
 
 void RefuseSourceSettings(const contract::Asset& asset, const CheckRequest& check,
                           Diagnostics& findings) {
-  if (!check.source_format.empty() && !source::FormatNamed(check.source_format)) {
+  if (!check.source_format.empty() && !formats::FormatNamed(check.source_format)) {
     throw Error(codes::kInvalidArgument,
                 fmt::format("\"{}\" is not a format of files", check.source_format),
                 "the formats are csv, tsv, json, jsonl and parquet");
@@ -155,7 +155,7 @@ contract::Asset Described(contract::Asset asset, const InputChoice& choice, Diag
 
 std::optional<InputChoice> ChoosePlace(const Place& place, std::string_view contract_file,
                                        Diagnostics& findings) {
-  const bool is_files = source::FormatNamed(place.format).has_value();
+  const bool is_files = formats::FormatNamed(place.format).has_value();
   if (place.table.empty() && !is_files && !IsOneOf(place.format, " paimon iceberg")) {
     Refuse(findings, place.origin, fmt::format("the source format \"{}\"", place.format),
            kPassSource);

@@ -1,14 +1,14 @@
 #include "run/plan/inputs.h"
 
+#include "formats/input/columns.h"
+#include "formats/input/folder_columns.h"
 #include "run/plan/input_choice.h"
 #include "run/plan/refusal.h"
 #include "run/plan/table_source.h"
 #include "run/plan/text_options.h"
 #include "run/plan/text_source.h"
 #include "sources/files/arrow_stream.h"
-#include "sources/files/columns.h"
 #include "sources/files/files.h"
-#include "sources/files/folder_columns.h"
 
 namespace lakepact::app {
 namespace {

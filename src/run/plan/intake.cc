@@ -5,6 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "formats/input/fingerprint.h"
+#include "formats/input/folder_columns.h"
 #include "lake/paimon/table/runs.h"
 #include "lake/views/iceberg/publish.h"
 #include "run/plan/arrivals.h"
@@ -19,8 +21,6 @@
 #include "run/plan/table_owner.h"
 #include "run/plan/table_source.h"
 #include "sinks/target/file_store.h"
-#include "sources/files/fingerprint.h"
-#include "sources/files/folder_columns.h"
 #include "sources/files/standard_input.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"

@@ -10,13 +10,13 @@
 #include <variant>
 
 #include "check/transform/change_column.h"
+#include "formats/input/columns.h"
 #include "lake/paimon/table/commit_log.h"
 #include "run/plan/carried_columns.h"
 #include "run/plan/increment_refusal.h"
 #include "run/plan/key_diff.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_reading.h"
-#include "sources/files/columns.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {

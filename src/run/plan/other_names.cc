@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <set>
 
+#include "formats/input/fingerprint.h"
+#include "formats/input/folder_columns.h"
 #include "run/plan/intake_parts.h"
-#include "sources/files/fingerprint.h"
-#include "sources/files/folder_columns.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
 
@@ -15,7 +15,7 @@ namespace {
 
 std::string_view PlainName(std::string_view path) {
   const std::string_view name = io::BaseName(path);
-  return name.substr(0, source::WithoutCompression(AsciiLower(name)).size());
+  return name.substr(0, formats::WithoutCompression(AsciiLower(name)).size());
 }
 
 bool IsPacked(std::string_view path) { return PlainName(path) != io::BaseName(path); }

@@ -8,10 +8,10 @@
 #include <set>
 #include <string>
 
+#include "formats/input/fingerprint.h"
 #include "run/pass/load.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
-#include "sources/files/fingerprint.h"
 
 namespace lakepact::app {
 namespace {

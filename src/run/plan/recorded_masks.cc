@@ -59,13 +59,13 @@ class FileOwners {
 
   StoredMasks MasksOf(const source::Input& input) {
     const std::string parent(io::Parent(input.location));
-    if (input.format == source::Format::kParquet && io::BaseName(parent).starts_with("bucket-")) {
+    if (input.is_typed() && io::BaseName(parent).starts_with("bucket-")) {
       const auto [entry, is_new] = buckets_.try_emplace(parent);
       if (is_new) entry->second = MasksBehindFile(fs_, input.location);
       return entry->second;
     }
     const bool may_be_target =
-        (input.format == source::Format::kParquet || input.format == source::Format::kCsv) &&
+        (input.format == formats::Format::kParquet || input.format == formats::Format::kCsv) &&
         input.location.starts_with('/');
     if (!may_be_target) return {};
     const Folder& folder = Look(parent);

@@ -13,6 +13,7 @@
 #include "contract/relative_path.h"
 #include "contract/storage_type.h"
 #include "contract/variables.h"
+#include "formats/input/columns.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/secrets.h"
 #include "lake/scan/table_scan.h"
@@ -25,7 +26,6 @@
 #include "run/plan/recorded_masks.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_ref.h"
-#include "sources/files/columns.h"
 
 namespace lakepact::app {
 namespace {

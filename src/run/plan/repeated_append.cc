@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "formats/input/fingerprint.h"
 #include "lake/paimon/table/runs.h"
 #include "run/plan/inputs.h"
 #include "run/plan/other_names.h"
@@ -18,7 +19,6 @@
 #include "sinks/target/file_store.h"
 #include "sources/files/chosen_rows.h"
 #include "sources/files/files.h"
-#include "sources/files/fingerprint.h"
 #include "sources/files/standard_input.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"

@@ -6,10 +6,10 @@
 #include <set>
 #include <tuple>
 
+#include "formats/input/fingerprint.h"
 #include "lake/paimon/table/runs.h"
 #include "run/pass/report_json.h"
 #include "run/plan/text_source.h"
-#include "sources/files/fingerprint.h"
 
 namespace lakepact::app {
 namespace {
@@ -27,10 +27,6 @@ struct Counts {
 
   friend bool operator==(const Counts&, const Counts&) = default;
 };
-
-bool IsDelimited(const source::Input& input) {
-  return input.format == source::Format::kCsv || input.format == source::Format::kTsv;
-}
 
 bool SplitAlike(const TextFlags& a, const TextFlags& b) {
   return std::tie(a.delimiter, a.quote, a.keep_empty_rows) ==
@@ -106,7 +102,8 @@ class RecordCheck {
         DescribedForReplay(context_.asset, {.format = choice_.format, .text = flags}, unsaid);
     try {
       const auto file = OpenAsDeclared(context_.fs, asset, {path}, choice_.memory_limit, unsaid);
-      if (!file || !std::ranges::all_of(file->inputs(), IsDelimited)) return std::nullopt;
+      if (!file || !std::ranges::all_of(file->inputs(), &source::Input::is_delimited))
+        return std::nullopt;
       const auto scan = file->StartScan({});
       const auto reader = scan->NewReader();
       Counts counts;
@@ -174,7 +171,7 @@ void RequireSameRecords(IntakeContext& context, const InputChoice& choice,
   std::set<const PastIntake*> uncounted = FirstReaders(context.history);
   for (const source::Input& input : source.inputs()) {
     const auto found = runs.find(due.at(LocationOf(input)).file->location);
-    if (!IsDelimited(input) || found == runs.end()) continue;
+    if (!input.is_delimited() || found == runs.end()) continue;
     for (const PastIntake* const run : found->second) {
       if (!check.SplitsAsBefore(input.path, *run)) return;
       if (uncounted.erase(run) > 0 && !check.HasRowsOf(*run)) return;

@@ -1,11 +1,11 @@
 #include "run/plan/shaping.h"
 
 #include "check/transform/links.h"
+#include "formats/text/encoding.h"
 #include "run/plan/inputs.h"
 #include "run/plan/recorded_masks.h"
 #include "run/plan/refusal.h"
 #include "run/plan/variables.h"
-#include "sources/files/encoding.h"
 
 namespace lakepact::app {
 namespace {

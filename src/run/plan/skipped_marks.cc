@@ -16,8 +16,6 @@ bool HoldsNumbers(const contract::Field& field) {
   return cast::IsNumber(field.type.kind) || std::ranges::any_of(field.type.children, HoldsNumbers);
 }
 
-bool IsParquet(const source::Input& input) { return input.format == source::Format::kParquet; }
-
 }  // namespace
 
 void FindDecimalCommas(IntakeContext& context, source::Source& source) {
@@ -28,7 +26,7 @@ void FindDecimalCommas(IntakeContext& context, source::Source& source) {
   cast::InheritSpellings(asset);
   std::erase_if(asset.fields, [](const contract::Field& field) { return !HoldsNumbers(field); });
   if (!asset.text_format.decimal_char.empty() || asset.fields.empty() ||
-      std::ranges::all_of(source.inputs(), IsParquet)) {
+      std::ranges::all_of(source.inputs(), &source::Input::is_typed)) {
     return;
   }
   const cast::TypedSource numbers(source, asset.fields, context.run.check.cancelled,

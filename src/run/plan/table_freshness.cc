@@ -98,7 +98,7 @@ class RecentRows final : public source::Source {
 
   scan::TableScan table_;
   std::optional<int64_t> since_ms_;
-  std::vector<source::Input> inputs_ = {{.format = source::Format::kParquet}};
+  std::vector<source::Input> inputs_ = {source::Input()};
 };
 
 // The field with no rule, and as a table spells it.

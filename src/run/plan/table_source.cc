@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/input/columns.h"
+#include "formats/input/fingerprint.h"
 #include "run/plan/table_formats.h"
 #include "run/plan/table_reading.h"
 #include "run/plan/table_ref.h"
-#include "sources/files/columns.h"
-#include "sources/files/fingerprint.h"
 #include "sources/files/table_folders.h"
 #include "support/io/path.h"
 
@@ -75,7 +75,6 @@ void TableSource::SetFiles(TableFiles files) {
                        .size = size,
                        .columns = columns,
                        .columns_known = true,
-                       .format = source::Format::kParquet,
                        .location = io::Absolute(path)});
   };
   for (const TableFile& file : files_) {

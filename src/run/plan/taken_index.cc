@@ -6,10 +6,10 @@
 #include <string>
 #include <unordered_set>
 
+#include "formats/format.h"
+#include "formats/input/fingerprint.h"
 #include "lake/paimon/table/runs.h"
 #include "run/plan/intake_parts.h"
-#include "sources/files/fingerprint.h"
-#include "sources/files/format.h"
 #include "support/base/text.h"
 #include "support/io/cleanup.h"
 #include "support/io/path.h"
@@ -32,7 +32,7 @@ struct Index {
 // It holds the file's name alone, since the file may grow, be compressed, or be reached through a
 // link to its folder.
 std::string IndexKeyOf(std::string_view location) {
-  return source::DigestText(source::WithoutCompression(AsciiLower(io::BaseName(location))))
+  return source::DigestText(formats::WithoutCompression(AsciiLower(io::BaseName(location))))
       .substr(0, kKeySize);
 }
 

@@ -13,7 +13,7 @@
 #include "contract/reader_options.h"
 #include "contract/spelled_values.h"
 #include "contract/storage_type.h"
-#include "sources/files/encoding.h"
+#include "formats/text/encoding.h"
 #include "support/base/json.h"
 #include "support/base/text.h"
 

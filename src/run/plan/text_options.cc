@@ -11,7 +11,7 @@
 #include "contract/reader.h"
 #include "contract/server_system.h"
 #include "contract/storage_type.h"
-#include "sources/files/encoding.h"
+#include "formats/text/encoding.h"
 
 namespace lakepact::app {
 namespace {

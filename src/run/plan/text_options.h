@@ -1,8 +1,8 @@
 #pragma once
 
 #include "contract/model.h"
+#include "formats/input/text_options.h"
 #include "lakepact/diagnostic.h"
-#include "sources/files/text_options.h"
 
 namespace lakepact::app {
 

@@ -5,9 +5,9 @@
 
 #include "contract/reader.h"
 #include "contract/relative_path.h"
+#include "formats/input/columns.h"
 #include "run/pass/columns.h"
 #include "run/plan/text_options.h"
-#include "sources/files/columns.h"
 #include "sources/files/files.h"
 #include "sources/files/text_memory.h"
 #include "support/base/node_writer.h"
@@ -63,11 +63,12 @@ std::unique_ptr<source::Source> OpenInline(const TextFormat& format, const std::
   const Node& data = format.data.node;
   options.encoding = "utf-8";
   if (!data.is_scalar()) {
-    return source::OpenText(name, WriteJson(data), source::Format::kJson, std::move(options));
+    return source::OpenText(name, WriteJson(data), formats::Format::kJson, std::move(options));
   }
-  const auto kind = source::FormatNamed(format.format).value_or(source::Format::kCsv);
-  if (kind == source::Format::kParquet) {
-    throw Error(codes::kUnsupported, "inline data cannot be Parquet", "name a file with path");
+  const auto kind = formats::FormatNamed(format.format).value_or(formats::Format::kCsv);
+  if (!Takes(kind, formats::Option::kEncoding)) {
+    throw Error(codes::kUnsupported, fmt::format("inline data cannot be {}", InfoOf(kind).title),
+                "name a file with path");
   }
   return source::OpenText(name, data.text(), kind, std::move(options));
 }
@@ -83,7 +84,7 @@ std::vector<std::string> DeclaredFiles(const Asset& asset, std::string_view cont
   };
   const bool is_inline = format.data.node.has_value();
   if ((is_inline ? format.data.node.is_scalar() : !format.paths.empty()) &&
-      !format.format.empty() && !source::FormatNamed(format.format)) {
+      !format.format.empty() && !formats::FormatNamed(format.format)) {
     refuse("format", codes::kUnsupported,
            fmt::format("the format \"{}\" is not supported", format.format));
   }
@@ -103,7 +104,7 @@ std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const Asset& asse
                                                const std::vector<std::string>& locations,
                                                int64_t memory_limit, Diagnostics& findings) {
   const TextFormat& format = asset.text_format;
-  source::ReadOptions options{.fallback = source::FormatNamed(format.format),
+  source::ReadOptions options{.fallback = formats::FormatNamed(format.format),
                               .text = TextOptionsFor(asset, findings)};
   options.text.memory_limit = memory_limit;
   if (findings.has_errors()) return nullptr;

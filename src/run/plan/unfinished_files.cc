@@ -2,9 +2,9 @@
 
 #include <chrono>
 
+#include "formats/input/companion_files.h"
+#include "formats/reading/record_ends.h"
 #include "run/plan/text_options.h"
-#include "sources/files/companion_files.h"
-#include "sources/files/record_ends.h"
 #include "sources/files/standard_input.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
@@ -34,7 +34,7 @@ FileProgress::FileProgress(FileSystem& fs, const contract::Asset& asset, const I
   // Opening the files says all this again.
   Diagnostics unsaid;
   const contract::Asset declared = Described(asset, choice, unsaid);
-  options_ = {.fallback = source::FormatNamed(declared.text_format.format),
+  options_ = {.fallback = formats::FormatNamed(declared.text_format.format),
               .text = TextOptionsFor(declared, unsaid)};
   options_.text.notify = nullptr;
 }
@@ -56,7 +56,7 @@ bool FileProgress::LooksUnfinished(const source::FoundFile& file) const {
   if (!file.named && source::HasTemporaryName(file.path)) return true;
   const source::OpenFile opened{file.path, fs_.Open(file.path)};
   if (opened.file->size() != file.size) return true;
-  const std::optional<source::Format> format = source::FormatOf(opened, file, options_);
+  const std::optional<formats::Format> format = source::FormatOf(opened, file, options_);
   return format && source::FindEnding(opened, *format, options_.text) != source::Ending::kWhole;
 }
 
@@ -67,7 +67,7 @@ bool FileProgress::HasGrown(const source::FoundFile& file, const table::TakenFil
 std::optional<int64_t> FileProgress::CountEarlierRows(const source::FoundFile& file,
                                                       const table::TakenFile& taken) const {
   const source::OpenFile opened = OpenAsTaken(fs_, file, taken);
-  const std::optional<source::Format> format = source::FormatOf(opened, file, options_);
+  const std::optional<formats::Format> format = source::FormatOf(opened, file, options_);
   if (!format) return std::nullopt;
   return source::CountEarlierRecords(opened, *format, options_.text, taken.size, taken.digest);
 }

@@ -140,7 +140,7 @@ void ReadParquet(const std::string& path, const Fields& fields, const ColumnCons
   for (const paimon::DataField& field : fields) {
     wanted.push_back(arrow::field(field.name, paimon::ToArrowType(field.type)));
   }
-  const auto stream = datafile::Reader(LocalFileSystem(), path, datafile::Format::kParquet,
+  const auto stream = datafile::Reader(LocalFileSystem(), path, formats::Format::kParquet,
                                        {.schema = arrow::schema(wanted)})
                           .ReadAll();
   while (const std::optional<datafile::Batch> batch = stream->Next()) {

@@ -10,9 +10,9 @@
 #include <atomic>
 
 #include "formats/datafile/format_reader.h"
-#include "sources/files/columns.h"
-#include "sources/files/cursor.h"
-#include "sources/files/fingerprint.h"
+#include "formats/input/columns.h"
+#include "formats/input/fingerprint.h"
+#include "sources/files/input_scan.h"
 #include "support/columnar/arrays.h"
 #include "support/columnar/status.h"
 #include "support/columnar/views.h"
@@ -83,7 +83,6 @@ class StreamSource final : public Source {
     inputs_.push_back({.path = kName,
                        .columns = reader->schema()->field_names(),
                        .columns_known = true,
-                       .format = Format::kParquet,
                        .location = "arrow:stream"});
     RequireDistinctColumns(inputs_.front().columns, kName);
     int64_t next_row = 1;

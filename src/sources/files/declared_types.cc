@@ -5,12 +5,12 @@
 #include <atomic>
 #include <utility>
 
+#include "formats/input/byte_stream.h"
+#include "formats/input/columns.h"
+#include "formats/input/folder_columns.h"
 #include "formats/parquet/input.h"
-#include "sources/files/byte_stream.h"
-#include "sources/files/columns.h"
-#include "sources/files/cursor.h"
 #include "sources/files/file_source.h"
-#include "sources/files/folder_columns.h"
+#include "sources/files/input_scan.h"
 #include "support/columnar/uuids.h"
 #include "support/columnar/views.h"
 
@@ -71,7 +71,9 @@ class Footers final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> DeclaredTypes(FileSystem& fs, Source& files) {
-  const auto is_parquet = [](const Input& input) { return input.format == Format::kParquet; };
+  const auto is_parquet = [](const Input& input) {
+    return input.format == formats::Format::kParquet;
+  };
   // A table's data files may have other columns than the table.
   if (dynamic_cast<const FileSource*>(&files) == nullptr) return nullptr;
   if (!std::ranges::all_of(files.inputs(), is_parquet)) return nullptr;

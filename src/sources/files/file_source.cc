@@ -5,11 +5,12 @@
 #include <optional>
 #include <utility>
 
-#include "sources/files/csv.h"
-#include "sources/files/fingerprint.h"
-#include "sources/files/folder_columns.h"
-#include "sources/files/json.h"
-#include "sources/files/parquet.h"
+#include "formats/csv/csv.h"
+#include "formats/input/fingerprint.h"
+#include "formats/input/folder_columns.h"
+#include "formats/json/json.h"
+#include "formats/parquet/source/parquet.h"
+#include "sources/files/input_scan.h"
 #include "sources/files/standard_input.h"
 #include "support/base/parallel.h"
 
@@ -78,7 +79,7 @@ std::string FileSource::Fingerprint() {
 
 std::vector<Part> FileSource::Split(size_t index, int64_t size) {
   const Input& input = inputs_.at(index);
-  if (input.format == Format::kParquet) return SplitParquet(Reopen(fs_, input), size);
+  if (input.format == formats::Format::kParquet) return SplitParquet(Reopen(fs_, input), size);
   TextOptions text = text_;
   text.block_size = std::min<size_t>(text.block_size, size);
   return SplitText(*OpenCursor(index, {}, text), input.size, size);
@@ -89,15 +90,15 @@ std::unique_ptr<Cursor> FileSource::OpenCursor(size_t index, const std::vector<s
   Input& input = inputs_[index];
   const Part& part = parts_[index];
   const OpenFile source = Reopen(fs_, input);
-  switch (input.format) {
-    case Format::kCsv:
-    case Format::kTsv:
-      return OpenCsv(source, SeparatorOf(input.format), text, wanted, part);
-    case Format::kJson:
+  switch (*input.format) {
+    case formats::Format::kCsv:
+    case formats::Format::kTsv:
+      return OpenCsv(source, SeparatorOf(*input.format), text, wanted, part);
+    case formats::Format::kJson:
       return OpenJson(source, JsonLayout::kDocument, wanted, input, text, part);
-    case Format::kJsonLines:
+    case formats::Format::kJsonLines:
       return OpenJson(source, JsonLayout::kLines, wanted, input, text, part);
-    case Format::kParquet:
+    default:
       return OpenParquet(source, wanted, part);
   }
   std::unreachable();

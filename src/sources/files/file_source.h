@@ -4,17 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "formats/input/byte_stream.h"
+#include "formats/input/cursor.h"
+#include "formats/input/part.h"
+#include "formats/input/text_options.h"
 #include "lakepact/file_system.h"
-#include "sources/files/byte_stream.h"
-#include "sources/files/cursor.h"
-#include "sources/files/part.h"
 #include "sources/files/source.h"
-#include "sources/files/text_options.h"
 
 namespace lakepact::source {
-
-/// The separator to try first.
-constexpr char SeparatorOf(Format format) { return format == Format::kTsv ? '\t' : ','; }
 
 /// Throws Error with kIo if the file no longer has the size that `input` notes.
 OpenFile Reopen(FileSystem& fs, const Input& input);

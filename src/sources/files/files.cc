@@ -4,14 +4,14 @@
 #include <optional>
 #include <utility>
 
-#include "sources/files/companion_files.h"
-#include "sources/files/csv.h"
+#include "formats/csv/csv.h"
+#include "formats/input/companion_files.h"
+#include "formats/input/folder_columns.h"
+#include "formats/parquet/source/parquet.h"
+#include "formats/reading/detection.h"
+#include "formats/reading/record_ends.h"
 #include "sources/files/file_source.h"
-#include "sources/files/folder_columns.h"
-#include "sources/files/format.h"
 #include "sources/files/locations.h"
-#include "sources/files/parquet.h"
-#include "sources/files/record_ends.h"
 #include "sources/files/standard_input.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"
@@ -21,11 +21,11 @@ namespace {
 
 struct Inspected {
   Input input;
-  std::optional<Format> format;
+  std::optional<formats::Format> format;
 };
 
 // A producer that dies looks like the end of its data.
-void RequireWholePipe(const OpenFile& source, Format format, const TextOptions& options) {
+void RequireWholePipe(const OpenFile& source, formats::Format format, const TextOptions& options) {
   const Ending ending = FindEnding(source, format, options);
   if (ending == Ending::kEmpty) {
     throw Error(codes::kCorrupt, "standard input is empty",
@@ -51,10 +51,10 @@ Inspected Inspect(FileSystem& fs, const FoundFile& found, const ReadOptions& opt
     if (!file.format) file.format = SniffText(source);
     RequireWholePipe(source, *file.format, options.text);
   }
-  if (file.format == Format::kParquet) {
+  if (file.format == formats::Format::kParquet) {
     file.input.columns = ReadParquetColumns(source);
     file.input.columns_known = true;
-  } else if (file.format == Format::kCsv || file.format == Format::kTsv) {
+  } else if (file.format == formats::Format::kCsv || file.format == formats::Format::kTsv) {
     file.input.columns = ReadCsvColumns(source, SeparatorOf(*file.format), options.text);
     file.input.columns_known = !file.input.columns.empty();
   }
@@ -110,9 +110,9 @@ std::unique_ptr<Source> Open(FileSystem& fs, const std::vector<std::string>& loc
 
 }  // namespace
 
-std::optional<Format> FormatOf(const OpenFile& source, const FoundFile& found,
-                               const ReadOptions& options) {
-  const std::optional<Format> format = DetectFormat(source);
+std::optional<formats::Format> FormatOf(const OpenFile& source, const FoundFile& found,
+                                        const ReadOptions& options) {
+  const std::optional<formats::Format> format = DetectFormat(source);
   return !format && found.named ? options.fallback : format;
 }
 

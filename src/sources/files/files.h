@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "formats/csv/csv.h"
+#include "formats/reading/detection.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
-#include "sources/files/csv.h"
-#include "sources/files/format.h"
 #include "sources/files/locations.h"
 #include "sources/files/source.h"
 
@@ -15,13 +15,13 @@ namespace lakepact::source {
 
 struct ReadOptions {
   /// For a file that a location names, if neither its extension nor its content tells.
-  std::optional<Format> fallback;
+  std::optional<formats::Format> fallback;
   TextOptions text;
 };
 
 /// The format in which the file would be read. Throws as `DetectFormat` does.
-std::optional<Format> FormatOf(const OpenFile& source, const FoundFile& found,
-                               const ReadOptions& options);
+std::optional<formats::Format> FormatOf(const OpenFile& source, const FoundFile& found,
+                                        const ReadOptions& options);
 
 /// Opens CSV, TSV, JSON, JSON Lines and Parquet files, plain, gzip or zstd, and reads their
 /// headers. Each location is a file, a folder, a glob or `-`. `fs` must outlive the source.

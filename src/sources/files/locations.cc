@@ -11,8 +11,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "formats/input/name_order.h"
 #include "lakepact/diagnostic.h"
-#include "sources/files/name_order.h"
 #include "sources/files/standard_input.h"
 #include "sources/files/table_folders.h"
 #include "support/base/text.h"

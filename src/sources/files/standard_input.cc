@@ -9,8 +9,8 @@
 #include <system_error>
 #include <vector>
 
+#include "formats/input/fingerprint.h"
 #include "lakepact/diagnostic.h"
-#include "sources/files/fingerprint.h"
 #include "support/base/text.h"
 #include "support/io/spool.h"
 
@@ -54,21 +54,22 @@ const SpooledInput& StandardInput() {
   return kInput;
 }
 
-Format SniffText(const OpenFile& source) {
+formats::Format SniffText(const OpenFile& source) {
   std::string head = ReadBytes(*OpenContent(source), 1 << 20);
   // What is left is the same in every encoding, with or without a byte order mark.
   std::erase_if(head, [](unsigned char c) { return c == 0 || c >= 0x80; });
   const std::string_view text = Trim(head);
   if (text.starts_with('[')) {
     const std::string_view rest = Trim(text.substr(1));
-    return rest.starts_with('{') || rest.starts_with(']') ? Format::kJson : Format::kCsv;
+    return rest.starts_with('{') || rest.starts_with(']') ? formats::Format::kJson
+                                                          : formats::Format::kCsv;
   }
-  if (!text.starts_with('{')) return Format::kCsv;
+  if (!text.starts_with('{')) return formats::Format::kCsv;
   // A record that is spread over lines indents its members.
   const size_t end = text.find('\n');
   const bool one_a_line = end == text.npos || Trim(text.substr(0, end)).ends_with('}') ||
                           text.substr(end).starts_with("\n{");
-  return one_a_line ? Format::kJsonLines : Format::kJson;
+  return one_a_line ? formats::Format::kJsonLines : formats::Format::kJson;
 }
 
 }  // namespace lakepact::source

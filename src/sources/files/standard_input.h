@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "sources/files/byte_stream.h"
+#include "formats/input/byte_stream.h"
 #include "sources/files/source.h"
 
 namespace lakepact::source {
@@ -27,6 +27,6 @@ struct SpooledInput {
 const SpooledInput& StandardInput();
 
 /// JSON or JSON Lines if the text starts like that, and otherwise CSV.
-Format SniffText(const OpenFile& source);
+formats::Format SniffText(const OpenFile& source);
 
 }  // namespace lakepact::source

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "sources/files/csv.h"
-#include "sources/files/fingerprint.h"
-#include "sources/files/json.h"
+#include "formats/csv/csv.h"
+#include "formats/input/fingerprint.h"
+#include "formats/json/json.h"
+#include "sources/files/input_scan.h"
 #include "support/io/path.h"
 
 namespace lakepact::source {
@@ -26,7 +27,7 @@ class MemoryFile final : public InputFile {
 
 class MemorySource final : public Source {
  public:
-  MemorySource(OpenFile file, Format format, TextOptions options)
+  MemorySource(OpenFile file, formats::Format format, TextOptions options)
       : file_(std::move(file)), options_(std::move(options)) {
     Input& input = inputs_.emplace_back(Input{.path = file_.path,
                                               .size = file_.file->size(),
@@ -44,7 +45,7 @@ class MemorySource final : public Source {
       Input& input = inputs_.front();
       if (!input.is_json()) return OpenCsv(file_, separator(), options_, wanted);
       const auto layout =
-          input.format == Format::kJson ? JsonLayout::kDocument : JsonLayout::kLines;
+          input.format == formats::Format::kJson ? JsonLayout::kDocument : JsonLayout::kLines;
       return OpenJson(file_, layout, wanted, input, options_);
     });
   }
@@ -52,7 +53,7 @@ class MemorySource final : public Source {
   std::string Fingerprint() override { return CombineDigests({inputs_.front().digest}); }
 
  private:
-  char separator() const { return inputs_.front().format == Format::kTsv ? '\t' : ','; }
+  char separator() const { return inputs_.front().format == formats::Format::kTsv ? '\t' : ','; }
 
   OpenFile file_;
   TextOptions options_;
@@ -61,7 +62,7 @@ class MemorySource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> OpenText(std::string name, std::string text, Format format,
+std::unique_ptr<Source> OpenText(std::string name, std::string text, formats::Format format,
                                  TextOptions options) {
   OpenFile file{std::move(name), std::make_shared<MemoryFile>(std::move(text))};
   return std::make_unique<MemorySource>(std::move(file), format, std::move(options));

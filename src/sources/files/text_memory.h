@@ -3,13 +3,13 @@
 #include <memory>
 #include <string>
 
+#include "formats/input/text_options.h"
 #include "sources/files/source.h"
-#include "sources/files/text_options.h"
 
 namespace lakepact::source {
 
 /// A text file that lies in memory, in any format but Parquet. Messages call it `name`.
-std::unique_ptr<Source> OpenText(std::string name, std::string text, Format format,
+std::unique_ptr<Source> OpenText(std::string name, std::string text, formats::Format format,
                                  TextOptions options);
 
 }  // namespace lakepact::source

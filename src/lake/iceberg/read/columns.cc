@@ -117,18 +117,18 @@ void AddDefaults(const Field& field, std::map<int, Datum>& defaults) {
   for (const Field& child : field.type.fields) AddDefaults(child, defaults);
 }
 
-datafile::Format RowFormat(const DataFile& file) {
+formats::Format RowFormat(const DataFile& file) {
   if (file.key_metadata && !file.key_metadata->empty()) {
     throw Error(codes::kUnsupported,
                 fmt::format("{} is encrypted, which is not supported", file.file_path));
   }
   switch (file.file_format) {
     case FileFormat::kParquet:
-      return datafile::Format::kParquet;
+      return formats::Format::kParquet;
     case FileFormat::kOrc:
-      return datafile::Format::kOrc;
+      return formats::Format::kOrc;
     case FileFormat::kAvro:
-      return datafile::Format::kAvro;
+      return formats::Format::kAvro;
     default:
       throw Error(codes::kCorrupt, fmt::format("{} should hold rows, but its format is {}",
                                                file.file_path, ToString(file.file_format)));

@@ -24,7 +24,7 @@ std::vector<datafile::FieldName> ToFieldNames(const std::vector<MappedField>& ma
 void AddDefaults(const Field& field, std::map<int, Datum>& defaults);
 
 /// Throws Error with kUnsupported if `file` is encrypted, or kCorrupt if its format holds no rows.
-datafile::Format RowFormat(const DataFile& file);
+formats::Format RowFormat(const DataFile& file);
 
 /// One field, to be read apart from any projection.
 class LoneField {

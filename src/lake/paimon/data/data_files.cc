@@ -20,11 +20,11 @@ namespace {
 
 using datafile::FieldName;
 
-datafile::Format FormatOf(std::string_view file_name) {
+formats::Format FormatOf(std::string_view file_name) {
   const std::string extension = AsciiLower(file_name.substr(file_name.rfind('.') + 1));
-  if (extension == "parquet") return datafile::Format::kParquet;
-  if (extension == "orc") return datafile::Format::kOrc;
-  if (extension == "avro") return datafile::Format::kAvro;
+  if (extension == "parquet") return formats::Format::kParquet;
+  if (extension == "orc") return formats::Format::kOrc;
+  if (extension == "avro") return formats::Format::kAvro;
   throw Error(
       codes::kUnsupported,
       fmt::format("cannot read {}: the file format {} is not supported", file_name, extension),
@@ -167,7 +167,7 @@ ValueRange StatsRange(const ColumnStats& stats, const DataFileMeta& file, const 
     range.may_have_value = range.may_have_nan = *stats.null_count != file.row_count;
   }
   // ORC's bounds, which Java copies, can lack the digits below a millisecond.
-  if (IsTimestamp(from) && FormatOf(file.file_name) == datafile::Format::kOrc) return range;
+  if (IsTimestamp(from) && FormatOf(file.file_name) == formats::Format::kOrc) return range;
   range.lower = ConvertBound(stats.min, from, to);
   range.upper = ConvertBound(stats.max, from, to);
   return range;

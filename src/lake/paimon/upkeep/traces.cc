@@ -102,7 +102,7 @@ bool Traces::InStrayFile(const std::string& path) {
     }
     if (!folder.starts_with("bucket-")) return folder == "statistics";
     if (path.ends_with(".crc")) return false;
-    const auto batches = datafile::Reader(fs, path, datafile::Format::kParquet,
+    const auto batches = datafile::Reader(fs, path, formats::Format::kParquet,
                                           {.schema = paimon::ToFileSchema(Fields())})
                              .ReadAll();
     while (const std::optional<datafile::Batch> batch = batches->Next()) {

@@ -100,7 +100,7 @@ std::string EncodePuffin(const iceberg::DataFile& file, std::string_view blob) {
 }
 
 RowMask ReadPositions(FileSystem& fs, const std::string& path) {
-  const datafile::Reader reader(fs, path, datafile::Format::kParquet,
+  const datafile::Reader reader(fs, path, formats::Format::kParquet,
                                 {.schema = arrow::schema({Column("pos", arrow::int64(), kPosId)})});
   RowMask mask;
   const auto batches = reader.ReadAll();

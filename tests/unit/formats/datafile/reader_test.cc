@@ -63,9 +63,9 @@ std::string Orc(const TablePtr& table, int64_t stripe_bytes = 1) {
 }
 
 // The column `n` counts from 0, beside a text column of `width` bytes a row.
-std::string Counting(Format format, int rows, int width = 1) {
+std::string Counting(formats::Format format, int rows, int width = 1) {
   const std::string text(width, 'x');
-  if (format == Format::kAvro) {
+  if (format == formats::Format::kAvro) {
     avro::ContainerWriter writer(
         R"({"type": "record", "name": "r", "fields": [{"name": "n", "type": "long", "field-id": 1},
             {"name": "t", "type": "string", "field-id": 2}]})",
@@ -81,7 +81,7 @@ std::string Counting(Format format, int rows, int width = 1) {
   for (int n = 0; n < rows; ++n) json += "[" + std::to_string(n) + ", \"" + text + "\"],";
   json.back() = ']';
   const auto table = TableOf({F(1, "n", arrow::int64()), F(2, "t", arrow::utf8())}, json);
-  return format == Format::kOrc ? Orc(table) : Parquet(table);
+  return format == formats::Format::kOrc ? Orc(table) : Parquet(table);
 }
 
 Numbers Iota(int64_t begin, int64_t end) {
@@ -123,7 +123,7 @@ class ReaderTest : public ::testing::Test {
   }
 
   testing::MemoryFileSystem fs;
-  Format format = Format::kParquet;
+  formats::Format format = formats::Format::kParquet;
 };
 
 TEST_F(ReaderTest, ProjectsByIdAtEveryDepth) {
@@ -136,9 +136,9 @@ TEST_F(ReaderTest, ProjectsByIdAtEveryDepth) {
                                   [null, null, null, null]])");
   const auto new_point = arrow::struct_({F(10, "x", arrow::utf8()), F(3, "was_x", arrow::int64())});
   const auto new_pair = arrow::struct_({F(9, "v", arrow::float64())});
-  for (const Format each : {Format::kParquet, Format::kOrc}) {
+  for (const formats::Format each : {formats::Format::kParquet, formats::Format::kOrc}) {
     format = each;
-    Store(format == Format::kOrc ? Orc(stored) : Parquet(stored));
+    Store(format == formats::Format::kOrc ? Orc(stored) : Parquet(stored));
     ExpectRows({F(7, "m", arrow::map(arrow::utf8(), new_pair)), F(12, "a", arrow::int32()),
                 F(5, "s", arrow::struct_({F(11, "z", arrow::int32())})),
                 F(2, "l", arrow::list(new_point))},
@@ -192,14 +192,14 @@ TEST_F(ReaderTest, Int96KeepsFarYearsOrNanoseconds) {
 }
 
 TEST_F(ReaderTest, OrcRefusesATimestampThatTheAdapterCannotHold) {
-  format = Format::kOrc;
+  format = formats::Format::kOrc;
   const arrow::FieldVector fields = {F(1, "t", arrow::timestamp(TimeUnit::MICRO))};
   Store(Orc(TableOf(fields, R"([["9999-12-31"]])")));
   EXPECT_TRUE(Fails([&] { Open(fields).ReadAll()->Next(); }, codes::kUnsupported, "1678"));
 }
 
 TEST_F(ReaderTest, ALargeStripeComesInSeveralBatches) {
-  format = Format::kOrc;
+  format = formats::Format::kOrc;
   const Numbers numbers = Iota(0, 2 * kBatchRows + 1);
   const arrow::ArrayVector columns = {
       std::make_shared<arrow::Int64Array>(numbers.size(), arrow::Buffer::Wrap(numbers))};
@@ -234,7 +234,7 @@ TEST_F(ReaderTest, KeepsDictionariesOnRequest) {
   }
 }
 
-class FormatTest : public ReaderTest, public ::testing::WithParamInterface<Format> {
+class FormatTest : public ReaderTest, public ::testing::WithParamInterface<formats::Format> {
  protected:
   void SetUp() override { format = GetParam(); }
 };
@@ -275,8 +275,8 @@ TEST_P(FormatTest, DamageIsAnErrorThatNamesTheFile) {
                                      F(4, "m", arrow::map(arrow::utf8(), arrow::int32()))};
   const auto table = TableOf(fields, R"([[1, "a", [["1.50"], null], [["k", 1], ["j", null]]],
                                          [2, "a", null, null], [null, "bc", [], []]])");
-  std::string whole = format == Format::kOrc ? Orc(table) : Parquet(table);
-  if (format == Format::kAvro) whole = Counting(format, 20);
+  std::string whole = format == formats::Format::kOrc ? Orc(table) : Parquet(table);
+  if (format == formats::Format::kAvro) whole = Counting(format, 20);
   const auto fails = [&](const std::string& bytes) {
     Store(bytes);
     try {
@@ -295,11 +295,12 @@ TEST_P(FormatTest, DamageIsAnErrorThatNamesTheFile) {
       fails(std::string(whole).replace(i, 1, 1, byte));
   }
   // An Avro header alone is a valid file.
-  EXPECT_EQ(accepted_cuts, format == Format::kAvro ? 1 : 0);
+  EXPECT_EQ(accepted_cuts, format == formats::Format::kAvro ? 1 : 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(All, FormatTest,
-                         ::testing::Values(Format::kParquet, Format::kOrc, Format::kAvro));
+                         ::testing::Values(formats::Format::kParquet, formats::Format::kOrc,
+                                           formats::Format::kAvro));
 
 TEST_F(ReaderTest, DroppingTwiceKeepsPositions) {
   Store(Counting(format, 8));

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "fixture.h"
-#include "sources/files/columns.h"
-#include "sources/files/encoding.h"
+#include "formats/input/columns.h"
+#include "formats/text/encoding.h"
 
 namespace lakepact::source {
 namespace {

@@ -1,0 +1,68 @@
+#pragma once
+
+// The formats of files. Help, completion, detection and refusals all come from this one table.
+// It links nothing of the engine; reading/adapters.cc says which adapter reads each format.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lakepact::formats {
+
+enum class Format { kCsv, kTsv, kJson, kJsonLines, kParquet, kOrc, kAvro, kArrow };
+
+/// How a format's values reach the casts.
+enum class Values {
+  /// As text, in the columns that a header names.
+  kText,
+  /// As text, in records that each name their own columns.
+  kJson,
+  /// In the types that the file declares.
+  kTyped,
+};
+
+/// A group of reader settings that only some formats have a use for.
+enum class Option { kEncoding, kDelimiter, kHeader, kSheet };
+
+struct FormatInfo {
+  Format format;
+  /// As a flag or a contract spells it.
+  std::string_view name;
+  /// As a sentence spells it.
+  std::string_view title;
+  /// In lower case, without their dots, and separated by spaces. Each also serves as a name.
+  std::string_view extensions;
+  Values values;
+  std::span<const Option> options;
+  /// A writer can add records to a finished file without changing the bytes that it has.
+  bool can_grow = false;
+};
+
+std::span<const FormatInfo> AllFormats();
+const FormatInfo& InfoOf(Format format);
+bool Takes(Format format, Option option);
+
+/// The name of each format.
+std::vector<std::string_view> FormatNames();
+
+/// The format with this name or extension, given in lower case.
+std::optional<Format> FormatNamed(std::string_view name);
+
+/// The format that the extension names, in any case and before an ending such as `.gz`.
+std::optional<Format> FormatOfPath(std::string_view path);
+
+/// `name`, which is in lower case, without an ending such as `.gz`.
+std::string_view WithoutCompression(std::string_view name);
+
+/// Whether the extension is that of a zip or tar archive, in any case.
+bool IsNamedLikeArchive(std::string_view path);
+
+/// Whether this extension, in lower case, is that of a format, a compression or an archive.
+bool IsDataExtension(std::string_view extension);
+
+/// Tells a user which names the files of a source may have.
+std::string DescribeExtensions();
+
+}  // namespace lakepact::formats

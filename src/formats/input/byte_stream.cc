@@ -1,0 +1,75 @@
+#include "formats/input/byte_stream.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "formats/input/decompression.h"
+#include "lakepact/diagnostic.h"
+#include "support/io/spool.h"
+
+namespace lakepact::source {
+namespace {
+
+std::string MagicOf(const InputFile& file) {
+  std::string magic(4, '\0');
+  magic.resize(file.ReadAt(0, magic));
+  return magic;
+}
+
+class StoredBytes final : public ByteStream {
+ public:
+  explicit StoredBytes(const OpenFile& source) : StoredBytes(source, 0, source.file->size()) {}
+  StoredBytes(OpenFile source, int64_t begin, int64_t end)
+      : source_(std::move(source)), position_(begin), end_(end) {}
+
+  size_t Read(std::span<char> out) override {
+    out = out.first(std::min<size_t>(out.size(), end_ - position_));
+    if (source_.file->ReadAt(position_, out) != out.size()) {
+      throw Error(codes::kIo, fmt::format("{} shrank while it was being read", source_.path));
+    }
+    position_ += out.size();
+    return out.size();
+  }
+
+  double progress() const override {
+    return static_cast<double>(position_) / std::max<int64_t>(source_.file->size(), 1);
+  }
+
+  std::optional<int64_t> position() const override { return position_; }
+
+ private:
+  OpenFile source_;
+  int64_t position_;
+  int64_t end_;
+};
+
+}  // namespace
+
+std::unique_ptr<ByteStream> OpenContent(const OpenFile& source) {
+  auto stored = std::make_unique<StoredBytes>(source);
+  const std::string magic = MagicOf(*source.file);
+  if (!IsCompressed(magic)) return stored;
+  return Decompress(std::move(stored), magic, source.path);
+}
+
+std::unique_ptr<ByteStream> OpenRange(const OpenFile& source, int64_t begin, int64_t end) {
+  return std::make_unique<StoredBytes>(source, begin, end);
+}
+
+std::shared_ptr<const InputFile> Seekable(const OpenFile& source) {
+  if (!IsCompressed(MagicOf(*source.file))) return source.file;
+  const auto copy = std::make_shared<io::Spool>();
+  const auto content = OpenContent(source);
+  for (std::string bytes; !(bytes = ReadBytes(*content, 1 << 20)).empty();) copy->Append(bytes);
+  return copy;
+}
+
+std::string ReadBytes(ByteStream& stream, size_t size) {
+  std::string bytes(size, '\0');
+  bytes.resize(stream.Read(bytes));
+  return bytes;
+}
+
+}  // namespace lakepact::source

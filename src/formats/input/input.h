@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/format.h"
+
+namespace lakepact::source {
+
+/// One file of a source.
+struct Input {
+  std::string path;
+  /// Its size in bytes, as stored.
+  int64_t size = 0;
+  /// Its own column names. A format without a header, such as JSON, has them only after a scan.
+  std::vector<std::string> columns;
+  /// False while `columns` is unknown, and for an input with neither a header nor a record.
+  bool columns_known = false;
+  /// The rows of a table or a stream have none, and are typed.
+  std::optional<formats::Format> format;
+  /// Names it from any working directory, as the quarantine's `_source` does.
+  std::string location;
+  /// Of its bytes, once `Source::Fingerprint` has been called. A table's files have none.
+  std::string digest;
+  /// It is a table's file or an archive, and some of its rows came without some of the columns.
+  bool has_gaps = false;
+
+  formats::Values values() const {
+    return format ? InfoOf(*format).values : formats::Values::kTyped;
+  }
+  bool is_typed() const { return values() == formats::Values::kTyped; }
+  bool is_json() const { return values() == formats::Values::kJson; }
+  bool is_delimited() const { return format && Takes(*format, formats::Option::kDelimiter); }
+  /// Its batches may have `Batch::lacking` rows.
+  bool records_may_lack() const { return has_gaps || is_json(); }
+};
+
+}  // namespace lakepact::source
