@@ -5,8 +5,9 @@ lakepact_layer(support/base fmt::fmt nlohmann_json::nlohmann_json PkgConfig::utf
 # Only spill files use OpenSSL, so the core does not load it.
 lakepact_layer(support/io support/base OpenSSL::Crypto)
 lakepact_layer(formats support/base)
+lakepact_layer(schemas/table support/base)
 lakepact_layer(schemas/iceberg support/base)
-lakepact_layer(schemas/paimon support/base)
+lakepact_layer(schemas/paimon schemas/table)
 lakepact_layer(contract formats support/io schemas/iceberg schemas/paimon re2::re2 PkgConfig::pcre2
                FOLDERS contract/datapackage contract/lakelogic contract/odcs)
 lakepact_layer(contract/export contract)
@@ -37,6 +38,8 @@ lakepact_layer(support/cloud support/columnar)
 lakepact_link(lakepact_support_cloud PRIVATE aws-cpp-sdk-s3 aws-cpp-sdk-core Azure::azure-identity
               Azure::azure-storage-blobs)
 lakepact_layer(support/sql support/columnar ${DUCKDB_LIBRARY})
+lakepact_layer(support/secrets support/base OpenSSL::Crypto)
+lakepact_layer(schemas/arrow schemas/table support/columnar)
 
 lakepact_layer(formats/avro support/base Snappy::snappy ZLIB::ZLIB PkgConfig::deflate PkgConfig::zstd)
 lakepact_layer(formats/datafile formats formats/avro support/columnar Parquet::parquet_shared
@@ -47,31 +50,33 @@ lakepact_layer(formats/reading formats/input formats/datafile simdjson::simdjson
                FOLDERS formats/archive formats/arrow formats/avro/source formats/csv formats/json
                        formats/orc/source formats/parquet/source formats/text formats/typed)
 
+lakepact_layer(lake/write schemas/table)
 lakepact_layer(lake/iceberg formats/avro support/io schemas/iceberg simdjson::simdjson)
 lakepact_layer(lake/iceberg/expression schemas/iceberg)
 lakepact_layer(lake/iceberg/scan lake/iceberg lake/iceberg/expression)
 lakepact_layer(lake/iceberg/read lake/iceberg formats/datafile)
 lakepact_layer(lake/paimon formats/avro support/io schemas/paimon)
-lakepact_layer(lake/paimon/data formats/datafile lake/paimon)
+lakepact_layer(lake/paimon/data formats/datafile lake/paimon schemas/arrow)
 lakepact_layer(lake/paimon/lsm lake/paimon/data)
 lakepact_layer(lake/catalogs support/cloud lake/iceberg schemas/paimon CURL::libcurl
                PkgConfig::thrift pugixml::pugixml)
 lakepact_layer(lake/views/iceberg lake/catalogs lake/iceberg/read lake/paimon/lsm)
 lakepact_layer(lake/scan lake/iceberg/read lake/iceberg/scan lake/paimon/lsm)
-lakepact_layer(lake/paimon/table lake/views/iceberg lake/scan OpenSSL::Crypto)
+lakepact_layer(lake/paimon/table lake/views/iceberg lake/scan lake/write support/secrets)
 lakepact_layer(lake/paimon/upkeep lake/paimon/table)
 
 lakepact_layer(sources/files formats/reading)
 
-lakepact_layer(check/cast contract sources/files lake/paimon/table)
+lakepact_layer(check/cast contract sources/files schemas/arrow)
 lakepact_layer(check/dialect contract support/sql)
 lakepact_layer(check/rules check/cast check/dialect contract/lint roaring::roaring)
 lakepact_layer(check/transform check/cast support/sql)
+lakepact_layer(check/masking check/transform support/secrets)
 lakepact_layer(check/infer check/rules)
 
-lakepact_layer(sinks/target check/cast)
+lakepact_layer(sinks/target check/cast lake/paimon/table)
 
-lakepact_layer(run/pass sinks/target check/rules check/transform)
+lakepact_layer(run/pass sinks/target check/rules check/masking)
 lakepact_layer(run/cluster run/pass)
 lakepact_layer(run/plan front/contracts run/cluster lake/paimon/upkeep)
 

@@ -5,6 +5,7 @@
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
 #include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 
 namespace lakepact::contract {
 
@@ -13,7 +14,7 @@ namespace lakepact::contract {
 void CompleteShape(Field& field, Diagnostics& findings);
 
 /// Whether the field goes on with an existing column of type `stored` that cannot follow its own.
-bool KeepsColumn(const Field& field, const paimon::DataType& stored);
+bool KeepsColumn(const Field& field, const DataType& stored);
 
 /// An object, array or map with no declared shape. It is stored as JSON text.
 bool IsShapeless(const Type& type);
@@ -22,7 +23,7 @@ bool IsShapeless(const Type& type);
 bool IsTemporal(const Type& type);
 
 /// How a completed field is stored, so that Paimon and Iceberg readers agree on its values.
-paimon::DataField ToStoredField(const Field& field);
+DataField ToStoredField(const Field& field);
 
 /// What a child adds to its parent's name: `.name`, `[]`, `.key` or `.value`.
 std::string ChildSuffix(const Type& type, int child);

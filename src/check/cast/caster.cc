@@ -10,7 +10,7 @@
 #include "check/cast/properties.h"
 #include "check/cast/spelling.h"
 #include "contract/storage_type.h"
-#include "lake/paimon/data/arrow_types.h"
+#include "schemas/arrow/types.h"
 #include "sources/files/misspelling.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
@@ -125,7 +125,7 @@ Rows RowsWithRepeats(const std::vector<int32_t>& offsets, const ArrayPtr& items)
 }
 
 Caster::Caster(const contract::Field& field, Diagnostics& findings)
-    : field_(field), stored_type_(paimon::ToArrowType(ToStoredField(field).type)) {
+    : field_(field), stored_type_(ToArrowType(ToStoredField(field).type)) {
   for (const contract::Field& child : field.type.children) children_.emplace_back(child, findings);
   if (children_.empty() && !IsShapeless(field.type)) scalar_.emplace(field, stored_type_, findings);
 }

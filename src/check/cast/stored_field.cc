@@ -4,9 +4,8 @@ namespace lakepact::cast {
 namespace {
 
 using contract::TypeKind;
-using paimon::TypeRoot;
 
-contract::Type CastType(const paimon::DataType& type) {
+contract::Type CastType(const DataType& type) {
   const auto integer = [](int bits) {
     return contract::Type{.kind = TypeKind::kInteger, .bits = bits};
   };
@@ -41,19 +40,19 @@ contract::Type CastType(const paimon::DataType& type) {
     case TypeRoot::kRow:
       return {.kind = TypeKind::kObject};
     default:
-      return {.kind = paimon::IsBytes(type) ? TypeKind::kBinary : TypeKind::kString};
+      return {.kind = IsBytes(type) ? TypeKind::kBinary : TypeKind::kString};
   }
 }
 
 }  // namespace
 
-contract::Field CastField(const paimon::DataField& stored) {
-  const paimon::DataType& type = stored.type;
+contract::Field CastField(const DataField& stored) {
+  const DataType& type = stored.type;
   contract::Field field{.name = stored.name, .type = CastType(type), .nullable = type.nullable};
-  if ((paimon::IsText(type) || paimon::IsBytes(type)) && type.length < paimon::kMaxLength) {
+  if ((IsText(type) || IsBytes(type)) && type.length < kMaxLength) {
     field.constraints.max_length = type.length;
   }
-  for (const paimon::DataField& child : type.children) {
+  for (const DataField& child : type.children) {
     field.type.children.push_back(CastField(child));
   }
   if (type.root == TypeRoot::kMultiset) {

@@ -8,6 +8,7 @@
 
 #include "check/cast/caster.h"
 #include "sources/files/source.h"
+#include "support/base/row_position.h"
 
 namespace lakepact::cast {
 
@@ -19,7 +20,7 @@ struct Batch {
 
   int64_t rows() const { return origin.rows; }
   /// Names the first row among those of all the inputs; the others follow it.
-  int64_t first_position() const { return (int64_t{origin.input} << 40) + origin.first_row; }
+  int64_t first_position() const { return (int64_t{origin.input} << kRowBits) + origin.first_row; }
 };
 
 /// Names a field at any depth.

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "lake/paimon/table/text_order.h"
+#include "schemas/table/text_order.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"

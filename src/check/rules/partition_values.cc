@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "check/rules/constraints.h"
-#include "lake/paimon/partition_text.h"
+#include "schemas/table/partitions.h"
 #include "support/columnar/select.h"
 
 namespace lakepact::rules {
@@ -16,12 +16,12 @@ constexpr Int128 kLastDay = 2'932'896;  // 9999-12-31
 constexpr Int128 kMicrosPerDay = 86'400'000'000;
 
 ValueCheck TooLong(const std::string& column) {
-  const size_t taken = paimon::EscapePathName(column).size() + 1;
+  const size_t taken = EscapePathName(column).size() + 1;
   return [taken](const cast::Column& cast) {
     return columnar::SelectBytes(*cast.values, [&](std::string_view text) {
       // Escaping at most triples the length.
       return taken + 3 * text.size() > kMaxFolderBytes &&
-             taken + paimon::EscapePathName(text).size() > kMaxFolderBytes;
+             taken + EscapePathName(text).size() > kMaxFolderBytes;
     });
   };
 }

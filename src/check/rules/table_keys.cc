@@ -13,7 +13,7 @@
 #include "check/rules/lacking.h"
 #include "check/rules/row_tables.h"
 #include "check/rules/sql_rules.h"
-#include "lake/paimon/table/table.h"
+#include "support/base/row_position.h"
 #include "support/sql/batch_query.h"
 
 namespace lakepact::rules {
@@ -70,7 +70,7 @@ class Turns {
   };
 
   bool IsTaken(int64_t position, const Claim& claim) {
-    if (std::exchange(input_, position >> table::kRowBits) != position >> table::kRowBits) {
+    if (std::exchange(input_, position >> kRowBits) != position >> kRowBits) {
       for (Taken& taken : taken_) {
         taken.before.Add(taken.now);
         taken.now.Clear();
@@ -224,7 +224,7 @@ class TableKeys::Search {
       const std::string keys = fmt::format(
           "SELECT min(p) AS first_p, {0} FROM {1} WHERE {2} GROUP BY {0} "
           "HAVING min(p) >> {3} <> max(p) >> {3}",
-          sides.key(), Input(sides), sides.has_key(), table::kRowBits);
+          sides.key(), Input(sides), sides.has_key(), kRowBits);
       if (!Finds(keys)) continue;
       shared.push_back(fmt::format("SELECT p, {}::BIGINT, first_p FROM {} JOIN ({}) USING ({})", i,
                                    Input(sides), keys, sides.key()));

@@ -6,12 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "check/masking/cipher.h"
 #include "front/tables/mask_salt.h"
 #include "lake/paimon/table/intake.h"
-#include "lake/paimon/table/secrets.h"
-#include "run/pass/cipher.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "run/pass/target_masks.h"
 #include "support/io/path.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 namespace {

@@ -11,12 +11,13 @@
 #include <utility>
 
 #include "check/cast/stored_field.h"
+#include "check/masking/cipher.h"
+#include "check/masking/mask_values.h"
 #include "contract/personal_data.h"
 #include "front/tables/mask_plan.h"
 #include "front/tables/mask_salt.h"
 #include "lake/paimon/table/conform.h"
-#include "run/pass/cipher.h"
-#include "run/pass/mask_values.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "run/pass/output_rows.h"
 #include "run/pass/quarantine.h"
 #include "run/pass/shifted_values.h"

@@ -6,15 +6,16 @@
 #include <ranges>
 #include <utility>
 
+#include "check/masking/cipher.h"
+#include "check/masking/mask_values.h"
 #include "contract/masks.h"
 #include "front/tables/copied_masks.h"
 #include "front/tables/mask_salt.h"
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/column_rules.h"
-#include "lake/paimon/table/secrets.h"
-#include "run/pass/cipher.h"
-#include "run/pass/mask_values.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "support/base/text.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 namespace {

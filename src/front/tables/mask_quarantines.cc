@@ -8,6 +8,7 @@
 #include "lake/paimon/commit.h"
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/run_record.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "lake/paimon/upkeep/masked_history.h"
 #include "lake/views/iceberg/publish.h"
 #include "run/pass/quarantine.h"

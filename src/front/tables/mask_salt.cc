@@ -6,10 +6,10 @@
 #include <unordered_set>
 
 #include "lake/paimon/data/data_files.h"
-#include "lake/paimon/table/secrets.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "sinks/target/digest.h"
 #include "support/columnar/select.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 namespace {

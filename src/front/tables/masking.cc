@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include "run/pass/cipher.h"
+#include "check/masking/cipher.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {

@@ -11,15 +11,15 @@
 #include "check/cast/number_marks.h"
 #include "check/cast/spelling.h"
 #include "check/cast/stored_field.h"
+#include "check/masking/mask_values.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/run_record.h"
-#include "lake/paimon/table/secrets.h"
 #include "lake/paimon/table/stored_masks.h"
-#include "run/pass/mask_values.h"
 #include "run/pass/quarantine.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 namespace {

@@ -7,17 +7,17 @@
 #include <utility>
 
 #include "check/cast/number_marks.h"
+#include "check/masking/cipher.h"
 #include "contract/personal_data.h"
 #include "front/tables/past_masks.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/run_record.h"
-#include "lake/paimon/table/secrets.h"
 #include "lake/paimon/table/stored_masks.h"
-#include "run/pass/cipher.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 namespace {

@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "check/masking/cipher.h"
 #include "front/tables/mask_edits.h"
 #include "front/tables/mask_salt.h"
-#include "lake/paimon/table/secrets.h"
 #include "lake/paimon/table/stored_masks.h"
-#include "run/pass/cipher.h"
 #include "support/base/text.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 namespace {

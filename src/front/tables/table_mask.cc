@@ -14,6 +14,7 @@
 #include "front/tables/table_upkeep.h"
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/binding.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "run/plan/record_values.h"
 #include "support/base/ids.h"
 #include "support/base/text.h"

@@ -7,6 +7,9 @@
 
 #include "check/cast/stored_field.h"
 #include "check/infer/fields.h"
+#include "check/masking/field_notes.h"
+#include "check/masking/input_masks.h"
+#include "check/masking/masks.h"
 #include "contract/load.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
@@ -19,11 +22,8 @@
 #include "lake/paimon/table/change_order.h"
 #include "lake/paimon/table/delete_rows.h"
 #include "lake/paimon/table/options.h"
-#include "lake/paimon/table/secrets.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "run/pass/columns.h"
-#include "run/pass/field_notes.h"
-#include "run/pass/input_masks.h"
-#include "run/pass/masks.h"
 #include "run/pass/plain_load.h"
 #include "run/pass/plain_overwrite.h"
 #include "run/plan/input_choice.h"
@@ -34,6 +34,7 @@
 #include "schemas/paimon/column_list.h"
 #include "sources/files/declared_types.h"
 #include "support/base/text.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 namespace {

@@ -344,12 +344,6 @@ class Committer {
 
 }  // namespace
 
-bool Matches(const PartitionPattern& pattern, std::span<const Datum> partition) {
-  return std::ranges::equal(pattern, partition, [](const auto& wanted, const Datum& value) {
-    return !wanted || *wanted == value;
-  });
-}
-
 std::vector<ManifestEntry> LiveEntriesIn(const Store& store,
                                          std::vector<ManifestFileMeta> manifests,
                                          const std::vector<PartitionPattern>& patterns,

@@ -11,6 +11,7 @@
 #include "lake/paimon/store.h"
 #include "lakepact/datum.h"
 #include "lakepact/diagnostic.h"
+#include "schemas/table/partitions.h"
 
 namespace lakepact::codes {
 /// Another writer changed what a commit was made from. Nothing was committed.
@@ -19,10 +20,10 @@ inline constexpr Code kStaleCommit{"stale-commit"};
 
 namespace lakepact::paimon {
 
-/// Selects partitions: a value, or nullopt for any value, for each partition column.
-using PartitionPattern = std::vector<std::optional<Datum>>;
-
-bool Matches(const PartitionPattern& pattern, std::span<const Datum> partition);
+// UNALIAS {
+using lakepact::Matches;
+using lakepact::PartitionPattern;
+// }
 
 /// The live files of the partitions that match one of `patterns`. Skips manifests by their bounds.
 std::vector<ManifestEntry> LiveEntriesIn(const Store& store,

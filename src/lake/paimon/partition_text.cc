@@ -88,17 +88,4 @@ std::string PartitionText(const Datum& value, const DataType& type, bool legacy)
   return fmt::to_string(std::get<int32_t>(value));
 }
 
-std::string EscapePathName(std::string_view text) {
-  constexpr std::string_view kEscaped = "\"#%'*/:=?\\{}[]^\x7f";
-  std::string name;
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < 0x20 || kEscaped.contains(c)) {
-      name += fmt::format("%{:02X}", static_cast<int>(c));
-    } else {
-      name += c;
-    }
-  }
-  return name;
-}
-
 }  // namespace lakepact::paimon

@@ -16,7 +16,4 @@ bool HasPartitionText(const DataType& type, bool legacy);
 /// which take the default name. Throws Error with kUnsupported for a year that is too far away.
 std::string PartitionText(const Datum& value, const DataType& type, bool legacy);
 
-/// Replaces the characters that Java keeps out of folder names with `%XX`.
-std::string EscapePathName(std::string_view text);
-
 }  // namespace lakepact::paimon

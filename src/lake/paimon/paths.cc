@@ -6,6 +6,7 @@
 
 #include "lake/paimon/partition_text.h"
 #include "lakepact/diagnostic.h"
+#include "schemas/table/partitions.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
 

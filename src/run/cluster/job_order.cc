@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "run/pass/cipher.h"
-#include "run/pass/mask_values.h"
+#include "check/masking/cipher.h"
+#include "check/masking/mask_values.h"
 #include "support/base/ids.h"
 #include "support/columnar/select.h"
 

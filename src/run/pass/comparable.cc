@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "run/pass/cipher.h"
-#include "run/pass/mask_values.h"
+#include "check/masking/cipher.h"
+#include "check/masking/mask_values.h"
 #include "support/columnar/select.h"
 
 namespace lakepact::pipeline {

@@ -10,13 +10,13 @@
 
 #include "check/cast/number_marks.h"
 #include "check/cast/typed_source.h"
+#include "check/masking/masks.h"
 #include "check/rules/context.h"
 #include "check/rules/plan.h"
 #include "contract/model.h"
-#include "lake/paimon/table/stored_masks.h"
-#include "run/pass/masks.h"
 #include "run/pass/pass.h"
 #include "run/pass/samples.h"
+#include "schemas/table/masks.h"
 #include "sources/files/source.h"
 
 namespace lakepact::transform {

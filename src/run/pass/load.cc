@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "check/masking/field_notes.h"
 #include "check/transform/change_column.h"
 #include "contract/storage_type.h"
 #include "lake/paimon/paths.h"
@@ -11,7 +12,6 @@
 #include "lake/views/iceberg/publish.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "run/pass/decimal_mark.h"
-#include "run/pass/field_notes.h"
 #include "run/pass/load_checks.h"
 #include "run/pass/output_rows.h"
 #include "run/pass/overwrite.h"
@@ -69,7 +69,7 @@ table::Definition QuarantineDefinition(const Job& job, const target::Target& tar
       .comment = "Rows that failed the contract of " +
                  (destination.is_table() ? destination.table.name : destination.path)};
   definition.evolves = true;
-  definition.notes = QuarantineNotesOf(job.input_fields(), secrets.masks());
+  definition.notes = QuarantineNotesOf(job.input_fields(), definition.fields, secrets.masks());
   const paimon::Options& stored = target.schema().options;
   definition.default_options = publish::QuarantineOptions(stored);
   for (const char* const key : {"data-file.path-directory", "commit.timeout"}) {

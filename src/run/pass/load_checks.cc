@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "run/pass/masks.h"
+#include "check/masking/masks.h"
 #include "support/base/text.h"
 
 namespace lakepact::pipeline {

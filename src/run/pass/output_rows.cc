@@ -6,8 +6,8 @@
 #include <array>
 
 #include "check/cast/exports.h"
+#include "check/masking/mask_values.h"
 #include "lake/paimon/data/arrow_types.h"
-#include "run/pass/mask_values.h"
 #include "support/base/text.h"
 #include "support/columnar/byte_text.h"
 #include "support/columnar/select.h"

@@ -9,10 +9,10 @@
 #include <numeric>
 #include <utility>
 
+#include "check/masking/mask_values.h"
 #include "formats/datafile/partitioner.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/partition_text.h"
-#include "run/pass/mask_values.h"
 #include "run/pass/overwrite_record.h"
 
 namespace lakepact::pipeline {

@@ -21,7 +21,7 @@ void PlainOverwrite::Add(const std::shared_ptr<arrow::RecordBatch>& batch,
   values.reserve(indexes_.size());
   for (const int index : indexes_) values.push_back(batch->column(index));
   for (const PartitionGroup& group : GroupRows(values, columns_, batch->num_rows())) {
-    tally_.Add(group, static_cast<int>(role.position >> table::kRowBits), {});
+    tally_.Add(group, static_cast<int>(role.position >> kRowBits), {});
   }
 }
 

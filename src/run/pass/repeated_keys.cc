@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "check/masking/mask_values.h"
 #include "run/pass/judge.h"
-#include "run/pass/mask_values.h"
 #include "run/pass/shifted_values.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "check/masking/applied_mask.h"
 
 namespace lakepact::pipeline {
 
@@ -45,11 +46,6 @@ struct RuleResult {
   std::vector<RowLocation> examples;
   /// A few repeated keys, each as the text of its parts.
   std::vector<std::vector<std::string>> repeated_keys;
-};
-
-struct AppliedMask {
-  std::string column;
-  std::string strategy;
 };
 
 /// A rejected row, masked.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "run/pass/mask_values.h"
+#include "check/masking/mask_values.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"
 

@@ -9,14 +9,6 @@ namespace lakepact::pipeline {
 using contract::Mask;
 using contract::SchemaPolicy;
 
-bool HoldsAMask(const contract::Field& field) {
-  return field.mask != Mask::kNone || std::ranges::any_of(field.type.children, HoldsAMask);
-}
-
-bool IsOpenOnRequest(const contract::Field& field) {
-  return field.mask_cause == contract::MaskCause::kNamed && !HoldsAMask(field);
-}
-
 void ApplyCastToString(contract::Asset& asset) {
   if (!asset.execution.server || !asset.execution.server->cast_to_string) return;
   for (contract::Field& field : asset.fields) {

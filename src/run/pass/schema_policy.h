@@ -2,16 +2,11 @@
 
 // What LakeLogic's `schema_policy` and `cast_to_string` make of a contract's fields.
 
+#include "check/masking/masks.h"
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::pipeline {
-
-/// It, or a field within it, has a mask.
-bool HoldsAMask(const contract::Field& field);
-
-/// The contract or a flag names the mask `none` for it.
-bool IsOpenOnRequest(const contract::Field& field);
 
 /// Under `cast_to_string`, makes every field text. One that holds a masked field is redacted whole.
 void ApplyCastToString(contract::Asset& asset);

@@ -6,12 +6,12 @@
 #include <map>
 #include <numeric>
 
+#include "check/masking/exposure.h"
 #include "check/rules/merged_rows.h"
 #include "check/transform/steps.h"
 #include "formats/input/columns.h"
 #include "run/pass/columns.h"
 #include "run/pass/schema_policy.h"
-#include "run/pass/secrets.h"
 #include "run/pass/stages.h"
 #include "run/pass/step_inputs.h"
 #include "sources/files/misspelling.h"

@@ -5,12 +5,13 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "check/masking/field_notes.h"
+#include "check/masking/mask_values.h"
 #include "contract/variables.h"
 #include "lake/paimon/paths.h"
 #include "lake/paimon/table/columns.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "lake/scan/table_scan.h"
-#include "run/pass/field_notes.h"
-#include "run/pass/mask_values.h"
 #include "sinks/target/file_store.h"
 #include "sources/files/files.h"
 #include "support/columnar/arrays.h"

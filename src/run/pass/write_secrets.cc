@@ -8,11 +8,12 @@
 #include <ranges>
 #include <utility>
 
+#include "check/masking/cipher.h"
+#include "check/masking/field_notes.h"
+#include "check/masking/mask_values.h"
 #include "lake/paimon/paths.h"
 #include "lake/paimon/store.h"
-#include "run/pass/cipher.h"
-#include "run/pass/field_notes.h"
-#include "run/pass/mask_values.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "run/pass/target_masks.h"
 #include "support/columnar/select.h"
 #include "support/io/path.h"

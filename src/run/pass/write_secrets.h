@@ -9,10 +9,10 @@
 
 #include "check/cast/typed_source.h"
 #include "contract/model.h"
-#include "lake/paimon/table/secrets.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lakepact/file_system.h"
 #include "sinks/target/target.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::pipeline {
 

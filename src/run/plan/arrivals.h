@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "lake/paimon/table/arrival.h"
+#include "lake/write/arrival.h"
 #include "run/plan/intake_parts.h"
 
 namespace lakepact::app {

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "check/cast/stored_field.h"
+#include "check/masking/field_notes.h"
 #include "contract/storage_type.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/evolution.h"
-#include "run/pass/field_notes.h"
 #include "run/pass/schema_policy.h"
 #include "run/plan/recorded_masks.h"
 #include "run/plan/strategy.h"

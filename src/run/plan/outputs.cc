@@ -1,6 +1,6 @@
 #include "run/plan/outputs.h"
 
-#include "run/pass/field_notes.h"
+#include "check/masking/field_notes.h"
 #include "run/pass/load.h"
 #include "run/plan/refusal.h"
 #include "run/plan/strategy.h"

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "lake/paimon/store.h"
-#include "lake/paimon/table/secrets.h"
 #include "support/columnar/arrays.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 

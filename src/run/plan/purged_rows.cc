@@ -10,11 +10,11 @@
 #include <utility>
 
 #include "check/cast/typed_source.h"
+#include "check/masking/cipher.h"
+#include "check/masking/mask_values.h"
 #include "lake/paimon/table/runs.h"
 #include "lake/paimon/table/stored_masks.h"
-#include "run/pass/cipher.h"
 #include "run/pass/comparable.h"
-#include "run/pass/mask_values.h"
 #include "run/plan/purge_ledger.h"
 #include "run/plan/strategy.h"
 #include "support/columnar/select.h"

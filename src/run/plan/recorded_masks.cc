@@ -6,11 +6,12 @@
 #include <optional>
 #include <utility>
 
+#include "check/masking/field_notes.h"
+#include "check/masking/masks.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
 #include "lake/paimon/table/evolution.h"
-#include "run/pass/field_notes.h"
-#include "run/pass/masks.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "run/pass/schema_policy.h"
 #include "run/pass/target_masks.h"
 #include "run/plan/strategy.h"

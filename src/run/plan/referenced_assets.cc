@@ -7,6 +7,7 @@
 
 #include "check/cast/exports.h"
 #include "check/cast/spelling.h"
+#include "check/masking/input_masks.h"
 #include "check/rules/plan.h"
 #include "check/rules/row_tables.h"
 #include "check/rules/sql_rules.h"
@@ -15,17 +16,17 @@
 #include "contract/variables.h"
 #include "formats/input/columns.h"
 #include "lake/paimon/data/arrow_types.h"
-#include "lake/paimon/table/secrets.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "lake/scan/table_scan.h"
 #include "run/pass/columns.h"
 #include "run/pass/comparable.h"
-#include "run/pass/input_masks.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/inputs.h"
 #include "run/plan/outputs.h"
 #include "run/plan/recorded_masks.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_ref.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::app {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "lake/paimon/table/arrival.h"
+#include "lake/write/arrival.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
 #include "run/pass/report.h"

@@ -4,9 +4,9 @@
 #include <ranges>
 #include <utility>
 
+#include "check/masking/input_masks.h"
 #include "front/contracts/assets.h"
 #include "lake/paimon/table/options.h"
-#include "run/pass/input_masks.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/destinations.h"
 #include "run/plan/intake_parts.h"

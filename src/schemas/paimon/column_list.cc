@@ -103,7 +103,7 @@ class Parser {
         text.replace(0, alias.size(), name);
       }
     }
-    const std::optional<DataType> type = ParseType(text);
+    const std::optional<DataType> type = ParseDataType(text);
     if (!type) Fail("a type");
     rest_.remove_prefix(end);
     return *type;

@@ -67,7 +67,7 @@ DataType ReadType(const Json& json, int depth) {
   if (depth > kMaxDepth) throw Error(codes::kCorrupt, "a type is nested too deeply");
   const std::string text = (json.is_object() ? json.at("type") : json).get<std::string>();
   if (!json.is_object()) {
-    std::optional<DataType> type = ParseType(text);
+    std::optional<DataType> type = ParseDataType(text);
     if (!type) RejectType(text);
     return std::move(*type);
   }
@@ -134,12 +134,6 @@ void NumberChildren(DataType& type, int& next_id) {
 
 }  // namespace
 
-std::optional<size_t> FindField(const std::vector<DataField>& fields, std::string_view name) {
-  const auto found = std::ranges::find(fields, name, &DataField::name);
-  if (found == fields.end()) return std::nullopt;
-  return found - fields.begin();
-}
-
 std::vector<DataField> PartitionFields(const TableSchema& schema) {
   std::vector<DataField> fields;
   fields.reserve(schema.partition_keys.size());
@@ -147,13 +141,6 @@ std::vector<DataField> PartitionFields(const TableSchema& schema) {
     fields.push_back(schema.fields[FindField(schema.fields, key).value()]);
   }
   return fields;
-}
-
-std::vector<DataType> TypesOf(const std::vector<DataField>& fields) {
-  std::vector<DataType> types;
-  types.reserve(fields.size());
-  for (const DataField& field : fields) types.push_back(field.type);
-  return types;
 }
 
 int AssignFieldIds(std::vector<DataField>& fields, int first_id) {

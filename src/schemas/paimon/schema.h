@@ -24,13 +24,8 @@ struct TableSchema {
   std::optional<int64_t> time_millis;
 };
 
-/// The index of the field with exactly this name.
-std::optional<size_t> FindField(const std::vector<DataField>& fields, std::string_view name);
-
 /// The partition columns, in the order of `partition_keys`.
 std::vector<DataField> PartitionFields(const TableSchema& schema);
-
-std::vector<DataType> TypesOf(const std::vector<DataField>& fields);
 
 /// Numbers the fields depth first from `first_id`, a row's before its children, as Java does.
 /// Returns the highest id given.

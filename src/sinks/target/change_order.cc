@@ -76,7 +76,7 @@ const table::Arrival& ArrivalOrder::ArrivalOf(const KeyRows& input, int32_t row)
 int64_t ArrivalOrder::GivenPosition(const KeyRows& input, int32_t row) const {
   if (!input.is_incoming(row)) return 0;
   const int64_t rank = input.RankOf(row);
-  return input.positions[row] + (inputs_.at(rank) - rank) * (int64_t{1} << table::kRowBits);
+  return input.positions[row] + (inputs_.at(rank) - rank) * (int64_t{1} << kRowBits);
 }
 
 }  // namespace lakepact::target

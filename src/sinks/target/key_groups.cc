@@ -15,7 +15,7 @@ namespace {
 // The columns that follow a row's own while it is sorted.
 enum Extra { kPosition, kCounter, kNumber, kTraits };
 
-constexpr int64_t kRowMask = (int64_t{1} << table::kRowBits) - 1;
+constexpr int64_t kRowMask = (int64_t{1} << kRowBits) - 1;
 
 std::vector<int64_t> PositionsOf(const table::BatchRole& role, int64_t count) {
   if (!role.positions.empty()) return role.positions;
@@ -63,10 +63,10 @@ void KeyGroups::AddIncoming(const arrow::RecordBatch& rows, const table::BatchRo
   std::vector<int64_t> numbers(positions.size());
   for (size_t i = 0; i < positions.size() && !arrivals_.empty(); ++i) {
     if (positions[i] < 0) continue;
-    const table::Arrival& arrival = arrivals_.at(positions[i] >> table::kRowBits);
+    const table::Arrival& arrival = arrivals_.at(positions[i] >> kRowBits);
     const int64_t row = positions[i] & kRowMask;
     numbers[i] = NumberOf(arrival, row);
-    positions[i] = (int64_t{arrival.rank} << table::kRowBits) + row;
+    positions[i] = (int64_t{arrival.rank} << kRowBits) + row;
   }
   incoming_.Add(
       Numbered(rows, std::move(positions), std::move(numbers), TraitIds(role, rows.num_rows())));

@@ -51,7 +51,7 @@ struct KeyRows {
 
   const RowTraits& traits(int32_t row) const { return all_traits[trait_ids[row]]; }
   bool is_incoming(int32_t row) const { return positions[row] >= 0; }
-  int64_t RankOf(int32_t row) const { return positions[row] >> table::kRowBits; }
+  int64_t RankOf(int32_t row) const { return positions[row] >> kRowBits; }
 };
 
 class KeyGroups {

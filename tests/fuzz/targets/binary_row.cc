@@ -18,7 +18,7 @@ std::vector<paimon::DataType> TypesOf(std::string_view picks) {
   std::vector<paimon::DataType> types;
   for (const char pick : picks) {
     const size_t index = static_cast<uint8_t>(pick - 1) % kTypeNames.size();
-    types.push_back(paimon::ParseType(kTypeNames[index]).value());
+    types.push_back(ParseDataType(kTypeNames[index]).value());
   }
   return types;
 }

@@ -12,11 +12,11 @@
 #include "lake/paimon/table/column_rules.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/evolution.h"
-#include "lake/paimon/table/secrets.h"
 #include "lake/views/iceberg/publish.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "support/base/ids.h"
 #include "support/io/path.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::table {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "lake/paimon/buckets.h"
 #include "lake/paimon/table/columns.h"
-#include "lake/paimon/table/text_order.h"
+#include "schemas/table/text_order.h"
 #include "support/columnar/values.h"
 
 namespace lakepact::table {

@@ -13,11 +13,11 @@
 #include "lake/paimon/table/change_order.h"
 #include "lake/paimon/table/column_rules.h"
 #include "lake/paimon/table/columns.h"
-#include "lake/paimon/table/secrets.h"
 #include "lake/paimon/upkeep/expire.h"
 #include "lake/views/iceberg/publish.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "support/base/text.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::upkeep {
 namespace {

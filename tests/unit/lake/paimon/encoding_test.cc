@@ -14,7 +14,7 @@ using testing::Fails;
 
 // The row of one field, without its count.
 std::string Hex(const Datum& value, std::string_view type_name) {
-  const DataType type = ParseType(type_name).value();
+  const DataType type = ParseDataType(type_name).value();
   const std::string row = SerializeRow({&value, 1}, {&type, 1});
   EXPECT_TRUE(DeserializeRow(row, {&type, 1}).at(0) == value) << type_name;
   EXPECT_TRUE(IsNull(value) ||
@@ -43,7 +43,7 @@ TEST(BinaryRow, HasJavasBytes) {
 }
 
 TableSchema OneColumn(std::string_view type, Options options = {}) {
-  return {.fields = {{.name = "p", .type = ParseType(type).value()}},
+  return {.fields = {{.name = "p", .type = ParseDataType(type).value()}},
           .partition_keys = {"p"},
           .options = std::move(options)};
 }

@@ -10,7 +10,7 @@ namespace {
 using testing::Fails;
 
 std::string Respell(std::string_view text) {
-  const std::optional<DataType> type = ParseType(text);
+  const std::optional<DataType> type = ParseDataType(text);
   return type ? ToString(*type) : "rejected";
 }
 

@@ -49,10 +49,9 @@ void PrintTo(const Shape& shape, std::ostream* out) {
 class Tree {
  public:
   explicit Tree(const Shape& shape) {
-    schema.fields = {
-        {.id = 1, .name = "id", .type = paimon::ParseType("BIGINT NOT NULL").value()},
-        {.id = 2, .name = "name", .type = paimon::ParseType("STRING NOT NULL").value()},
-        {.id = 3, .name = "version", .type = paimon::ParseType("INT").value()}};
+    schema.fields = {{.id = 1, .name = "id", .type = ParseDataType("BIGINT NOT NULL").value()},
+                     {.id = 2, .name = "name", .type = ParseDataType("STRING NOT NULL").value()},
+                     {.id = 3, .name = "version", .type = ParseDataType("INT").value()}};
     schema.highest_field_id = 3;
     schema.primary_keys = shape.key;
     schema.options = shape.options;

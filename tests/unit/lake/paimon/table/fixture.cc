@@ -18,7 +18,7 @@ namespace lakepact::table {
 using columnar::Unwrap;
 
 paimon::DataField Column(std::string name, std::string_view type) {
-  return {.name = std::move(name), .type = paimon::ParseType(type).value()};
+  return {.name = std::move(name), .type = ParseDataType(type).value()};
 }
 
 paimon::DataField Nested(std::string name, paimon::TypeRoot root,

@@ -1,4 +1,4 @@
-#include "run/pass/masks_through_steps.h"
+#include "check/masking/masks_through_steps.h"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -6,9 +6,9 @@
 #include <ranges>
 #include <utility>
 
+#include "check/masking/masks_through_sql.h"
 #include "check/transform/steps.h"
 #include "contract/masks.h"
-#include "run/pass/masks_through_sql.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
 

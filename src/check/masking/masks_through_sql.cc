@@ -1,4 +1,4 @@
-#include "run/pass/masks_through_sql.h"
+#include "check/masking/masks_through_sql.h"
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "run/pass/masked_columns.h"
+#include "check/masking/masked_columns.h"
 #include "support/sql/database.h"
 
 namespace lakepact::pipeline {

@@ -1,4 +1,4 @@
-#include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 
 #include "support/base/text.h"
 
-namespace lakepact::paimon {
+namespace lakepact {
 namespace {
 
 struct Keyword {
@@ -184,6 +184,19 @@ std::string ToString(const DataType& type) {
   return WithoutNullability(type) + (type.nullable ? "" : " NOT NULL");
 }
 
-std::optional<DataType> ParseType(std::string_view text) { return TypeParser(text).Parse(); }
+std::optional<DataType> ParseDataType(std::string_view text) { return TypeParser(text).Parse(); }
 
-}  // namespace lakepact::paimon
+std::optional<size_t> FindField(const std::vector<DataField>& fields, std::string_view name) {
+  const auto found = std::ranges::find(fields, name, &DataField::name);
+  if (found == fields.end()) return std::nullopt;
+  return found - fields.begin();
+}
+
+std::vector<DataType> TypesOf(const std::vector<DataField>& fields) {
+  std::vector<DataType> types;
+  types.reserve(fields.size());
+  for (const DataField& field : fields) types.push_back(field.type);
+  return types;
+}
+
+}  // namespace lakepact

@@ -1,4 +1,4 @@
-#include "lake/paimon/table/text_order.h"
+#include "schemas/table/text_order.h"
 
 #include <algorithm>
 #include <string>

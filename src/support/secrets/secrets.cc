@@ -1,4 +1,4 @@
-#include "lake/paimon/table/secrets.h"
+#include "support/secrets/secrets.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

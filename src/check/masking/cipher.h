@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "lake/paimon/table/secrets.h"
 #include "lakepact/diagnostic.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::codes {
 /// A value is not encrypted, was encrypted with another key, or has been altered.

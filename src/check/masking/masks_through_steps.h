@@ -1,8 +1,8 @@
 #pragma once
 
+#include "check/masking/input_masks.h"
+#include "check/masking/masked_columns.h"
 #include "contract/model.h"
-#include "run/pass/input_masks.h"
-#include "run/pass/masked_columns.h"
 
 namespace lakepact::pipeline {
 

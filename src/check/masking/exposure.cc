@@ -1,11 +1,11 @@
-#include "run/pass/secrets.h"
+#include "check/masking/exposure.h"
 
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "check/masking/masks.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
-#include "run/pass/schema_policy.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
 #include "support/sql/lineage.h"

@@ -1,4 +1,4 @@
-#include "run/pass/field_notes.h"
+#include "check/masking/field_notes.h"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -7,7 +7,6 @@
 #include "contract/field_id.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
-#include "run/pass/output_rows.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -24,9 +23,9 @@ std::map<std::string, std::string> IdsOf(const contract::Field& field) {
   return ids;
 }
 
-using VisitField = std::function<bool(contract::Field&, const std::string&)>;
+using FieldVisitor = std::function<bool(contract::Field&, const std::string&)>;
 
-void VisitField(contract::Field& field, const std::string& path, const VisitField& visit) {
+void VisitField(contract::Field& field, const std::string& path, const FieldVisitor& visit) {
   if (!visit(field, path)) return;
   for (int i = 0; i < std::ssize(field.type.children); ++i) {
     VisitField(field.type.children[i], path + contract::ChildSuffix(field.type, i), visit);
@@ -80,7 +79,7 @@ void AddHeld(const contract::Field& column, const table::StoredMasks& held,
 
 }  // namespace
 
-void VisitFields(std::vector<contract::Field>& fields, const VisitField& visit) {
+void VisitFields(std::vector<contract::Field>& fields, const FieldVisitor& visit) {
   for (contract::Field& field : fields) VisitField(field, field.stored_name(), visit);
 }
 
@@ -133,8 +132,8 @@ table::FieldNotes NotesOf(const std::vector<contract::Field>& fields,
 }
 
 table::FieldNotes QuarantineNotesOf(const std::vector<contract::Field>& fields,
+                                    const std::vector<DataField>& columns,
                                     const table::StoredMasks& held) {
-  const std::vector<paimon::DataField> columns = QuarantineFields(fields);
   table::FieldNotes notes;
   for (size_t i = 0; i < fields.size(); ++i) {
     AddHeld(fields[i], held, notes[columns[i].name] = IdsOf(fields[i]));

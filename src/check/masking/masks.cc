@@ -1,4 +1,4 @@
-#include "run/pass/masks.h"
+#include "check/masking/masks.h"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -70,6 +70,14 @@ std::vector<AppliedMask> ListMasks(const std::vector<cast::FieldRef>& fields) {
     }
   }
   return masks;
+}
+
+bool HoldsAMask(const contract::Field& field) {
+  return field.mask != Mask::kNone || std::ranges::any_of(field.type.children, HoldsAMask);
+}
+
+bool IsOpenOnRequest(const contract::Field& field) {
+  return field.mask_cause == contract::MaskCause::kNamed && !HoldsAMask(field);
 }
 
 void CheckMasks(const contract::Asset& asset, Diagnostics& findings) {

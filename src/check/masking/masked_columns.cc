@@ -1,4 +1,4 @@
-#include "run/pass/masked_columns.h"
+#include "check/masking/masked_columns.h"
 
 #include <algorithm>
 #include <ranges>

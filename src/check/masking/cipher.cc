@@ -1,4 +1,4 @@
-#include "run/pass/cipher.h"
+#include "check/masking/cipher.h"
 
 #include <fmt/format.h>
 #include <openssl/core_names.h>

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "contract/model.h"
-#include "lake/paimon/table/stored_masks.h"
-#include "lake/paimon/table/table.h"
+#include "schemas/table/definition.h"
+#include "schemas/table/masks.h"
 
 namespace lakepact::pipeline {
 
@@ -30,8 +30,9 @@ void AddMasks(std::vector<contract::Field>& fields, const table::StoredMasks& ma
 table::FieldNotes NotesOf(const std::vector<contract::Field>& fields,
                           const table::StoredMasks& held = {});
 
-/// The ids of the columns that `QuarantineFields` gives, and the masks that they hold.
+/// The ids of a quarantine's `columns`, which begin with `fields`, and the masks that they hold.
 table::FieldNotes QuarantineNotesOf(const std::vector<contract::Field>& fields,
+                                    const std::vector<DataField>& columns,
                                     const table::StoredMasks& held);
 
 /// `email=hash,card.number=redact`; empty if nothing is masked.

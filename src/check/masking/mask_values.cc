@@ -1,4 +1,4 @@
-#include "run/pass/mask_values.h"
+#include "check/masking/mask_values.h"
 
 #include <arrow/array/builder_binary.h>
 #include <fmt/format.h>
@@ -8,12 +8,12 @@
 #include <optional>
 #include <utility>
 
-#include "lake/paimon/table/secrets.h"
-#include "run/pass/cipher.h"
-#include "run/pass/partial_mask.h"
-#include "run/pass/schema_policy.h"
+#include "check/masking/cipher.h"
+#include "check/masking/masks.h"
+#include "check/masking/partial_mask.h"
 #include "support/columnar/select.h"
 #include "support/columnar/status.h"
+#include "support/secrets/secrets.h"
 
 namespace lakepact::pipeline {
 namespace {

@@ -5,10 +5,16 @@
 #include <vector>
 
 #include "check/cast/typed_source.h"
+#include "check/masking/applied_mask.h"
 #include "contract/model.h"
-#include "run/pass/report.h"
 
 namespace lakepact::pipeline {
+
+/// It, or a field within it, has a mask.
+bool HoldsAMask(const contract::Field& field);
+
+/// The contract or a flag names the mask `none` for it.
+bool IsOpenOnRequest(const contract::Field& field);
 
 /// Sets the masks that `overrides` gives by column, or by a path such as `customer.email`.
 /// Throws Error with kInvalidArgument for an unknown column or strategy.

@@ -1,12 +1,12 @@
-#include "run/pass/input_masks.h"
+#include "check/masking/input_masks.h"
 
 #include <fmt/format.h>
 #include <algorithm>
 #include <utility>
 
+#include "check/masking/field_notes.h"
+#include "check/masking/masks_through_steps.h"
 #include "contract/masks.h"
-#include "run/pass/field_notes.h"
-#include "run/pass/masks_through_steps.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
 

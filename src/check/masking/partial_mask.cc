@@ -1,4 +1,4 @@
-#include "run/pass/partial_mask.h"
+#include "check/masking/partial_mask.h"
 
 #include <algorithm>
 #include <cstddef>

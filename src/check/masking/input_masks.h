@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "contract/model.h"
-#include "lake/paimon/table/stored_masks.h"
 #include "lakepact/diagnostic.h"
+#include "schemas/table/masks.h"
 
 namespace lakepact::pipeline {
 

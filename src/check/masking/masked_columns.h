@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "lake/paimon/table/stored_masks.h"
+#include "schemas/table/masks.h"
 
 namespace lakepact::pipeline {
 
