@@ -50,7 +50,8 @@ lakepact_layer(formats/reading formats/input formats/datafile simdjson::simdjson
                FOLDERS formats/archive formats/arrow formats/avro/source formats/csv formats/json
                        formats/orc/source formats/parquet/source formats/text formats/typed)
 
-lakepact_layer(lake/write schemas/table)
+lakepact_layer(lake/journal support/io PkgConfig::deflate)
+lakepact_layer(lake/write schemas/table lake/journal)
 lakepact_layer(lake/iceberg formats/avro support/io schemas/iceberg simdjson::simdjson)
 lakepact_layer(lake/iceberg/expression schemas/iceberg)
 lakepact_layer(lake/iceberg/scan lake/iceberg lake/iceberg/expression)

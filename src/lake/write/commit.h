@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "lake/journal/run.h"
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
@@ -21,15 +22,6 @@ inline constexpr Code kChangeOrder{"change-order"};
 
 namespace lakepact::table {
 
-/// Makes a commit repeatable: a table takes each run id at most once.
-struct RunIdentity {
-  std::string id;
-  /// A digest of the input.
-  std::string fingerprint;
-  /// Kept with the commit and with the run's record, such as the contract and its version.
-  std::map<std::string, std::string> properties;
-};
-
 struct CommitOptions {
   RunIdentity run;
   /// Replaces the partitions that hold written rows, or all of an unpartitioned table.
@@ -41,12 +33,6 @@ struct CommitOptions {
   /// Called before each attempt to create the snapshot with this id. It may throw, and then nothing
   /// is committed.
   std::function<void(int64_t snapshot_id)> before_attempt;
-};
-
-struct CommittedRun {
-  int64_t snapshot_id = 0;
-  RunIdentity run;
-  std::string note;
 };
 
 struct CommitResult {

@@ -12,9 +12,9 @@ void NoteDecimalMark(const Job& job, std::map<std::string, std::string>& propert
   constexpr std::string_view kAssumedPoint = "assumed .";
   const cast::NumberMarks::Seen seen = job.marks().seen();
   const cast::NumberMarks::Place& comma = seen.against_points();
-  const std::string earlier = paimon::FindOption(properties, kDecimalProperty).value_or("");
+  const std::string earlier = paimon::FindOption(properties, table::kDecimalProperty).value_or("");
   if (const std::string& declared = job.asset().text_format.decimal_char; !declared.empty()) {
-    properties[kDecimalProperty] = declared;
+    properties[table::kDecimalProperty] = declared;
   } else if (comma && earlier == kAssumedPoint) {
     Diagnostic finding =
         cast::AmbiguousNumbers(comma->second, "numbers that an earlier run loaded");
@@ -22,10 +22,10 @@ void NoteDecimalMark(const Job& job, std::map<std::string, std::string>& propert
         0, "those were read with a decimal point, so load them again if that was wrong; ");
     findings.Add(std::move(finding));
   } else if (comma) {
-    properties[kDecimalProperty] = ",";
+    properties[table::kDecimalProperty] = ",";
   } else if (seen.point && !seen.has_fraction && earlier.empty() &&
              std::ranges::none_of(job.source().inputs(), &source::Input::is_json)) {
-    properties[kDecimalProperty] = kAssumedPoint;
+    properties[table::kDecimalProperty] = kAssumedPoint;
   }
 }
 

@@ -23,9 +23,6 @@ inline constexpr Code kRunBlocked{"run-blocked"};
 
 namespace lakepact::pipeline {
 
-/// The property of a run that declared a decimal mark, or whose input had decimal commas.
-inline constexpr const char* kDecimalProperty = "lakepact.decimal";
-
 struct LoadOptions;
 
 /// A job that has run, with its rows yet to be committed.

@@ -93,16 +93,16 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Wr
   static_cast<contract::InputSpelling&>(asset.text_format) = options.spelling;
   const contract::Contract contract;
   Diagnostics at_binding;
-  const Job job(
-      contract, asset, source,
-      {.changes = {.op_column = options.op_column,
-                   .order_columns = options.order_columns,
-                   .has_winner = true,
-                   .spelled_columns = options.spelled_columns},
-       .had_decimal_commas = paimon::FindOption(*options.properties, kDecimalProperty) == ",",
-       .progress = options.progress,
-       .cancelled = options.cancelled},
-      at_binding);
+  const Job job(contract, asset, source,
+                {.changes = {.op_column = options.op_column,
+                             .order_columns = options.order_columns,
+                             .has_winner = true,
+                             .spelled_columns = options.spelled_columns},
+                 .had_decimal_commas =
+                     paimon::FindOption(*options.properties, table::kDecimalProperty) == ",",
+                 .progress = options.progress,
+                 .cancelled = options.cancelled},
+                at_binding);
   Restate(at_binding, findings);
   if (findings.has_errors()) return 0;
   const AbsentColumns absent(job);

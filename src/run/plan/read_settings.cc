@@ -105,13 +105,13 @@ Diagnostic DifferentFlags(const std::string& first, const std::string& second) {
 std::optional<std::string> LastDecimalMark(const IntakeContext& context) {
   constexpr int kSnapshotsToSearch = 16;
   const std::vector<table::PastIntake>& runs = context.history.runs;
-  if (!runs.empty()) return paimon::FindOption(runs.back().properties, pipeline::kDecimalProperty);
+  if (!runs.empty()) return paimon::FindOption(runs.back().properties, table::kDecimalProperty);
   if (!context.plan.target.is_table()) return std::nullopt;
   const paimon::Store store = StoreAt(context.fs, context.plan.target.table);
   std::optional<paimon::Snapshot> snapshot = store.LatestSnapshot();
   for (int i = 0; snapshot && i < kSnapshotsToSearch; ++i) {
     if (snapshot->properties.contains(kContractKey) || snapshot->properties.contains(kEmptyRows)) {
-      return paimon::FindOption(snapshot->properties, pipeline::kDecimalProperty);
+      return paimon::FindOption(snapshot->properties, table::kDecimalProperty);
     }
     snapshot = store.FindSnapshot(snapshot->id - 1);
   }
@@ -124,7 +124,7 @@ void RecallDecimalMark(IntakeContext& context) {
   if (context.intake.replaces_all) return;
   const std::optional<std::string> mark = LastDecimalMark(context);
   if (!mark) return;
-  context.run.properties[pipeline::kDecimalProperty] = *mark;
+  context.run.properties[table::kDecimalProperty] = *mark;
   context.run.had_decimal_commas |= *mark == ",";
 }
 

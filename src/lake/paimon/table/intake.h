@@ -9,16 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "lake/journal/run.h"
 #include "lake/paimon/store.h"
 
 namespace lakepact::table {
 
-struct CommittedRun;
-
-/// The property of a run that holds its serialized Intake. Snapshots leave it out, for its size.
-inline constexpr const char* kIntakeProperty = "lakepact.intake";
-/// The property of an overwrite that tells which partitions it replaced. Snapshots leave it out.
-inline constexpr const char* kOverwriteProperty = "lakepact.overwrite";
 /// The property of a rollback that names the snapshot which it restored.
 inline constexpr const char* kRollbackProperty = "lakepact.rollback-to";
 

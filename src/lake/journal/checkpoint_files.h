@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lake/journal/run.h"
+#include "lakepact/file_system.h"
+
+namespace lakepact::table {
+
+struct StoredCheckpoint {
+  /// The last commit that it covers, and what tells that from any other commit with its number.
+  int64_t commit = 0;
+  std::string identity;
+  /// The reader's bytes.
+  std::string state;
+  /// The runs up to `commit` that `state` lacks, without their notes. An expiry copies them here
+  /// before it removes the snapshots that lead to their records.
+  std::vector<CommittedRun> runs;
+};
+
+/// The folder in which a journal keeps its checkpoints, each in one file.
+///
+/// A purge or a repair edits records, and a racing run must not store a checkpoint with what they
+/// held before. So `Discard` starts a new epoch, and a checkpoint counts only in the epoch in which
+/// its maker began to read. Construct this before reading any record.
+class CheckpointFiles {
+ public:
+  /// `fs` must outlive it.
+  CheckpointFiles(FileSystem& fs, std::string folder);
+
+  std::vector<std::string> Names() const;
+
+  /// Nullopt if it is absent, damaged, or of another epoch.
+  std::optional<StoredCheckpoint> Read(std::string_view name) const;
+
+  /// A failure only leaves the next reader more to read, so it never throws Error.
+  void Write(std::string_view name, const StoredCheckpoint& checkpoint) const;
+
+  /// For whoever has edited or removed records. Durable on return.
+  void Discard() const;
+
+ private:
+  std::string PathOf(std::string_view name) const;
+  std::string ReadEpoch() const;
+
+  FileSystem* fs_;
+  std::string folder_;
+  std::string epoch_;
+};
+
+}  // namespace lakepact::table
