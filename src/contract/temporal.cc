@@ -41,7 +41,7 @@ std::optional<int64_t> ToTime(const DateTime& moment) {
   return FloorModulo(*moment.time - moment.offset.value_or(0) * kMicrosPerSecond, kMicrosPerDay);
 }
 
-bool NamesIsoFormat(std::string_view format) {
+bool StartsAsIsoFormat(std::string_view format) {
   const std::string name = AsciiLower(format);
   return name.starts_with("iso") || name.starts_with("rfc3339") || name.starts_with("date") ||
          name.starts_with("time");
@@ -67,7 +67,7 @@ TemporalParser::TemporalParser(const Field& field, Diagnostics& findings) : type
   try {
     if (!strptime.empty() && strptime != "any") {
       pattern_ = DatePattern::FromStrptime(strptime);
-    } else if (format && !NamesIsoFormat(format->text)) {
+    } else if (format && !StartsAsIsoFormat(format->text)) {
       pattern_.emplace(format->text);
     }
   } catch (const Error& error) {

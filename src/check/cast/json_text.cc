@@ -74,7 +74,7 @@ bool ReadMembers(json::value value, bool as_object, int depth, Cells* cells) {
   return true;
 }
 
-class Reader {
+class JsonTextReader {
  public:
   bool Read(std::string_view text, bool as_object, Cells& cells) {
     buffer_.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
@@ -108,7 +108,7 @@ Unpacked Unpack(const arrow::Array& text, bool as_object) {
   std::array<arrow::StringBuilder, 2> builders;
   Unpacked result{.parts = {.length = text.length(), .offsets = {0}}};
   columnar::Rows nulls;
-  Reader reader;
+  JsonTextReader reader;
   Cells cells;
   for (int32_t row = 0; row < text.length(); ++row) {
     const std::string_view value = text.IsValid(row) ? Trim(values[row]) : "";
@@ -141,7 +141,7 @@ Unpacked UnpackJsonArrays(const arrow::Array& text) { return Unpack(text, /*as_o
 Unpacked UnpackJsonObjects(const arrow::Array& text) { return Unpack(text, /*as_object=*/true); }
 
 bool IsJson(std::string_view text, bool as_object) {
-  thread_local Reader reader;
+  thread_local JsonTextReader reader;
   return text.starts_with(as_object ? '{' : '[') && reader.Check(text, as_object);
 }
 

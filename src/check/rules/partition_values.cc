@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kMaxFolderBytes = 255;
 constexpr Int128 kFirstDay = -719'162;  // 0001-01-01
 constexpr Int128 kLastDay = 2'932'896;  // 9999-12-31
-constexpr Int128 kMicrosPerDay = 86'400'000'000;
+constexpr Int128 kWideMicrosPerDay = 86'400'000'000;
 
 ValueCheck TooLong(const std::string& column) {
   const size_t taken = EscapePathName(column).size() + 1;
@@ -50,7 +50,7 @@ std::optional<Rule> PartitionValueRule(const cast::FieldRef& column) {
       rule.test = OnField(column, OutsideCalendar(1));
       return rule;
     case arrow::Type::TIMESTAMP:
-      rule.test = OnField(column, OutsideCalendar(kMicrosPerDay));
+      rule.test = OnField(column, OutsideCalendar(kWideMicrosPerDay));
       return rule;
     default:
       return std::nullopt;

@@ -23,7 +23,7 @@ using Reference = contract::Relationship::Reference;
 using Columns = OtherAssets::Columns;
 
 // The columns of one asset.
-struct Side {
+struct KeySide {
   const Contract* contract = nullptr;
   const Asset* asset = nullptr;
   std::vector<KeyColumn> columns;
@@ -55,8 +55,9 @@ class Binder {
     if (relationship.to.empty() || (owner == nullptr && relationship.from.empty())) {
       return std::unexpected("it does not name both of its sides");
     }
-    const auto from = owner != nullptr ? Side{&contract_, &asset_, {KeyColumn::Of(asset_, *owner)}}
-                                       : Resolve(relationship.from);
+    const auto from = owner != nullptr
+                          ? KeySide{&contract_, &asset_, {KeyColumn::Of(asset_, *owner)}}
+                          : Resolve(relationship.from);
     if (!from) return std::unexpected(from.error());
     if (from->asset != &asset_) {
       return std::unexpected(fmt::format(
@@ -74,8 +75,8 @@ class Binder {
   }
 
  private:
-  std::expected<Side, std::string> Resolve(std::span<const Reference> references) const {
-    Side side;
+  std::expected<KeySide, std::string> Resolve(std::span<const Reference> references) const {
+    KeySide side;
     for (Reference reference : references) {
       const auto contract =
           reference.file.empty() ? &contract_ : others_.OpenContract(reference.file);
@@ -183,7 +184,7 @@ class Binder {
     return sql_.AddRelation(std::move(rows), columns);
   }
 
-  std::expected<std::vector<std::string>, std::string> Relations(const Side& to,
+  std::expected<std::vector<std::string>, std::string> Relations(const KeySide& to,
                                                                  const Columns& hashed) {
     const Columns columns = TopsOf(to.columns);
     if (to.asset != &asset_) {

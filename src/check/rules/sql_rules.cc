@@ -27,7 +27,7 @@ sql::NumberedRows Numbered(const cast::Batch& batch) {
           .first_position = batch.first_position()};
 }
 
-RecordBatchPtr Without(const RecordBatchPtr& rows, const columnar::Rows& dropped) {
+RecordBatchPtr RowsWithout(const RecordBatchPtr& rows, const columnar::Rows& dropped) {
   if (dropped.empty()) return rows;
   const columnar::ArrayPtr filter = columnar::AllBut(dropped, rows->num_rows());
   arrow::ArrayVector arrays = rows->columns();
@@ -60,7 +60,7 @@ sql::TableSource WholeInput(const cast::TypedSource& source, const RowSet* const
         for (cast::Batch batch; read(batch);) {
           const columnar::Rows dropped = hidden != nullptr ? hidden->In(batch) : columnar::Rows();
           if (std::ssize(dropped) == batch.rows()) continue;
-          return Without(Numbered(batch).Project(*schema, columns), dropped);
+          return RowsWithout(Numbered(batch).Project(*schema, columns), dropped);
         }
         return nullptr;
       };

@@ -49,7 +49,7 @@ std::string Demand(const Rule& rule) {
   return fmt::to_string(fmt::join(parts, " "));
 }
 
-std::string Spell(const Rule& rule) {
+std::string SpellRule(const Rule& rule) {
   return std::string(Trim(Measure(rule) + " " + Demand(rule)));
 }
 
@@ -98,14 +98,14 @@ void CompareRule(Pair<Rule> rules, Pair<Field> owners, const Recorder& record) {
   const bool same_measure = Measure(before) == Measure(after);
   record.Value("rule-changed",
                same_measure ? fmt::format("{} ({:.60})", title, Measure(after)) : title,
-               same_measure ? Demand(before) : Spell(before),
-               same_measure ? Demand(after) : Spell(after), JudgeRule(rules, owners));
+               same_measure ? Demand(before) : SpellRule(before),
+               same_measure ? Demand(after) : SpellRule(after), JudgeRule(rules, owners));
   record.Value("description-changed", "description of " + title, before.description,
                after.description);
   if (!record.session.same_standard) return;
   record.Value("metadata-changed", "name of " + title, before.name, after.name);
-  record.Value("metadata-changed", "details of " + title, diff::Spell(before.carried),
-               diff::Spell(after.carried));
+  record.Value("metadata-changed", "details of " + title, Spell(before.carried),
+               Spell(after.carried));
 }
 
 // By stored names where the reference resolves, so that its spelling does not matter.
@@ -139,14 +139,15 @@ void CompareRules(Pair<std::vector<Rule>> rules, Pair<Field> owners, const Recor
   const std::vector<Rule> new_rules = Declared(rules.after);
   Matcher<Rule>({old_rules, new_rules})
       .By([](const Rule& rule) { return rule.name; })
-      .By([](const Rule& rule) { return Spell(rule) + rule.description; })
+      .By([](const Rule& rule) { return SpellRule(rule) + rule.description; })
       .By(Measure)
       .ForEach([&](const Rule* before, const Rule* after) {
         if (after == nullptr) {
-          record.Value("rule-removed", Title(*before), Spell(*before), "",
+          record.Value("rule-removed", Title(*before), SpellRule(*before), "",
                        {.readers = Blocks(*before)});
         } else if (before == nullptr) {
-          record.Value("rule-added", Title(*after), "", Spell(*after), {.writers = Blocks(*after)});
+          record.Value("rule-added", Title(*after), "", SpellRule(*after),
+                       {.writers = Blocks(*after)});
         } else {
           CompareRule({*before, *after}, owners, record);
         }

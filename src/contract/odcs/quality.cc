@@ -104,7 +104,7 @@ bool IsSelect(std::string_view sql) {
   return FindName(sql.substr(0, sql.find_first_of(" \t\r\n")), kOpeners).has_value();
 }
 
-Field* FindField(Asset& asset, const Node& name, Reader& reader) {
+Field* FindRuleField(Asset& asset, const Node& name, Reader& reader) {
   const std::string text = reader.Text(name);
   auto found = std::ranges::find(asset.fields, text, &Field::name);
   if (found == asset.fields.end())
@@ -334,11 +334,11 @@ class RuleReader {
       }
     } else if (rule_.kind == kDuplicateValues && !names.empty()) {
       for (const Node& name : names) {
-        const Field* field = FindField(*asset_, name, reader_);
+        const Field* field = FindRuleField(*asset_, name, reader_);
         if (field != nullptr) rule_.columns.push_back(field->stored_name());
       }
     } else if (names.size() == 1) {
-      field_ = FindField(*asset_, names[0], reader_);
+      field_ = FindRuleField(*asset_, names[0], reader_);
     } else {
       Skip(names.empty() ? "the rule names no property in arguments.properties"
                          : "the metric measures one property, and the rule names several");

@@ -102,7 +102,7 @@ class SchemaConverter {
   int count_ = 0;
 };
 
-void Check(const arrow::Status& status) { columnar::Check(status, codes::kCorrupt); }
+void CheckBuilt(const arrow::Status& status) { columnar::Check(status, codes::kCorrupt); }
 
 }  // namespace
 
@@ -121,7 +121,7 @@ class AvroColumns::Column {
   }
 
   void Append(avro::Value value) {
-    if (value.is_null()) return Check(builder_->AppendNull());
+    if (value.is_null()) return CheckBuilt(builder_->AppendNull());
     switch (id_) {
       case arrow::Type::BOOL:
         return Add<arrow::BooleanBuilder>(value.Bool());
@@ -153,13 +153,13 @@ class AvroColumns::Column {
         return AppendItems(value);
       default:
         value.Skip();
-        return Check(builder_->AppendNull());
+        return CheckBuilt(builder_->AppendNull());
     }
   }
 
   std::shared_ptr<arrow::ArrayData> Finish() {
     std::shared_ptr<arrow::ArrayData> data;
-    Check(builder_->FinishInternal(&data));
+    CheckBuilt(builder_->FinishInternal(&data));
     builder_->Reset();
     return data;
   }
@@ -212,7 +212,7 @@ class AvroColumns::Column {
 
   template <typename Builder, typename... Values>
   void Add(Values... values) {
-    Check(static_cast<Builder&>(*builder_).Append(values...));
+    CheckBuilt(static_cast<Builder&>(*builder_).Append(values...));
   }
 
   void AppendDecimal(std::string_view bytes) {
@@ -232,7 +232,7 @@ class AvroColumns::Column {
         value.Skip();
       }
     }
-    for (const size_t index : empty_fields_) Check(children_[index]->builder_->AppendNull());
+    for (const size_t index : empty_fields_) CheckBuilt(children_[index]->builder_->AppendNull());
   }
 
   void AppendItems(avro::Value list) {

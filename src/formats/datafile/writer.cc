@@ -60,7 +60,7 @@ void TakeMarks(std::shared_ptr<arrow::RecordBatch>& rows, uint64_t first, Marked
   rows = columnar::Unwrap(rows->RemoveColumn(last));
 }
 
-struct Rows {
+struct HeldRows {
   PlacedBatches batches;
   int64_t count = 0;
   int64_t bytes = 0;
@@ -79,7 +79,7 @@ struct Rows {
 struct Partition {
   std::vector<Datum> values;
   // Guarded by the writer's mutex.
-  Rows waiting;
+  HeldRows waiting;
 
   // Taken before the writer's mutex, and never together with another partition's.
   std::mutex file_mutex;
@@ -182,8 +182,8 @@ class PartitionedWriter::Impl {
 
   // Takes `rows` away and gives them to `work` in their order, during which `lock` is released.
   template <typename Work>
-  void Consume(Rows& rows, std::unique_lock<std::mutex>& lock, Work work) {
-    Rows taken = std::exchange(rows, {});
+  void Consume(HeldRows& rows, std::unique_lock<std::mutex>& lock, Work work) {
+    HeldRows taken = std::exchange(rows, {});
     waiting_bytes_ -= taken.bytes;
     busy_bytes_ += taken.bytes;
     lock.unlock();
@@ -309,7 +309,7 @@ class PartitionedWriter::Impl {
 
   std::mutex mutex_;
   std::condition_variable progress_;
-  Rows unsplit_;
+  HeldRows unsplit_;
   std::map<std::string, Partition> partitions_;
   // The partitions that have rows waiting.
   std::set<std::pair<int64_t, Partition*>> by_size_;

@@ -46,9 +46,9 @@ bool HasNullKey(const orc::ColumnVectorBatch* batch) {
   return record != nullptr && std::ranges::any_of(record->fields, HasNullKey);
 }
 
-bool HasOversizedDecimal(const orc::Type& type) {
+bool HoldsOversizedDecimal(const orc::Type& type) {
   for (uint64_t i = 0; i < type.getSubtypeCount(); ++i) {
-    if (HasOversizedDecimal(*type.getSubtype(i))) return true;
+    if (HoldsOversizedDecimal(*type.getSubtype(i))) return true;
   }
   return type.getKind() == orc::DECIMAL && type.getPrecision() > kMaxPrecision;
 }
@@ -56,7 +56,7 @@ bool HasOversizedDecimal(const orc::Type& type) {
 }  // namespace
 
 bool HasOversizedDecimal(const InputFile& file) {
-  return HasOversizedDecimal(orc::createReader(std::make_unique<Stream>(file), {})->getType());
+  return HoldsOversizedDecimal(orc::createReader(std::make_unique<Stream>(file), {})->getType());
 }
 
 bool HasNullMapKey(const InputFile& file, int64_t offset, const std::vector<int>& columns) {

@@ -23,13 +23,13 @@ constexpr auto kNames = std::to_array<std::string_view>(
 
 std::string Key(std::string_view name) { return fmt::format("{}{}", kPrefix, name); }
 
-std::string Value(const Options& options, std::string_view name) {
+std::string OptionValue(const Options& options, std::string_view name) {
   return paimon::FindOption(options, Key(name)).value_or("");
 }
 
 /// Empty if the option is absent. A bad value is not repeated, since it may hold a secret.
 std::string HttpUri(const Options& options, std::string_view name) {
-  std::string uri = Value(options, name);
+  std::string uri = OptionValue(options, name);
   if (uri.empty()) return uri;
   if (!(uri.starts_with("http://") || uri.starts_with("https://")) || HasControlCharacter(uri) ||
       uri.find_first_of(" ?#") != std::string::npos) {
@@ -49,7 +49,7 @@ std::string HeaderLine(const std::string& key, const std::string& value) {
 }
 
 bool Authenticates(const Options& options) {
-  const std::string type = AsciiLower(Value(options, "rest.auth.type"));
+  const std::string type = AsciiLower(OptionValue(options, "rest.auth.type"));
   const bool signs = paimon::BoolOption(options, Key("rest.sigv4-enabled"), false);
   if (signs || !(type.empty() || type == "oauth2" || type == "none")) {
     const std::string key = Key(signs ? "rest.sigv4-enabled" : "rest.auth.type");
@@ -91,8 +91,8 @@ RestOptions ParseRestOptions(const Settings& settings) {
   const Options& options = settings.options;
   RefuseSharedFolder(options);
   RestOptions parsed{.uri = HttpUri(options, "uri"),
-                     .warehouse = Value(options, "warehouse"),
-                     .prefix = Value(options, "prefix"),
+                     .warehouse = OptionValue(options, "warehouse"),
+                     .prefix = OptionValue(options, "prefix"),
                      .authenticates = Authenticates(options),
                      .token_uri = HttpUri(options, "oauth2-server-uri"),
                      .token_form = {{"scope", "catalog"}},

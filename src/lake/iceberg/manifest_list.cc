@@ -29,10 +29,10 @@ enum Id {
   kDeletedRows,
   kSequenceNumber,
   kMinSequenceNumber,
-  kContent,
+  kListContent,
   kContainsNan,
-  kKeyMetadata,
-  kFirstRowId,
+  kListKeyMetadata,
+  kListFirstRowId,
 };
 
 /// Where an id has two names, the later is that of Iceberg 1.4.
@@ -40,7 +40,7 @@ constexpr auto kNames = std::to_array<avro::NamedId>({
     {"manifest_path", kPath},
     {"manifest_length", kLength},
     {"partition_spec_id", kSpecId},
-    {"content", kContent},
+    {"content", kListContent},
     {"sequence_number", kSequenceNumber},
     {"min_sequence_number", kMinSequenceNumber},
     {"added_snapshot_id", kAddedSnapshotId},
@@ -55,8 +55,8 @@ constexpr auto kNames = std::to_array<avro::NamedId>({
     {"contains_nan", kContainsNan},
     {"lower_bound", kLowerBound},
     {"upper_bound", kUpperBound},
-    {"key_metadata", kKeyMetadata},
-    {"first_row_id", kFirstRowId},
+    {"key_metadata", kListKeyMetadata},
+    {"first_row_id", kListFirstRowId},
     {"added_data_files_count", kAddedFiles},
     {"existing_data_files_count", kExistingFiles},
     {"deleted_data_files_count", kDeletedFiles},
@@ -78,7 +78,7 @@ std::string ListSchema(const ManifestListOptions& options) {
   std::vector fields = {field(kPath, "string", true), field(kLength, "long", true),
                         field(kSpecId, "int", true)};
   if (version > 1) {
-    fields.push_back(field(kContent, "int", true));
+    fields.push_back(field(kListContent, "int", true));
     fields.push_back(field(kSequenceNumber, "long", true));
     fields.push_back(field(kMinSequenceNumber, "long", true));
   }
@@ -90,8 +90,8 @@ std::string ListSchema(const ManifestListOptions& options) {
     fields.push_back(field(id, "long", version > 1));
   }
   fields.push_back(field(kPartitions, AvroArray(kSummary, AvroRecord("r508", summary)), false));
-  fields.push_back(field(kKeyMetadata, "bytes", false));
-  if (version > 2) fields.push_back(field(kFirstRowId, "long", false));
+  fields.push_back(field(kListKeyMetadata, "bytes", false));
+  if (version > 2) fields.push_back(field(kListFirstRowId, "long", false));
   return AvroRecord("manifest_file", fields);
 }
 
@@ -159,7 +159,7 @@ void DecodeField(int id, avro::Value value, ManifestFile& manifest) {
     case kPath: manifest.manifest_path = value.Bytes(); break;
     case kLength: manifest.manifest_length = value.Long(); break;
     case kSpecId: manifest.partition_spec_id = value.Int(); break;
-    case kContent: manifest.content = DecodeEnum(value, ManifestContent::kDeletes, "content"); break;
+    case kListContent: manifest.content = DecodeEnum(value, ManifestContent::kDeletes, "content"); break;
     case kSequenceNumber: manifest.sequence_number = value.Long(); break;
     case kMinSequenceNumber: manifest.min_sequence_number = value.Long(); break;
     case kAddedSnapshotId: manifest.added_snapshot_id = value.Long(); break;
@@ -169,8 +169,8 @@ void DecodeField(int id, avro::Value value, ManifestFile& manifest) {
     case kAddedRows: manifest.added_rows_count = value.Long(); break;
     case kExistingRows: manifest.existing_rows_count = value.Long(); break;
     case kDeletedRows: manifest.deleted_rows_count = value.Long(); break;
-    case kKeyMetadata: manifest.key_metadata = value.String(); break;
-    case kFirstRowId: manifest.first_row_id = value.Long(); break;
+    case kListKeyMetadata: manifest.key_metadata = value.String(); break;
+    case kListFirstRowId: manifest.first_row_id = value.Long(); break;
     case kPartitions:
       value.Items([&](avro::Value item) { manifest.partitions.push_back(DecodeSummary(item)); });
       break;

@@ -60,7 +60,7 @@ bool Has(const Report& report, Status status) {
   return std::ranges::contains(report.outcome.rules, status, &RuleResult::status);
 }
 
-std::string Verdict(const Report& report) {
+std::string VerdictHtml(const Report& report) {
   const Outcome& outcome = report.outcome;
   const bool is_run = !report.table.empty();
   const bool is_clean =
@@ -286,7 +286,7 @@ std::string Article(const Report& report, const Document& contract, std::string_
   if (!outcome.masks.empty()) facts += " · masks " + MaskList(outcome.masks);
   std::string html = fmt::format("<article><h1>{}</h1><p class=\"dim\">{}</p>\n{}",
                                  Markup(report.asset.empty() ? contract.name : report.asset),
-                                 Markup(facts), Verdict(report));
+                                 Markup(facts), VerdictHtml(report));
   if (!outcome.rules.empty()) html += Tiles(report);
   html += errors;
   html += Partitions(report);

@@ -24,11 +24,11 @@ using source::Setting;
 // For each setting, so that a folder of like files does not flood the terminal.
 constexpr size_t kMaxWarnings = 5;
 
-bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> names) {
+bool IsAnyName(std::string_view text, std::initializer_list<std::string_view> names) {
   return contract::FindName(text, names).has_value();
 }
 
-bool IsLineEnd(std::string_view text) { return IsOneOf(text, {"\r\n", "\n", "\r"}); }
+bool IsLineEnd(std::string_view text) { return IsAnyName(text, {"\r\n", "\n", "\r"}); }
 
 void RefuseUnsupported(const TextFormat& format, Diagnostics& findings) {
   const Dialect& dialect = format.dialect;
@@ -45,7 +45,7 @@ void RefuseUnsupported(const TextFormat& format, Diagnostics& findings) {
   const std::string one_character = "use one ASCII character that is not in the delimiter";
   require(format.encoding.empty() || source::IsKnownEncoding(format.encoding), "encoding",
           "use a name such as utf-8, windows-1252, iso-8859-2 or shift_jis");
-  require(IsOneOf(format.compression, {"", "no", "gz", "gzip", "zst", "zstd"}), "compression",
+  require(IsAnyName(format.compression, {"", "no", "gz", "gzip", "zst", "zstd"}), "compression",
           "unpack the file, or compress it with gzip or zstd");
   require(dialect.delimiter.find_first_of("\r\n") == std::string::npos, "delimiter",
           "use characters that do not end a line");
@@ -53,7 +53,8 @@ void RefuseUnsupported(const TextFormat& format, Diagnostics& findings) {
   require(is_mark(dialect.escape_char), "escapeChar", one_character);
   require(dialect.line_terminator != dialect.delimiter || dialect.delimiter.empty(),
           "lineTerminator", "use characters other than the delimiter");
-  require(IsOneOf(dialect.item_type, {"", "object", "array"}), "itemType", "write object or array");
+  require(IsAnyName(dialect.item_type, {"", "object", "array"}), "itemType",
+          "write object or array");
 }
 
 std::string HintFor(Setting setting, bool is_lakelogic) {
@@ -175,7 +176,7 @@ source::TextOptions TextOptionsFor(const Asset& asset, Diagnostics& findings) {
                               .property = dialect.property,
                               .array_records = dialect.item_type.empty()
                                                    ? is_tabular
-                                                   : IsOneOf(dialect.item_type, {"array"}),
+                                                   : IsAnyName(dialect.item_type, {"array"}),
                               .item_keys = dialect.item_keys};
   if (IsStated(dialect, "headerRows") || dialect.header_rows != Dialect().header_rows) {
     options.header_rows = dialect.header_rows;

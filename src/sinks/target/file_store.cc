@@ -23,49 +23,49 @@ namespace stdfs = std::filesystem;
 
 constexpr useconds_t kLockPollMicros = 20'000;
 
-void Check(const std::error_code& error, std::string_view action, std::string_view path) {
+void CheckFileCall(const std::error_code& error, std::string_view action, std::string_view path) {
   if (error)
     throw Error(codes::kIo, fmt::format("cannot {} {}: {}", action, path, error.message()));
 }
 
-void Check(int result, std::string_view action, std::string_view path) {
-  if (result < 0) Check(std::error_code(errno, std::generic_category()), action, path);
+void CheckFileCall(int result, std::string_view action, std::string_view path) {
+  if (result < 0) CheckFileCall(std::error_code(errno, std::generic_category()), action, path);
 }
 
 std::string Resolved(const std::string& path) {
   std::error_code error;
   const stdfs::path resolved = stdfs::weakly_canonical(path, error);
-  Check(error, "look up", path);
+  CheckFileCall(error, "look up", path);
   return resolved;
 }
 
 void MakeFolders(std::string_view path) {
   std::error_code error;
   stdfs::create_directories(path, error);
-  Check(error, "create the folder", path);
+  CheckFileCall(error, "create the folder", path);
 }
 
 void RemoveAll(const std::string& path) {
   std::error_code error;
   stdfs::remove_all(path, error);
-  Check(error, "delete", path);
+  CheckFileCall(error, "delete", path);
 }
 
 // 0 if nothing is there.
 uint64_t InodeOf(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) == 0) return status.st_ino;
-  if (errno != ENOENT) Check(-1, "look up", path);
+  if (errno != ENOENT) CheckFileCall(-1, "look up", path);
   return 0;
 }
 
 void SyncFolder(const std::string& path) {
   const int fd = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  Check(fd, "sync", path);
+  CheckFileCall(fd, "sync", path);
   // EINVAL: some network file systems cannot sync a folder.
   const int error = ::fsync(fd) == 0 || errno == EINVAL ? 0 : errno;
   ::close(fd);
-  Check(std::error_code(error, std::generic_category()), "sync", path);
+  CheckFileCall(std::error_code(error, std::generic_category()), "sync", path);
 }
 
 void SyncTree(const std::string& folder) {
@@ -90,9 +90,10 @@ void SyncReplacement(const std::string& path) {
 void Replace(const std::string& path, const std::string& staged, bool exchanges) {
   const uint64_t inode = InodeOf(staged);
   try {
-    Check(exchanges ? ::renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE)
-                    : ::rename(staged.c_str(), path.c_str()),
-          "replace", path);
+    CheckFileCall(
+        exchanges ? ::renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE)
+                  : ::rename(staged.c_str(), path.c_str()),
+        "replace", path);
   } catch (const Error&) {
     if (InodeOf(path) != inode) throw;
   }
@@ -179,7 +180,7 @@ FileStore::Lock::Lock(const std::string& folder, const std::function<void()>& on
     MakeFolders(folder);
     fd_ = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd_ < 0 && errno == ENOENT) continue;
-    Check(fd_, "lock", folder);
+    CheckFileCall(fd_, "lock", folder);
     struct stat held{};
     struct stat named{};
     const int error = ::flock(fd_, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
@@ -188,7 +189,7 @@ FileStore::Lock::Lock(const std::string& folder, const std::function<void()>& on
       return;
     }
     ::close(fd_);
-    if (error != EWOULDBLOCK) Check({error, std::generic_category()}, "lock", folder);
+    if (error != EWOULDBLOCK) CheckFileCall({error, std::generic_category()}, "lock", folder);
     on_wait();
     ::usleep(kLockPollMicros);
   }
@@ -269,7 +270,7 @@ void FileStore::Keep(const std::string& relative) const {
   const std::string from = io::Join(path_, relative);
   const std::string to = io::Join(staged_, relative);
   MakeFolders(io::Parent(to));
-  Check(::link(from.c_str(), to.c_str()), "link to", from);
+  CheckFileCall(::link(from.c_str(), to.c_str()), "link to", from);
 }
 
 void FileStore::StageFolder() const { MakeFolders(staged_); }
@@ -280,7 +281,7 @@ void FileStore::Commit(const table::CommitOptions& options, const std::string& c
   }
   struct stat old{};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
-  if (exists) Check(::chmod(staged_.c_str(), old.st_mode & ALLPERMS), "write", staged_);
+  if (exists) CheckFileCall(::chmod(staged_.c_str(), old.st_mode & ALLPERMS), "write", staged_);
   const bool is_folder = LocalFileSystem().Stat(staged_).value().is_directory;
   if (is_folder) SyncTree(staged_);
   for (const std::string& folder : missing_folders_) SyncFolder(std::string(io::Parent(folder)));

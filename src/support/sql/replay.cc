@@ -36,7 +36,7 @@ class Feed {
     }
   }
 
-  void ProduceReplay(duckdb_data_chunk out) {
+  void Produce(duckdb_data_chunk out) {
     clean_ += end_ - begin_;
     begin_ = end_;
     if (begin_ == rows_) NextChunk();

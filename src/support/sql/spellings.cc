@@ -82,7 +82,7 @@ std::optional<std::vector<Tokens>> TakeArguments(Tokens& rest) {
   return std::nullopt;
 }
 
-std::string Respell(Tokens tokens, int depth);
+std::string RespellTokens(Tokens tokens, int depth);
 
 std::string Fill(const Spelling& spelling, const std::vector<Tokens>& arguments, int depth) {
   if (spelling.sql.starts_with("regexp_matches")) RequireOneReading(arguments[1].front());
@@ -96,7 +96,8 @@ std::string Fill(const Spelling& spelling, const std::vector<Tokens>& arguments,
       const Tokens argument = arguments[which - '1'];
       const bool is_moment = spelling.sql == kAddUnits && which == '3' && argument.size() == 1 &&
                              IsString(argument.front());
-      sql += fmt::format("({}{})", is_moment ? "TIMESTAMP " : "", Respell(argument, depth + 1));
+      sql +=
+          fmt::format("({}{})", is_moment ? "TIMESTAMP " : "", RespellTokens(argument, depth + 1));
     }
   }
   return sql;
@@ -127,7 +128,7 @@ std::optional<std::string> TakeSpelling(Tokens& rest, int depth) {
 }
 
 // What lies between the tokens is kept.
-std::string Respell(Tokens tokens, int depth) {
+std::string RespellTokens(Tokens tokens, int depth) {
   if (depth > kMaxDepth) throw Error(codes::kInvalidSql, "the SQL is nested too deeply");
   std::string sql;
   for (Tokens rest = tokens; !rest.empty();) {
@@ -149,7 +150,7 @@ std::string Respell(Tokens tokens, int depth) {
 std::string RespellForDuckDb(std::string_view sql) {
   std::vector<Token> tokens = Tokenize(sql);
   std::erase_if(tokens, [](const Token& token) { return token.kind == Token::Kind::kComment; });
-  return Respell(tokens, 0);
+  return RespellTokens(tokens, 0);
 }
 
 }  // namespace lakepact::sql

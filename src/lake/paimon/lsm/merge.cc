@@ -25,7 +25,7 @@ struct Cursor {
   int source = 0;
 };
 
-std::strong_ordering CompareKeys(const Cursor& a, const Cursor& b) {
+std::strong_ordering CompareCursors(const Cursor& a, const Cursor& b) {
   return a.keys.Compare(a.row, b.keys, b.row);
 }
 
@@ -81,7 +81,7 @@ class Merger {
       return;
     }
     Cursor* winner = &lowest;
-    while (!heap_.empty() && std::is_eq(CompareKeys(*heap_[0], *winner))) {
+    while (!heap_.empty() && std::is_eq(CompareCursors(*heap_[0], *winner))) {
       Cursor* loser = &Pop();
       const auto order = loser->versions.Compare(loser->row, winner->versions, winner->row);
       if (std::is_gt(order) || (std::is_eq(order) && loser > winner)) std::swap(loser, winner);
@@ -112,7 +112,7 @@ class Merger {
   }
 
   static constexpr auto kIsAbove = [](const Cursor* a, const Cursor* b) {
-    return std::is_gt(CompareKeys(*a, *b));
+    return std::is_gt(CompareCursors(*a, *b));
   };
 
   void Push(Cursor& cursor) {
