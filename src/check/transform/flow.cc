@@ -54,7 +54,8 @@ Flow::Flow(const contract::Asset& asset, source::Source& source, std::vector<Sou
   std::string definition = fmt::format("{} BIGINT", kPosition);
   for (const Described& each : kept) definition += ", " + QuoteIdentifier(each.name) + " VARCHAR";
   connection_.Execute(fmt::format("CREATE TABLE {} ({})", kAsideTable, definition));
-  set_aside_.emplace(database_, source_, "_lakepact_rejects", std::string(kAsideTable), kept);
+  set_aside_.emplace(database_, source_, "_lakepact_rejects", std::string(kAsideTable), kept,
+                     options_.rows_before);
 
   const std::string scan =
       "FROM " + database_.AddSource(Intake(source_, source_columns_, options_.poll));
@@ -318,8 +319,8 @@ StoredRows& Flow::Checkpoint() {
     described.push_back({column.name, column.type});
     column.judged = true;
   }
-  StoredRows& rows =
-      checkpoints_.emplace_back(database_, source_, view_ + "_kept", view_, std::move(described));
+  StoredRows& rows = checkpoints_.emplace_back(database_, source_, view_ + "_kept", view_,
+                                               std::move(described), options_.rows_before);
   actions_.push_back({.label = "running the transformations", .checkpoint = &rows});
   AddView(rows.Remaining());
   return rows;
@@ -362,7 +363,7 @@ void Flow::Run(const Action& action) {
     connection_.Execute(fmt::format("CREATE OR REPLACE VIEW {} AS FROM {}", action.view, table_));
     if (action.mark) RaisingRows::Unmark(connection_);
     if (spent.empty() && reached_ == nullptr) counts_.read = rows_ = rows;
-    (rows < rows_ ? counts_.removed : counts_.added) += std::abs(rows - rows_);
+    counts_.changes[action.label] += rows - rows_;
     rows_ = rows;
   }
   if (!spent.empty()) connection_.Execute("DROP TABLE " + spent);

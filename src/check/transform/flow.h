@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <map>
@@ -15,6 +16,7 @@
 #include "contract/model.h"
 #include "sources/files/source.h"
 #include "support/sql/database.h"
+#include "support/sql/reach.h"
 #include "support/sql/restricted.h"
 
 namespace lakepact::transform {
@@ -69,12 +71,14 @@ class Flow {
     /// Gives a test of whether the record at a position lacks one of these columns. Empty unless
     /// the run merges records that may.
     std::function<std::function<bool(int64_t)>(const Names&)> record_lacks;
+    /// As in `StoredRows`.
+    int64_t rows_before = 0;
   };
 
   struct Counts {
     int64_t read = 0;
-    int64_t removed = 0;
-    int64_t added = 0;
+    /// By a step's label: how many more rows it gave than it took.
+    std::map<std::string, int64_t> changes;
   };
 
   /// `asset` and `source` outlive it.
@@ -135,6 +139,10 @@ class Flow {
   /// Adds or replaces columns.
   void Set(const std::vector<Column>& columns, const Shape& shape);
 
+  /// The widest reach of any step so far.
+  sql::Reach reach() const { return reach_; }
+  void NoteReach(sql::Reach reach) { reach_ = std::max(reach_, reach); }
+
   /// Keeps the rows so far for the rules. Later steps get those that are not rejected.
   StoredRows& Checkpoint();
   /// The declared columns as text, kFailedRule and kMalformed.
@@ -183,6 +191,7 @@ class Flow {
   std::string label_ = "reading the rows";
   Names used_;
   bool uses_all_ = false;
+  sql::Reach reach_ = sql::Reach::kOneRow;
   std::map<std::string, Names> lineage_;
   std::vector<Guard> guards_;
   std::deque<Action> actions_;

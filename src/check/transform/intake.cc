@@ -1,9 +1,12 @@
 #include "check/transform/intake.h"
 
+#include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <algorithm>
+#include <deque>
 #include <mutex>
+#include <ranges>
 
 #include "check/cast/caster.h"
 #include "check/cast/exports.h"
@@ -12,6 +15,7 @@
 #include "formats/input/columns.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
+#include "support/columnar/ipc.h"
 #include "support/columnar/leaves.h"
 #include "support/columnar/select.h"
 #include "support/columnar/status.h"
@@ -102,91 +106,108 @@ ArrayPtr SettleUuids(const ArrayPtr& values, const std::vector<bool>& leaves) {
   });
 }
 
-// What all the values of a column have in common.
-class Evidence {
+std::string SerializeType(const columnar::TypePtr& type) {
+  const auto schema = arrow::schema({arrow::field("", type)});
+  return columnar::ToIpc(*columnar::Unwrap(arrow::RecordBatch::MakeEmpty(schema)), 0)->ToString();
+}
+
+columnar::TypePtr ParseType(const std::string& bytes) {
+  return columnar::FromIpc(arrow::Buffer::FromString(bytes))->schema()->field(0)->type();
+}
+
+// Adds the values of one column to its evidence.
+class Witness {
  public:
   // `field` is null for a column that the contract does not declare.
-  void Add(const ArrayPtr& values, const contract::Field* field) {
+  Witness(Evidence& evidence, const contract::Field* field) : evidence_(evidence), field_(field) {}
+
+  // Thread-safe.
+  void Add(const ArrayPtr& values, const contract::InputSpelling& spelling) {
+    const std::lock_guard lock(mutex_);
+    Add(field_ != nullptr ? values : cast::RespellUntyped(values, spelling));
+  }
+
+ private:
+  void Add(const ArrayPtr& values) {
     if (values->null_count() == values->length() && values->type_id() == arrow::Type::STRING)
       return;
-    const bool is_binary = field != nullptr && field->type.kind == TypeKind::kBinary;
+    const bool is_binary = field_ != nullptr && field_->type.kind == TypeKind::kBinary;
     const bool is_uuid_text = columnar::IsUuid(*values->type()) && !is_binary;
     const ArrayPtr plain =
-        is_uuid_text ? columnar::ToText(values) : WithNestedBytes(columnar::Plain(values), field);
-    mixed_ = mixed_ || (type_ && !type_->Equals(plain->type()));
-    type_ = plain->type();
-    if (has_uuid_bytes_ && type()->id() == arrow::Type::STRING) {
-      throw Error(codes::kUnsupported,
-                  fmt::format("\"{}\" reaches transformations as text, so the UUIDs inside it "
-                              "cannot be read as bytes",
-                              field->stored_name()),
-                  "declare them as uuid or string, or load it without transformations");
+        is_uuid_text ? columnar::ToText(values) : WithNestedBytes(columnar::Plain(values));
+    if (!type_) {
+      type_ = plain->type();
+      evidence_.type = SerializeType(type_);
     }
-    if (field != nullptr || !(number_ || boolean_ || temporal_)) return;
+    evidence_.has_mixed_types |= !type_->Equals(plain->type());
+    if (field_ != nullptr ||
+        !(evidence_.is_number || evidence_.is_boolean || evidence_.is_temporal))
+      return;
     const ArrayPtr text = columnar::ToText(plain);
     const columnar::ValueBytes bytes(*text);
     for (int64_t i = 0; i < text->length(); ++i) {
       if (text->IsValid(i) && !bytes[i].empty()) Note(bytes[i]);
     }
-    temporal_ = temporal_ && CastsTo(has_time_ ? TypeKind::kTimestamp : TypeKind::kDate, text);
+    const TypeKind kind = evidence_.has_time ? TypeKind::kTimestamp : TypeKind::kDate;
+    evidence_.is_temporal = evidence_.is_temporal && CastsTo(kind, text);
   }
 
-  columnar::TypePtr type() const {
-    return type_ && !mixed_ && SuitsSql(*type_) ? type_ : arrow::utf8();
-  }
-
-  std::optional<contract::Type> Guess() const {
-    constexpr size_t kMaxScale = 9;
-    if (!any_ || type()->id() != arrow::Type::STRING) return std::nullopt;
-    if (boolean_) return contract::DefaultType(TypeKind::kBoolean);
-    if (temporal_) return contract::DefaultType(has_time_ ? TypeKind::kTimestamp : TypeKind::kDate);
-    if (!number_) return std::nullopt;
-    if (scale_ == 0) return contract::Type{.kind = TypeKind::kInteger};
-    if (scale_ > kMaxScale) return contract::Type{.kind = TypeKind::kFloat};
-    return contract::Type{.kind = TypeKind::kDecimal,
-                          .precision = contract::kMaxDecimalPrecision,
-                          .scale = static_cast<int>(scale_)};
-  }
-
- private:
   // As text, a UUID inside `values` would give a binary field its 36 characters.
-  ArrayPtr WithNestedBytes(const ArrayPtr& values, const contract::Field* field) {
-    if (field == nullptr || values->num_fields() == 0 || !cast::HoldsBytes(*field)) return values;
+  ArrayPtr WithNestedBytes(const ArrayPtr& values) {
+    if (field_ == nullptr || values->num_fields() == 0 || !cast::HoldsBytes(*field_)) return values;
     std::vector<bool> leaves;
-    FindByteLeaves(*values->type(), &field->type, leaves);
+    FindByteLeaves(*values->type(), &field_->type, leaves);
     ArrayPtr settled = SettleUuids(values, leaves);
     if (settled->type()->Equals(SettleUuids(values, {})->type())) return values;
-    has_uuid_bytes_ = true;
+    evidence_.has_uuid_bytes = true;
     return settled;
   }
 
   void Note(std::string_view value) {
     constexpr size_t kDateLength = 10;
     constexpr size_t kMaxDigits = 18;
-    any_ = true;
-    boolean_ = boolean_ && (value == "true" || value == "false");
-    temporal_ = temporal_ && value.size() >= kDateLength && value[4] == '-' && value[7] == '-';
-    has_time_ = has_time_ || value.size() > kDateLength;
-    if (!number_) return;
+    Evidence& seen = evidence_;
+    seen.has_value = true;
+    seen.is_boolean = seen.is_boolean && (value == "true" || value == "false");
+    seen.is_temporal =
+        seen.is_temporal && value.size() >= kDateLength && value[4] == '-' && value[7] == '-';
+    seen.has_time = seen.has_time || value.size() > kDateLength;
+    if (!seen.is_number) return;
     if (value.starts_with('-')) value.remove_prefix(1);
     const std::string_view whole = value.substr(0, value.find('.'));
     // A leading zero marks a code.
-    number_ = IsDigits(whole) && whole.size() <= kMaxDigits && (whole == "0" || whole[0] != '0');
+    seen.is_number =
+        IsDigits(whole) && whole.size() <= kMaxDigits && (whole == "0" || whole[0] != '0');
     if (whole.size() == value.size()) return;
-    number_ = number_ && IsDigits(value.substr(whole.size() + 1));
-    scale_ = std::max(scale_, value.size() - whole.size() - 1);
+    seen.is_number = seen.is_number && IsDigits(value.substr(whole.size() + 1));
+    seen.scale = std::max(seen.scale, value.size() - whole.size() - 1);
   }
 
+  Evidence& evidence_;
+  const contract::Field* field_;
   columnar::TypePtr type_;
-  bool mixed_ = false;
-  bool has_uuid_bytes_ = false;
-  bool any_ = false;
-  bool boolean_ = true;
-  bool number_ = true;
-  bool temporal_ = true;
-  bool has_time_ = false;
-  size_t scale_ = 0;
+  std::mutex mutex_;
 };
+
+std::optional<contract::Type> GuessType(const Evidence& text) {
+  constexpr size_t kMaxScale = 9;
+  if (!text.has_value) return std::nullopt;
+  if (text.is_boolean) return contract::DefaultType(TypeKind::kBoolean);
+  if (text.is_temporal)
+    return contract::DefaultType(text.has_time ? TypeKind::kTimestamp : TypeKind::kDate);
+  if (!text.is_number) return std::nullopt;
+  if (text.scale == 0) return contract::Type{.kind = TypeKind::kInteger};
+  if (text.scale > kMaxScale) return contract::Type{.kind = TypeKind::kFloat};
+  return contract::Type{.kind = TypeKind::kDecimal,
+                        .precision = contract::kMaxDecimalPrecision,
+                        .scale = static_cast<int>(text.scale)};
+}
+
+const contract::Field* FindDeclared(const std::vector<contract::Field>& fields,
+                                    const std::string& name) {
+  const auto found = std::ranges::find(fields, name, &contract::Field::stored_name);
+  return found == fields.end() ? nullptr : &*found;
+}
 
 void ForEachBatch(source::Source& source, std::vector<std::string> names,
                   const std::function<void(const source::Batch&)>& visit) {
@@ -197,18 +218,15 @@ void ForEachBatch(source::Source& source, std::vector<std::string> names,
   });
 }
 
-// The declared names come first, and `declared` is given their fields.
+// The declared names come first.
 std::vector<std::string> ColumnNames(const std::vector<source::Input>& inputs,
-                                     const std::vector<contract::Field>& fields,
-                                     std::vector<const contract::Field*>& declared) {
+                                     const std::vector<contract::Field>& fields) {
   std::vector<std::string> names;
   for (const contract::Field& field : fields) {
     const auto holds = [&](const source::Input& input) {
       return source::FindColumn(input.columns, field.stored_name()).has_value();
     };
-    if (!std::ranges::any_of(inputs, holds)) continue;
-    names.push_back(field.stored_name());
-    declared.push_back(&field);
+    if (std::ranges::any_of(inputs, holds)) names.push_back(field.stored_name());
   }
   for (const source::Input& input : inputs) {
     std::vector<bool> taken(input.columns.size());
@@ -293,39 +311,75 @@ struct Cursor {
 
 }  // namespace
 
-std::vector<SourceColumn> Survey(source::Source& source, const std::vector<contract::Field>& fields,
-                                 const contract::InputSpelling& spelling,
-                                 const std::function<void()>& poll) {
-  if (!std::ranges::all_of(source.inputs(), &source::Input::columns_known)) {
-    ForEachBatch(source, {}, [&](const source::Batch&) { poll(); });
+void Evidence::Merge(const Evidence& other) {
+  if (type.empty()) type = other.type;
+  has_mixed_types |= other.has_mixed_types ||
+                     (!other.type.empty() && !ParseType(type)->Equals(ParseType(other.type)));
+  has_uuid_bytes |= other.has_uuid_bytes;
+  has_value |= other.has_value;
+  is_boolean &= other.is_boolean;
+  is_number &= other.is_number;
+  is_temporal &= other.is_temporal;
+  has_time |= other.has_time;
+  scale = std::max(scale, other.scale);
+}
+
+SourceColumn Evidence::Conclude() const {
+  const columnar::TypePtr own = type.empty() || has_mixed_types ? arrow::utf8() : ParseType(type);
+  if (own->id() != arrow::Type::STRING && SuitsSql(*own)) return {.name = name, .type = own};
+  if (has_uuid_bytes) {
+    throw Error(codes::kUnsupported,
+                fmt::format("\"{}\" reaches transformations as text, so the UUIDs inside it "
+                            "cannot be read as bytes",
+                            name),
+                "declare them as uuid or string, or load it without transformations");
   }
-  std::vector<const contract::Field*> declared;
-  const std::vector<std::string> names = ColumnNames(source.inputs(), fields, declared);
+  return {.name = name, .type = arrow::utf8(), .guess = GuessType(*this)};
+}
+
+std::vector<Evidence> Survey::Run() const {
+  if (NeedsNames()) ReadNames();
+  std::vector<Evidence> columns = ListColumns();
+  ReadValues(columns);
+  return columns;
+}
+
+bool Survey::NeedsNames() const {
+  return !std::ranges::all_of(source.inputs(), &source::Input::columns_known);
+}
+
+void Survey::ReadNames() const {
+  ForEachBatch(source, {}, [&](const source::Batch&) { poll(); });
+}
+
+std::vector<Evidence> Survey::ListColumns() const {
   const bool typed = std::ranges::any_of(source.inputs(), &source::Input::is_typed);
-  const size_t first = typed ? 0 : declared.size();
-  std::vector<Evidence> evidence(names.size());
-  std::vector<std::mutex> mutexes(names.size());
-  if (first < names.size()) {
-    ForEachBatch(source, {names.begin() + static_cast<ptrdiff_t>(first), names.end()},
-                 [&](const source::Batch& batch) {
-                   poll();
-                   for (size_t i = first; i < names.size(); ++i) {
-                     const ArrayPtr& values = batch.columns[i - first];
-                     const std::lock_guard lock(mutexes[i]);
-                     if (!values) continue;
-                     const contract::Field* const field =
-                         i < declared.size() ? declared[i] : nullptr;
-                     evidence[i].Add(
-                         field != nullptr ? values : cast::RespellUntyped(values, spelling), field);
-                   }
-                 });
-  }
-  std::vector<SourceColumn> columns;
-  columns.reserve(names.size());
-  for (size_t i = 0; i < names.size(); ++i) {
-    columns.push_back({.name = names[i], .type = evidence[i].type(), .guess = evidence[i].Guess()});
+  std::vector<Evidence> columns;
+  for (const std::string& name : ColumnNames(source.inputs(), fields)) {
+    columns.push_back({.name = name, .is_read = typed || FindDeclared(fields, name) == nullptr});
   }
   return columns;
+}
+
+void Survey::ReadValues(std::vector<Evidence>& columns) const {
+  std::vector<std::string> names;
+  std::deque<Witness> witnesses;
+  for (Evidence& column : columns) {
+    if (!column.is_read) continue;
+    names.push_back(column.name);
+    witnesses.emplace_back(column, FindDeclared(fields, column.name));
+  }
+  if (names.empty()) return;
+  ForEachBatch(source, std::move(names), [&](const source::Batch& batch) {
+    poll();
+    for (size_t i = 0; i < witnesses.size(); ++i) {
+      if (batch.columns[i]) witnesses[i].Add(batch.columns[i], spelling);
+    }
+  });
+}
+
+std::vector<SourceColumn> Conclude(const std::vector<Evidence>& columns) {
+  return {std::from_range, columns | std::views::transform(&Evidence::Conclude)};
 }
 
 sql::TableSource Intake(source::Source& source, const std::vector<SourceColumn>& columns,

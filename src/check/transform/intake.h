@@ -10,6 +10,7 @@
 
 #include "contract/model.h"
 #include "sources/files/source.h"
+#include "support/base/wire.h"
 #include "support/columnar/arrays.h"
 #include "support/sql/database.h"
 
@@ -32,12 +33,53 @@ struct SourceColumn {
   bool wanted = true;
 };
 
-/// The columns of all the inputs, under the names of `fields` where those match. It reads the rows
-/// unless the source is text and `fields` declares all that its headers name.
-/// Types are guessed under `spelling`. `poll` is called between batches.
-std::vector<SourceColumn> Survey(source::Source& source, const std::vector<contract::Field>& fields,
-                                 const contract::InputSpelling& spelling,
-                                 const std::function<void()>& poll);
+/// What the values of one column have in common. The evidence of some rows can be merged with that
+/// of others, which another process may have read.
+struct Evidence {
+  void Merge(const Evidence& other);
+  /// Throws Error with kUnsupported if no one type holds the values.
+  SourceColumn Conclude() const;
+
+  std::string name;
+  /// False for declared text, whose values have nothing to tell.
+  bool is_read = true;
+  /// The Arrow type of the values, serialized; empty before the first.
+  std::string type;
+  bool has_mixed_types = false;
+  bool has_uuid_bytes = false;
+  /// The rest is about the text of an undeclared column.
+  bool has_value = false;
+  bool is_boolean = true;
+  bool is_number = true;
+  bool is_temporal = true;
+  bool has_time = false;
+  size_t scale = 0;
+};
+LAKEPACT_WIRE(Evidence, name, is_read, type, has_mixed_types, has_uuid_bytes, has_value, is_boolean,
+              is_number, is_temporal, has_time, scale);
+
+/// Finds the columns of all the inputs, under the names of `fields` where those match. Types are
+/// guessed under `spelling`. `poll` is called between batches.
+struct Survey {
+  /// Takes the steps below in order. It reads the rows unless the source is text and `fields`
+  /// declares all that its headers name.
+  std::vector<Evidence> Run() const;
+
+  /// Whether some input names its columns only in its records, as JSON does.
+  bool NeedsNames() const;
+  void ReadNames() const;
+  /// Blank evidence for each column, once their names are known.
+  std::vector<Evidence> ListColumns() const;
+  /// Adds the source's values to the evidence.
+  void ReadValues(std::vector<Evidence>& columns) const;
+
+  source::Source& source;
+  const std::vector<contract::Field>& fields;
+  const contract::InputSpelling& spelling;
+  std::function<void()> poll;
+};
+
+std::vector<SourceColumn> Conclude(const std::vector<Evidence>& columns);
 
 /// `columns`, then `sql::kPosition`, kMalformed and kUnreadable. `source` and `columns` outlive it.
 sql::TableSource Intake(source::Source& source, const std::vector<SourceColumn>& columns,

@@ -35,7 +35,7 @@ std::string Subset(const contract::Link& link, sql::Connection& connection) {
 void Links::Add(const contract::Link& link, std::unique_ptr<source::Source> rows,
                 Diagnostics& findings) {
   Entry entry{.link = link, .rows = std::move(rows)};
-  entry.columns = Survey(*entry.rows, {}, {}, [] {});
+  entry.columns = Conclude(Survey{*entry.rows, {}, {}, [] {}}.Run());
   try {
     if (entry.columns.empty()) throw Error(codes::kInvalidSql, "it has no columns");
     sql::Database database({});

@@ -54,6 +54,10 @@ void Bind(const step::Sql& query, Flow& flow) {
     connection.Execute("DROP VIEW " + QuoteIdentifier(name));
   }
 
+  // A total without GROUP BY cannot be traced.
+  flow.NoteReach(traced ? sql::FindReach(connection, parsed.text, flow.own_names())
+                        : sql::Reach::kOtherRows);
+
   const auto derivations = sql::FindDerivations(connection, parsed.text);
   std::vector<Column> columns;
   for (const Described& output : outputs) {
@@ -190,6 +194,7 @@ void Bind(const step::Filter& filter, Flow& flow) {
 
 // Among equals, a descending order keeps the last record and an ascending one the first.
 void Bind(const step::Deduplicate& deduplicate, Flow& flow) {
+  flow.NoteReach(sql::Reach::kOtherRows);
   const std::string_view direction = deduplicate.descending ? "DESC" : "ASC";
   std::vector<std::string> key;
   for (const std::string& name : deduplicate.key) key.push_back(flow.Typed(name).sql);
@@ -316,11 +321,15 @@ void Bind(const step::Join& join, Flow& flow) {
     columns.push_back(FromLink(join.match, name, join.prefix + name,
                                fallback == join.fallbacks.end() ? Node() : fallback->second, flow));
   }
+  const bool keeps_unmatched_links =
+      join.kind == step::Join::Kind::kRight || join.kind == step::Join::Kind::kFull;
+  flow.NoteReach(keeps_unmatched_links ? sql::Reach::kOtherRows : sql::Reach::kManyRows);
   flow.Set(columns, {.tail = tail, .counted = true, .position = OrNoPosition(kPosition)});
 }
 
 // A row with no elements stays, with a null.
 void Bind(const step::Explode& explode, Flow& flow) {
+  flow.NoteReach(sql::Reach::kManyRows);
   const Column input = flow.Need(explode.input);
   std::string list = input.sql;
   if (!input.type.ends_with(']')) {
@@ -353,6 +362,7 @@ std::string Interval(std::string_view text) {
 
 // As in LakeLogic, no range goes beyond today.
 void Bind(const step::DateRangeExplode& range, Flow& flow) {
+  flow.NoteReach(sql::Reach::kManyRows);
   const std::string rule = range.output + ".date_range_explode";
   const std::string start = Moment(range.start, rule, flow);
   const std::string end = range.end.empty() ? "NULL" : Moment(range.end, rule, flow);
@@ -370,6 +380,7 @@ void Bind(const step::DateRangeExplode& range, Flow& flow) {
 
 // Continues with a row for each group, which takes the position of its first record.
 void Group(const step::Columns& keys, const std::vector<Column>& measures, Flow& flow) {
+  flow.NoteReach(sql::Reach::kOtherRows);
   std::vector<Column> columns;
   std::string tail;
   for (const std::string& name : keys) {
@@ -465,6 +476,7 @@ void Bind(const step::Pivot& pivot, Flow& flow) {
 }
 
 void Bind(const step::Unpivot& unpivot, Flow& flow) {
+  flow.NoteReach(sql::Reach::kManyRows);
   std::vector<Column> inputs;
   for (const std::string& name : unpivot.inputs) inputs.push_back(flow.Typed(name));
   const bool alike =

@@ -64,7 +64,9 @@ class StoredRows::RangeScan final : public source::Scan {
       if (index >= scan_.rows_.ranges_.size()) return false;
       const Range& range = scan_.rows_.ranges_[index];
       const arrow::ArrayVector arrays = Fetch(range);
-      batch = {.input = range.input, .first_row = range.start + 1, .rows = range.rows};
+      batch = {.input = range.input,
+               .first_row = scan_.rows_.rows_before_ + range.start + 1,
+               .rows = range.rows};
       for (int64_t i = 0; i < range.rows; ++i) {
         batch.row_numbers.push_back(IntegerAt(*arrays[0], i) % (int64_t{1} << kInputShift));
       }
@@ -117,12 +119,13 @@ class StoredRows::RangeScan final : public source::Scan {
 };
 
 StoredRows::StoredRows(sql::Database& database, source::Source& origin, std::string table,
-                       std::string from, std::vector<Described> columns)
+                       std::string from, std::vector<Described> columns, int64_t rows_before)
     : database_(database),
       origin_(origin),
       table_(std::move(table)),
       from_(std::move(from)),
-      columns_(std::move(columns)) {
+      columns_(std::move(columns)),
+      rows_before_(rows_before) {
   Create("LIMIT 0");
 }
 
@@ -159,7 +162,7 @@ void StoredRows::Fill() {
 
 void StoredRows::Reject(const source::Batch& batch, const columnar::Rows& rows) {
   const std::lock_guard lock(mutex_);
-  for (const int32_t row : rows) rejected_[batch.first_row - 1 + row] = true;
+  for (const int32_t row : rows) rejected_[batch.first_row - rows_before_ - 1 + row] = true;
 }
 
 int64_t StoredRows::remaining_rows() const { return std::ranges::count(rejected_, false); }

@@ -17,8 +17,9 @@ class StoredRows final : public source::Source {
  public:
   /// `from` is a relation with `columns` and `sql::kPosition`. A column kMalformed among them marks
   /// malformed records. The arguments outlive this, which has no rows until `Fill`.
+  /// The count of its rows starts after `rows_before`, so that tasks of a cluster count apart.
   StoredRows(sql::Database& database, source::Source& origin, std::string table, std::string from,
-             std::vector<Described> columns);
+             std::vector<Described> columns, int64_t rows_before);
 
   void Fill();
 
@@ -47,6 +48,7 @@ class StoredRows final : public source::Source {
   std::string table_;
   std::string from_;
   std::vector<Described> columns_;
+  int64_t rows_before_;
   std::vector<Range> ranges_;
   std::mutex mutex_;
   std::vector<bool> rejected_;

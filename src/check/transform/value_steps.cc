@@ -54,6 +54,8 @@ Expression BindExpression(std::string_view text, Flow& flow, std::string_view ra
     throw Error(codes::kInvalidSql, "its SQL must be one expression", "put a query in an sql step");
   }
   Expression expression{.sql = fmt::format("({})", parsed.text)};
+  flow.NoteReach(sql::FindReach(flow.connection(), "SELECT " + expression.sql + " FROM source",
+                                flow.own_names()));
   flow.TypeFor(
       parsed,
       [&](const std::string& rows) {

@@ -102,19 +102,18 @@ std::vector<ScanResult> RemotePass::Scan() {
 
 pipeline::Outcome RemotePass::Settle(std::vector<ScanResult>& results, Diagnostics& findings) {
   pipeline::Tallies tallies;
-  pipeline::Observations seen;
+  std::vector<pipeline::JobCounts> counts;
   std::vector<ReaderNotes> notes;
   std::vector<std::string> rejected_rows;
   for (ScanResult& result : results) {
-    tallies.Merge(result.tallies);
-    seen.sampler.Merge(std::move(result.samples));
-    job_.marks().Merge(result.marks);
+    tallies.Merge(result.counts.pass.tallies);
+    counts.push_back(std::move(result.counts));
     notes.push_back(std::move(result.notes));
     if (!result.rejected_rows.empty()) rejected_rows.push_back(std::move(result.rejected_rows));
   }
   if (spread_.learn) spread_.learn(notes);
 
-  std::map<size_t, pipeline::RuleResult> judged;
+  std::map<size_t, pipeline::RuleResult>& judged = counts.front().pass.judged;
   JudgeKeys(tallies, judged);
   if (const std::vector<size_t> queries = RulesWith<rules::QueryTest>(); !queries.empty()) {
     QueryOrder order = NewQueryOrder();
@@ -123,10 +122,7 @@ pipeline::Outcome RemotePass::Settle(std::vector<ScanResult>& results, Diagnosti
     const auto values = kJudgeQuery.Run(cluster_, order, queries, FlowOf(Flow::Inbox::kWholeFrame));
     for (size_t i = 0; i < queries.size(); ++i) judged[queries[i]] = values[i];
   }
-  const auto look_up = [&](size_t rule) { return judged.at(rule); };
-  return job_.Conclude(
-      pipeline::SettleRules(job_.plan(), job_.source(), tallies, look_up, findings), seen,
-      findings);
+  return job_.Settle(std::move(counts), findings);
 }
 
 void RemotePass::JudgeKeys(const pipeline::Tallies& tallies,

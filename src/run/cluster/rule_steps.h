@@ -22,8 +22,6 @@ struct QueryOrder {
 };
 LAKEPACT_WIRE(QueryOrder, job, whole, tallies, rejected_rows);
 
-LAKEPACT_WIRE(pipeline::RuleResult, name, status, value, unit, expected, asks, columns, reason,
-              quarantines, examples, repeated_keys);
 LAKEPACT_WIRE(rules::KeyCounter::Repeats, surplus_rows, keys, examples);
 LAKEPACT_WIRE(pipeline::NamedKey, digest, parts);
 

@@ -67,15 +67,15 @@ ScanResult Check(const Executor& executor, const ScanOrder& order, const Ordered
   for (const auto& [rule, rows] : order.prepared) {
     std::get<rules::RowTest>(plan.rules().at(rule).test).prepared->AddSerialized(rows);
   }
-  pipeline::Observations seen;
-  const pipeline::PassOptions pass = job.Observe(std::move(consume), seen);
-  KeyDealer keys(plan, order, pass.key_memory, executor.outbox);
-  ScanResult result{.tallies = pipeline::ScanRows(plan, job.source(), pass,
-                                                  std::bind_front(&KeyDealer::Add, &keys)),
-                    .samples = seen.sampler.kept(),
-                    .marks = job.marks().seen(),
-                    .notes = ordered.source.notes()};
-  keys.Flush();
+  const auto pass = [&](const rules::Plan&, const cast::TypedSource& rows,
+                        const pipeline::PassOptions& options) {
+    KeyDealer keys(plan, order, options.key_memory, executor.outbox);
+    pipeline::PassCounts counts{
+        pipeline::ScanRows(plan, rows, options, std::bind_front(&KeyDealer::Add, &keys))};
+    keys.Flush();
+    return counts;
+  };
+  ScanResult result{.counts = job.Count(std::move(consume), pass), .notes = ordered.source.notes()};
   if (const rules::RowSet* const rejected = plan.rejected())
     result.rejected_rows = rejected->Serialize();
   return result;

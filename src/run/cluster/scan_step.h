@@ -45,15 +45,19 @@ LAKEPACT_WIRE(pipeline::Tallies::Picks, count, examples);
 LAKEPACT_WIRE(pipeline::Tallies, rows_read, rows_quarantined, rules, undeclared, advice);
 LAKEPACT_WIRE(cast::NumberMarks::Seen, comma, point, point_in_whole, has_fraction);
 LAKEPACT_WIRE(pipeline::RowLocation, source, row);
+LAKEPACT_WIRE(pipeline::RuleResult, name, status, value, unit, expected, asks, columns, reason,
+              quarantines, examples, repeated_keys);
+LAKEPACT_WIRE(pipeline::PassCounts, tallies, judged);
+LAKEPACT_WIRE(transform::Flow::Counts, read, changes);
+LAKEPACT_WIRE(pipeline::StepCounts, flow, early, set_aside, advice);
+LAKEPACT_WIRE(pipeline::JobCounts, pass, steps, samples, marks);
 LAKEPACT_WIRE(pipeline::Sample, location, errors, values);
 LAKEPACT_WIRE(pipeline::Sampler::Kept, columns, by_rule, rows);
 LAKEPACT_WIRE(pipeline::PartitionCount, name, digest, accepted, rejected, inputs);
 
 /// Holds no value of a masked column.
 struct ScanResult {
-  pipeline::Tallies tallies;
-  pipeline::Sampler::Kept samples;
-  cast::NumberMarks::Seen marks;
+  pipeline::JobCounts counts;
   ReaderNotes notes;
   /// `Plan::rejected`, serialized.
   std::string rejected_rows;
@@ -64,8 +68,7 @@ struct ScanResult {
   /// For an overwrite.
   pipeline::PartitionCounts partitions;
 };
-LAKEPACT_WIRE(ScanResult, tallies, samples, marks, notes, rejected_rows, rejections, accepted,
-              rejected, partitions);
+LAKEPACT_WIRE(ScanResult, counts, notes, rejected_rows, rejections, accepted, rejected, partitions);
 
 extern const Step<ScanOrder, Share, ScanResult> kScan;
 

@@ -165,30 +165,45 @@ std::vector<contract::Field> Job::ExpectedColumns() const {
   return fields;
 }
 
+const rules::Plan& Job::plan() const { return stages_ ? stages_->plan() : plan_.value(); }
+
+bool Job::NeedsAllRows() const { return stages_ && stages_->NeedsAllRows(); }
+
 Outcome Job::Execute(decltype(PassOptions::consume) consume, Diagnostics& findings) const {
-  Observations seen;
-  const PassOptions pass = Observe(std::move(consume), seen);
-  return Conclude(
-      stages_ ? stages_->Run(pass, findings) : RunPass(*plan_, *source_, pass, findings), seen,
-      findings);
+  return Settle({Count(std::move(consume))}, findings);
 }
 
-PassOptions Job::Observe(decltype(PassOptions::consume) consume, Observations& seen) const {
-  consume = [this, &seen, shifted = ShiftedValues(*source_, asset_.primary_key),
-             next = std::move(consume)](const cast::Batch& batch, Verdict verdict) {
+JobCounts Job::Count(decltype(PassOptions::consume) consume, const CountPass& pass) const {
+  Sampler sampler;
+  const auto observe = [&, shifted = ShiftedValues(*source_, asset_.primary_key)](
+                           const cast::Batch& batch, Verdict verdict) {
     shifted.Withhold(batch, verdict);
     marks_.Note(*source_, batch);
-    seen.sampler.Add(*source_, batch, verdict);
-    if (next) next(batch, verdict);
+    sampler.Add(*source_, batch, verdict);
+    if (consume) consume(batch, verdict);
   };
-  return {.key_memory = options_.memory_limit / 4,
-          .consume = std::move(consume),
-          .progress = options_.progress};
+  const PassOptions options{
+      .key_memory = options_.memory_limit / 4, .consume = observe, .progress = options_.progress};
+  JobCounts counts =
+      stages_ ? stages_->Count(options, pass) : JobCounts{.pass = pass(*plan_, *source_, options)};
+  counts.samples = sampler.kept();
+  counts.marks = marks_.seen();
+  return counts;
 }
 
-Outcome Job::Conclude(Outcome outcome, Observations& seen, Diagnostics& findings) const {
+Outcome Job::Settle(std::vector<JobCounts> shares, Diagnostics& findings) const {
+  JobCounts all;
+  Sampler sampler;
+  for (JobCounts& share : shares) {
+    all.pass.Merge(share.pass);
+    all.steps.Merge(share.steps);
+    sampler.Merge(std::move(share.samples));
+    marks_.Merge(share.marks);
+  }
+  Outcome outcome =
+      stages_ ? stages_->Settle(all, findings) : SettleRules(*plan_, *source_, all.pass, findings);
   outcome.masks = ListMasks(source_->fields());
-  outcome.samples = std::move(seen.sampler).Finish();
+  outcome.samples = std::move(sampler).Finish();
   marks_.Report(options_.had_decimal_commas, findings);
 
   std::vector<size_t> now_known;

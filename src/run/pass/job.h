@@ -14,8 +14,7 @@
 #include "check/rules/context.h"
 #include "check/rules/plan.h"
 #include "contract/model.h"
-#include "run/pass/pass.h"
-#include "run/pass/samples.h"
+#include "run/pass/job_counts.h"
 #include "schemas/table/masks.h"
 #include "sources/files/source.h"
 
@@ -26,6 +25,14 @@ class Links;
 namespace lakepact::pipeline {
 
 class StagedPass;
+
+/// For a job whose rows several processes share.
+struct ShareOptions {
+  /// Takes the place of `Survey::Run`, so that all of them transform the same columns.
+  std::function<std::vector<transform::Evidence>(const transform::Survey&)> survey;
+  /// This process counts its transformed rows from here on, and the others count elsewhere.
+  int64_t rows_before = 0;
+};
 
 struct JobOptions {
   /// A masking strategy by column, in place of the contract's.
@@ -44,11 +51,7 @@ struct JobOptions {
   std::function<void(double)> progress;
   /// Once this is true, the job throws Error with kCancelled unless it has begun to commit.
   const std::atomic<bool>* cancelled = nullptr;
-};
-
-/// What a job notes of its rows, beside the rules' counts.
-struct Observations {
-  Sampler sampler;
+  ShareOptions share;
 };
 
 /// One asset of a contract, bound to a source: what `check` and `run` have in common.
@@ -64,11 +67,15 @@ class Job {
   /// Checks every row, and hands each batch to `consume` if that is set. Call it once.
   Outcome Execute(decltype(PassOptions::consume) consume, Diagnostics& findings) const;
 
-  /// The steps of `Execute` around a pass, for one that several processes share.
-  PassOptions Observe(decltype(PassOptions::consume) consume, Observations& seen) const;
-  Outcome Conclude(Outcome outcome, Observations& seen, Diagnostics& findings) const;
-  /// Only if the asset needs no stages.
-  const rules::Plan& plan() const { return plan_.value(); }
+  /// The two halves of `Execute`. Each process counts its own rows, once, and one settles the
+  /// counts of all, in the order of their rows. With transformations, `pass` gets the rows that
+  /// they leave.
+  JobCounts Count(decltype(PassOptions::consume) consume, const CountPass& pass = RunPass) const;
+  Outcome Settle(std::vector<JobCounts> shares, Diagnostics& findings) const;
+  /// The rules that `pass` is given.
+  const rules::Plan& plan() const;
+  /// Whether its transformations, or the rules after them, need one process to count all the rows.
+  bool NeedsAllRows() const;
 
   /// With its shapes completed and its masks overridden.
   const contract::Asset& asset() const { return asset_; }

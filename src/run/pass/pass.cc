@@ -114,10 +114,7 @@ class Pass {
 
   void Count(Tallies::Picks& picks, const cast::Batch& batch, const Rows& rows) {
     const std::lock_guard lock(mutex_);
-    picks.count += std::ssize(rows);
-    for (size_t i = 0; i < std::min(rows.size(), kMaxExamples); ++i) {
-      AddExample(picks, {batch.origin.input, batch.origin.RowNumber(rows[i])});
-    }
+    picks.Add(batch, rows);
   }
 
   void NoteUndeclared(const cast::FieldRef& field, const cast::Column& column) {
@@ -172,20 +169,34 @@ void WarnOfUndeclared(const cast::TypedSource& source, const std::set<std::strin
 
 }  // namespace
 
+void Tallies::Picks::Add(const cast::Batch& batch, const Rows& rows) {
+  count += std::ssize(rows);
+  for (size_t i = 0; i < std::min(rows.size(), kMaxExamples); ++i) {
+    AddExample(*this, {batch.origin.input, batch.origin.RowNumber(rows[i])});
+  }
+}
+
+void Tallies::Picks::Merge(const Picks& other) {
+  count += other.count;
+  for (const auto& example : other.examples) AddExample(*this, example);
+}
+
 void Tallies::Merge(const Tallies& other) {
   rows_read += other.rows_read;
   rows_quarantined += other.rows_quarantined;
   rules.resize(other.rules.size());
-  for (size_t i = 0; i < rules.size(); ++i) {
-    rules[i].count += other.rules[i].count;
-    for (const auto& example : other.rules[i].examples) AddExample(rules[i], example);
-  }
+  for (size_t i = 0; i < rules.size(); ++i) rules[i].Merge(other.rules[i]);
   undeclared.insert_range(other.undeclared);
   advice.Merge(other.advice);
 }
 
 int64_t Tallies::RowsOf(const Rule& rule) const {
   return rule.accepted_rows_only ? rows_read - rows_quarantined : rows_read;
+}
+
+void PassCounts::Merge(const PassCounts& other) {
+  tallies.Merge(other.tallies);
+  judged.insert_range(other.judged);
 }
 
 void PrepareRule(const Rule& rule) {
@@ -199,20 +210,19 @@ Tallies ScanRows(const rules::Plan& plan, const cast::TypedSource& source,
 }
 
 Outcome SettleRules(const rules::Plan& plan, const cast::TypedSource& source,
-                    const Tallies& tallies, const std::function<RuleResult(size_t)>& judge_whole,
-                    Diagnostics& findings) {
+                    const PassCounts& counts, Diagnostics& findings) {
+  const Tallies& tallies = counts.tallies;
   Outcome outcome{.rows_read = tallies.rows_read,
                   .rows_accepted = tallies.rows_read - tallies.rows_quarantined,
                   .rows_quarantined = tallies.rows_quarantined};
   for (size_t i = 0; i < plan.rules().size(); ++i) {
-    source.ThrowIfCancelled();
     const Rule& rule = plan.rules()[i];
     if (const auto* skipped = std::get_if<rules::Skipped>(&rule.test)) {
       outcome.rules.push_back(
           {.name = rule.name, .status = Status::kSkipped, .reason = skipped->reason});
     } else if (std::holds_alternative<rules::QueryTest>(rule.test) ||
                std::holds_alternative<rules::KeyTest>(rule.test)) {
-      WithholdShifted(source, outcome.rules.emplace_back(judge_whole(i)));
+      WithholdShifted(source, outcome.rules.emplace_back(counts.judged.at(i)));
     } else if (!rule.is_quiet || tallies.rules[i].count > 0) {
       outcome.rules.push_back(JudgePicks(rule, tallies.rules[i], tallies.RowsOf(rule), source));
     }
@@ -222,26 +232,27 @@ Outcome SettleRules(const rules::Plan& plan, const cast::TypedSource& source,
   return outcome;
 }
 
-Outcome RunPass(const rules::Plan& plan, const cast::TypedSource& source,
-                const PassOptions& options, Diagnostics& findings) {
+PassCounts RunPass(const rules::Plan& plan, const cast::TypedSource& source,
+                   const PassOptions& options) {
   const std::vector<Rule>& rules = plan.rules();
   std::map<size_t, rules::KeyCounter> counters =
       NewKeyCounters(rules, options.key_memory, RandomBits());
   std::ranges::for_each(rules, PrepareRule);
-  const Tallies tallies = ScanRows(
-      plan, source, options, [&](size_t rule, const auto& key) { counters.at(rule).Add(key); });
-  const auto judge_whole = [&](size_t i) {
-    const Rule& rule = rules[i];
-    if (const auto* query = std::get_if<rules::QueryTest>(&rule.test)) {
-      return JudgeQuery(rule, *query, tallies.RowsOf(rule));
+  const auto take_keys = [&](size_t rule, const auto& key) { counters.at(rule).Add(key); };
+  PassCounts counts{.tallies = ScanRows(plan, source, options, take_keys)};
+  for (size_t i = 0; i < rules.size(); ++i) {
+    source.ThrowIfCancelled();
+    const int64_t rows = counts.tallies.RowsOf(rules[i]);
+    if (const auto* query = std::get_if<rules::QueryTest>(&rules[i].test)) {
+      counts.judged[i] = JudgeQuery(rules[i], *query, rows);
+    } else if (const auto* keys = std::get_if<rules::KeyTest>(&rules[i].test)) {
+      const rules::KeyCounter::Repeats repeats = counters.at(i).Finish();
+      counts.judged[i] = JudgeRepeats(rules[i], repeats, rows, [&] {
+        return FindKeys(source, *keys, counters.at(i), repeats.examples);
+      });
     }
-    const rules::KeyCounter::Repeats repeats = counters.at(i).Finish();
-    return JudgeRepeats(rule, repeats, tallies.RowsOf(rule), [&] {
-      return FindKeys(source, std::get<rules::KeyTest>(rule.test), counters.at(i),
-                      repeats.examples);
-    });
-  };
-  return SettleRules(plan, source, tallies, judge_whole, findings);
+  }
+  return counts;
 }
 
 }  // namespace lakepact::pipeline

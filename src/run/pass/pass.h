@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -43,16 +44,13 @@ struct PassOptions {
   std::function<void(double)> progress;
 };
 
-/// Reads the source once on all cores, then settles the rules that concern the whole input.
-/// Adds a warning for nested properties that the contract does not declare.
-Outcome RunPass(const rules::Plan& plan, const cast::TypedSource& source,
-                const PassOptions& options, Diagnostics& findings);
-
-// The steps of `RunPass`, for a pass that several processes share.
-
 /// What a pass has counted in some of the rows.
 struct Tallies {
   struct Picks {
+    /// Adds `rows` of the batch.
+    void Add(const cast::Batch& batch, const columnar::Rows& rows);
+    void Merge(const Picks& other);
+
     int64_t count = 0;
     /// Input and row number of the earliest.
     std::set<std::pair<int, int64_t>> examples;
@@ -72,6 +70,27 @@ struct Tallies {
   cast::Advice advice;
 };
 
+/// All that a pass has to find out before its rules can be settled.
+struct PassCounts {
+  /// Takes in those of other rows.
+  void Merge(const PassCounts& other);
+
+  Tallies tallies;
+  /// By index, the results of the key tests and the queries, which concern the whole input.
+  std::map<size_t, RuleResult> judged;
+};
+
+/// Reads the source once on all cores, then judges the rules that concern the whole input.
+PassCounts RunPass(const rules::Plan& plan, const cast::TypedSource& source,
+                   const PassOptions& options);
+
+/// Gives each rule its result. Adds a warning for nested properties that the contract does not
+/// declare.
+Outcome SettleRules(const rules::Plan& plan, const cast::TypedSource& source,
+                    const PassCounts& counts, Diagnostics& findings);
+
+// The steps of `RunPass`, for a pass that several processes share.
+
 /// Runs the `prepare` of a row test, if it has one.
 void PrepareRule(const rules::Rule& rule);
 
@@ -81,10 +100,5 @@ using TakeKeys = std::function<void(size_t rule, const std::vector<columnar::Arr
 /// Judges each row. The rules have been prepared.
 Tallies ScanRows(const rules::Plan& plan, const cast::TypedSource& source,
                  const PassOptions& options, const TakeKeys& take_keys);
-
-/// `judge_whole` gives the result of the key test or the query at an index.
-Outcome SettleRules(const rules::Plan& plan, const cast::TypedSource& source,
-                    const Tallies& tallies, const std::function<RuleResult(size_t)>& judge_whole,
-                    Diagnostics& findings);
 
 }  // namespace lakepact::pipeline

@@ -68,9 +68,10 @@ void Sampler::Add(const cast::TypedSource& source, const cast::Batch& batch,
   }
   bool changed = false;
   for (const Verdict::Failure& failure : verdict.failures) {
-    std::set<int64_t>& kept = kept_.by_rule[std::string(failure.rule)];
+    std::set<Place>& kept = kept_.by_rule[std::string(failure.rule)];
     for (const int32_t row : failure.rows | std::views::take(kRowsPerRule)) {
-      const int64_t position = batch.first_position() + row;
+      const Place position(batch.origin.input, batch.origin.RowNumber(row),
+                           batch.origin.first_row + row);
       if (kept.size() == kRowsPerRule && position >= *kept.rbegin()) break;
       kept.insert(position);
       if (kept.size() > kRowsPerRule) kept.erase(std::prev(kept.end()));
@@ -87,7 +88,7 @@ void Sampler::Merge(Kept other) {
   const std::lock_guard lock(mutex_);
   if (kept_.columns.empty()) kept_.columns = std::move(other.columns);
   for (auto& [rule, positions] : other.by_rule) {
-    std::set<int64_t>& kept = kept_.by_rule[rule];
+    std::set<Place>& kept = kept_.by_rule[rule];
     kept.merge(positions);
     while (kept.size() > kRowsPerRule) kept.erase(std::prev(kept.end()));
   }
@@ -96,7 +97,7 @@ void Sampler::Merge(Kept other) {
 }
 
 void Sampler::DropUnwanted() {
-  std::set<int64_t> wanted;
+  std::set<Place> wanted;
   for (const auto& [rule, kept] : kept_.by_rule) wanted.insert_range(kept);
   std::erase_if(kept_.rows, [&](const auto& entry) { return !wanted.contains(entry.first); });
 }

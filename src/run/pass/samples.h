@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "check/cast/typed_source.h"
@@ -17,11 +18,14 @@ namespace lakepact::pipeline {
 /// travels further than a table, so it redacts what the table would hash or encrypt. Thread-safe.
 class Sampler {
  public:
-  /// Rows are named by their position among those of all the inputs.
+  /// A row's input, the number of its record, and its own number, which differs after a
+  /// transformation.
+  using Place = std::tuple<int, int64_t, int64_t>;
+
   struct Kept {
     std::vector<std::string> columns;
-    std::map<std::string, std::set<int64_t>> by_rule;
-    std::map<int64_t, Sample> rows;
+    std::map<std::string, std::set<Place>> by_rule;
+    std::map<Place, Sample> rows;
   };
 
   void Add(const cast::TypedSource& source, const cast::Batch& batch, const Verdict& verdict);

@@ -28,8 +28,6 @@ using transform::Flow;
 using transform::Names;
 using UnknownFields = contract::SchemaPolicy::UnknownFields;
 
-constexpr size_t kMaxStageExamples = 3;
-
 // One pass, over the rows at a checkpoint of the flow.
 struct Stage {
   transform::StoredRows* rows = nullptr;
@@ -104,38 +102,75 @@ class Stages final : public StagedPass {
     return {names.begin(), names.end()};
   }
 
-  Outcome Run(const PassOptions& given, Diagnostics& findings) override {
+  const rules::Plan& plan() const override { return *stages_.back().plan; }
+
+  bool NeedsAllRows() const override {
+    if (flow_->reach() == sql::Reach::kOtherRows) return true;
+    // Rows from one record share its number, so only one process can tell which of them is last.
+    if (flow_->reach() == sql::Reach::kManyRows && MayRepeatKeys()) return true;
+    return std::ranges::any_of(stages_, [&](const Stage& stage) {
+      return std::ranges::any_of(stage.plan->rules(), [&](const rules::Rule& rule) {
+        if (const auto* const test = std::get_if<rules::RowTest>(&rule.test))
+          return test->prepare != nullptr;
+        return std::holds_alternative<rules::QueryTest>(rule.test) ||
+               (std::holds_alternative<rules::KeyTest>(rule.test) && &stage != &stages_.back());
+      });
+    });
+  }
+
+  JobCounts Count(const PassOptions& given, const CountPass& last_pass) override {
     const PassOptions options = WithholdingExposed(given);
-    Outcome outcome;
-    for (Stage& stage : stages_) {
-      flow_->Advance();
-      PassOptions pass = options;
-      if (&stage != &stages_.back()) {
-        pass.progress = nullptr;
-        pass.consume = [&](const cast::Batch& batch, Verdict verdict) {
-          marks_.Note(*stage.source, batch);
-          if (verdict.rejected.empty()) return;
-          stage.rows->Reject(batch.origin, verdict.rejected);
-          if (!options.consume) return;
-          const cast::Batch rejected = RejectedOnly(batch, *stage.source, verdict);
-          WithholdUnfinishedHashes(rejected, verdict);
-          options.consume(rejected, verdict);
-        };
-      }
-      Outcome part = RunPass(*stage.plan, *stage.source, pass, findings);
+    JobCounts counts;
+    if (stages_.size() > 1) counts.steps.early = RunEarlyPass(options);
+    flow_->Advance();
+    counts.pass = last_pass(plan(), *stages_.back().source, options);
+    RejectSetAside(options, counts.steps);
+    counts.steps.flow = flow_->counts();
+    return counts;
+  }
+
+  Outcome Settle(const JobCounts& counts, Diagnostics& findings) override {
+    Outcome outcome{.rows_read = counts.steps.flow.read};
+    for (const Stage& stage : stages_) {
+      const PassCounts& pass = &stage == &stages_.back() ? counts.pass : counts.steps.early;
+      Outcome part = SettleRules(*stage.plan, *stage.source, pass, findings);
       outcome.rows_accepted = part.rows_accepted;
       outcome.rows_quarantined += part.rows_quarantined;
       MergeResults(outcome.rules, std::move(part.rules));
     }
-    RejectSetAside(options, outcome, findings);
-    outcome.rows_read = flow_->counts().read;
-    outcome.rows_removed = flow_->counts().removed;
-    outcome.rows_added = flow_->counts().added;
+    SettleSetAside(counts.steps, outcome, findings);
+    for (const auto& [step, change] : counts.steps.flow.changes) {
+      (change < 0 ? outcome.rows_removed : outcome.rows_added) += std::abs(change);
+    }
     if (outcome.rows_removed > 0) RequireFilteredColumns(findings);
     return outcome;
   }
 
  private:
+  bool MayRepeatKeys() const {
+    const auto forbids_it = [&](const rules::Rule& rule) {
+      return rule.name == asset_.stored_name() + ".primaryKey" &&
+             std::holds_alternative<rules::KeyTest>(rule.test);
+    };
+    return !asset_.primary_key.empty() && std::ranges::none_of(plan().rules(), forbids_it);
+  }
+
+  PassCounts RunEarlyPass(const PassOptions& options) {
+    Stage& stage = stages_.front();
+    flow_->Advance();
+    const auto consume = [&](const cast::Batch& batch, Verdict verdict) {
+      marks_.Note(*stage.source, batch);
+      if (verdict.rejected.empty()) return;
+      stage.rows->Reject(batch.origin, verdict.rejected);
+      if (!options.consume) return;
+      const cast::Batch rejected = RejectedOnly(batch, *stage.source, verdict);
+      WithholdUnfinishedHashes(rejected, verdict);
+      options.consume(rejected, verdict);
+    };
+    return RunPass(*stage.plan, *stage.source,
+                   {.key_memory = options.key_memory, .consume = consume});
+  }
+
   // A rejected row may not have reached the step that takes a masked value out of a column.
   PassOptions WithholdingExposed(PassOptions options) const {
     if (exposed_.empty() || !options.consume) return options;
@@ -165,7 +200,8 @@ class Stages final : public StagedPass {
                                 .op_column = options_.changes.op_column,
                                 .delete_values = options_.changes.delete_values,
                                 .spelled_columns = options_.changes.spelled_columns,
-                                .record_lacks = TestOfRecords()});
+                                .record_lacks = TestOfRecords(),
+                                .rows_before = options_.share.rows_before});
     if (rejects_unknown_) RejectUnknown();
     const transform::Phases phases = transform::SplitPhases(asset_.execution.transformations);
     if (!BindPhase(phases.pre, findings)) return false;
@@ -376,31 +412,24 @@ class Stages final : public StagedPass {
     }
   }
 
-  // The rows that a step could not handle fail that step's check and no other.
-  void RejectSetAside(const PassOptions& options, Outcome& outcome, Diagnostics& findings) {
-    std::map<std::string, RuleResult> results;
-    const auto result_of = [&](const std::string& rule) -> RuleResult& {
-      const RuleResult passed{.name = rule,
-                              .status = Status::kPassed,
-                              .value = "0",
-                              .unit = "rows",
-                              .quarantines = true};
-      return results.try_emplace(rule, passed).first->second;
-    };
-    for (const transform::Guard& guard : flow_->guards())
-      result_of(guard.rule).expected = guard.demand;
-
+  // The columns of the rows that were set aside. The last names the check that each has failed.
+  std::vector<Field> SetAsideFields() const {
     std::vector<Field> fields = asset_.fields;
     fields.push_back({.name = std::string(transform::kFailedRule)});
+    return fields;
+  }
+
+  // The rows that a step could not handle fail that step's check and no other.
+  void RejectSetAside(const PassOptions& options, StepCounts& counts) {
+    const std::vector<Field> fields = SetAsideFields();
     flow_->set_aside().Fill();
     Diagnostics unused;
     const cast::TypedSource rows(flow_->set_aside(), fields, options_.cancelled, unused);
     std::vector<int> columns(fields.size());
     std::ranges::iota(columns, 0);
     const cast::TypedSource::Reader read = rows.StartScan(columns).new_reader();
-    cast::Advice advice;
     for (cast::Batch batch; read(batch);) {
-      advice.Note(rows, batch);
+      counts.advice.Note(rows, batch);
       const columnar::ValueBytes rules(*batch.columns.back().raw);
       std::map<std::string_view, columnar::Rows> failed;
       Verdict verdict;
@@ -409,21 +438,40 @@ class Stages final : public StagedPass {
         verdict.rejected.push_back(row);
       }
       for (const auto& [rule, picked] : failed) {
-        RuleResult& result = result_of(std::string(rule));
-        Tally(batch, picked, result);
-        verdict.failures.push_back({.rule = result.name, .rows = picked});
+        auto& [name, picks] = *counts.set_aside.try_emplace(std::string(rule)).first;
+        picks.Add(batch, picked);
+        verdict.failures.push_back({.rule = name, .rows = picked});
       }
       WithholdUnjudged(verdict);
       WithholdUnfinishedHashes(batch, verdict);
-      outcome.rows_quarantined += batch.rows();
       if (options.consume) options.consume(batch, verdict);
     }
-    for (auto& [name, result] : results) MergeResults(outcome.rules, {result});
+  }
+
+  void SettleSetAside(StepCounts counts, Outcome& outcome, Diagnostics& findings) {
+    const std::vector<transform::Guard>& guards = flow_->guards();
     // A later step might have mended the other columns of these rows.
-    std::erase_if(advice.sightings, [&](const auto& sighting) {
-      return result_of(sighting.first.first + ".type").status != Status::kFailed;
+    std::erase_if(counts.advice.sightings, [&](const auto& sighting) {
+      return !counts.set_aside.contains(sighting.first.first + ".type");
     });
-    advice.Report(rows, findings);
+    for (const transform::Guard& guard : guards) counts.set_aside.try_emplace(guard.rule);
+    for (const auto& [name, picks] : counts.set_aside) {
+      const auto guard = std::ranges::find(guards, name, &transform::Guard::rule);
+      RuleResult result{.name = name,
+                        .status = picks.count > 0 ? Status::kFailed : Status::kPassed,
+                        .value = std::to_string(picks.count),
+                        .unit = "rows",
+                        .expected = guard != guards.end() ? guard->demand : "",
+                        .quarantines = true};
+      for (const auto& [input, row] : picks.examples) {
+        result.examples.push_back({.source = source_.inputs()[input].path, .row = row});
+      }
+      outcome.rows_quarantined += picks.count;
+      MergeResults(outcome.rules, {result});
+    }
+    const std::vector<Field> fields = SetAsideFields();
+    Diagnostics unused;
+    counts.advice.Report({flow_->set_aside(), fields, options_.cancelled, unused}, findings);
   }
 
   // Such a row has not met the rules of its masked columns, whose failure would show that its
@@ -457,17 +505,6 @@ class Stages final : public StagedPass {
     }
   }
 
-  void Tally(const cast::Batch& batch, const columnar::Rows& rows, RuleResult& result) const {
-    result.status = Status::kFailed;
-    result.value =
-        std::to_string(ParseInt64(result.value.value_or("")).value_or(0) + std::ssize(rows));
-    for (const int32_t row : rows) {
-      if (result.examples.size() == kMaxStageExamples) break;
-      result.examples.push_back({.source = source_.inputs()[batch.origin.input].path,
-                                 .row = batch.origin.RowNumber(row)});
-    }
-  }
-
   const contract::Contract& contract_;
   const contract::Asset& asset_;
   NotedSource source_;
@@ -498,6 +535,14 @@ void SkipColumnRules(std::vector<contract::Rule>& rules) {
 
 }  // namespace
 
+void StepCounts::Merge(const StepCounts& other) {
+  flow.read += other.flow.read;
+  for (const auto& [step, change] : other.flow.changes) flow.changes[step] += change;
+  early.Merge(other.early);
+  for (const auto& [rule, picks] : other.set_aside) set_aside[rule].Merge(picks);
+  advice.Merge(other.advice);
+}
+
 bool NeedsStages(const contract::Asset& asset) {
   return !asset.execution.transformations.empty() ||
          asset.execution.schema_policy.unknown_fields == UnknownFields::kQuarantine;
@@ -508,8 +553,9 @@ std::unique_ptr<StagedPass> StagedPass::Bind(const contract::Contract& contract,
                                              const JobOptions& options, cast::NumberMarks& marks,
                                              Diagnostics& findings) {
   auto stages = std::make_unique<Stages>(contract, asset, source, options, marks);
+  const transform::Survey survey{source, asset.fields, asset.text_format, [&] { stages->Poll(); }};
   const auto columns =
-      transform::Survey(source, asset.fields, asset.text_format, [&] { stages->Poll(); });
+      transform::Conclude(options.share.survey ? options.share.survey(survey) : survey.Run());
   if (columns.empty()) {
     SkipColumnRules(asset.rules);
     for (Field& field : asset.fields) SkipColumnRules(field.rules);

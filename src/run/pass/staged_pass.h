@@ -5,7 +5,7 @@
 
 #include "contract/model.h"
 #include "run/pass/job.h"
-#include "run/pass/pass.h"
+#include "run/pass/job_counts.h"
 
 namespace lakepact::pipeline {
 
@@ -30,8 +30,18 @@ class StagedPass {
   /// The columns that the steps make this one from.
   virtual std::vector<std::string> OriginsOf(const std::string& column) const = 0;
 
-  /// May be called once. A batch starts with the columns of the asset's fields.
-  virtual Outcome Run(const PassOptions& options, Diagnostics& findings) = 0;
+  /// Those of the last pass.
+  virtual const rules::Plan& plan() const = 0;
+
+  /// Whether processes that each take some of the rows would get another result than one that takes
+  /// them all.
+  virtual bool NeedsAllRows() const = 0;
+
+  /// May be called once. It calls `last_pass` on the rows that the steps leave. A batch starts with
+  /// the columns of the asset's fields.
+  virtual JobCounts Count(const PassOptions& options, const CountPass& last_pass) = 0;
+
+  virtual Outcome Settle(const JobCounts& counts, Diagnostics& findings) = 0;
 };
 
 }  // namespace lakepact::pipeline
