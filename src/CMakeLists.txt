@@ -79,7 +79,7 @@ lakepact_layer(sinks/target check/cast lake/paimon/table)
 
 lakepact_layer(run/pass sinks/target check/rules check/masking)
 lakepact_layer(run/cluster run/pass)
-lakepact_layer(run/plan front/contracts run/cluster lake/paimon/upkeep)
+lakepact_layer(run/plan run/cluster lake/paimon/upkeep)
 
-lakepact_layer(front/tables run/plan check/infer)
+lakepact_layer(front/tables front/contracts run/plan check/infer)
 lakepact_program(lakepact-engine front/cli/engine front/tables front/cli indicators::indicators)

@@ -58,7 +58,6 @@ class CheckRequest:
 @final
 class RunRequest:
     check: CheckRequest
-    warehouse: str
     table: str
     strategy: str
     target_format: str

@@ -103,7 +103,6 @@ def new_request(source: object, options: Mapping[str, Any]) -> _native.RunReques
     for name, value in options.items():
         if value is not None:
             setattr(_owner(request, name), name, _option(name, value))
-    request.warehouse = request.check.warehouse
     return request
 
 

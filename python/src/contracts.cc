@@ -2,10 +2,10 @@
 #include <nanobind/stl/pair.h>
 
 #include "call.h"
+#include "contract/assets.h"
 #include "contract/lint/lint.h"
 #include "contract/load.h"
 #include "contract_view.h"
-#include "front/contracts/assets.h"
 #include "front/contracts/diff.h"
 #include "front/contracts/export_odcs.h"
 #include "front/contracts/schema_export.h"
@@ -28,8 +28,9 @@ auto Describe(const Document& document) {
   return WithFindings(document, [&](Diagnostics& findings) -> Text {
     const auto contract = contract::Load(document, findings, cloud::Storage());
     if (!contract || findings.has_errors()) return std::nullopt;
-    return DescribeContract(
-        *contract, contract->assets.empty() ? nullptr : app::ChooseAsset(*contract, "", findings));
+    return DescribeContract(*contract, contract->assets.empty()
+                                           ? nullptr
+                                           : contract::ChooseAsset(*contract, "", findings));
   });
 }
 

@@ -84,7 +84,6 @@ void BindRuns(nb::module_& module) {
   nb::class_<RunRequest>(module, "RunRequest")
       .def(nb::init<>())
       .def_rw("check", &RunRequest::check)
-      .def_rw("warehouse", &RunRequest::warehouse)
       .def_rw("table", &RunRequest::table)
       .def_rw("strategy", &RunRequest::strategy)
       .def_rw("target_format", &RunRequest::target_format)

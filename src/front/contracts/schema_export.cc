@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "contract/assets.h"
 #include "contract/export/export.h"
 #include "contract/load.h"
-#include "front/contracts/assets.h"
 
 namespace lakepact::app {
 namespace {
@@ -16,7 +16,8 @@ using schema_export::Target;
 
 const contract::Asset* SelectAsset(const contract::Contract& contract, std::string_view name,
                                    Diagnostics& findings) {
-  if (!name.empty() || contract.assets.empty()) return ChooseAsset(contract, name, findings);
+  if (!name.empty() || contract.assets.empty())
+    return contract::ChooseAsset(contract, name, findings);
   const std::vector<const contract::Asset*> assets = ExportableAssets(contract);
   if (assets.size() > 1) {
     throw Error(

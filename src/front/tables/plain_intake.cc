@@ -20,23 +20,28 @@ PlainIntake OpenPlainIntake(FileSystem& fs, const WriteRequest& request, Strateg
         request.table.warehouse, findings);
   };
   PlainIntake plain{.run = {.id = request.run_id}};
-  const WritePlan plan{.strategy = strategy, .target = {.table = Locate(request.table)}};
-  RunRequest run{.check = {.sources = request.sources, .warehouse = request.table.warehouse}};
-  IntakeNotes notes;
-  IntakeContext context{
-      .fs = fs,
-      .asset = plan.input,
-      .run = run,
-      .plan = plan,
+  const Plan plan{
+      .request = {.check = {.sources = request.sources, .warehouse = request.table.warehouse}},
+      .writes = true,
       .strategy = strategy,
-      .findings = findings,
-      .notes = notes,
-      .intake = {.replaces_all = strategy == Strategy::kOverwrite && !is_partitioned,
-                 .target = StoreAt(fs, plan.target.table).root()}};
+      .target = {.table = Locate(request.table)},
+      .replaces_all = strategy == Strategy::kOverwrite && !is_partitioned};
+  Slice slice;
+  IntakeNotes notes;
+  IntakeContext context{.fs = fs,
+                        .asset = plan.input,
+                        .run = plan.request,
+                        .plan = plan,
+                        .strategy = strategy,
+                        .slice = slice,
+                        .findings = findings,
+                        .notes = notes,
+                        .intake = {.replaces_all = plan.replaces_all,
+                                   .target = StoreAt(fs, plan.target.table).root()}};
   const auto note_settings = [&] {
     RecallDecimalMark(context);
     NoteReadSettings(context, request.text);
-    plain.run.properties = std::move(run.properties);
+    plain.run.properties = std::move(slice.properties);
   };
   if (strategy == Strategy::kMerge) {
     plain.source = open(request.sources);

@@ -5,10 +5,10 @@
 #include <ranges>
 #include <utility>
 
+#include "contract/assets.h"
 #include "contract/load.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
-#include "front/contracts/assets.h"
 #include "front/tables/mask_edits.h"
 #include "front/tables/mask_plan.h"
 #include "front/tables/table_upkeep.h"
@@ -40,7 +40,7 @@ StoredMasks DeclaredMasks(FileSystem& fs, const MaskRequest& request,
   if (request.contract == nullptr) return {};
   const auto contract = contract::Load(*request.contract, findings, fs);
   if (!contract || findings.has_errors()) return {};
-  const contract::Asset* const asset = ChooseAsset(*contract, request.asset, findings);
+  const contract::Asset* const asset = contract::ChooseAsset(*contract, request.asset, findings);
   if (asset == nullptr) return {};
   StoredMasks masks;
   for (const contract::Field& field : asset->fields) AddDeclared(field, field.stored_name(), masks);

@@ -10,11 +10,11 @@
 #include "check/masking/field_notes.h"
 #include "check/masking/input_masks.h"
 #include "check/masking/masks.h"
+#include "contract/assets.h"
 #include "contract/load.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
 #include "formats/input/columns.h"
-#include "front/contracts/assets.h"
 #include "front/tables/plain_intake.h"
 #include "front/tables/real_condition.h"
 #include "front/tables/stored_tests.h"
@@ -95,12 +95,12 @@ table::Definition DefineByContract(FileSystem& fs, const CreateRequest& request,
                                    Diagnostics& findings) {
   const auto contract = contract::Load(*request.contract, findings, fs);
   if (!contract || findings.has_errors()) return {};
-  const contract::Asset* const asset = ChooseAsset(*contract, request.asset, findings);
+  const contract::Asset* const asset = contract::ChooseAsset(*contract, request.asset, findings);
   if (asset == nullptr) return {};
   contract::ReportUnknownLabels(*asset, Severity::kError, findings);
   const bool has_key = DefaultStrategy(*asset, /*has_operations=*/false) == Strategy::kMerge;
   std::map<std::string, std::string> owner;
-  if (const std::string& id = contract->id.empty() ? contract->name : contract->id; !id.empty()) {
+  if (const std::string& id = contract::IdOf(*contract); !id.empty()) {
     owner[kContractKey] = id;
   }
   return {.fields = StoredFields(asset->fields, findings),

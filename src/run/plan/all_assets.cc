@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "contract/assets.h"
 #include "contract/resolver.h"
-#include "front/contracts/assets.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/skipped_rules.h"
 #include "run/plan/variables.h"
@@ -147,7 +147,7 @@ class Series {
         commit_(commit) {}
 
   void Take(const Asset& asset, Diagnostics& findings) {
-    pipeline::Report report{.contract = contract_.id.empty() ? contract_.name : contract_.id,
+    pipeline::Report report{.contract = contract::IdOf(contract_),
                             .contract_version = contract_.version,
                             .asset = asset.name};
     Diagnostics found;
@@ -251,7 +251,7 @@ AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunReq
 
 AssetReports CheckAssets(FileSystem& fs, const Document& document, const CheckRequest& request,
                          Diagnostics& findings) {
-  RunRequest each{.check = request, .warehouse = request.warehouse};
+  RunRequest each{.check = request};
   each.check.all_assets = true;
   Diagnostics found;
   std::optional<Contract> contract;

@@ -277,7 +277,7 @@ class DeliveryOrder {
 }  // namespace
 
 std::vector<Arrival> PlanArrivals(IntakeContext& context, const source::Source& source) {
-  const WritePlan& plan = context.plan;
+  const Plan& plan = context.plan;
   if (plan.primary_keys.empty() && plan.strategy != contract::Strategy::kScd2) return {};
   std::map<std::string, TakenFile*> records;
   for (TakenFile& file : context.intake.files) records[file.location] = &file;
@@ -303,7 +303,7 @@ std::vector<Arrival> PlanArrivals(IntakeContext& context, const source::Source& 
   }
   // Numbers that follow the keys take less room in a file than those that follow the input.
   const bool needed = plan.changes.has_winner || plan.changes.one_by_one ||
-                      context.run.reads_table || context.asset.execution.native;
+                      context.slice.traits.reads_table || context.asset.execution.native;
   return needed ? arrivals : std::vector<Arrival>();
 }
 

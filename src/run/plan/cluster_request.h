@@ -7,12 +7,13 @@
 #include <string_view>
 
 #include "run/cluster/executor.h"
-#include "run/plan/run.h"
+#include "run/plan/plan.h"
+#include "run/plan/slice_traits.h"
 
 namespace lakepact::app {
 
-/// What `BindShipped` takes, with paths that hold in any folder. `writes` is false for `check`.
-std::string ShipRequest(const Document& contract, RunRequest request, bool writes);
+/// What `BindShipped` takes, with paths that hold in any folder.
+std::string ShipRequest(const Plan& plan, const SliceTraits& traits);
 
 /// As `Executor::with_job`. Throws the first finding that is an error.
 void BindShipped(FileSystem& fs, std::string_view request, std::unique_ptr<source::Source> rows,

@@ -7,13 +7,10 @@
 #include "run/cluster/driver_file_system.h"
 #include "run/cluster/remote_pass.h"
 #include "run/plan/cluster_request.h"
-#include "run/plan/inputs.h"
 #include "run/plan/intake.h"
 #include "run/plan/outputs.h"
-#include "run/plan/recorded_masks.h"
 #include "run/plan/refusal.h"
 #include "run/plan/table_source.h"
-#include "run/plan/with_job.h"
 #include "sources/files/standard_input.h"
 
 namespace lakepact::app {
@@ -45,15 +42,14 @@ void RefuseLocalReading(const contract::Asset& asset, const CheckRequest& reques
   }
 }
 
-void RefuseLocalWriting(const WritePlan& plan, const RunRequest& run, Diagnostics& findings) {
+void RefuseLocalWriting(const Plan& plan, Diagnostics& findings) {
   const Origin& origin = plan.input.execution.materialization.origin;
   if (plan.filled.dimension) RefuseOnCluster(findings, origin, "the strategy scd2");
-  if (plan.filled.soft_deletes) RefuseOnCluster(findings, origin, "soft_delete_column");
   if (!plan.target.is_table() || !plan.quarantine.is_table()) {
     RefuseOnCluster(findings, origin, "a target or quarantine of Parquet or CSV files",
                     "write tables, or run it without the cluster");
   }
-  if (run.replay) RefuseOnCluster(findings, {}, "a replay");
+  if (plan.mode == LoadMode::kReplay) RefuseOnCluster(findings, {}, "a replay");
 }
 
 Spread Divide(Cluster& cluster, std::unique_ptr<source::Source>& source, bool digests) {
@@ -75,63 +71,59 @@ Spread Divide(Cluster& cluster, std::unique_ptr<source::Source>& source, bool di
 
 Report CheckOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
                       const CheckRequest& request, Diagnostics& findings) {
-  RunRequest shipped{.check = request};
-  Spread spread;
-  const auto open = [&](const auto& model, const auto& asset, const CheckRequest& own,
-                        Report&) -> std::unique_ptr<source::Source> {
-    RefuseLocalReading(asset, own, findings);
-    if (findings.has_errors()) return nullptr;
-    auto source = OpenInput(fs, model, asset, contract.name, own, /*run=*/nullptr, findings);
-    if (!source) return nullptr;
-    shipped.check.source_masks =
-        table::SerializeMasks(MasksOfSource(fs, *source, /*may_differ=*/true));
-    spread = Divide(cluster, source, /*digests=*/false);
-    return source;
-  };
-  const auto check = [&](const pipeline::Job& job, const WritePlan&, source::Source&,
-                         Report& report) {
-    distributed::RemotePass pass(cluster, job, std::move(spread),
-                                 ShipRequest(contract, shipped, /*writes=*/false));
-    ConcludeCheck(pass.Check(findings), findings, report);
-  };
-  return WithJob(fs, contract, request, /*run=*/nullptr, findings, open, check);
+  Report report;
+  const std::optional<Plan> plan =
+      MakePlan(fs, contract, {.check = request}, /*writes=*/false, report, findings);
+  if (!plan) return report;
+  RefuseLocalReading(plan->asset, plan->request.check, findings);
+  if (findings.has_errors()) return report;
+  Slice slice = OpenForCheck(fs, *plan, findings);
+  if (!slice.source) return report;
+  Spread spread = Divide(cluster, slice.source, /*digests=*/false);
+  const BoundJob bound(fs, *plan, *slice.source, slice.traits, findings);
+  if (findings.has_errors()) return report;
+  distributed::RemotePass pass(cluster, bound.job(), std::move(spread),
+                               ShipRequest(*plan, slice.traits));
+  ConcludeCheck(pass.Check(findings), findings, report);
+  return report;
 }
 
 Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
                     const RunRequest& request, Diagnostics& findings) {
   distributed::DriverFileSystem driver(fs, cluster);
-  RunRequest run = request;
+  Report report;
+  const std::optional<Plan> plan =
+      MakePlan(fs, contract, request, /*writes=*/true, report, findings);
+  if (!plan) return report;
+  RefuseLocalReading(plan->asset, plan->request.check, findings);
+  RefuseLocalWriting(*plan, findings);
+  if (findings.has_errors()) return report;
   IntakeNotes notes;
   Spread spread;
-  const auto open = [&](const auto& model, const auto& asset, const CheckRequest& own,
-                        Report& report) -> std::unique_ptr<source::Source> {
-    if (findings.has_errors()) return nullptr;
-    RefuseLocalReading(asset, own, findings);
-    RefuseLocalWriting(PlanWrite(fs, model, asset, contract.name, own, &run), run, findings);
-    if (findings.has_errors()) return nullptr;
-    return OpenIntake(driver, model, asset, contract, run, notes, report, findings,
-                      [&](auto& source) { spread = Divide(cluster, source, /*digests=*/true); });
-  };
-  const auto load = [&](const pipeline::Job& job, const WritePlan& plan, source::Source& source,
-                        Report& report) {
-    if (notes.partitions.find_purged) {
-      return RefuseOnCluster(findings, {}, "reading a source again whose rows have been purged");
-    }
-    // Executors open no intake, but have to make the same plan.
-    RunRequest shipped = request;
-    shipped.check.source_masks = table::SerializeMasks(MasksOfSource(fs, source));
-    shipped.reads_table = run.reads_table;
-    shipped.check.op_column = run.check.op_column;
-    distributed::RemotePass pass(cluster, job, std::move(spread),
-                                 ShipRequest(contract, std::move(shipped), /*writes=*/true));
-    LoadOutputs(driver, job, plan, source, run, notes, report, findings, &pass);
-    if (notes.rebuild.is_due) {
-      RefuseOnCluster(findings, {},
-                      "an incremental overwrite of partitions that hold the rows of earlier files",
-                      "pass --load-mode full, or run it without the cluster");
-    }
-  };
-  return WithJob(fs, contract, request.check, &run, findings, open, load);
+  const Slice slice = OpenIntake(driver, *plan, notes, report, findings, [&](auto& source) {
+    spread = Divide(cluster, source, /*digests=*/true);
+  });
+  if (!slice.source) {
+    JudgeIdleRun(fs, *plan, report, findings);
+    return report;
+  }
+  const BoundJob bound(fs, *plan, *slice.source, slice.traits, findings);
+  if (bound.filled().soft_deletes) {
+    RefuseOnCluster(findings, plan->asset.execution.materialization.origin, "soft_delete_column");
+  }
+  if (notes.partitions.find_purged) {
+    RefuseOnCluster(findings, {}, "reading a source again whose rows have been purged");
+  }
+  if (findings.has_errors()) return report;
+  distributed::RemotePass pass(cluster, bound.job(), std::move(spread),
+                               ShipRequest(*plan, slice.traits));
+  LoadOutputs(driver, *plan, slice, bound, notes, report, findings, &pass);
+  if (notes.rebuild.is_due) {
+    RefuseOnCluster(findings, {},
+                    "an incremental overwrite of partitions that hold the rows of earlier files",
+                    "pass --load-mode full, or run it without the cluster");
+  }
+  return report;
 }
 
 std::string RunClusterTask(FileSystem& fs, std::string_view step, std::string_view common,

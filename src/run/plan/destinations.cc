@@ -40,7 +40,7 @@ std::string NamedFormat(const Place& place) {
 Place TargetPlace(const RunRequest& run, const Execution& execution) {
   Place place = execution.materialization.target;
   if (!place.empty() || !execution.server) return place;
-  const bool is_replaced = !run.warehouse.empty() || !run.table.empty();
+  const bool is_replaced = !run.check.warehouse.empty() || !run.table.empty();
   if (is_replaced && execution.server->place.table.empty()) return place;
   Place server = execution.server->place;
   if (!place.format.empty() || !server.table.empty()) server.format = place.format;
@@ -59,13 +59,13 @@ std::string TargetFormat(const RunRequest& run, const Place& place) {
   if (place.path.empty() || !run.table.empty()) return "paimon";
   std::string ending = NamedFormat(place);
   if (!ending.empty()) return ending;
-  return run.warehouse.empty() ? "parquet" : "paimon";
+  return run.check.warehouse.empty() ? "parquet" : "paimon";
 }
 
 // The flags replace a path that names no files on this machine.
 bool UsesPath(const RunRequest& run, const Place& place, Format format) {
   if (place.path.empty() || !run.table.empty()) return false;
-  return run.warehouse.empty() ||
+  return run.check.warehouse.empty() ||
          (format != Format::kPaimon && io::RemoteScheme(place.path).empty());
 }
 
@@ -130,7 +130,7 @@ std::string DefaultTableName(FileSystem& fs, const RunRequest& run, const contra
   std::string name = contract::TableNameOf(asset);
   const std::string& stored = asset.stored_name();
   if (name == stored || stored.find_first_of("/\\:$") != std::string::npos) return name;
-  const table::Location split = Locate({.name = stored, .warehouse = run.warehouse});
+  const table::Location split = Locate({.name = stored, .warehouse = run.check.warehouse});
   if (split.database.empty() || split.database == "sys") return name;
   const bool has_files = io::RemoteScheme(split.warehouse).empty() &&
                          !target::ReadFileRuns(InWarehouse(split, Format::kParquet).path).empty();
@@ -193,7 +193,7 @@ table::Location ChooseLocation(FileSystem& fs, const RunRequest& request,
   std::string name = request.table;
   if (name.empty()) name = TableName(TargetPlace(request, asset.execution), "");
   if (name.empty()) name = DefaultTableName(fs, request, asset);
-  return Locate({.name = std::move(name), .warehouse = request.warehouse});
+  return Locate({.name = std::move(name), .warehouse = request.check.warehouse});
 }
 
 Destination ChooseTarget(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,

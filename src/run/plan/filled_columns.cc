@@ -21,13 +21,11 @@ Type Instant() { return {.kind = TypeKind::kTimestamp, .precision = 6, .has_time
 
 bool IsOff(const Node& flag) { return EqualsIgnoreAsciiCase(flag.text(), "false"); }
 
-class Planner {
+// Moves columns from an input's asset to those that the run fills.
+class Filler {
  public:
-  explicit Planner(WritePlan& plan)
-      : plan_(plan),
-        asset_(plan.input),
-        filled_(plan.filled),
-        settings_(asset_.execution.materialization) {}
+  Filler(contract::Asset& input, pipeline::FilledColumns& filled)
+      : asset_(input), filled_(filled), settings_(asset_.execution.materialization) {}
 
   void AddLineage(const contract::Contract& contract, std::string_view contract_file) {
     const Node& declared = asset_.execution.declared;
@@ -66,8 +64,7 @@ class Planner {
   }
 
   // Without an operation column nothing is marked, so a declared column is the input's own.
-  void AddSoftDeletes() {
-    const bool marks = !plan_.changes.op_column.empty();
+  void AddSoftDeletes(bool marks) {
     const auto fills = [&](const std::string& name) {
       return !name.empty() && (marks || Find(name) == nullptr);
     };
@@ -97,7 +94,7 @@ class Planner {
                             .reason_column = settings_.soft_delete_reason_column};
   }
 
-  void AddVersions() {
+  void AddVersions(Plan& plan) {
     const Node& declared = asset_.execution.declared["materialization"]["scd2"];
     target::Dimension dimension{.settings = settings_.scd2,
                                 .default_time = declared["default_effective_from"].text(),
@@ -112,7 +109,7 @@ class Planner {
     const std::string& start = scd2.effective_from_field;
     if (start.empty())
       Fail("scd2 needs a column for a version's start", "name effective_from_field");
-    const Type time_type = BindTime(scd2);
+    const Type time_type = BindTime(scd2, plan);
     const auto add = [&](const std::string& name, const Type& type) {
       if (!name.empty()) filled_.version_fields.push_back(Take(name, type));
     };
@@ -133,12 +130,13 @@ class Planner {
     BindTracked(dimension);
     if (dimension.unknown_member) {
       for (const auto& [name, value] : dimension.unknown_member->values) {
-        if (!std::ranges::contains(taken_, name)) Require(name, "unknown_member.default_values");
+        if (!IsFilled(name) && !IsOfSoftDeletes(name))
+          Require(name, "unknown_member.default_values");
       }
     }
-    plan_.primary_keys = dimension.key;
-    plan_.primary_keys.push_back(start);
-    plan_.changes.has_winner = !scd2.timestamp_field.empty() || dimension.newest_only;
+    plan.primary_keys = dimension.key;
+    plan.primary_keys.push_back(start);
+    plan.changes.has_winner = !scd2.timestamp_field.empty() || dimension.newest_only;
     filled_.dimension = std::move(dimension);
   }
 
@@ -147,6 +145,17 @@ class Planner {
     throw Error(At(
         settings_.origin,
         {.code = codes::kInvalidArgument, .message = std::move(message), .hint = std::move(hint)}));
+  }
+
+  bool IsFilled(const std::string& name) const {
+    const auto is_it = [&](const Field& field) { return field.name == name; };
+    return std::ranges::any_of(filled_.added, is_it, &pipeline::AddedColumn::field) ||
+           std::ranges::any_of(filled_.version_fields, is_it);
+  }
+
+  bool IsOfSoftDeletes(const std::string& name) const {
+    return name == settings_.soft_delete_column || name == settings_.soft_delete_time_column ||
+           name == settings_.soft_delete_reason_column;
   }
 
   Field* Find(const std::string& name) {
@@ -164,10 +173,9 @@ class Planner {
   }
 
   Field Take(const std::string& name, const Type& type) {
-    if (std::ranges::contains(taken_, name)) {
+    if (IsFilled(name)) {
       Fail(fmt::format("two settings fill the column \"{}\"", name), "give each its own name");
     }
-    taken_.push_back(name);
     Field field{.name = name, .type = type};
     if (const Field* const declared = Find(name)) {
       if (!declared->type.children.empty()) {
@@ -200,9 +208,9 @@ class Planner {
   // Returns the type that a version's start and end have by default. If nothing else dates a
   // change, the column that orders changes does so, or else a declared start where the input has
   // it.
-  Type BindTime(contract::Scd2& scd2) {
-    const bool by_order = scd2.timestamp_field.empty() && !plan_.order_by.empty();
-    if (by_order) scd2.timestamp_field = plan_.order_by;
+  Type BindTime(contract::Scd2& scd2, Plan& plan) {
+    const bool by_order = scd2.timestamp_field.empty() && !plan.order_by.empty();
+    if (by_order) scd2.timestamp_field = plan.order_by;
     const bool is_named = !scd2.timestamp_field.empty();
     if (!is_named && Find(scd2.effective_from_field) == nullptr) return Instant();
     if (!is_named) scd2.timestamp_field = scd2.effective_from_field;
@@ -215,7 +223,7 @@ class Planner {
     if (field.type.kind == TypeKind::kString && !field.constraints.pattern) {
       field.constraints.pattern = {.text = R"(^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$)"};
     }
-    plan_.changes.order_columns = {scd2.timestamp_field};
+    plan.changes.order_columns = {scd2.timestamp_field};
     return by_order ? Instant() : field.type;
   }
 
@@ -248,26 +256,27 @@ class Planner {
     }
   }
 
-  WritePlan& plan_;
   contract::Asset& asset_;
   pipeline::FilledColumns& filled_;
   const contract::Materialization& settings_;
-  std::vector<std::string> taken_;
 };
 
 }  // namespace
 
-void PlanFilledColumns(const contract::Contract& contract, std::string_view contract_file,
-                       WritePlan& plan) {
-  const contract::Execution& execution = plan.input.execution;
-  Planner planner(plan);
-  if (std::ranges::contains(execution.features, "lineage", &contract::Feature::name)) {
-    planner.AddLineage(contract, contract_file);
+void PlanFilledColumns(Plan& plan) {
+  plan.input = plan.asset;
+  Filler filler(plan.input, plan.filled);
+  if (std::ranges::contains(plan.asset.execution.features, "lineage", &contract::Feature::name)) {
+    filler.AddLineage(plan.contract, plan.document.name);
   }
-  if (!execution.materialization.soft_delete_column.empty()) planner.AddSoftDeletes();
-  if (plan.strategy == contract::Strategy::kScd2) planner.AddVersions();
+  if (plan.strategy == contract::Strategy::kScd2) filler.AddVersions(plan);
   if (plan.filled.dimension) plan.filled.dimension->input_columns = plan.input.fields.size();
-  if (plan.filled.soft_deletes) plan.filled.soft_deletes->input_columns = plan.input.fields.size();
+}
+
+void FillSoftDeletes(contract::Asset& input, bool has_operations, pipeline::FilledColumns& filled) {
+  if (input.execution.materialization.soft_delete_column.empty()) return;
+  Filler(input, filled).AddSoftDeletes(has_operations);
+  if (filled.soft_deletes) filled.soft_deletes->input_columns = input.fields.size();
 }
 
 }  // namespace lakepact::app

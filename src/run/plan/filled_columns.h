@@ -3,15 +3,15 @@
 // The columns that scd2, soft deletes and lineage fill in. A contract may declare them, to choose
 // their types, but the input does not bring them.
 
-#include <string_view>
-
-#include "run/plan/strategy.h"
+#include "run/plan/plan.h"
 
 namespace lakepact::app {
 
-/// Moves them from `plan.input` to `plan.filled`, for a plan that has its strategy and operation
-/// column. Throws Error with kInvalidArgument, pointing at the setting that cannot be followed.
-void PlanFilledColumns(const contract::Contract& contract, std::string_view contract_file,
-                       WritePlan& plan);
+/// Sets `plan.input` and `plan.filled`, for a plan that has its strategy. Throws Error with
+/// kInvalidArgument, pointing at the setting that cannot be followed.
+void PlanFilledColumns(Plan& plan);
+
+/// Moves the columns of soft deletes from `input` to `filled`. Throws in the same way.
+void FillSoftDeletes(contract::Asset& input, bool has_operations, pipeline::FilledColumns& filled);
 
 }  // namespace lakepact::app

@@ -41,12 +41,10 @@ std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const contract::Contra
   if (check.stream != nullptr) {
     return findings.has_errors() ? nullptr : source::OpenArrowStream(*check.stream);
   }
-  const std::string& warehouse =
-      check.warehouse.empty() && run != nullptr ? run->warehouse : check.warehouse;
   const auto choice = ChooseInput(contract, asset, contract_file, check, findings);
   return UnlessPathsTell(
-      OpenChosen(fs, asset, choice, warehouse, /*ordered=*/run != nullptr, findings), asset, check,
-      findings);
+      OpenChosen(fs, asset, choice, check.warehouse, /*ordered=*/run != nullptr, findings), asset,
+      check, findings);
 }
 
 std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place& place,

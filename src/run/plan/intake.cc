@@ -15,7 +15,7 @@
 #include "run/plan/purged_rows.h"
 #include "run/plan/read_settings.h"
 #include "run/plan/rebuild.h"
-#include "run/plan/refusal.h"
+#include "run/plan/recorded_masks.h"
 #include "run/plan/repeated_append.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
@@ -32,37 +32,9 @@ using contract::Strategy;
 using Mode = table::Intake::Mode;
 using SourcePtr = std::unique_ptr<source::Source>;
 
-Mode ChooseMode(const contract::Asset& asset, const RunRequest& run) {
-  if (!IsOneOf(run.load_mode, " full incremental")) {
-    throw Error(codes::kInvalidArgument, fmt::format("\"{}\" is not a load mode", run.load_mode),
-                "the modes are full and incremental");
-  }
-  if (run.replay) return Mode::kReplay;
-  return IsIncremental(asset, run) ? Mode::kIncremental : Mode::kFull;
-}
-
-// Only a table's commits record what was loaded.
-void RequireTables(Mode mode, const WritePlan& plan, const contract::Asset& asset) {
-  if (mode != Mode::kFull && !plan.target.is_table()) {
-    throw Error(codes::kUnsupported, "an incremental load or a replay into files is not supported",
-                "pass --target-format paimon, or --load-mode full");
-  }
-  if (mode == Mode::kReplay &&
-      (!plan.quarantine.is_table() || asset.execution.quarantine.overwrite)) {
-    throw Error(codes::kUnsupported,
-                "a replay is not supported unless the quarantine is a table that runs append to",
-                "run the source again");
-  }
-}
-
-// Replayed rows complete a load, so they must not replace it.
-void AvoidOverwrite(WritePlan& plan, RunRequest& run) {
-  if (plan.strategy != Strategy::kOverwrite) return;
-  if (!run.strategy.empty()) {
-    throw Error(codes::kInvalidArgument, "a replay cannot overwrite", "leave out --strategy");
-  }
-  plan.strategy = plan.primary_keys.empty() ? Strategy::kAppend : Strategy::kMerge;
-  run.strategy = plan.primary_keys.empty() ? "append" : "merge";
+Mode ModeOf(const Plan& plan) {
+  if (plan.mode == LoadMode::kReplay) return Mode::kReplay;
+  return plan.mode == LoadMode::kIncremental ? Mode::kIncremental : Mode::kFull;
 }
 
 // A repeated run id chooses as it did before, so that it is recognised.
@@ -127,7 +99,7 @@ std::optional<std::string> CatchUp(const paimon::Store& store, pipeline::Report&
 
 // The quarantine of a replay is a table. That of another run is caught up only if it is one.
 paimon::Store QuarantineStore(const IntakeContext& context) {
-  const WritePlan& plan = context.plan;
+  const Plan& plan = context.plan;
   if (plan.quarantine.is_table()) return StoreAt(context.fs, plan.quarantine.table);
   return {context.fs, StoreAt(context.fs, plan.target.table).root() + "_quarantine"};
 }
@@ -166,13 +138,13 @@ void ReportRepeated(const IntakeContext& context, const table::PastIntake& earli
 // The steps of `OpenIntake`, for each way to choose rows. Each gives null as it does.
 class Opener {
  public:
-  Opener(IntakeContext& context, const contract::Contract& contract, const Document& document,
-         pipeline::Report& report, const AdoptSource& adopt)
+  Opener(IntakeContext& context, pipeline::Report& report, const AdoptSource& adopt)
       : context_(context),
         run_(context.run),
+        slice_(context.slice),
         findings_(context.findings),
-        contract_(contract),
-        document_(document),
+        contract_(context.plan.contract),
+        document_(context.plan.document),
         report_(report),
         adopt_(adopt) {}
 
@@ -187,10 +159,9 @@ class Opener {
   // An append that has no run id.
   SourcePtr OpenUnlessTaken() {
     const target::Destination& target = context_.plan.target;
-    std::optional<InputChoice> choice = Choose();
-    if (!choice) return nullptr;
-    SourcePtr source = Screen(OpenUntaken(context_, *choice, [&](const auto& paths) {
-      InputChoice some = *choice;
+    const InputChoice& choice = context_.plan.choice.value();
+    SourcePtr source = Screen(OpenUntaken(context_, choice, [&](const auto& paths) {
+      InputChoice some = choice;
       some.locations = paths;
       return OpenChosenFiles(context_.fs, context_.asset, some, findings_);
     }));
@@ -198,12 +169,12 @@ class Opener {
     if (source) Record(source);
     const table::PastIntake* const earlier = FindRepeatedRun(context_, target);
     if (earlier == nullptr) {
-      run_.run_id = DeriveAppendId(context_, target, Settings());
+      slice_.run_id = DeriveAppendId(context_, target, Settings());
       if (!target.is_table()) context_.notes.on_open = CheckOfRacingRuns(context_, target.path);
     } else if (source && earlier->fingerprint == source->Fingerprint() &&
                earlier->properties.contains(kContractKey)) {
       // It is that very run, whose report its id brings back.
-      run_.run_id = earlier->run_id;
+      slice_.run_id = earlier->run_id;
     } else {
       ReportRepeated(context_, *earlier, report_);
       return nullptr;
@@ -213,11 +184,8 @@ class Opener {
 
   // The flags, and the encoding of the server that the files come from.
   TextFlags FlagsInForce() const {
-    if (is_replay() || run_.check.stream != nullptr) return run_.check.text;
-    Diagnostics told_already;
-    const auto choice =
-        ChooseInput(contract_, context_.asset, document_.name, run_.check, told_already);
-    return choice ? choice->text : run_.check.text;
+    const std::optional<InputChoice>& choice = context_.plan.choice;
+    return is_replay() || !choice ? slice_.traits.text : choice->text;
   }
 
   // An incremental load or a replay.
@@ -228,11 +196,10 @@ class Opener {
     }
     ReadHistory(context_, StoreAt(context_.fs, context_.plan.target.table));
     report_.table = context_.plan.target.Name();
-    std::optional<InputChoice> choice = Choose();
-    if (!choice) return nullptr;
-    SourcePtr source = Screen(
-        is_replay() ? OpenQuarantined(context_, QuarantineStore(context_), *std::move(choice))
-                    : OpenUnloaded(context_, *std::move(choice)));
+    const InputChoice& choice = context_.plan.choice.value();
+    SourcePtr source =
+        Screen(is_replay() ? OpenQuarantined(context_, QuarantineStore(context_), choice)
+                           : OpenUnloaded(context_, choice));
     if (findings_.has_errors()) return nullptr;
     report_.rows_superseded = context_.rows_superseded;
     if (!source) {
@@ -243,31 +210,19 @@ class Opener {
     KeepPurgedRowsOut(context_, *source);
     if (findings_.has_errors()) return nullptr;
     if (context_.notes.partitions.has_all_files) NoteRereadInputs(context_, *source);
-    if (run_.run_id.empty()) run_.run_id = DeriveRunId(context_, report_.contract);
+    if (slice_.run_id.empty()) slice_.run_id = DeriveRunId(context_, report_.contract);
     return source;
   }
 
  private:
   bool is_replay() const { return context_.intake.mode == Mode::kReplay; }
 
-  // Nullopt if there is an error. A replay needs no source.
-  std::optional<InputChoice> Choose() const {
-    const CheckRequest& check = run_.check;
-    RefuseSourceSettings(context_.asset, check, findings_);
-    std::optional<InputChoice> choice =
-        InputChoice{.format = check.source_format, .text = check.text};
-    if (!is_replay() || !check.sources.empty() || !check.server.empty()) {
-      choice = ChooseInput(contract_, context_.asset, document_.name, check, findings_);
-    }
-    return findings_.has_errors() ? std::nullopt : std::move(choice);
-  }
-
   SourcePtr Screen(SourcePtr source) const {
     return UnlessPathsTell(std::move(source), context_.asset, run_.check, findings_);
   }
 
   void Record(SourcePtr& source) {
-    run_.reads_table = !context_.intake.table.location.empty();
+    slice_.traits.reads_table = !context_.intake.table.location.empty();
     RecordFiles(context_, source, adopt_);
   }
 
@@ -278,18 +233,14 @@ class Opener {
   }
 
   IntakeContext& context_;
-  RunRequest& run_;
+  const RunRequest& run_;
+  Slice& slice_;
   Diagnostics& findings_;
   const contract::Contract& contract_;
   const Document& document_;
   pipeline::Report& report_;
   const AdoptSource& adopt_;
 };
-
-bool IsPartitioned(FileSystem& fs, const WritePlan& plan, const contract::Asset& asset) {
-  const auto table = plan.target.is_table() ? FindTable(fs, plan.target.table) : std::nullopt;
-  return !(table ? table->partition_keys : asset.partition_by).empty();
-}
 
 }  // namespace
 
@@ -348,40 +299,30 @@ void RecordFiles(IntakeContext& context, SourcePtr& source, const AdoptSource& a
   }
 }
 
-SourcePtr OpenIntake(FileSystem& fs, const contract::Contract& contract,
-                     const contract::Asset& asset, const Document& document, RunRequest& run,
-                     IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
-                     const AdoptSource& adopt) {
-  if (run.check.warehouse.empty()) run.check.warehouse = run.warehouse;
-  const Mode mode = ChooseMode(asset, run);
-  if (findings.has_errors()) {
-    // One attempt shows what is wrong with the source's settings too.
-    if (mode == Mode::kFull)
-      OpenInput(fs, contract, asset, document.name, run.check, &run, findings);
-    return nullptr;
-  }
-  WritePlan plan = PlanWrite(fs, contract, asset, document.name, run.check, &run);
-  RequireTables(mode, plan, asset);
-  if (mode == Mode::kReplay) AvoidOverwrite(plan, run);
-  CheckOwner(fs, report.contract, asset, plan.target, run, findings);
-  if (findings.has_errors()) return nullptr;
+Slice OpenIntake(FileSystem& fs, const Plan& plan, IntakeNotes& notes, pipeline::Report& report,
+                 Diagnostics& findings, const AdoptSource& adopt) {
+  const RunRequest& run = plan.request;
+  Slice slice{.traits = {.text = run.check.text},
+              .run_id = run.run_id,
+              .properties = CheckOwner(fs, plan, findings)};
+  if (findings.has_errors()) return {};
 
   IntakeContext context{
       .fs = fs,
-      .asset = asset,
+      .asset = plan.asset,
       .run = run,
       .plan = plan,
       .strategy = plan.strategy,
+      .slice = slice,
       .findings = findings,
       .notes = notes,
-      .intake = {
-          .mode = mode,
-          .replaces_all = plan.strategy == Strategy::kOverwrite && !IsPartitioned(fs, plan, asset),
-          .target =
-              plan.target.is_table() ? StoreAt(fs, plan.target.table).root() : plan.target.path}};
-  Opener opener(context, contract, document, report, adopt);
+      .intake = {.mode = ModeOf(plan),
+                 .replaces_all = plan.replaces_all,
+                 .target = plan.target.is_table() ? StoreAt(fs, plan.target.table).root()
+                                                  : plan.target.path}};
+  Opener opener(context, report, adopt);
   SourcePtr source;
-  if (mode != Mode::kFull) {
+  if (plan.mode != LoadMode::kFull) {
     source = opener.OpenPart();
   } else if (plan.strategy == Strategy::kAppend && run.run_id.empty() &&
              run.check.stream == nullptr) {
@@ -389,13 +330,24 @@ SourcePtr OpenIntake(FileSystem& fs, const contract::Contract& contract,
   } else {
     source = opener.OpenAll();
   }
-  if (!source) return nullptr;
-  if (plan.target.is_table()) run.arrivals = PlanArrivals(context, *source);
+  if (!source) return {};
+  if (plan.target.is_table()) slice.arrivals = PlanArrivals(context, *source);
   RecallDecimalMark(context);
   NoteReadSettings(context, opener.FlagsInForce());
-  if (findings.has_errors()) return nullptr;
-  run.properties[table::kIntakeProperty] = table::Serialize(context.intake);
-  return source;
+  if (findings.has_errors()) return {};
+  slice.properties[table::kIntakeProperty] = table::Serialize(context.intake);
+  slice.traits.masks = table::SerializeMasks(MasksOfSource(fs, *source, /*may_differ=*/run.replay));
+  slice.source = std::move(source);
+  return slice;
+}
+
+Slice OpenForCheck(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
+  const CheckRequest& check = plan.request.check;
+  SourcePtr source = OpenInput(fs, plan.contract, plan.asset, plan.document.name, check,
+                               /*run=*/nullptr, findings);
+  if (!source) return {};
+  std::string masks = table::SerializeMasks(MasksOfSource(fs, *source, /*may_differ=*/true));
+  return {.source = std::move(source), .traits = {.text = check.text, .masks = std::move(masks)}};
 }
 
 }  // namespace lakepact::app

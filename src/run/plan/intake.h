@@ -7,7 +7,8 @@
 
 #include "contract/model.h"
 #include "run/plan/intake_notes.h"
-#include "run/plan/run.h"
+#include "run/plan/plan.h"
+#include "run/plan/slice.h"
 #include "sources/files/source.h"
 
 namespace lakepact::app {
@@ -15,12 +16,12 @@ namespace lakepact::app {
 /// Sees the source of a run before its fingerprint is taken, and may replace it.
 using AdoptSource = std::function<void(std::unique_ptr<source::Source>&)>;
 
-/// Opens the rows for `run`, and adds to it their record and perhaps a run id. Null if there is an
-/// error in `findings`, or if there is nothing to load: then `report` is complete.
-std::unique_ptr<source::Source> OpenIntake(FileSystem& fs, const contract::Contract& contract,
-                                           const contract::Asset& asset, const Document& document,
-                                           RunRequest& run, IntakeNotes& notes,
-                                           pipeline::Report& report, Diagnostics& findings,
-                                           const AdoptSource& adopt = nullptr);
+/// Opens the rows of a run. The slice has no source if there is an error in `findings`, or if there
+/// is nothing to load: then `report` is complete.
+Slice OpenIntake(FileSystem& fs, const Plan& plan, IntakeNotes& notes, pipeline::Report& report,
+                 Diagnostics& findings, const AdoptSource& adopt = nullptr);
+
+/// Opens all the rows of the source, for `check`.
+Slice OpenForCheck(FileSystem& fs, const Plan& plan, Diagnostics& findings);
 
 }  // namespace lakepact::app

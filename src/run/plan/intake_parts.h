@@ -37,9 +37,11 @@ struct IntakeContext {
 
   FileSystem& fs;
   const contract::Asset& asset;
-  RunRequest& run;
-  const WritePlan& plan;
+  const RunRequest& run;
+  const Plan& plan;
   contract::Strategy strategy;
+  /// Gets what the parts find out. Its source is set last.
+  Slice& slice;
   Diagnostics& findings;
   IntakeNotes& notes;
   /// Up to the earlier run with this one's id, if there is one.

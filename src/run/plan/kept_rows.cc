@@ -19,6 +19,7 @@
 #include "lake/scan/table_scan.h"
 #include "run/pass/overwrite_record.h"
 #include "run/plan/inputs.h"
+#include "run/plan/strategy.h"
 #include "support/base/parallel.h"
 
 namespace lakepact::app {
@@ -30,7 +31,8 @@ using rules::KeptRows;
 using KeptColumns = std::vector<const Field*>;
 using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
 
-KeptRows::Layout LayoutOf(const WritePlan& plan, const RunRequest& run) {
+KeptRows::Layout LayoutOf(const Plan& plan) {
+  const RunRequest& run = plan.request;
   KeptRows::Layout layout{.has_key = !plan.primary_keys.empty()};
   if (plan.strategy == Strategy::kMerge) {
     layout.write = KeptRows::Write::kMerge;
@@ -42,7 +44,7 @@ KeptRows::Layout LayoutOf(const WritePlan& plan, const RunRequest& run) {
       }
     }
   } else {
-    layout.one_by_one = run.replay || IsIncremental(plan.input, run);
+    layout.one_by_one = plan.mode != LoadMode::kFull;
   }
   return layout;
 }
@@ -129,7 +131,7 @@ class Projection {
 class KeptInTable final : public KeptRows {
  public:
   // `vacated` names partitions that the run replaces whatever rows it has.
-  KeptInTable(paimon::Store store, Layout layout, std::optional<pipeline::OverwriteRecord> vacated)
+  KeptInTable(paimon::Store store, Layout layout, pipeline::OverwriteRecord vacated)
       : store_(std::move(store)), layout_(std::move(layout)), vacated_(std::move(vacated)) {}
 
   const Layout& layout() const override { return layout_; }
@@ -173,12 +175,12 @@ class KeptInTable final : public KeptRows {
  private:
   std::set<std::string> FindVacated(const paimon::TableSchema& schema) const {
     std::set<std::string> partitions;
-    if (!vacated_ || !snapshot_) return partitions;
+    if (vacated_.partitions.empty() || !snapshot_) return partitions;
     const std::vector<paimon::DataField> columns = paimon::PartitionFields(schema);
     const std::vector<paimon::DataType> types(
         std::from_range, std::views::transform(columns, &paimon::DataField::type));
     for (const paimon::ManifestEntry& entry : store_.LiveEntries(*snapshot_)) {
-      if (vacated_->Replaced(paimon::DeserializeRow(entry.partition, types), columns))
+      if (vacated_.Replaced(paimon::DeserializeRow(entry.partition, types), columns))
         partitions.insert(entry.partition);
     }
     return partitions;
@@ -186,7 +188,7 @@ class KeptInTable final : public KeptRows {
 
   paimon::Store store_;
   Layout layout_;
-  std::optional<pipeline::OverwriteRecord> vacated_;
+  pipeline::OverwriteRecord vacated_;
   bool has_looked_ = false;
   std::optional<paimon::Snapshot> snapshot_;
 };
@@ -250,13 +252,15 @@ class KeptInFiles final : public KeptRows {
 
 }  // namespace
 
-std::unique_ptr<KeptRows> OpenKeptRows(FileSystem& fs, const WritePlan& plan,
-                                       const RunRequest& run) {
+std::unique_ptr<KeptRows> OpenKeptRows(FileSystem& fs, const Plan& plan,
+                                       const SliceTraits& traits) {
   if (plan.target.is_table()) {
-    return std::make_unique<KeptInTable>(StoreAt(fs, plan.target.table), LayoutOf(plan, run),
-                                         pipeline::OverwriteRecord::Find(run.properties));
+    return std::make_unique<KeptInTable>(
+        StoreAt(fs, plan.target.table), LayoutOf(plan),
+        pipeline::OverwriteRecord{.partitions = traits.vacated_partitions});
   }
-  return std::make_unique<KeptInFiles>(fs, plan.target, LayoutOf(plan, run), run.check.cancelled);
+  return std::make_unique<KeptInFiles>(fs, plan.target, LayoutOf(plan),
+                                       plan.request.check.cancelled);
 }
 
 }  // namespace lakepact::app

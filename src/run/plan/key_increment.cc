@@ -204,11 +204,11 @@ class KeyIncrement {
     // Under soft deletes, only a run with operations clears the mark of a key that has come back.
     const bool clears_marks = !settings_.soft_delete_column.empty() && FindObstacle().empty();
     if (FilterDeletes() && FindFilterObstacle().empty()) {
-      context_.run.check.op_column = transform::kChangeColumn;
-      table_.AddOperations(context_.run.check.op_column, std::string(transform::kFilterDelete));
+      context_.slice.traits.op_column = transform::kChangeColumn;
+      table_.AddOperations(context_.slice.traits.op_column, std::string(transform::kFilterDelete));
     } else if (!changes.deletes.empty() || clears_marks) {
       const rules::Changes& own = context_.plan.changes;
-      std::string& column = context_.run.check.op_column;
+      std::string& column = context_.slice.traits.op_column;
       column = own.op_column.empty() ? std::string(transform::kChangeColumn) : own.op_column;
       const bool has_word = !own.op_column.empty() && !own.delete_values.empty();
       table_.AddOperations(column, has_word ? own.delete_values.front() : "D");

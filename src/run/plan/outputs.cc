@@ -2,8 +2,12 @@
 
 #include "check/masking/field_notes.h"
 #include "run/pass/load.h"
-#include "run/plan/refusal.h"
+#include "run/plan/destinations.h"
+#include "run/plan/intake_parts.h"
+#include "run/plan/recorded_masks.h"
+#include "run/plan/skipped_rules.h"
 #include "run/plan/strategy.h"
+#include "run/plan/table_freshness.h"
 #include "run/plan/table_owner.h"
 #include "support/base/ids.h"
 
@@ -19,36 +23,23 @@ std::optional<double> ChooseMaxQuarantined(const RunRequest& request,
 
 }  // namespace
 
-void RefuseOutputSettings(const contract::Asset& asset, const RunRequest* run,
-                          Diagnostics& findings) {
-  if (run == nullptr) return;
-  const contract::Execution& execution = asset.execution;
-  for (const contract::Feature& feature : execution.features) {
-    if (feature.name.starts_with("materialization.") || feature.name.ends_with(".post_ingestion"))
-      Refuse(findings, feature.origin, feature.name, kRemove);
-  }
-  const Node& preserved = execution.declared["lineage"]["preserve_upstream"];
-  if (!preserved.items().empty() &&
-      std::ranges::contains(execution.features, "lineage", &contract::Feature::name)) {
-    Refuse(findings, preserved.origin(), "lineage.preserve_upstream",
-           "rename those columns with a transformation, and declare them");
-  }
-  const contract::Materialization& settings = execution.materialization;
-  if (settings.unknown_member &&
-      ParseStrategy(run->strategy).value_or(DefaultStrategy(asset, false)) !=
-          contract::Strategy::kScd2) {
-    Refuse(findings, settings.origin, "unknown_member without the strategy scd2", kRemove);
-  }
-  RefuseDestinations(asset, *run, findings);
+void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
+                   pipeline::Report& report) {
+  report.outcome = std::move(outcome);
+  report.passed = !findings.has_errors() &&
+                  !std::ranges::contains(report.outcome.rules, pipeline::Status::kFailed,
+                                         &pipeline::RuleResult::status);
 }
 
-void LoadOutputs(FileSystem& fs, const pipeline::Job& job, const WritePlan& plan,
-                 source::Source& source, const RunRequest& request, const IntakeNotes& notes,
-                 pipeline::Report& report, Diagnostics& findings, pipeline::RemoteWriter* remote) {
+void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
+                 const IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
+                 pipeline::RemoteWriter* remote) {
+  const RunRequest& request = plan.request;
+  const pipeline::Job& job = bound.job();
   pipeline::LoadOptions options{
       .target = plan.target,
       .quarantine = plan.quarantine,
-      .filled = plan.filled,
+      .filled = bound.filled(),
       .table_options = request.options,
       .primary_keys = plan.primary_keys,
       .order_by = plan.order_by,
@@ -58,11 +49,11 @@ void LoadOutputs(FileSystem& fs, const pipeline::Job& job, const WritePlan& plan
       .allow_empty = request.allow_empty,
       .allow_shrink = request.allow_shrink,
       .replays = request.replay,
-      .arrivals = request.arrivals,
+      .arrivals = slice.arrivals,
       .partitions = notes.partitions,
       .on_open = notes.on_open,
-      .run = {.id = request.run_id.empty() ? NewUuid() : request.run_id,
-              .fingerprint = notes.rebuild.fingerprint.empty() ? source.Fingerprint()
+      .run = {.id = slice.run_id.empty() ? NewUuid() : slice.run_id,
+              .fingerprint = notes.rebuild.fingerprint.empty() ? slice.source->Fingerprint()
                                                                : notes.rebuild.fingerprint,
               .properties = {{kContractKey, report.contract},
                              {"lakepact.contract-version", report.contract_version},
@@ -72,8 +63,25 @@ void LoadOutputs(FileSystem& fs, const pipeline::Job& job, const WritePlan& plan
     options.run.properties[std::string(kQuarantineProperty)] =
         EscapeInvalidUtf8(plan.quarantine.Name());
   }
-  options.run.properties.insert_range(request.properties);
+  options.run.properties.insert_range(slice.properties);
   pipeline::Load(fs, job, options, report, findings);
+}
+
+void JudgeIdleRun(FileSystem& fs, const Plan& plan, pipeline::Report& report,
+                  Diagnostics& findings) {
+  if (findings.has_errors()) return;
+  const CheckRequest& check = plan.request.check;
+  if (!check.all_assets) RequireSkippedRules(plan.contract, {&plan.asset}, check);
+  RequireStoredMasks(fs, plan.asset, plan.target, findings);
+  if (findings.has_errors()) report.passed = false;
+  if (plan.mode == LoadMode::kReplay || !plan.target.is_table() ||
+      !PromisesFreshness(plan.contract, plan.asset) ||
+      !std::ranges::contains(findings.all(), codes::kNothingToLoad, &Diagnostic::code)) {
+    return;
+  }
+  rules::SkipList skips(check.skip_rules);
+  JudgeTableFreshness(StoreAt(fs, plan.target.table), plan.contract, plan.asset, skips, report,
+                      findings);
 }
 
 }  // namespace lakepact::app

@@ -1,12 +1,10 @@
 #pragma once
 
-// Where the rows of an asset go.
+// The ends of `check` and `run`, once a job is bound.
 
-#include "contract/model.h"
-#include "run/pass/job.h"
-#include "run/plan/destinations.h"
+#include "run/plan/bound_job.h"
 #include "run/plan/intake_notes.h"
-#include "run/plan/run.h"
+#include "run/plan/slice.h"
 
 namespace lakepact::pipeline {
 class RemoteWriter;
@@ -14,17 +12,18 @@ class RemoteWriter;
 
 namespace lakepact::app {
 
-struct WritePlan;
+/// Completes the report of a `check`.
+void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
+                   pipeline::Report& report);
 
-/// Adds an error for each setting of the output that nothing carries out, unless a flag replaces
-/// it. `run` is null for `check`.
-void RefuseOutputSettings(const contract::Asset& asset, const RunRequest* run,
-                          Diagnostics& findings);
-
-/// Runs `job` into its target and its quarantine, through `remote` if there is one.
-void LoadOutputs(FileSystem& fs, const pipeline::Job& job, const WritePlan& plan,
-                 source::Source& source, const RunRequest& request, const IntakeNotes& notes,
-                 pipeline::Report& report, Diagnostics& findings,
+/// Runs the job into its target and its quarantine, through `remote` if there is one.
+void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
+                 const IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
                  pipeline::RemoteWriter* remote = nullptr);
+
+/// For a run that has nothing to load: checks what needs no input, which is the masks of the stored
+/// rows and their freshness.
+void JudgeIdleRun(FileSystem& fs, const Plan& plan, pipeline::Report& report,
+                  Diagnostics& findings);
 
 }  // namespace lakepact::app

@@ -226,8 +226,8 @@ class Watchlists {
   bool CanCompare(const std::string& name, const std::string& mask) {
     const bool is_given = std::ranges::any_of(
         context_.asset.fields, [&](const auto& field) { return field.stored_name() == name; });
-    return is_given &&
-           (masks_[name].strategy == mask || (mask != "hash" && !context_.run.reads_table));
+    return is_given && (masks_[name].strategy == mask ||
+                        (mask != "hash" && !context_.slice.traits.reads_table));
   }
 
   const IntakeContext& context_;

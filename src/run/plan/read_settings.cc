@@ -124,12 +124,12 @@ void RecallDecimalMark(IntakeContext& context) {
   if (context.intake.replaces_all) return;
   const std::optional<std::string> mark = LastDecimalMark(context);
   if (!mark) return;
-  context.run.properties[table::kDecimalProperty] = *mark;
-  context.run.had_decimal_commas |= *mark == ",";
+  context.slice.properties[table::kDecimalProperty] = *mark;
+  context.slice.traits.had_decimal_commas |= *mark == ",";
 }
 
 void NoteReadSettings(IntakeContext& context, const TextFlags& flags) {
-  std::map<std::string, std::string>& properties = context.run.properties;
+  std::map<std::string, std::string>& properties = context.slice.properties;
   if (const TextFlags own = Comparable(flags); own != TextFlags()) {
     properties[kTextFlags] = Serialize(own);
   }
@@ -155,11 +155,11 @@ std::optional<bool> KeptEmptyRows(const table::PastIntake& run) {
 }
 
 void RecallOperations(IntakeContext& context, const DueRows& due) {
-  std::string& op_column = context.run.check.op_column;
+  std::string& op_column = context.slice.traits.op_column;
   for (const auto& [location, run] : LoadingRuns(context, due)) {
     const std::string& recorded = run->properties.at(kOperations);
     if (recorded.empty()) {
-      context.run.without_operations.push_back(location);
+      context.slice.traits.without_operations.push_back(location);
     } else if (op_column.empty() && context.plan.changes.op_column.empty()) {
       op_column = recorded;
     }
@@ -208,7 +208,7 @@ void RecallTextFlags(IntakeContext& context, const QuarantiningRuns& runs, TextF
     }
   }
   merged.keep_empty_rows = keeps_empty_rows;
-  context.run.check.text = flags = merged;
+  context.slice.traits.text = flags = merged;
 }
 
 void RequireSameFlags(IntakeContext& context, const std::vector<const table::TakenFile*>& files,
@@ -219,7 +219,7 @@ void RequireSameFlags(IntakeContext& context, const std::vector<const table::Tak
     for (const table::TakenFile& file : run.intake.files) {
       if (open.erase(file.location) == 0) continue;
       // Before flags were recorded there were none, but a server's encoding held all the same.
-      const TextFlags& now = KeptEmptyRows(run).has_value() ? flags : context.run.check.text;
+      const TextFlags& now = KeptEmptyRows(run).has_value() ? flags : context.slice.traits.text;
       const TextFlags own = RecordedFlags(run);
       if (own == Comparable(now)) continue;
       return context.findings.Add(

@@ -163,14 +163,16 @@ StoredMasks MasksOfSource(FileSystem& fs, const source::Source& source, bool may
   return masks;
 }
 
+void CopyMask(const Field& from, Field& to) {
+  to.mask = from.mask;
+  to.mask_format = from.mask_format;
+  to.mask_cause = from.mask_cause;
+  to.already_masked = from.already_masked;
+  CopyMasks(from.type.children, to.type.children);
+}
+
 void CopyMasks(const std::vector<Field>& from, std::vector<Field>& to) {
-  for (size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
-    to[i].mask = from[i].mask;
-    to[i].mask_format = from[i].mask_format;
-    to[i].mask_cause = from[i].mask_cause;
-    to[i].already_masked = from[i].already_masked;
-    CopyMasks(from[i].type.children, to[i].type.children);
-  }
+  for (size_t i = 0; i < std::min(from.size(), to.size()); ++i) CopyMask(from[i], to[i]);
 }
 
 void SettleMasks(FileSystem& fs, contract::Asset& asset, const MaskOverrides& overrides,

@@ -36,6 +36,9 @@ MasksByPath RecordedMasks(const paimon::TableSchema& schema);
 table::StoredMasks MasksOfSource(FileSystem& fs, const source::Source& source,
                                  bool may_differ = false);
 
+/// Gives `to` the mask of `from`, at every depth.
+void CopyMask(const contract::Field& from, contract::Field& to);
+
 /// Gives each field of `to`, at every depth, the mask of the field in its place in `from`.
 void CopyMasks(const std::vector<contract::Field>& from, std::vector<contract::Field>& to);
 

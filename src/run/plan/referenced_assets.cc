@@ -21,8 +21,8 @@
 #include "run/pass/columns.h"
 #include "run/pass/comparable.h"
 #include "run/plan/asset_sources.h"
+#include "run/plan/destinations.h"
 #include "run/plan/inputs.h"
-#include "run/plan/outputs.h"
 #include "run/plan/recorded_masks.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_ref.h"
@@ -248,8 +248,6 @@ class ReferencedAssets final : public rules::OtherAssets {
     return contract_file_;
   }
 
-  std::string Warehouse() const { return run_ != nullptr ? run_->warehouse : request_.warehouse; }
-
   Found FromSource(const Contract& contract, const Asset& asset,
                    const std::vector<std::string>& sources, const Want& want) {
     std::unique_ptr<Opened>& known = opened_[&asset];
@@ -272,7 +270,7 @@ class ReferencedAssets final : public rules::OtherAssets {
           {.sources = sources,
            .text = text,
            .server = sources.empty() && FileOf(contract) == contract_file_ ? request_.server : "",
-           .warehouse = Warehouse()},
+           .warehouse = request_.warehouse},
           /*run=*/nullptr, findings);
       ThrowFirstError(findings);
       Diagnostics said_by_its_run;
@@ -291,7 +289,8 @@ class ReferencedAssets final : public rules::OtherAssets {
   // The database that --table names is tried first.
   std::vector<table::Location> PlacesOf(const Asset& asset) const {
     if (&asset == &asset_ && run_ != nullptr) return {ChooseLocation(fs_, *run_, asset)};
-    const table::Location usual = ChooseLocation(fs_, {.warehouse = Warehouse()}, asset);
+    const table::Location usual =
+        ChooseLocation(fs_, {.check = {.warehouse = request_.warehouse}}, asset);
     if (run_ == nullptr || run_->table.empty()) return {usual};
     table::Location beside = usual;
     beside.database = ChooseLocation(fs_, *run_, asset_).database;
@@ -335,11 +334,11 @@ class ReferencedAssets final : public rules::OtherAssets {
 
 }  // namespace
 
-std::unique_ptr<rules::OtherAssets> FindReferencedAssets(FileSystem& fs, const Asset& asset,
-                                                         const std::string& contract_file,
-                                                         const CheckRequest& request,
-                                                         const RunRequest* run, bool keeps_rows) {
-  return std::make_unique<ReferencedAssets>(fs, asset, contract_file, request, run, keeps_rows);
+std::unique_ptr<rules::OtherAssets> FindReferencedAssets(FileSystem& fs, const Plan& plan,
+                                                         const Asset& asset) {
+  return std::make_unique<ReferencedAssets>(
+      fs, asset, plan.document.name, plan.given.check, plan.writes ? &plan.request : nullptr,
+      /*keeps_rows=*/plan.strategy != contract::Strategy::kOverwrite);
 }
 
 }  // namespace lakepact::app

@@ -2,10 +2,8 @@
 
 #include <utility>
 
-#include "run/plan/inputs.h"
 #include "run/plan/intake.h"
 #include "run/plan/outputs.h"
-#include "run/plan/with_job.h"
 
 namespace lakepact::app {
 
@@ -13,41 +11,46 @@ using pipeline::Report;
 
 namespace {
 
-Report RunOnce(FileSystem& fs, const Document& contract, const RunRequest& request,
-               IntakeNotes& notes, Diagnostics& findings) {
-  RunRequest run = request;
-  const auto open = [&](const auto& model, const auto& asset, const CheckRequest&, Report& report) {
-    return OpenIntake(fs, model, asset, contract, run, notes, report, findings);
-  };
-  const auto load = [&](const pipeline::Job& job, const WritePlan& plan, source::Source& source,
-                        Report& report) {
-    LoadOutputs(fs, job, plan, source, run, notes, report, findings);
-  };
-  return WithJob(fs, contract, request.check, &run, findings, open, load);
+Report RunOnce(FileSystem& fs, const Plan& plan, Report report, IntakeNotes& notes,
+               Diagnostics& findings) {
+  const Slice slice = OpenIntake(fs, plan, notes, report, findings);
+  if (!slice.source) {
+    JudgeIdleRun(fs, plan, report, findings);
+    return report;
+  }
+  const BoundJob bound(fs, plan, *slice.source, slice.traits, findings);
+  if (!findings.has_errors()) LoadOutputs(fs, plan, slice, bound, notes, report, findings);
+  return report;
 }
 
 }  // namespace
 
 Report Check(FileSystem& fs, const Document& contract, const CheckRequest& request,
              Diagnostics& findings) {
-  const auto open = [&](const auto& model, const auto& asset, const CheckRequest& own, Report&) {
-    return OpenInput(fs, model, asset, contract.name, own, /*run=*/nullptr, findings);
-  };
-  const auto check = [&](const pipeline::Job& job, const WritePlan&, source::Source&,
-                         Report& report) {
-    ConcludeCheck(job.Execute(nullptr, findings), findings, report);
-  };
-  return WithJob(fs, contract, request, /*run=*/nullptr, findings, open, check);
+  Report report;
+  const std::optional<Plan> plan =
+      MakePlan(fs, contract, {.check = request}, /*writes=*/false, report, findings);
+  if (!plan) return report;
+  const Slice slice = OpenForCheck(fs, *plan, findings);
+  if (!slice.source) return report;
+  const BoundJob bound(fs, *plan, *slice.source, slice.traits, findings);
+  if (!findings.has_errors())
+    ConcludeCheck(bound.job().Execute(nullptr, findings), findings, report);
+  return report;
 }
 
 Report Run(FileSystem& fs, const Document& contract, const RunRequest& request,
            Diagnostics& findings) {
+  Report planned;
+  const std::optional<Plan> plan =
+      MakePlan(fs, contract, request, /*writes=*/true, planned, findings);
+  if (!plan) return planned;
   // Two are enough unless files change meanwhile, or a row's partition changes with each reading.
   constexpr int kAttempts = 4;
   const Diagnostics earlier = findings;
   IntakeNotes notes;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    Report report = RunOnce(fs, contract, request, notes, findings);
+    Report report = RunOnce(fs, *plan, planned, notes, findings);
     if (!std::exchange(notes.rebuild.is_due, false)) return report;
     notes = {.rebuild = std::move(notes.rebuild)};
     findings = earlier;

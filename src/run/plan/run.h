@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "lake/write/arrival.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
 #include "run/pass/report.h"
@@ -41,13 +40,10 @@ struct CheckRequest {
   std::string server;
   /// Rows to read in place of any other source. The call consumes and releases it.
   ArrowArrayStream* stream = nullptr;
-  /// Where a table that is read by name lies. A run's own is the default.
+  /// Where the tables are that a run reads or writes by name. Empty for `./warehouse`.
   std::string warehouse;
   /// A masking strategy by column, in place of the contract's.
   std::map<std::string, std::string> masks;
-  /// For the executors of a cluster: the masks that the driver found its source to have,
-  /// serialized.
-  std::optional<std::string> source_masks;
   /// The input column that says what a row does to its key, in place of the contract's.
   std::string op_column;
   /// The column that orders the changes to a key, in place of the contract's.
@@ -64,7 +60,6 @@ struct CheckRequest {
 /// An empty text leaves the choice to the contract or to the default.
 struct RunRequest {
   CheckRequest check;
-  std::string warehouse;
   /// `database.name`, or a name in the database `default`.
   std::string table;
   std::string strategy;
@@ -83,16 +78,6 @@ struct RunRequest {
   std::string load_mode;
   /// Reads the quarantined rows again from their sources.
   bool replay = false;
-  /// Recorded with the run.
-  std::map<std::string, std::string> properties;
-  /// For a merge, once its source is open: when each input arrived.
-  std::vector<table::Arrival> arrivals;
-  /// Once its source is open: that is a table.
-  bool reads_table = false;
-  /// In a replay: the locations of the inputs that were loaded without an operation column.
-  std::vector<std::string> without_operations;
-  /// Once its source is open: the input of the table's earlier runs had decimal commas.
-  bool had_decimal_commas = false;
 };
 
 /// Checks every row and writes nothing. What is wrong with the contract or the data goes to

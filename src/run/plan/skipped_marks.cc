@@ -21,7 +21,7 @@ bool HoldsNumbers(const contract::Field& field) {
 void FindDecimalCommas(IntakeContext& context, source::Source& source) {
   Diagnostics told_by_the_job;
   contract::Asset asset = context.asset;
-  ApplyTextFlags(context.run.check.text, asset);
+  ApplyTextFlags(context.slice.traits.text, asset);
   for (contract::Field& field : asset.fields) contract::CompleteShape(field, told_by_the_job);
   cast::InheritSpellings(asset);
   std::erase_if(asset.fields, [](const contract::Field& field) { return !HoldsNumbers(field); });
@@ -39,7 +39,7 @@ void FindDecimalCommas(IntakeContext& context, source::Source& source) {
   for (cast::Batch batch; !marks.seen().comma && read(batch); batch = {}) {
     marks.Note(numbers, batch);
   }
-  context.run.had_decimal_commas |= marks.seen().against_points().has_value();
+  context.slice.traits.had_decimal_commas |= marks.seen().against_points().has_value();
 }
 
 void FindDecimalCommasInEarlierRows(IntakeContext& context, source::Source& source) {

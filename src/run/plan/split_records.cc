@@ -51,7 +51,7 @@ void LimitSplitRecords(IntakeContext& context, const source::Source& source, con
   const table::RunLog log(StoreAt(context.fs, context.plan.target.table));
   if (std::ranges::none_of(run_ids, [&](const auto& id) { return MayHaveAddedRows(log, id); }))
     return;
-  context.run.properties[pipeline::kDueRowsProperty] = fmt::to_string(rows);
+  context.slice.properties[pipeline::kDueRowsProperty] = fmt::to_string(rows);
 }
 
 }  // namespace lakepact::app

@@ -9,7 +9,6 @@
 #include "lake/paimon/buckets.h"
 #include "lake/paimon/paths.h"
 #include "lake/paimon/table/change_order.h"
-#include "run/plan/destinations.h"
 #include "run/plan/filled_columns.h"
 #include "run/plan/table_ref.h"
 #include "support/base/origin.h"
@@ -37,13 +36,14 @@ void RefuseNearMiss(const contract::Field& field) {
   }
 }
 
-void ReadChangeSettings(const contract::Asset& asset, const CheckRequest& check, WritePlan& plan) {
+void ReadChangeSettings(Plan& plan) {
+  const CheckRequest& check = plan.request.check;
   plan.changes.op_column = check.op_column;
-  if (const auto& source = asset.execution.source) {
+  if (const auto& source = plan.asset.execution.source) {
     if (check.op_column.empty()) plan.changes.op_column = source->cdc_op_field;
     plan.changes.delete_values = source->cdc_delete_values;
   }
-  plan.order_by = check.order_by.empty() ? DeclaredOrder(asset) : check.order_by;
+  plan.order_by = check.order_by.empty() ? DeclaredOrder(plan.asset) : check.order_by;
 }
 
 // A step that keeps the latest row of each key says what orders the changes, across runs too.
@@ -86,7 +86,7 @@ void RequireOrderColumns(const contract::Asset& asset, const std::vector<std::st
 
 void ChooseOrderColumns(const contract::Asset& asset,
                         const std::optional<paimon::TableSchema>& table, paimon::Options given,
-                        WritePlan& plan) {
+                        Plan& plan) {
   const bool takes_native = table
                                 ? table->options.contains(table::kSequenceField)
                                 : !paimon::IsCrossPartition(asset.primary_key, asset.partition_by);
@@ -106,6 +106,60 @@ void ChooseOrderColumns(const contract::Asset& asset,
   for (const std::string& name : paimon::ListOption(options, table::kSequenceField)) {
     std::erase(plan.changes.spelled_columns, name);
   }
+}
+
+// A new table gets a key from a merge, and from an overwrite whose contract merges.
+bool HasKey(const Plan& plan, const std::optional<paimon::TableSchema>& table) {
+  if (table) return !table->primary_keys.empty();
+  const bool declares_merge = plan.asset.execution.materialization.strategy == Strategy::kMerge;
+  return plan.strategy == Strategy::kMerge ||
+         (plan.strategy == Strategy::kOverwrite && declares_merge);
+}
+
+void FitToTarget(const std::optional<paimon::TableSchema>& table, Plan& plan) {
+  const bool has_operations = !plan.changes.op_column.empty();
+  CheckStrategy(plan.strategy, table, plan.target.table, has_operations);
+  const bool replays = plan.mode == LoadMode::kReplay;
+  // Replayed rows complete a load, so they must not replace it.
+  if (replays && plan.strategy == Strategy::kOverwrite) {
+    if (!plan.request.strategy.empty()) {
+      throw Error(codes::kInvalidArgument, "a replay cannot overwrite", "leave out --strategy");
+    }
+    plan.strategy = HasKey(plan, table) ? Strategy::kMerge : Strategy::kAppend;
+  }
+  const bool merges = plan.strategy == Strategy::kMerge;
+  plan.writes_by_key = plan.strategy >= Strategy::kMerge || (table && !table->primary_keys.empty());
+  plan.replaces_all = plan.strategy == Strategy::kOverwrite &&
+                      (table ? table->partition_keys : plan.asset.partition_by).empty();
+  plan.changes.one_by_one = plan.writes_by_key && plan.mode != LoadMode::kFull;
+  plan.changes.is_increment = merges && plan.mode == LoadMode::kIncremental;
+  if (table && merges && !has_operations && !replays) {
+    plan.changes.earlier_op_column =
+        paimon::FindOption(table->options, table::kOpColumn).value_or("");
+  }
+}
+
+void PlanKey(const std::optional<paimon::TableSchema>& table, Plan& plan) {
+  const contract::Asset& asset = plan.asset;
+  const bool has_operations = !plan.changes.op_column.empty();
+  if (asset.primary_key.empty()) {
+    if (!plan.writes && !has_operations) return;
+    throw Error(codes::kInvalidArgument,
+                table ? fmt::format("\"{}\" has no primary key, but its table has ({})", asset.name,
+                                    fmt::join(table->primary_keys, ", "))
+                      : fmt::format("a merge needs a primary key, and \"{}\" has none", asset.name),
+                "mark the key's columns with primaryKey: true");
+  }
+  plan.primary_keys = asset.primary_key;
+  const paimon::Options& given = plan.request.options;
+  if (plan.order_by.empty() && table::OrderColumns(given).empty() &&
+      (!table || table::OrderColumns(table->options).empty())) {
+    plan.order_by = OrderOfDeduplication(asset, plan.request.check, plan.changes.is_increment);
+  }
+  ChooseOrderColumns(asset, table, given, plan);
+  RequireOrderColumns(asset, plan.changes.order_columns);
+  plan.changes.has_winner = has_operations || !plan.changes.order_columns.empty() ||
+                            asset.execution.materialization.merge_dedup_guard;
 }
 
 }  // namespace
@@ -129,12 +183,6 @@ std::string DeclaredOrder(const contract::Asset& asset) {
     name = field.stored_name();
   }
   return name;
-}
-
-bool IsIncremental(const contract::Asset& asset, const RunRequest& run) {
-  if (!run.load_mode.empty()) return run.load_mode == "incremental";
-  const auto& source = asset.execution.source;
-  return source && source->load_mode == contract::LoadMode::kIncremental;
 }
 
 Strategy DefaultStrategy(const contract::Asset& asset, bool has_operations) {
@@ -162,10 +210,7 @@ std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Locati
 
 void CheckStrategy(Strategy strategy, const std::optional<paimon::TableSchema>& table,
                    const table::Location& location, bool has_operations) {
-  if (has_operations && strategy != Strategy::kMerge) {
-    throw Error(codes::kInvalidArgument, "only a merge can apply an operation column",
-                "pass --strategy merge");
-  }
+  if (has_operations) RequireMerge(strategy);
   if (!table) return;
   if (strategy >= Strategy::kMerge && table->primary_keys.empty()) {
     throw Error(codes::kSchemaMismatch,
@@ -181,59 +226,27 @@ void CheckStrategy(Strategy strategy, const std::optional<paimon::TableSchema>& 
   }
 }
 
-WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
-                    const contract::Asset& asset, std::string_view contract_file,
-                    const CheckRequest& check, const RunRequest* run) {
-  WritePlan plan{.input = asset};
-  ReadChangeSettings(asset, run != nullptr ? run->check : check, plan);
-  const bool has_operations = !plan.changes.op_column.empty();
-  plan.strategy = DefaultStrategy(asset, has_operations);
+void RequireMerge(Strategy strategy) {
+  if (strategy == Strategy::kMerge) return;
+  throw Error(codes::kInvalidArgument, "only a merge can apply an operation column",
+              "pass --strategy merge");
+}
+
+void PlanStrategy(FileSystem& fs, Plan& plan) {
+  ReadChangeSettings(plan);
+  plan.strategy = ParseStrategy(plan.request.strategy)
+                      .value_or(DefaultStrategy(plan.asset, !plan.changes.op_column.empty()));
   std::optional<paimon::TableSchema> table;
-  if (run != nullptr) {
-    plan.strategy = ParseStrategy(run->strategy).value_or(plan.strategy);
-    plan.target = ChooseTarget(fs, *run, asset, contract_file);
-    plan.quarantine = ChooseQuarantine(fs, *run, asset, contract_file);
+  if (plan.writes) {
     if (plan.target.is_table()) table = FindTable(fs, plan.target.table);
-    CheckStrategy(plan.strategy, table, plan.target.table, has_operations);
-    const bool by_key =
-        plan.strategy >= Strategy::kMerge || (table && !table->primary_keys.empty());
-    plan.changes.without_operations = run->without_operations;
-    const bool is_incremental = IsIncremental(asset, *run);
-    plan.changes.one_by_one = by_key && (run->replay || run->reads_table || is_incremental);
-    plan.changes.is_increment = plan.strategy == Strategy::kMerge && is_incremental && !run->replay;
-    if (table && plan.strategy == Strategy::kMerge && !has_operations && !run->replay) {
-      plan.changes.earlier_op_column =
-          paimon::FindOption(table->options, table::kOpColumn).value_or("");
-    }
+    FitToTarget(table, plan);
   }
-  PlanFilledColumns(contract, contract_file, plan);
+  PlanFilledColumns(plan);
   if (plan.strategy == Strategy::kScd2) {
     plan.order_by.clear();
-    return plan;
+  } else if (HasKey(plan, table)) {
+    PlanKey(table, plan);
   }
-  const bool declares_merge = asset.execution.materialization.strategy == Strategy::kMerge;
-  const bool has_key = table ? !table->primary_keys.empty()
-                             : plan.strategy == Strategy::kMerge ||
-                                   (plan.strategy == Strategy::kOverwrite && declares_merge);
-  if (!has_key || (run == nullptr && !has_operations && asset.primary_key.empty())) return plan;
-  if (asset.primary_key.empty()) {
-    throw Error(codes::kInvalidArgument,
-                table ? fmt::format("\"{}\" has no primary key, but its table has ({})", asset.name,
-                                    fmt::join(table->primary_keys, ", "))
-                      : fmt::format("a merge needs a primary key, and \"{}\" has none", asset.name),
-                "mark the key's columns with primaryKey: true");
-  }
-  plan.primary_keys = asset.primary_key;
-  const paimon::Options given = run != nullptr ? run->options : paimon::Options();
-  if (plan.order_by.empty() && table::OrderColumns(given).empty() &&
-      (!table || table::OrderColumns(table->options).empty())) {
-    plan.order_by = OrderOfDeduplication(asset, check, plan.changes.is_increment);
-  }
-  ChooseOrderColumns(asset, table, given, plan);
-  RequireOrderColumns(asset, plan.changes.order_columns);
-  plan.changes.has_winner = has_operations || !plan.changes.order_columns.empty() ||
-                            asset.execution.materialization.merge_dedup_guard;
-  return plan;
 }
 
 }  // namespace lakepact::app

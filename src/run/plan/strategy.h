@@ -7,12 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "check/rules/changes.h"
 #include "contract/model.h"
 #include "lake/paimon/store.h"
 #include "lake/paimon/table/table.h"
-#include "run/pass/added_columns.h"
-#include "run/plan/run.h"
+#include "run/plan/plan.h"
 
 namespace lakepact::app {
 
@@ -27,9 +25,6 @@ contract::Strategy DefaultStrategy(const contract::Asset& asset, bool has_operat
 /// if there is none. Throws Error with kInvalidArgument.
 std::string DeclaredOrder(const contract::Asset& asset);
 
-/// By the flag, or else by the contract.
-bool IsIncremental(const contract::Asset& asset, const RunRequest& run);
-
 /// Of a table that need not exist.
 paimon::Store StoreAt(FileSystem& fs, const table::Location& location);
 
@@ -41,25 +36,11 @@ std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Locati
 void CheckStrategy(contract::Strategy strategy, const std::optional<paimon::TableSchema>& table,
                    const table::Location& location, bool has_operations);
 
-/// What `run` and `check` do with the rows of an asset.
-struct WritePlan {
-  contract::Strategy strategy = contract::Strategy::kAppend;
-  /// Empty unless the table is a key table, or is to become one.
-  std::vector<std::string> primary_keys;
-  rules::Changes changes;
-  /// The column that the flag or the contract says orders changes.
-  std::string order_by;
-  /// The asset as the input must bring it: without the columns that are `filled`.
-  contract::Asset input;
-  pipeline::FilledColumns filled;
-  /// For `run` alone.
-  target::Destination target;
-  target::Destination quarantine;
-};
+/// Throws Error with kInvalidArgument unless `strategy` can apply an operation column.
+void RequireMerge(contract::Strategy strategy);
 
-/// `run` is null for `check`, which looks at no table. Throws as `CheckStrategy` does.
-WritePlan PlanWrite(FileSystem& fs, const contract::Contract& contract,
-                    const contract::Asset& asset, std::string_view contract_file,
-                    const CheckRequest& check, const RunRequest* run);
+/// Settles the strategy, the key, the order of changes and the filled columns of a plan that has
+/// its asset, its mode and its target. Throws as `CheckStrategy` does.
+void PlanStrategy(FileSystem& fs, Plan& plan);
 
 }  // namespace lakepact::app

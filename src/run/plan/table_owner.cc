@@ -5,6 +5,7 @@
 #include <optional>
 #include <ranges>
 
+#include "contract/assets.h"
 #include "lake/paimon/table/runs.h"
 #include "run/plan/destinations.h"
 #include "run/plan/strategy.h"
@@ -53,16 +54,15 @@ std::string OwnerOfFiles(const std::string& path, const table::Location& locatio
 
 }  // namespace
 
-void CheckOwner(FileSystem& fs, const std::string& id, const contract::Asset& asset,
-                const target::Destination& target, RunRequest& run, Diagnostics& findings) {
-  const table::Location location = ChooseLocation(fs, run, asset);
+std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
+                                              Diagnostics& findings) {
+  const std::string& id = contract::IdOf(plan.contract);
+  const target::Destination& target = plan.target;
+  const table::Location location = ChooseLocation(fs, plan.request, plan.asset);
   const std::string owner = target.is_table() ? OwnerOfTable(StoreAt(fs, target.table))
                                               : OwnerOfFiles(target.path, location);
-  if (owner.empty() || owner == id) return;
-  if (!run.table.empty()) {
-    run.properties[kOwnerProperty] = owner;
-    return;
-  }
+  if (owner.empty() || owner == id) return {};
+  if (!plan.request.table.empty()) return {{kOwnerProperty, owner}};
   const std::string name = location.database + "." + location.name;
   std::string hint = fmt::format(
       "choose another table with --table, or pass --table {} to write this one all the same", name);
@@ -75,6 +75,7 @@ void CheckOwner(FileSystem& fs, const std::string& id, const contract::Asset& as
        .message = fmt::format("{} belongs to the contract \"{}\", and this one {}", target.Name(),
                               owner, id.empty() ? "has no id" : fmt::format("is \"{}\"", id)),
        .hint = std::move(hint)});
+  return {};
 }
 
 }  // namespace lakepact::app

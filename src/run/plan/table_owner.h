@@ -2,11 +2,10 @@
 
 // A table remembers the id of the contract that first wrote it.
 
+#include <map>
 #include <string>
 
-#include "contract/model.h"
-#include "run/plan/run.h"
-#include "sinks/target/target.h"
+#include "run/plan/plan.h"
 
 namespace lakepact::codes {
 /// The target belongs to another contract.
@@ -18,9 +17,9 @@ namespace lakepact::app {
 /// The property of a run that names its contract, and the table option that names the owner.
 inline constexpr const char* kContractKey = "lakepact.contract";
 
-/// Adds an error if `target` belongs to another contract than `id` and `run` does not name it.
-/// Otherwise has the run's record pass the owner on.
-void CheckOwner(FileSystem& fs, const std::string& id, const contract::Asset& asset,
-                const target::Destination& target, RunRequest& run, Diagnostics& findings);
+/// Adds an error if the target belongs to another contract and the request does not name it.
+/// Otherwise gives the properties by which the run's record passes the owner on.
+std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
+                                              Diagnostics& findings);
 
 }  // namespace lakepact::app

@@ -105,10 +105,10 @@ void VacateEarlierPartitions(IntakeContext& context, const TableSource& table) {
       break;
     }
   }
-  context.notes.partitions.vacated = owners.claimed();
+  context.slice.traits.vacated_partitions = context.notes.partitions.vacated = owners.claimed();
   if (owners.claimed().empty()) return;
   // For the rules that look at stored rows. The overwrite completes the record.
-  pipeline::OverwriteRecord{.partitions = owners.claimed()}.AddTo(context.run.properties);
+  pipeline::OverwriteRecord{.partitions = owners.claimed()}.AddTo(context.slice.properties);
 }
 
 }  // namespace lakepact::app

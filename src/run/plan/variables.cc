@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
+#include "contract/assets.h"
 #include "contract/relative_path.h"
 #include "contract/variables.h"
-#include "front/contracts/assets.h"
 #include "run/plan/asset_sources.h"
 
 namespace lakepact::app {
@@ -18,7 +18,7 @@ bool InAnotherAsset(const Unset& variable, const contract::Contract& contract,
                     const CheckRequest& request) {
   if (request.all_assets) return false;
   Diagnostics said_later;
-  const contract::Asset* const chosen = ChooseAsset(contract, request.asset, said_later);
+  const contract::Asset* const chosen = contract::ChooseAsset(contract, request.asset, said_later);
   return std::ranges::any_of(contract.assets, [&](const contract::Asset& asset) {
     return &asset != chosen && variable.origin.path.starts_with(asset.origin.path + ".");
   });

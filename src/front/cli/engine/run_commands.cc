@@ -34,7 +34,7 @@ std::vector<Option> CheckOptions(RunArguments& args) {
       {"--source-format", "csv|tsv|json|jsonl|parquet", "The sources' format, if no name tells",
        &check.source_format},
       {"--server", "NAME", "Which of the contract's servers to read", &check.server},
-      {"--warehouse", "DIR", "Where the tables are (default ./warehouse)", &args.request.warehouse},
+      {"--warehouse", "DIR", "Where the tables are (default ./warehouse)", &check.warehouse},
       {"--asset", "NAME", "Which of the contract's tables to use", &check.asset},
       {"--all-assets", "", "Use them all; see --source ASSET=PATH", &check.all_assets},
       {"--var", "NAME=VALUE", "The value of a variable in the contract", &check.variables},
@@ -89,7 +89,6 @@ Exit ExecuteRun(const RunArguments& args, bool commit) {
   app::AssetReports result;
   try {
     app::RunRequest request = args.request;
-    request.check.warehouse = request.warehouse;
     request.check.memory_limit = ParseMemoryLimit(args.memory_limit);
     if (!args.max_quarantined.empty()) request.max_quarantined = ParsePercent(args.max_quarantined);
     request.check.cancelled = &WatchForInterrupt();

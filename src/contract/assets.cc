@@ -1,4 +1,4 @@
-#include "front/contracts/assets.h"
+#include "contract/assets.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,21 +6,20 @@
 
 #include "support/base/text.h"
 
-namespace lakepact::app {
+namespace lakepact::contract {
 namespace {
 
-const contract::Asset* Lookup(const contract::Contract& contract, std::string_view name) {
-  auto found = std::ranges::find(contract.assets, name, &contract::Asset::name);
+const Asset* Lookup(const Contract& contract, std::string_view name) {
+  auto found = std::ranges::find(contract.assets, name, &Asset::name);
   if (found == contract.assets.end()) {
-    found = std::ranges::find(contract.assets, name, &contract::Asset::stored_name);
+    found = std::ranges::find(contract.assets, name, &Asset::stored_name);
   }
   return found == contract.assets.end() ? nullptr : &*found;
 }
 
-std::vector<std::string_view> NamesBesides(const contract::Contract& contract,
-                                           const contract::Asset* chosen) {
+std::vector<std::string_view> NamesBesides(const Contract& contract, const Asset* chosen) {
   std::vector<std::string_view> names;
-  for (const contract::Asset& asset : contract.assets) {
+  for (const Asset& asset : contract.assets) {
     if (&asset != chosen) names.push_back(asset.name);
   }
   return names;
@@ -28,14 +27,13 @@ std::vector<std::string_view> NamesBesides(const contract::Contract& contract,
 
 }  // namespace
 
-const contract::Asset& FindAsset(const contract::Contract& contract, std::string_view name) {
-  if (const contract::Asset* const asset = Lookup(contract, name)) return *asset;
+const Asset& FindAsset(const Contract& contract, std::string_view name) {
+  if (const Asset* const asset = Lookup(contract, name)) return *asset;
   throw Error(codes::kInvalidArgument, fmt::format("the contract has no asset \"{}\"", name),
               SuggestOneOf(name, NamesBesides(contract, nullptr)));
 }
 
-const contract::Asset* ChooseAsset(const contract::Contract& contract, std::string_view name,
-                                   Diagnostics& findings) {
+const Asset* ChooseAsset(const Contract& contract, std::string_view name, Diagnostics& findings) {
   if (contract.assets.empty()) {
     findings.Add({.code = codes::kNotFound,
                   .message = "the contract describes no table",
@@ -45,7 +43,7 @@ const contract::Asset* ChooseAsset(const contract::Contract& contract, std::stri
     return nullptr;
   }
   if (!name.empty()) return &FindAsset(contract, name);
-  const contract::Asset* chosen = Lookup(contract, contract.name);
+  const Asset* chosen = Lookup(contract, contract.name);
   if (chosen == nullptr) chosen = Lookup(contract, contract.id);
   if (chosen == nullptr) chosen = &contract.assets.front();
   if (contract.assets.size() > 1) {
@@ -58,4 +56,4 @@ const contract::Asset* ChooseAsset(const contract::Contract& contract, std::stri
   return chosen;
 }
 
-}  // namespace lakepact::app
+}  // namespace lakepact::contract

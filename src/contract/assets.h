@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "contract/model.h"
@@ -10,16 +11,20 @@ namespace lakepact::codes {
 inline constexpr Code kAssetsSkipped{"assets-skipped"};
 }  // namespace lakepact::codes
 
-namespace lakepact::app {
+namespace lakepact::contract {
+
+/// What reports and tables call the contract: its id, or else its name.
+inline const std::string& IdOf(const Contract& contract) {
+  return contract.id.empty() ? contract.name : contract.id;
+}
 
 /// The asset called `name`, by its name or its physical name.
 /// Throws Error with kInvalidArgument if there is none.
-const contract::Asset& FindAsset(const contract::Contract& contract, std::string_view name);
+const Asset& FindAsset(const Contract& contract, std::string_view name);
 
 /// The asset that `check` and `run` work on: the one called `name`, or if that is empty the one
 /// named like the contract, else the first, with a warning about the rest. Null, with a finding,
 /// if the contract has none.
-const contract::Asset* ChooseAsset(const contract::Contract& contract, std::string_view name,
-                                   Diagnostics& findings);
+const Asset* ChooseAsset(const Contract& contract, std::string_view name, Diagnostics& findings);
 
-}  // namespace lakepact::app
+}  // namespace lakepact::contract

@@ -1,7 +1,5 @@
 #pragma once
 
-// What an asset says about changing its rows on the way in.
-
 #include <map>
 #include <memory>
 #include <string>
@@ -17,9 +15,6 @@ class Links;
 }
 
 namespace lakepact::app {
-
-/// Adds an error for each setting about rows that nothing carries out.
-void RefuseRowSettings(const contract::Asset& asset, Diagnostics& findings);
 
 /// Opens the asset's links; null if it has none. A table that one names is in `warehouse`.
 /// `masks` gets, by a link's name, those that its values have been through.

@@ -1,0 +1,118 @@
+#include "run/plan/plan.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "contract/assets.h"
+#include "lake/paimon/table/options.h"
+#include "run/plan/asset_sources.h"
+#include "run/plan/destinations.h"
+#include "run/plan/kept_types.h"
+#include "run/plan/recorded_masks.h"
+#include "run/plan/refusal.h"
+#include "run/plan/strategy.h"
+#include "run/plan/text_options.h"
+#include "run/plan/unsupported.h"
+#include "run/plan/variables.h"
+
+namespace lakepact::app {
+namespace {
+
+// A caller that takes one report must not pass off one asset as all of them.
+void RequireOneAsset(const contract::Contract& contract, const CheckRequest& request) {
+  if (AssetsToCheck(contract, request).empty()) return;
+  throw Error(codes::kInvalidArgument,
+              "the contract names the data of several assets, and this check takes one at a time",
+              "name the asset");
+}
+
+LoadMode ChooseLoadMode(const contract::Asset& asset, const RunRequest& run) {
+  if (!IsOneOf(run.load_mode, " full incremental")) {
+    throw Error(codes::kInvalidArgument, fmt::format("\"{}\" is not a load mode", run.load_mode),
+                "the modes are full and incremental");
+  }
+  if (run.replay) return LoadMode::kReplay;
+  const auto& source = asset.execution.source;
+  const bool is_incremental = run.load_mode.empty()
+                                  ? source && source->load_mode == contract::LoadMode::kIncremental
+                                  : run.load_mode == "incremental";
+  return is_incremental ? LoadMode::kIncremental : LoadMode::kFull;
+}
+
+// Only a table's commits record what was loaded.
+void RequireTables(const Plan& plan) {
+  if (plan.mode != LoadMode::kFull && !plan.target.is_table()) {
+    throw Error(codes::kUnsupported, "an incremental load or a replay into files is not supported",
+                "pass --target-format paimon, or --load-mode full");
+  }
+  if (plan.mode == LoadMode::kReplay &&
+      (!plan.quarantine.is_table() || plan.asset.execution.quarantine.overwrite)) {
+    throw Error(codes::kUnsupported,
+                "a replay is not supported unless the quarantine is a table that runs append to",
+                "run the source again");
+  }
+}
+
+// False if there is an error.
+bool PlanAsset(FileSystem& fs, Plan& plan, pipeline::Report& report, Diagnostics& findings) {
+  const CheckRequest& check = plan.given.check;
+  std::optional<contract::Contract> read = LoadContract(fs, plan.document, check, findings);
+  if (!read || findings.has_errors()) return false;
+  const contract::Contract& contract = plan.contract = *std::move(read);
+  report.contract = contract::IdOf(contract);
+  report.contract_version = contract.version;
+  if (!plan.writes) RequireOneAsset(contract, check);
+  const contract::Asset* const chosen = contract::ChooseAsset(contract, check.asset, findings);
+  if (chosen == nullptr) return false;
+  report.asset = chosen->name;
+  plan.asset_index = chosen - contract.assets.data();
+  plan.asset = *chosen;
+  plan.request.check = OwnRequest(contract, *chosen, check);
+  if (ExpectsRowsOfNulls(contract, *chosen)) plan.asset.text_format.dialect.skip_blank_rows = false;
+  return true;
+}
+
+void PlanTarget(FileSystem& fs, Plan& plan, Diagnostics& findings) {
+  plan.target = ChooseTarget(fs, plan.request, plan.asset, plan.document.name);
+  plan.quarantine = ChooseQuarantine(fs, plan.request, plan.asset, plan.document.name);
+  RequireTables(plan);
+  KeepStoredTypes(fs, plan.asset, plan.target, findings);
+}
+
+// A replay needs no source, since the quarantine says where its rows came from.
+void PlanSource(Plan& plan, Diagnostics& findings) {
+  const CheckRequest& check = plan.request.check;
+  RefuseSourceSettings(plan.asset, check, findings);
+  if (check.stream != nullptr) return;
+  if (plan.mode == LoadMode::kReplay && check.sources.empty() && check.server.empty()) {
+    plan.choice = InputChoice{.format = check.source_format, .text = check.text};
+  } else {
+    plan.choice = ChooseInput(plan.contract, plan.asset, plan.document.name, check, findings);
+  }
+}
+
+}  // namespace
+
+std::optional<Plan> MakePlan(FileSystem& fs, const Document& document, const RunRequest& request,
+                             bool writes, pipeline::Report& report, Diagnostics& findings) {
+  Plan plan{.document = document, .given = request, .request = request, .writes = writes};
+  if (!PlanAsset(fs, plan, report, findings)) return std::nullopt;
+  RefuseRowSettings(plan.asset, findings);
+  if (writes) {
+    std::ranges::for_each(std::views::keys(request.options), table::RefuseMisspeltOption);
+    RefuseOutputSettings(plan.asset, request, findings);
+    plan.mode = ChooseLoadMode(plan.asset, request);
+  }
+  const bool has_target = writes && !findings.has_errors();
+  if (has_target) PlanTarget(fs, plan, findings);
+  SettleMasks(fs, plan.asset, request.check.masks, has_target ? &plan.target : nullptr);
+  if (!findings.has_errors()) PlanStrategy(fs, plan);
+  // Even after an error, so that one attempt shows what is wrong with the source's settings too.
+  PlanSource(plan, findings);
+  if (findings.has_errors()) return std::nullopt;
+  return plan;
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,69 @@
+#pragma once
+
+// What one `check` or `run` of one asset will do.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/rules/changes.h"
+#include "contract/model.h"
+#include "run/pass/added_columns.h"
+#include "run/pass/report.h"
+#include "run/plan/input_choice.h"
+#include "run/plan/run.h"
+#include "sinks/target/target.h"
+
+namespace lakepact::app {
+
+enum class LoadMode { kFull, kIncremental, kReplay };
+
+/// The flags, the contract and what the target remembers, resolved once, before any source is
+/// opened. Nothing changes a plan afterwards: what only the source can tell is in `SliceTraits`.
+struct Plan {
+  Document document;
+  /// As the caller gave it. With `document`, it is enough to make the plan again elsewhere.
+  RunRequest given;
+  /// The same, with only the sources that are this asset's.
+  RunRequest request;
+  /// False for `check`, which looks at no target.
+  bool writes = false;
+
+  /// As it is written, with the values of its variables.
+  contract::Contract contract;
+  size_t asset_index = 0;
+  /// That asset, with the masks of the flags, and the masks and types that the target remembers.
+  contract::Asset asset;
+  /// The same as the input must bring it: without the columns that are `filled`.
+  contract::Asset input;
+  /// Without those of soft deletes, which depend on whether a slice has operations.
+  pipeline::FilledColumns filled;
+
+  LoadMode mode = LoadMode::kFull;
+  /// Nullopt for a stream. A replay may have no locations.
+  std::optional<InputChoice> choice;
+
+  contract::Strategy strategy = contract::Strategy::kAppend;
+  /// Empty unless the target has a key, or is to get one.
+  std::vector<std::string> primary_keys;
+  /// A row of the run replaces the stored row of its key.
+  bool writes_by_key = false;
+  rules::Changes changes;
+  /// The column that the flag or the contract says orders changes.
+  std::string order_by;
+
+  /// The rest is for `run` alone.
+  target::Destination target;
+  target::Destination quarantine;
+  /// The run is an overwrite of a target without partitions.
+  bool replaces_all = false;
+};
+
+/// Reads no row. Nullopt if there is an error in `findings`; `report` names the contract and the
+/// asset as far as they are known. Throws Error for a flag that is wrong, or that does not suit the
+/// target.
+std::optional<Plan> MakePlan(FileSystem& fs, const Document& document, const RunRequest& request,
+                             bool writes, pipeline::Report& report, Diagnostics& findings);
+
+}  // namespace lakepact::app

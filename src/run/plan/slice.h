@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lake/write/arrival.h"
+#include "run/plan/slice_traits.h"
+#include "sources/files/source.h"
+
+namespace lakepact::app {
+
+/// The rows that one run takes, and what choosing them has settled.
+struct Slice {
+  /// Null if there is an error, or nothing to load.
+  std::unique_ptr<source::Source> source;
+  SliceTraits traits;
+  /// The request's, or one that follows from the input. If it is empty, any new id will do.
+  std::string run_id;
+  /// Recorded with the run.
+  std::map<std::string, std::string> properties;
+  /// For a merge: when each input arrived.
+  std::vector<table::Arrival> arrivals;
+};
+
+}  // namespace lakepact::app
