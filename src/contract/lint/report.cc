@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/base/percent.h"
 #include "support/base/text.h"
 
 namespace lakepact::contract::lint {
@@ -28,19 +29,6 @@ std::string_view Level(const Diagnostic& finding, std::string_view lowest) {
 std::string WithHint(const Diagnostic& finding) {
   return Printable(finding.message) +
          (finding.hint.empty() ? "" : "\nhint: " + Printable(finding.hint));
-}
-
-template <typename Predicate>
-std::string PercentEncode(std::string_view text, Predicate is_special) {
-  std::string encoded;
-  for (const char c : text) {
-    if (c == '%' || is_special(c)) {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    } else {
-      encoded += c;
-    }
-  }
-  return encoded;
 }
 
 std::string AsText(Files files) {

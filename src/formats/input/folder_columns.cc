@@ -1,10 +1,10 @@
 #include "formats/input/folder_columns.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "formats/input/columns.h"
+#include "support/base/percent.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/io/path.h"
@@ -13,20 +13,6 @@ namespace lakepact::source {
 namespace {
 
 constexpr std::string_view kNullPartition = "__HIVE_DEFAULT_PARTITION__";
-
-// As in Hive, a percent sign without two hex digits stands for itself.
-std::string Unescape(std::string_view text) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* const digits = text.data() + i + 1;
-    const bool escaped = text[i] == '%' && i + 2 < text.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    result += escaped ? static_cast<char>(byte) : text[i];
-    if (escaped) i += 2;
-  }
-  return result;
-}
 
 // `own` is null, or text whose nulls take `value`.
 columnar::ArrayPtr Fill(const columnar::ArrayPtr& own, std::string_view value, const Batch& batch) {
@@ -85,14 +71,15 @@ FolderColumns FolderColumns::Of(std::string_view path) {
   for (const std::string_view folder : Split(io::Parent(path), '/')) {
     const size_t equals = folder.find('=');
     if (equals == 0 || equals == folder.npos) continue;
-    const std::string name = Unescape(folder.substr(0, equals));
+    const std::string name = PercentDecode(folder.substr(0, equals));
     const size_t place = std::ranges::find(columns.names, name) - columns.names.begin();
     if (place == columns.names.size()) {
       columns.names.push_back(name);
       columns.values.emplace_back();
     }
     const std::string_view value = folder.substr(equals + 1);
-    columns.values[place] = value == kNullPartition ? std::nullopt : std::optional(Unescape(value));
+    columns.values[place] =
+        value == kNullPartition ? std::nullopt : std::optional(PercentDecode(value));
   }
   return columns;
 }

@@ -1,25 +1,16 @@
 #include "front/lsp/uri.h"
 
-#include <fmt/format.h>
-#include <charconv>
+#include "support/base/percent.h"
+#include "support/base/text.h"
 
 namespace lakepact::lsp {
 namespace {
 
+// No file name holds a NUL, which would cut the path short, so `%00` stays as it is written.
 std::string Unescape(std::string_view text) {
-  std::string plain;
-  for (size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = text[at];
-    if (byte == '%' && at + 3 <= text.size()) {
-      const char* const digits = &text[at + 1];
-      unsigned char escaped = 0;
-      if (std::from_chars(digits, digits + 2, escaped, 16).ptr == digits + 2 && escaped != 0) {
-        byte = escaped;
-        at += 2;
-      }
-    }
-    plain += static_cast<char>(byte);
-  }
+  std::string plain = PercentDecode(text);
+  for (size_t at = 0; (at = plain.find('\0', at)) != std::string::npos;)
+    plain.replace(at, 1, "%00");
   return plain;
 }
 
@@ -37,13 +28,10 @@ std::string PathOf(std::string_view uri) {
 }
 
 std::string UriOf(std::string_view path) {
-  std::string uri = "file://";
-  for (const char c : path) {
-    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-                       std::string_view("/-._~").contains(c);
-    uri += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return uri;
+  return "file://" + PercentEncode(path, [](char c) {
+           const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+           return !is_letter && !IsDigit(c) && !std::string_view("/-._~").contains(c);
+         });
 }
 
 }  // namespace lakepact::lsp

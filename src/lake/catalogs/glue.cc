@@ -164,7 +164,7 @@ class GlueRegistration {
   void Run() {
     for (int round = 0; round < kMaxGlueRounds; ++round) {
       if (Round()) return;
-      PauseBeforeRetry(round);
+      kCatalogBackOff.Pause(round);
     }
     throw Error(codes::kConflict,
                 fmt::format("another writer keeps changing {}.{} in AWS Glue", database_, table_));

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "support/base/back_off.h"
 #include "support/base/text.h"
 
 // The numbers are the field and exception ids of `hive_metastore.thrift`.
@@ -32,8 +33,7 @@ enum LockField : uint8_t { kLockId = 1, kLastHeartbeat = 8, kAgent = 13 };
 
 /// A lock may be waited for through several other writers' calls.
 constexpr int kTimeoutsPerLock = 3;
-constexpr milliseconds kFirstPause{20};
-constexpr milliseconds kLongestPause{500};
+constexpr BackOff kLockBackOff = {milliseconds(20), milliseconds(500)};
 constexpr size_t kMaxMessageBytes = 400;
 
 std::string HostName() {
@@ -133,10 +133,9 @@ int64_t HiveClient::Lock() {
   int64_t state = reply.result[2].number;
   const auto deadline = std::chrono::steady_clock::now() + kTimeoutsPerLock * settings_.timeout;
   if (state == kWaiting) BreakLapsedLocks(lock);
-  for (milliseconds pause = kFirstPause;
-       state == kWaiting && std::chrono::steady_clock::now() < deadline;
-       pause = std::min(pause * 2, kLongestPause)) {
-    std::this_thread::sleep_for(pause);
+  for (int attempt = 0; state == kWaiting && std::chrono::steady_clock::now() < deadline;
+       ++attempt) {
+    kLockBackOff.Pause(attempt);
     state = Call("check_lock", {{1, Struct({{1, Int64(lock)}})}})[2].number;
   }
   if (state == kAcquired) return lock;

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdlib>
 #include <new>
-#include <thread>
 
 #include "lakepact/diagnostic.h"
 #include "support/base/ids.h"
@@ -112,11 +111,6 @@ std::string PercentEncode(std::string_view text) {
       curl_free);
   if (!encoded) throw std::bad_alloc();
   return encoded.get();
-}
-
-void PauseBeforeRetry(int attempt) {
-  const uint64_t half = uint64_t{30} << std::min(attempt, 4);
-  std::this_thread::sleep_for(std::chrono::milliseconds(half + RandomBits() % half));
 }
 
 }  // namespace lakepact::catalog

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/base/back_off.h"
+
 namespace lakepact::catalog {
 
 struct HttpRequest {
@@ -49,7 +51,7 @@ std::string HostOf(const std::string& url);
 /// For one segment of a path, or one value of a query or form.
 std::string PercentEncode(std::string_view text);
 
-/// Sleeps for a random time that grows with `attempt`, counted from 0, to at most a second.
-void PauseBeforeRetry(int attempt);
+/// Between requests to a catalog that is busy or has changed under us.
+inline constexpr BackOff kCatalogBackOff = {std::chrono::milliseconds(60), std::chrono::seconds(1)};
 
 }  // namespace lakepact::catalog

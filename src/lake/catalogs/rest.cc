@@ -46,7 +46,7 @@ class RestRegistration {
   void Run() {
     for (int round = 0; round < kMaxRestRounds; ++round) {
       if (Round()) return;
-      PauseBeforeRetry(round);
+      kCatalogBackOff.Pause(round);
     }
     if (committed_) return;
     throw Error(codes::kConflict,

@@ -20,7 +20,7 @@ HttpReply Repeat(Send send) {
   for (int attempt = 0;; ++attempt) {
     HttpReply reply = send();
     if (!reply.transient() || reply.timed_out || attempt == kMaxRepeats) return reply;
-    PauseBeforeRetry(attempt + 1);
+    kCatalogBackOff.Pause(attempt + 1);
   }
 }
 

@@ -6,7 +6,6 @@
 #include <iterator>
 #include <limits>
 #include <set>
-#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -17,6 +16,7 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/renames.h"
 #include "lake/paimon/stats.h"
+#include "support/base/back_off.h"
 #include "support/base/ids.h"
 #include "support/io/cleanup.h"
 #include "support/io/path.h"
@@ -61,10 +61,7 @@ bool SameLayout(TableSchema a, TableSchema b) {
   return SerializeSchema(a) == SerializeSchema(b);
 }
 
-void Pause(int attempt) {
-  const uint64_t ceiling_micros = uint64_t{4000} << std::min(attempt, 7);
-  std::this_thread::sleep_for(std::chrono::microseconds(RandomBits() % ceiling_micros));
-}
+constexpr BackOff kCommitBackOff = {std::chrono::milliseconds(3), std::chrono::milliseconds(384)};
 
 class Committer {
  public:
@@ -89,7 +86,7 @@ class Committer {
                                 store_.root(), attempt + 1),
                     "run again, or raise the table option commit.timeout");
       }
-      Pause(attempt);
+      kCommitBackOff.Pause(attempt);
     }
   }
 
@@ -419,7 +416,7 @@ void RedoIfStale(const TableSchema& schema, const std::function<void()>& attempt
                     "run again, or raise the table option commit.timeout");
       }
     }
-    Pause(count);
+    kCommitBackOff.Pause(count);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "support/base/percent.h"
+
 namespace lakepact {
 
 bool Matches(const PartitionPattern& pattern, std::span<const Datum> partition) {
@@ -13,15 +15,8 @@ bool Matches(const PartitionPattern& pattern, std::span<const Datum> partition) 
 
 std::string EscapePathName(std::string_view text) {
   constexpr std::string_view kEscaped = "\"#%'*/:=?\\{}[]^\x7f";
-  std::string name;
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < 0x20 || kEscaped.contains(c)) {
-      name += fmt::format("%{:02X}", static_cast<int>(c));
-    } else {
-      name += c;
-    }
-  }
-  return name;
+  return PercentEncode(
+      text, [&](char c) { return static_cast<unsigned char>(c) < 0x20 || kEscaped.contains(c); });
 }
 
 }  // namespace lakepact

@@ -4,12 +4,12 @@
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "lake/paimon/table/columns.h"
 #include "sinks/target/data_file.h"
 #include "sinks/target/formula_cells.h"
+#include "support/base/percent.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"
@@ -31,19 +31,6 @@ std::string Escaped(std::string_view text) {
     escaped += special ? fmt::format("%{:02X}", byte) : std::string(1, c);
   }
   return escaped;
-}
-
-std::string Unescaped(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* const digits = text.data() + i + 1;
-    const bool escape = text[i] == '%' && i + 2 < text.size() &&
-                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    plain += escape ? static_cast<char>(byte) : text[i];
-    if (escape) i += 2;
-  }
-  return plain;
 }
 
 }  // namespace
@@ -138,7 +125,7 @@ std::vector<ArrayPtr> FileSet::PartitionOf(const File& file) const {
     const std::string_view text = parts[i].substr(parts[i].find('=') + 1);
     values.push_back(text == kNullFolder
                          ? ParseConstant(field, std::nullopt)
-                         : ParseText(field, TextColumn({Unescaped(text)}), PathOf(file)));
+                         : ParseText(field, TextColumn({PercentDecode(text)}), PathOf(file)));
   }
   return values;
 }

@@ -4,10 +4,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <thread>
 
 #include "lakepact/diagnostic.h"
-#include "support/base/ids.h"
+#include "support/base/back_off.h"
 #include "support/base/text.h"
 #include "support/io/credentials.h"
 
@@ -25,10 +24,7 @@ std::string OneCleanLine(std::string_view cause) {
   return Printable(Trim(line.substr(0, 400)));
 }
 
-void Pause(int failures) {
-  const uint64_t half = std::min(uint64_t{25} << std::min(failures, 10), uint64_t{5000});
-  std::this_thread::sleep_for(std::chrono::milliseconds(half + RandomBits() % half));
-}
+constexpr BackOff kRequestBackOff = {std::chrono::milliseconds(100), std::chrono::seconds(10)};
 
 }  // namespace
 
@@ -80,7 +76,7 @@ void Retrier::Run(std::string_view action, std::string_view path,
                     "check the endpoint and run again, or raise LAKEPACT_MAX_ATTEMPTS");
       }
     }
-    Pause(count);
+    kRequestBackOff.Pause(count - 1);
   }
 }
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+
+namespace lakepact {
+
+/// How long to wait before trying again. The wait doubles from `first` until it reaches `longest`.
+struct BackOff {
+  std::chrono::milliseconds first;
+  std::chrono::milliseconds longest;
+
+  /// Sleeps for a random time between half the wait and all of it, so that racing writers fall out
+  /// of step. `attempt` counts from 0.
+  void Pause(int attempt) const;
+};
+
+}  // namespace lakepact
