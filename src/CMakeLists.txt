@@ -61,9 +61,9 @@ lakepact_layer(lake/paimon/data formats/datafile lake/paimon schemas/arrow)
 lakepact_layer(lake/paimon/lsm lake/paimon/data)
 lakepact_layer(lake/catalogs support/cloud lake/iceberg schemas/paimon CURL::libcurl
                PkgConfig::thrift pugixml::pugixml)
-lakepact_layer(lake/views/iceberg lake/catalogs lake/iceberg/read lake/paimon/lsm)
+lakepact_layer(lake/views lake/catalogs lake/iceberg/read lake/paimon/lsm FOLDERS lake/views/iceberg)
 lakepact_layer(lake/scan lake/iceberg/read lake/iceberg/scan lake/paimon/lsm)
-lakepact_layer(lake/paimon/table lake/views/iceberg lake/scan lake/write support/secrets)
+lakepact_layer(lake/paimon/table lake/views lake/scan lake/write support/secrets)
 lakepact_layer(lake/paimon/upkeep lake/paimon/table)
 
 lakepact_layer(sources/files formats/reading)

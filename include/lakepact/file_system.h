@@ -66,6 +66,9 @@ class FileSystem {
   /// Removes a file or an empty folder; a missing one is no error.
   virtual void Delete(std::string_view path) = 0;
 
+  /// Whether it only pretends to write. No catalog may then hear of its files.
+  virtual bool is_dry_run() const { return false; }
+
   /// A whole file. Throws Error with kNotFound if there is none.
   std::string Read(std::string_view path);
   std::optional<std::string> ReadIfExists(std::string_view path);

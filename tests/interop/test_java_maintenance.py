@@ -34,8 +34,8 @@ def test_main_never_lags_in_a_view_that_java_paimon_publishes(
     table = loaded_twice(tmp_path)
     paimon_writer.write(table, [{"id": 3}])
     assert_same_rows(java_iceberg.read(table), [{"id": n} for n in (1, 2, 3)])
-    [warning] = table.command("verify").report["diagnostics"]
-    assert warning["code"] == "unguarded-view"
+    [fault] = table.command("verify", check=False).report["diagnostics"]
+    assert fault["code"] == "unguarded-view"
 
     table.command("tag", "third")
     with pytest.raises(PeerError, match="GC is disabled"):

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "lake/paimon/table/table.h"
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/publish.h"
 #include "support/io/cleanup.h"
 
 namespace lakepact::app {
@@ -27,7 +27,7 @@ CommitReport CommitAndPublish(const paimon::Store& store, std::string table,
   }
   try {
     if (!report.snapshot_id) report.snapshot_id = store.LatestSnapshotId();
-    report.iceberg_metadata = publish::Publish(store.fs(), store.root());
+    report.iceberg_metadata = publish::Publish(store.fs(), store.root()).Of(publish::kIcebergView);
     report.published = report.iceberg_metadata.has_value();
   } catch (const Error& error) {
     fail(error, report.committed ? "the change is committed, but " : "",

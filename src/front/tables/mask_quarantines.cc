@@ -10,7 +10,7 @@
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/paimon/upkeep/masked_history.h"
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/publish.h"
 #include "run/pass/quarantine.h"
 #include "sinks/target/edit_files.h"
 

@@ -10,10 +10,10 @@
 
 #include "lake/paimon/tags.h"
 #include "lake/scan/table_scan.h"
-#include "lake/views/iceberg/lineage.h"
-#include "lake/views/iceberg/options.h"
 #include "lake/views/iceberg/stored_options.h"
+#include "lake/views/view.h"
 #include "support/base/calendar.h"
+#include "support/base/text.h"
 #include "support/io/credentials.h"
 #include "support/io/path.h"
 
@@ -86,22 +86,19 @@ Json Storage(const std::vector<paimon::ManifestEntry>& live) {
   return report;
 }
 
-Json View(const paimon::Store& store, const TableSchema& schema,
-          const std::optional<Snapshot>& snapshot) {
-  const std::optional<publish::ViewOptions> options = publish::ParseViewOptions(schema.options);
-  if (!options) return Json::object();
-  const publish::ViewFolder folder(store.fs(), publish::ViewDirectory(store.root(), *options));
-  const publish::Listing listing = folder.List();
-  const auto view = publish::ReadOwnView(store, folder, listing);
-  const iceberg::Snapshot* const shown = view ? view->CurrentSnapshot() : nullptr;
-  if (shown == nullptr) return {{"iceberg_behind", snapshot.has_value()}};
-  // A rollback by Java reuses ids, and Java's publisher does not say which commit it saw.
-  const bool current = snapshot && shown->snapshot_id == snapshot->id &&
-                       view->current_schema_id == schema.id &&
-                       (!publish::IsStamped(*shown) || publish::IsMadeFrom(*shown, *snapshot));
-  return {{"iceberg_metadata", folder.VersionPath(listing.newest())},
-          {"iceberg_snapshot_id", shown->snapshot_id},
-          {"iceberg_behind", !current}};
+Json Views(const paimon::Store& store) {
+  Json report = Json::object();
+  for (const publish::View* view : publish::AllViews()) {
+    const std::optional<publish::ViewState> state = view->State(store);
+    if (!state) continue;
+    const std::string name = AsciiLower(view->title());
+    if (state->location) {
+      report[name + "_metadata"] = *state->location;
+      report[name + "_snapshot_id"] = state->snapshot_id;
+    }
+    report[name + "_behind"] = state->is_behind;
+  }
+  return report;
 }
 
 // Adds what `find` gives. A table whose rows or view lakepact cannot read is still described.
@@ -186,7 +183,7 @@ Json DescribeTable(FileSystem& fs, const TableRef& ref) {
                  {"problems", Json::array()}});
   TryAdd(report,
          [&] { return Json{{"rows", scan::TableScan(store, schema, snapshot).CountRows()}}; });
-  TryAdd(report, [&] { return View(store, schema, snapshot); });
+  TryAdd(report, [&] { return Views(store); });
   return report;
 }
 

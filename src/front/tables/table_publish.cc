@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "lake/paimon/table/binding.h"
-#include "lake/views/iceberg/publish.h"
 #include "lake/views/iceberg/stored_options.h"
+#include "lake/views/publish.h"
 #include "support/base/ids.h"
 
 namespace lakepact::app {

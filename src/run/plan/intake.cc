@@ -8,7 +8,7 @@
 #include "formats/input/fingerprint.h"
 #include "formats/input/folder_columns.h"
 #include "lake/paimon/table/runs.h"
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/publish.h"
 #include "run/plan/arrivals.h"
 #include "run/plan/inputs.h"
 #include "run/plan/intake_parts.h"
@@ -89,7 +89,7 @@ std::optional<std::string> CatchUp(const paimon::Store& store, pipeline::Report&
                                    Diagnostics& findings) {
   if (!store.LatestSnapshotId()) return std::nullopt;
   try {
-    return publish::Publish(store.fs(), store.root());
+    return publish::Publish(store.fs(), store.root()).Of(publish::kIcebergView);
   } catch (const Error& error) {
     findings.Add(publish::DescribeFailure(codes::kPublishFailed, error, "", ""));
     report.publishing_failed = true;

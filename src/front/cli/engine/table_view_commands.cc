@@ -10,7 +10,7 @@
 #include "front/tables/table_publish.h"
 #include "front/tables/table_repair.h"
 #include "lake/paimon/upkeep/deep_verify.h"
-#include "lake/views/iceberg/verify.h"
+#include "lake/views/verify.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
 
@@ -46,16 +46,16 @@ Exit Publish(const PublishArguments& args) {
 
 Json VerifiedJson(const std::string& table, const publish::Verified& result,
                   const Diagnostics& findings) {
-  Json json = {
-      {"table", table},
-      {"ok", !findings.has_errors()},
-      {"snapshot_id", result.snapshot_id ? Json(*result.snapshot_id) : Json()},
-      {"iceberg_metadata", result.iceberg_metadata ? Json(*result.iceberg_metadata) : Json()},
-      {"snapshots", result.snapshots},
-      {"tags", result.tags},
-      {"files", result.files},
-      {"masked_rows", result.masked_rows},
-      {"diagnostics", Json::array()}};
+  const std::optional<std::string> view = result.views.Of(publish::kIcebergView);
+  Json json = {{"table", table},
+               {"ok", !findings.has_errors()},
+               {"snapshot_id", result.snapshot_id ? Json(*result.snapshot_id) : Json()},
+               {"iceberg_metadata", view ? Json(*view) : Json()},
+               {"snapshots", result.snapshots},
+               {"tags", result.tags},
+               {"files", result.files},
+               {"masked_rows", result.superseded_rows},
+               {"diagnostics", Json::array()}};
   for (const Diagnostic& finding : findings.all()) {
     json["diagnostics"].push_back(RenderJson(finding, nullptr));
   }

@@ -7,7 +7,7 @@
 #include "lake/paimon/table/binding.h"
 #include "lake/paimon/table/key_write.h"
 #include "lake/paimon/table/runs.h"
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/publish.h"
 
 namespace lakepact::table {
 
@@ -62,7 +62,7 @@ std::optional<CommittedRun> Table::FindRun(const std::string& id) {
 
 std::optional<std::string> Table::Publish() {
   const paimon::Store& store = impl_->binding().store;
-  return publish::Publish(store.fs(), store.root());
+  return publish::Publish(store.fs(), store.root()).Of(publish::kIcebergView);
 }
 
 }  // namespace lakepact::table

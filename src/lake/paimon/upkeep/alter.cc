@@ -14,8 +14,8 @@
 #include "lake/paimon/table/column_rules.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/upkeep/expire.h"
-#include "lake/views/iceberg/publish.h"
 #include "lake/views/iceberg/stored_options.h"
+#include "lake/views/publish.h"
 #include "support/base/text.h"
 #include "support/secrets/secrets.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lake/paimon/store.h"
-#include "lake/views/iceberg/verify.h"
+#include "lake/views/verify.h"
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::upkeep {

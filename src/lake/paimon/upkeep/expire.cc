@@ -9,7 +9,7 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/tags.h"
 #include "lake/paimon/upkeep/sweep.h"
-#include "lake/views/iceberg/retention.h"
+#include "lake/views/retention.h"
 #include "support/base/ids.h"
 #include "support/io/path.h"
 

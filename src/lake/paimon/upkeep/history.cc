@@ -12,7 +12,7 @@
 #include "lake/paimon/table/runs.h"
 #include "lake/paimon/upkeep/new_files.h"
 #include "lake/paimon/upkeep/sweep.h"
-#include "lake/views/iceberg/retention.h"
+#include "lake/views/retention.h"
 #include "support/base/ids.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"

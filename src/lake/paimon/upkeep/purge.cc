@@ -11,8 +11,8 @@
 #include "lake/paimon/upkeep/erase_keys.h"
 #include "lake/paimon/upkeep/stale_hashes.h"
 #include "lake/paimon/upkeep/sweep.h"
-#include "lake/views/iceberg/publish.h"
-#include "lake/views/iceberg/retention.h"
+#include "lake/views/publish.h"
+#include "lake/views/retention.h"
 #include "support/base/ids.h"
 #include "support/io/path.h"
 

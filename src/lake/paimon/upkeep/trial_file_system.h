@@ -6,18 +6,17 @@
 #include <set>
 #include <string>
 
-#include "lake/views/iceberg/publish.h"
 #include "lakepact/file_system.h"
 
 namespace lakepact::upkeep {
 
 /// Notes which files are deleted through it. If it `pretends`, it keeps every change in memory and
 /// leaves `base` alone, so that a dry run is the real operation.
-class TrialFileSystem final : public FileSystem, public publish::Rehearsal {
+class TrialFileSystem final : public FileSystem {
  public:
   TrialFileSystem(FileSystem& base, bool pretends) : base_(base), pretends_(pretends) {}
 
-  bool pretends() const override { return pretends_; }
+  bool is_dry_run() const override { return pretends_; }
 
   /// The sizes of the deleted files that it did not create itself, by absolute path.
   const std::map<std::string, int64_t>& deleted() const { return deleted_; }

@@ -6,8 +6,8 @@
 #include "lake/views/iceberg/cleanup.h"
 #include "lake/views/iceberg/readers.h"
 #include "lake/views/iceberg/refs.h"
-#include "lake/views/iceberg/retention.h"
 #include "lake/views/iceberg/snapshot_writer.h"
+#include "lake/views/retention.h"
 #include "lakepact/diagnostic.h"
 #include "support/base/ids.h"
 

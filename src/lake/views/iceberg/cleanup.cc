@@ -6,7 +6,7 @@
 #include <string>
 
 #include "lake/views/iceberg/delete_files.h"
-#include "lake/views/iceberg/lineage.h"
+#include "lake/views/iceberg/ownership.h"
 #include "lake/views/iceberg/refs.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/iceberg/manifest_list.h"

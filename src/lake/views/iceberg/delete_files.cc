@@ -56,9 +56,9 @@ std::shared_ptr<parquet::WriterProperties> PositionProperties() {
 }
 
 /// The path is a dictionary of one value, so a row costs only the few bits of its position's gap.
-std::string EncodePositions(const std::string& data_path, const RowMask& mask) {
-  std::vector<uint64_t> positions(mask.cardinality());
-  mask.toUint64Array(positions.data());
+std::string EncodePositions(const std::string& data_path, const RowMask& hidden) {
+  std::vector<uint64_t> positions(hidden.cardinality());
+  hidden.toUint64Array(positions.data());
   const int64_t count = std::ssize(positions);
   const arrow::Int64Array all(count, arrow::Buffer::Wrap(positions));
   const std::vector<int32_t> zeros(std::min(count, kBatchRows));
@@ -102,12 +102,12 @@ std::string EncodePuffin(const iceberg::DataFile& file, std::string_view blob) {
 RowMask ReadPositions(FileSystem& fs, const std::string& path) {
   const datafile::Reader reader(fs, path, formats::Format::kParquet,
                                 {.schema = arrow::schema({Column("pos", arrow::int64(), kPosId)})});
-  RowMask mask;
+  RowMask positions;
   const auto batches = reader.ReadAll();
   while (const auto batch = batches->Next()) {
-    mask.addMany(batch->rows->num_rows(), batch->rows->column_data(0)->GetValues<uint64_t>(1));
+    positions.addMany(batch->rows->num_rows(), batch->rows->column_data(0)->GetValues<uint64_t>(1));
   }
-  return mask;
+  return positions;
 }
 
 }  // namespace
@@ -132,9 +132,9 @@ DeleteFiles ListDeleteFiles(FileSystem& fs, std::span<const iceberg::ManifestFil
 }
 
 iceberg::DataFile WriteDeleteFile(FileSystem& fs, const std::string& stem, int format_version,
-                                  const std::string& data_path, const RowMask& mask) {
+                                  const std::string& data_path, const RowMask& positions) {
   iceberg::DataFile file{.content = iceberg::FileContent::kPositionDeletes,
-                         .record_count = static_cast<int64_t>(mask.cardinality()),
+                         .record_count = static_cast<int64_t>(positions.cardinality()),
                          .referenced_data_file = data_path};
   // Older readers find the data file by these bounds.
   file.lower_bounds.emplace().emplace_back(kFilePathId, data_path);
@@ -142,10 +142,10 @@ iceberg::DataFile WriteDeleteFile(FileSystem& fs, const std::string& stem, int f
   std::string bytes;
   if (format_version < 3) {
     file.file_path = stem + ".parquet";
-    bytes = EncodePositions(data_path, mask);
+    bytes = EncodePositions(data_path, positions);
   } else {
     // A file to each vector, because PyIceberg applies all of a file's, the retired ones too.
-    const std::string blob = datafile::EncodeDeletionVector(mask);
+    const std::string blob = datafile::EncodeDeletionVector(positions);
     file.file_path = stem + ".puffin";
     file.file_format = iceberg::FileFormat::kPuffin;
     file.content_offset = std::ssize(kPuffinMagic);
@@ -158,17 +158,17 @@ iceberg::DataFile WriteDeleteFile(FileSystem& fs, const std::string& stem, int f
 }
 
 RowMask ReadDeleteFile(FileSystem& fs, const iceberg::DataFile& file) {
-  RowMask mask = file.content_offset
-                     ? datafile::ReadDeletionVector(*fs.Open(file.file_path), file.file_path,
-                                                    *file.content_offset,
-                                                    file.content_size_in_bytes.value_or(0))
-                     : ReadPositions(fs, file.file_path);
-  if (std::cmp_not_equal(mask.cardinality(), file.record_count)) {
+  RowMask positions = file.content_offset
+                          ? datafile::ReadDeletionVector(*fs.Open(file.file_path), file.file_path,
+                                                         *file.content_offset,
+                                                         file.content_size_in_bytes.value_or(0))
+                          : ReadPositions(fs, file.file_path);
+  if (std::cmp_not_equal(positions.cardinality(), file.record_count)) {
     throw Error(codes::kCorrupt,
                 fmt::format("{} has {} positions, but its entry counts {}", file.file_path,
-                            mask.cardinality(), file.record_count));
+                            positions.cardinality(), file.record_count));
   }
-  return mask;
+  return positions;
 }
 
 }  // namespace lakepact::publish

@@ -27,7 +27,7 @@ bool MayHold(const iceberg::PartitionSummary& summary, const iceberg::Type& type
          !iceberg::BoundLess(iceberg::DeserializeBound(*summary.upper_bound, type), value);
 }
 
-/// The data file that an entry lists or masks.
+/// The data file that an entry lists, or deletes rows of.
 const std::string& DataPath(const iceberg::DataFile& file) {
   return file.referenced_data_file ? *file.referenced_data_file : file.file_path;
 }

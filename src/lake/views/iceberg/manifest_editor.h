@@ -38,7 +38,7 @@ class ManifestEditor {
                  std::vector<std::string>& created);
 
   void Add(iceberg::DataFile file);
-  /// Removes that data file, or the delete file that masks it.
+  /// Removes that data file, or the delete file that applies to it.
   void Remove(const paimon::ManifestEntry& data_file);
   /// Leaves out the entries of files that earlier snapshots removed, whose partitions are values.
   void ForgetRemoved() { forgets_removed_ = true; }

@@ -7,7 +7,6 @@
 
 #include "formats/avro/codec.h"
 #include "lake/paimon/features.h"
-#include "lake/views/iceberg/publish.h"
 #include "lake/views/iceberg/registration.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "lakepact/diagnostic.h"
@@ -115,7 +114,7 @@ std::optional<ViewOptions> ParseViewOptions(const Options& stored) {
       .catalog = ParseCatalogOptions(options, storage)};
 }
 
-void ValidateOptions(const Options& options) {
+void ValidateViewOptions(const Options& options) {
   const Options given = ToUserOptions(options, /*has_primary_key=*/false);
   RejectCredentials(given);
   RejectMisspelledKeys(given);

@@ -24,7 +24,7 @@ struct CatalogOptions {
 /// What a table's options say about its Iceberg view.
 struct ViewOptions {
   /// The options are stored as `lakepact.iceberg.*`, so Java's publisher is off. The view then
-  /// masks rows and numbers its own versions.
+  /// hides superseded rows and numbers its own versions.
   bool exact = false;
   int format_version = 2;
   bool in_table_folder = false;
@@ -48,6 +48,9 @@ struct ViewOptions {
 /// Takes options in their stored form. Nullopt if the table has no view. Throws Error with
 /// kInvalidArgument or kUnsupported.
 std::optional<ViewOptions> ParseViewOptions(const paimon::Options& stored);
+
+/// Also refuses credentials and misspelt keys. Takes options of either form.
+void ValidateViewOptions(const paimon::Options& options);
 
 /// The Avro codec that options in their stored form ask for. Throws Error with kInvalidArgument.
 std::string ManifestCodec(const paimon::Options& stored);

@@ -32,15 +32,6 @@ bool AreFilesGuarded(const iceberg::TableMetadata& view) {
   return paimon::FindOption(view.properties, kGcKey) == "false";
 }
 
-void WarnOfUnguardedFiles(const iceberg::TableMetadata& view, Diagnostics& findings) {
-  if (AreFilesGuarded(view)) return;
-  findings.Add({.code = codes::kUnguardedView,
-                .severity = Severity::kWarning,
-                .message = "the view lacks gc.enabled=false, so an Iceberg engine's maintenance "
-                           "would delete the table's files",
-                .hint = "set it with: lakepact table publish"});
-}
-
 void RefuseUnappliedDeletes(const ViewOptions& view) {
   if (!HasPositionDeletes(view)) return;
   if (IsInUnityCatalog(view)) {

@@ -22,8 +22,6 @@ void GuardFiles(iceberg::TableMetadata& view);
 /// False for a version by Java Paimon, which writes no properties.
 bool AreFilesGuarded(const iceberg::TableMetadata& view);
 
-void WarnOfUnguardedFiles(const iceberg::TableMetadata& view, Diagnostics& findings);
-
 /// Throws Error with kUnsupported if a view with position deletes is registered with Databricks,
 /// or is written on one of its machines.
 void RefuseUnappliedDeletes(const ViewOptions& view);

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "lake/views/iceberg/lineage.h"
-#include "lake/views/iceberg/retention.h"
+#include "lake/views/iceberg/ownership.h"
+#include "lake/views/retention.h"
 
 namespace lakepact::publish {
 namespace {

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "lake/catalogs/catalog.h"
-#include "lake/views/iceberg/lineage.h"
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/iceberg/ownership.h"
 #include "lake/views/iceberg/stored_options.h"
+#include "lake/views/publish.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
 
@@ -100,8 +100,7 @@ void ValidateCatalog(const CatalogOptions& options) {
 }
 
 void Register(const paimon::Store& store, const ViewFolder& folder, const CatalogOptions& options) {
-  const auto* const rehearsal = dynamic_cast<const Rehearsal*>(&store.fs());
-  if (rehearsal != nullptr && rehearsal->pretends()) return;
+  if (store.fs().is_dry_run()) return;
   std::string_view database = io::BaseName(io::Parent(store.root()));
   if (database.ends_with(".db")) database.remove_suffix(3);
   try {
@@ -116,17 +115,6 @@ void Register(const paimon::Store& store, const ViewFolder& folder, const Catalo
                 fmt::format("{}.{}: {}", database, io::BaseName(store.root()), error.what()),
                 error.diagnostic().hint);
   }
-}
-
-Diagnostic DescribeFailure(Code code, const Error& error, std::string_view lead,
-                           std::string_view advice) {
-  const bool in_catalog = error.code() == codes::kCatalogBehind;
-  const std::string hint = in_catalog ? error.diagnostic().hint : "";
-  return {
-      .code = code,
-      .message = fmt::format("{}the {} is behind: {}", lead,
-                             in_catalog ? "catalog registration" : "Iceberg view", error.what()),
-      .hint = fmt::format("{}{}{}", hint, hint.empty() || advice.empty() ? "" : "; then ", advice)};
 }
 
 }  // namespace lakepact::publish

@@ -45,7 +45,7 @@ Rule::Rule(const paimon::TableSchema& schema, const ViewOptions& options) {
     min_level_ = TopLevel(table);
     name_ = fmt::format("level {}", min_level_);
   } else if (paimon::BoolOption(table, "deletion-vectors.enabled", false)) {
-    masking_ = Masking::kVectors;
+    deletes_ = Deletes::kVectors;
     min_level_ = has_key ? 1 : 0;
     name_ = "vectors";
   } else if (!has_key) {
@@ -55,7 +55,7 @@ Rule::Rule(const paimon::TableSchema& schema, const ViewOptions& options) {
     name_ = "first row";
   } else if (EqualsIgnoreAsciiCase(engine, "deduplicate")) {
     RefuseNullKeys(table);
-    masking_ = Masking::kKeys;
+    deletes_ = Deletes::kKeys;
     compaction_expires_rows_ = table.contains("record-level.expire-time");
     ignores_retractions_ = IgnoresRetractions(table);
     name_ = kByKeysAlone;

@@ -9,7 +9,7 @@
 namespace lakepact::publish {
 
 /// Where the rows that a view hides come from.
-enum class Masking {
+enum class Deletes {
   kNone,
   /// Worked out from keys: superseded rows and retractions.
   kKeys,
@@ -23,7 +23,7 @@ class Rule {
   /// Throws Error with kUnsupported, naming the feature, if the view would be wrong.
   Rule(const paimon::TableSchema& schema, const ViewOptions& options);
 
-  Masking masking() const { return masking_; }
+  Deletes deletes() const { return deletes_; }
   bool Shows(const paimon::ManifestEntry& entry) const;
   /// Whether the view has the same rows before and after a compaction.
   bool compaction_keeps_rows() const { return min_level_ == 0 && !compaction_expires_rows_; }
@@ -31,7 +31,7 @@ class Rule {
   const std::string& name() const { return name_; }
 
  private:
-  Masking masking_ = Masking::kNone;
+  Deletes deletes_ = Deletes::kNone;
   int min_level_ = 0;
   bool compaction_expires_rows_ = false;
   bool ignores_retractions_ = false;

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "lake/views/iceberg/lineage.h"
-#include "lake/views/iceberg/masks.h"
+#include "lake/views/iceberg/delete_vectors.h"
+#include "lake/views/iceberg/ownership.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
 
@@ -41,12 +41,12 @@ FileChange NetChange(const Source& source, const paimon::Snapshot& commit) {
   return change;
 }
 
-/// Makes `mask` whole, and tells whether it differs from the one in `old`, which may be null.
-bool Complete(FileSystem& fs, Mask& mask, const iceberg::DataFile* old) {
-  if (old == nullptr) return !mask.rows.isEmpty();
-  if (mask.joins) mask.rows |= ReadDeleteFile(fs, *old);
-  if (std::cmp_not_equal(mask.rows.cardinality(), old->record_count)) return true;
-  return !mask.joins && mask.rows != ReadDeleteFile(fs, *old);
+/// Makes `vector` whole, and tells whether it differs from the one in `old`, which may be null.
+bool Complete(FileSystem& fs, DeleteVector& vector, const iceberg::DataFile* old) {
+  if (old == nullptr) return !vector.rows.isEmpty();
+  if (vector.joins) vector.rows |= ReadDeleteFile(fs, *old);
+  if (std::cmp_not_equal(vector.rows.cardinality(), old->record_count)) return true;
+  return !vector.joins && vector.rows != ReadDeleteFile(fs, *old);
 }
 
 class SnapshotWriter {
@@ -80,11 +80,11 @@ class SnapshotWriter {
         deletes_.ForgetRemoved();
       }
       ApplyFiles(change);
-      ApplyMasks(ChangedMasks(source_, commit_, change, before_));
+      ApplyVectors(ChangedVectors(source_, commit_, change, before_));
     } else {
       const FileChange all{.added = source_.ShownFiles(commit_)};
       ApplyFiles(all);
-      ApplyMasks(AllMasks(source_, commit_, all.added));
+      ApplyVectors(AllVectors(source_, commit_, all.added));
     }
     snapshot.manifest_list = WriteList(inherited, snapshot.parent_snapshot_id);
     if (snapshot.first_row_id) snapshot.added_rows = data_.added().rows;
@@ -106,29 +106,29 @@ class SnapshotWriter {
     }
   }
 
-  void ApplyMasks(std::vector<Mask> masks) {
+  void ApplyVectors(std::vector<DeleteVector> vectors) {
     struct Outcome {
       bool retires = false;
       std::optional<iceberg::DataFile> written;
     };
-    std::vector<Outcome> outcomes(masks.size());
+    std::vector<Outcome> outcomes(vectors.size());
     const auto write = [&](size_t i) {
-      Mask& mask = masks[i];
-      const auto old = before_.find(mask.file.file.file_name);
-      if (!Complete(fs_, mask, old == before_.end() ? nullptr : &old->second)) return;
+      DeleteVector& vector = vectors[i];
+      const auto old = before_.find(vector.file.file.file_name);
+      if (!Complete(fs_, vector, old == before_.end() ? nullptr : &old->second)) return;
       outcomes[i].retires = old != before_.end();
-      if (mask.rows.isEmpty()) return;
-      outcomes[i].written =
-          WriteDeleteFile(fs_, source_.folder.NewDeleteStem(numbers_.generation),
-                          source_.options.format_version, source_.files.Path(mask.file), mask.rows);
-      mask.rows.clear();
+      if (vector.rows.isEmpty()) return;
+      outcomes[i].written = WriteDeleteFile(fs_, source_.folder.NewDeleteStem(numbers_.generation),
+                                            source_.options.format_version,
+                                            source_.files.Path(vector.file), vector.rows);
+      vector.rows.clear();
     };
     // More threads than cores, since each also waits for its file to be durable.
-    ParallelFor(masks.size(), write, 4 * CoreCount());
+    ParallelFor(vectors.size(), write, 4 * CoreCount());
 
-    for (size_t i = 0; i < masks.size(); ++i) {
+    for (size_t i = 0; i < vectors.size(); ++i) {
       auto& [retires, written] = outcomes[i];
-      const ManifestEntry& file = masks[i].file;
+      const ManifestEntry& file = vectors[i].file;
       if (retires || written) changed_partitions_.insert(file.partition);
       if (retires) deletes_.Remove(file);
       if (!written) continue;

@@ -1,8 +1,8 @@
 #pragma once
 
-// Users always write `metadata.iceberg.*`. A table whose view masks rows
+// Users always write `metadata.iceberg.*`. A table whose view hides superseded rows
 // stores those options as `lakepact.iceberg.*`, because Java Paimon's publisher would drop the
-// view's masks.
+// view's delete files.
 
 #include <string_view>
 

@@ -7,7 +7,7 @@
 #include "lake/paimon/commit.h"
 #include "lake/paimon/paths.h"
 #include "lake/paimon/stats.h"
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/publish.h"
 #include "support/base/ids.h"
 #include "support/io/path.h"
 
@@ -52,7 +52,9 @@ void TestTable::RollBack(int64_t id) {
   store.WriteLatestHint(id);
 }
 
-std::string TestTable::Publish() { return publish::Publish(fs, root).value(); }
+std::string TestTable::Publish() {
+  return publish::Publish(fs, root).Of(publish::kIcebergView).value();
+}
 
 iceberg::TableMetadata TestTable::View() {
   const std::string path =

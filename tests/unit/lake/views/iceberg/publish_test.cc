@@ -1,4 +1,4 @@
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/publish.h"
 
 #include <filesystem>
 #include <random>
@@ -15,10 +15,10 @@ using testing::Fails;
 
 TEST(Publish, NeedsAViewAndASnapshot) {
   TestTable empty;
-  EXPECT_FALSE(Publish(empty.fs, empty.root));
+  EXPECT_TRUE(Publish(empty.fs, empty.root).locations.empty());
   TestTable disabled(paimon::Options{{"metadata.iceberg.storage", "disabled"}});
   disabled.Commit("a", 1);
-  EXPECT_FALSE(Publish(disabled.fs, disabled.root));
+  EXPECT_TRUE(Publish(disabled.fs, disabled.root).locations.empty());
 }
 
 TEST(Publish, DescribesFilesAsJavaSpellsThem) {

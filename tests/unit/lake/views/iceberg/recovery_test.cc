@@ -2,7 +2,7 @@
 #include <functional>
 
 #include "fixture.h"
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/publish.h"
 #include "lakepact/diagnostic.h"
 #include "support/base/parallel.h"
 

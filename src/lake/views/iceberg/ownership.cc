@@ -1,11 +1,11 @@
-#include "lake/views/iceberg/lineage.h"
+#include "lake/views/iceberg/ownership.h"
 
 #include <fmt/format.h>
 #include <algorithm>
 #include <functional>
 #include <ranges>
 
-#include "lake/views/iceberg/retention.h"
+#include "lake/views/retention.h"
 #include "lakepact/diagnostic.h"
 #include "support/io/path.h"
 

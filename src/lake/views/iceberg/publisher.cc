@@ -1,4 +1,4 @@
-#include "lake/views/iceberg/publish.h"
+#include "lake/views/iceberg/publisher.h"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -6,12 +6,10 @@
 
 #include "lake/views/iceberg/advance.h"
 #include "lake/views/iceberg/cleanup.h"
-#include "lake/views/iceberg/lineage.h"
+#include "lake/views/iceberg/ownership.h"
 #include "lake/views/iceberg/readers.h"
-#include "lake/views/iceberg/rebuild.h"
 #include "lake/views/iceberg/refs.h"
 #include "lake/views/iceberg/registration.h"
-#include "lake/views/iceberg/retention.h"
 #include "lakepact/diagnostic.h"
 #include "support/io/path.h"
 
@@ -177,9 +175,20 @@ class Publisher {
   std::optional<int64_t> first_kept_;
 };
 
-std::optional<std::string> Update(FileSystem& fs, const std::string& table_path,
-                                  std::optional<int64_t> first_kept, bool registers = true) {
-  const paimon::Store store(fs, io::Absolute(table_path));
+}  // namespace
+
+void ValidateViewFolder(const paimon::Store& store, const ViewOptions& options) {
+  const ViewFolder folder(store.fs(), ViewDirectory(store.root(), options));
+  const std::optional<TableMetadata> stored =
+      ReadSoundView(store, folder, folder.List(), iceberg::History::kCurrentSnapshot).view;
+  if (stored && stored->format_version > options.format_version && store.LatestSchema() &&
+      !IsOfDroppedTable(*stored, store.ReadSchema(0))) {
+    RefuseLowerVersion(*stored, options);
+  }
+}
+
+std::optional<std::string> PublishIceberg(const paimon::Store& store,
+                                          const Publication& publication) {
   const std::optional<paimon::TableSchema> schema = store.LatestSchema();
   if (!schema) return std::nullopt;
   std::optional<ViewOptions> options = ParseViewOptions(schema->options);
@@ -187,68 +196,18 @@ std::optional<std::string> Update(FileSystem& fs, const std::string& table_path,
   if (!options) return std::nullopt;
   const std::optional<int64_t> latest = store.LatestSnapshotId();
   if (!latest) return std::nullopt;
-  return Publisher(store, *schema, *std::move(options), *latest, first_kept).Run(registers);
+  return Publisher(store, *schema, *std::move(options), *latest, publication.first_kept)
+      .Run(publication.registers);
 }
 
-}  // namespace
-
-void ValidateTable(FileSystem& fs, const std::string& table_path,
-                   std::span<const paimon::DataField> fields,
-                   const std::map<std::string, std::string>& options) {
-  ValidateOptions(options);
-  const std::optional<ViewOptions> view = ParseViewOptions(options);
-  if (!view) return;
-  if (view->catalog) ValidateCatalog(*view->catalog);
-  RefuseUnappliedDeletes(*view);
-  ToIcebergFields(fields);
-  const paimon::Store store(fs, io::Absolute(table_path));
-  const ViewFolder folder(fs, ViewDirectory(store.root(), *view));
-  const std::optional<TableMetadata> stored =
-      ReadSoundView(store, folder, folder.List(), iceberg::History::kCurrentSnapshot).view;
-  if (stored && stored->format_version > view->format_version && store.LatestSchema() &&
-      !IsOfDroppedTable(*stored, store.ReadSchema(0))) {
-    RefuseLowerVersion(*stored, *view);
-  }
-}
-
-void ValidateChange(FileSystem& fs, const std::string& table_path,
-                    const paimon::TableSchema& schema) {
-  ValidateTable(fs, table_path, schema.fields, schema.options);
-  const std::optional<ViewOptions> options = ParseViewOptions(schema.options);
-  if (!options) return;
-  const Rule rule(schema, *options);
-  const paimon::Store store(fs, io::Absolute(table_path));
-  const std::optional<paimon::Snapshot> latest = store.LatestSnapshot();
-  if (!latest) return;
-  const Schemas schemas(store, schema);
-  const DataFiles files(store.root(), schemas);
-  for (const paimon::ManifestEntry& entry : store.LiveEntries(*latest)) {
-    if (rule.Shows(entry)) files.Convert(entry);
-  }
-}
-
-std::optional<std::string> Publish(FileSystem& fs, const std::string& table_path) {
-  return Update(fs, table_path, std::nullopt);
-}
-
-void PublishUnregistered(FileSystem& fs, const std::string& table_path) {
-  Update(fs, table_path, std::nullopt, /*registers=*/false);
-}
-
-void RebuildView(const paimon::Store& store) {
-  const paimon::Store absolute(store.fs(), io::Absolute(store.root()));
+void RebuildIceberg(const paimon::Store& store) {
   const std::optional<paimon::TableSchema> schema = store.LatestSchema();
   const std::optional<int64_t> latest = store.LatestSnapshotId();
   std::optional<ViewOptions> options = schema ? ParseViewOptions(schema->options) : std::nullopt;
   if (!options || !latest) return;
-  const Publisher publisher(absolute, *schema, *std::move(options), *latest, std::nullopt);
+  const Publisher publisher(store, *schema, *std::move(options), *latest, std::nullopt);
   publisher.Rebuild();
   publisher.Run(/*registers=*/false);
-}
-
-std::optional<std::string> ExpireView(FileSystem& fs, const std::string& table_path,
-                                      int64_t first_kept) {
-  return Update(fs, table_path, first_kept);
 }
 
 }  // namespace lakepact::publish

@@ -1,35 +1,15 @@
-#include "lake/views/iceberg/retention.h"
+#include "lake/views/iceberg/needed_files.h"
 
 #include <algorithm>
 #include <map>
 
 #include "formats/datafile/partitioner.h"
-#include "lake/views/iceberg/delete_files.h"
-#include "lake/views/iceberg/lineage.h"
-#include "lake/views/iceberg/options.h"
-#include "lake/views/iceberg/publish.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/iceberg/manifest.h"
 #include "support/io/path.h"
 
 namespace lakepact::publish {
 namespace {
-
-struct StoredView {
-  /// Nullopt if the table has no view.
-  std::optional<ViewOptions> options;
-  /// Nullopt also if the view is yet to be made.
-  std::optional<iceberg::TableMetadata> metadata;
-};
-
-StoredView ReadView(const paimon::Store& store) {
-  StoredView view;
-  if (const auto schema = store.LatestSchema()) view.options = ParseViewOptions(schema->options);
-  if (!view.options) return view;
-  const ViewFolder folder(store.fs(), ViewDirectory(store.root(), *view.options));
-  view.metadata = ReadOwnView(store, folder, folder.List());
-  return view;
-}
 
 // The partitions that a manifest names, by `datafile::PartitionKey`.
 struct NamedPartitions {
@@ -39,11 +19,8 @@ struct NamedPartitions {
 
 }  // namespace
 
-std::set<int64_t> SnapshotsWithEmptiedPartitions(
-    FileSystem& fs, const std::string& table_path,
-    const std::function<bool(const std::string&, std::span<const Datum>)>& counts) {
-  const StoredView view = ReadView(paimon::Store(fs, io::Absolute(table_path)));
-  if (!view.metadata) return {};
+std::set<int64_t> FindEmptiedPartitions(FileSystem& fs, const iceberg::TableMetadata& view,
+                                        const FileFilter& counts) {
   std::map<std::string, NamedPartitions> known;
   const auto read = [&](const iceberg::ManifestFile& manifest) -> const NamedPartitions& {
     const auto [named, is_new] = known.try_emplace(manifest.manifest_path);
@@ -59,7 +36,7 @@ std::set<int64_t> SnapshotsWithEmptiedPartitions(
     return named->second;
   };
   std::set<int64_t> ids;
-  for (const iceberg::Snapshot& snapshot : view.metadata->snapshots) {
+  for (const iceberg::Snapshot& snapshot : view.snapshots) {
     const auto manifests = iceberg::ReadManifestList(fs, snapshot.manifest_list);
     std::set<std::string> emptied;
     for (const iceberg::ManifestFile& manifest : manifests) {
@@ -74,15 +51,7 @@ std::set<int64_t> SnapshotsWithEmptiedPartitions(
   return ids;
 }
 
-std::optional<int64_t> OldestNeededSnapshot(FileSystem& fs, const std::string& table_path) {
-  const StoredView view = ReadView(paimon::Store(fs, io::Absolute(table_path)));
-  if (!view.options) return std::nullopt;
-  return view.metadata ? view.metadata->current_snapshot_id : 0;
-}
-
-std::set<std::string> DataFilesInView(FileSystem& fs, const std::string& table_path) {
-  const StoredView view = ReadView(paimon::Store(fs, io::Absolute(table_path)));
-  if (!view.metadata) return {};
+std::set<std::string> ListDataFileNames(FileSystem& fs, const iceberg::TableMetadata& view) {
   std::set<std::string> names;
   std::set<std::string> seen;
   const auto add = [&](const iceberg::Snapshot& snapshot) {
@@ -95,7 +64,7 @@ std::set<std::string> DataFilesInView(FileSystem& fs, const std::string& table_p
       seen.insert(manifest.manifest_path);
     }
   };
-  for (const iceberg::Snapshot& snapshot : view.metadata->snapshots) {
+  for (const iceberg::Snapshot& snapshot : view.snapshots) {
     try {
       add(snapshot);
     } catch (const Error& error) {
@@ -104,17 +73,6 @@ std::set<std::string> DataFilesInView(FileSystem& fs, const std::string& table_p
     }
   }
   return names;
-}
-
-std::optional<std::map<std::string, int64_t>> CountMaskedRows(FileSystem& fs,
-                                                              const std::string& table_path) {
-  const StoredView view = ReadView(paimon::Store(fs, io::Absolute(table_path)));
-  if (!view.metadata || !view.options->exact) return std::nullopt;
-  const auto manifests =
-      iceberg::ReadManifestList(fs, view.metadata->CurrentSnapshot()->manifest_list);
-  std::map<std::string, int64_t> counts;
-  for (const auto& [name, file] : ListDeleteFiles(fs, manifests)) counts[name] = file.record_count;
-  return counts;
 }
 
 }  // namespace lakepact::publish

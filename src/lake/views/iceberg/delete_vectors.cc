@@ -1,4 +1,4 @@
-#include "lake/views/iceberg/masks.h"
+#include "lake/views/iceberg/delete_vectors.h"
 
 #include <algorithm>
 #include <limits>
@@ -15,14 +15,14 @@ namespace {
 using paimon::ManifestEntry;
 using Entries = std::vector<ManifestEntry>;
 
-/// Moves those of `found` that belong to `files` into `masks`.
+/// Moves those of `found` that belong to `files` into `vectors`.
 void Take(lsm::Masks& found, std::span<const ManifestEntry> files, bool joins,
-          std::vector<Mask>& masks) {
+          std::vector<DeleteVector>& vectors) {
   for (const ManifestEntry& file : files) {
     if (const auto rows = found.find(file.file.file_name); rows != found.end()) {
-      masks.push_back({file, std::move(rows->second), joins});
+      vectors.push_back({file, std::move(rows->second), joins});
     } else if (!joins) {
-      masks.push_back({file});
+      vectors.push_back({file});
     }
   }
 }
@@ -33,10 +33,10 @@ struct BucketChange {
   bool lost_retractions = false;
   int output_level = std::numeric_limits<int>::max();
 
-  /// A compaction keeps each key's winner, so the masks of other files hold, unless it dropped a
+  /// A compaction keeps each key's winner, so the vectors of other files hold, unless it dropped a
   /// retraction. It does so only when no older level has rows; a row of a newer level that had lost
   /// to the retraction by `sequence.field` then shows again.
-  bool MayUnmask(const ManifestEntry& kept) const {
+  bool MayRevive(const ManifestEntry& kept) const {
     return lost_retractions && kept.file.level <= output_level;
   }
 };
@@ -58,8 +58,8 @@ std::map<BucketKey, BucketChange> ByBucket(const FileChange& change) {
   return buckets;
 }
 
-std::vector<Mask> ChangedKeyMasks(const Source& source, const paimon::Snapshot& commit,
-                                  const FileChange& change, const DeleteFiles& before) {
+std::vector<DeleteVector> ChangedKeyVectors(const Source& source, const paimon::Snapshot& commit,
+                                            const FileChange& change, const DeleteFiles& before) {
   const std::map<BucketKey, BucketChange> buckets = ByBucket(change);
   if (buckets.empty()) return {};
   std::unordered_set<std::string_view> new_names;
@@ -81,7 +81,7 @@ std::vector<Mask> ChangedKeyMasks(const Source& source, const paimon::Snapshot& 
       (is_new ? added : kept).push_back(std::move(entry));
     } else if (compacts) {
       const bool may_change =
-          is_new || (before.contains(entry.file.file_name) && bucket->second.MayUnmask(entry));
+          is_new || (before.contains(entry.file.file_name) && bucket->second.MayRevive(entry));
       (may_change ? unsettled : settled).push_back(std::move(entry));
     } else {
       reshaped.push_back(std::move(entry));
@@ -89,15 +89,15 @@ std::vector<Mask> ChangedKeyMasks(const Source& source, const paimon::Snapshot& 
   }
 
   const paimon::TableSchema& schema = source.schemas.latest();
-  std::vector<Mask> masks;
+  std::vector<DeleteVector> vectors;
   lsm::Masks found = lsm::FindNewMasks(source.store, schema, kept, added);
-  Take(found, kept, /*joins=*/true, masks);
-  Take(found, added, /*joins=*/true, masks);
+  Take(found, kept, /*joins=*/true, vectors);
+  Take(found, added, /*joins=*/true, vectors);
   found = lsm::FindMasksOf(source.store, schema, unsettled, settled);
-  Take(found, unsettled, /*joins=*/false, masks);
+  Take(found, unsettled, /*joins=*/false, vectors);
   found = lsm::FindMasks(source.store, schema, reshaped);
-  Take(found, reshaped, /*joins=*/false, masks);
-  return masks;
+  Take(found, reshaped, /*joins=*/false, vectors);
+  return vectors;
 }
 
 using Vectors = std::map<std::string, paimon::VectorLocation>;
@@ -106,48 +106,48 @@ Vectors ListVectors(const Source& source, const paimon::Snapshot& commit) {
   return paimon::FindVectors(paimon::DataFiles(source.store, source.schemas.latest()), commit);
 }
 
-/// The masks of those `files` that have a vector or had a delete file, less those whose vector is
-/// the one in `published`.
-std::vector<Mask> CopyVectors(const Source& source, const paimon::Snapshot& commit,
-                              std::span<const ManifestEntry> files, const DeleteFiles& before,
-                              const Vectors& published) {
-  const Vectors vectors = ListVectors(source, commit);
-  std::vector<Mask> masks;
+/// Paimon's vectors for those `files` that have one or had a delete file. A vector that is still
+/// the one in `published` is left out.
+std::vector<DeleteVector> CopyVectors(const Source& source, const paimon::Snapshot& commit,
+                                      std::span<const ManifestEntry> files,
+                                      const DeleteFiles& before, const Vectors& published) {
+  const Vectors stored = ListVectors(source, commit);
+  std::vector<DeleteVector> vectors;
   for (const ManifestEntry& file : files) {
     const std::string& name = file.file.file_name;
-    const auto found = vectors.find(name);
-    if (found == vectors.end()) {
-      if (before.contains(name)) masks.push_back({file});
+    const auto found = stored.find(name);
+    if (found == stored.end()) {
+      if (before.contains(name)) vectors.push_back({file});
       continue;
     }
     const paimon::VectorLocation& vector = found->second;
     const auto old = published.find(name);
     if (before.contains(name) && old != published.end() && old->second == vector) continue;
-    masks.push_back({file, paimon::ReadVector(source.store.fs(), vector)});
+    vectors.push_back({file, paimon::ReadVector(source.store.fs(), vector)});
   }
-  return masks;
+  return vectors;
 }
 
 }  // namespace
 
-std::vector<Mask> AllMasks(const Source& source, const paimon::Snapshot& commit,
-                           std::span<const ManifestEntry> shown) {
-  std::vector<Mask> masks;
-  if (source.rule.masking() == Masking::kVectors) {
-    masks = CopyVectors(source, commit, shown, {}, {});
-  } else if (source.rule.masking() == Masking::kKeys) {
+std::vector<DeleteVector> AllVectors(const Source& source, const paimon::Snapshot& commit,
+                                     std::span<const ManifestEntry> shown) {
+  std::vector<DeleteVector> vectors;
+  if (source.rule.deletes() == Deletes::kVectors) {
+    vectors = CopyVectors(source, commit, shown, {}, {});
+  } else if (source.rule.deletes() == Deletes::kKeys) {
     lsm::Masks found = lsm::FindMasks(source.store, source.schemas.latest(), shown);
-    Take(found, shown, /*joins=*/false, masks);
+    Take(found, shown, /*joins=*/false, vectors);
   }
-  std::erase_if(masks, [](const Mask& mask) { return mask.rows.isEmpty(); });
-  return masks;
+  std::erase_if(vectors, [](const DeleteVector& vector) { return vector.rows.isEmpty(); });
+  return vectors;
 }
 
-std::vector<Mask> ChangedMasks(const Source& source, const paimon::Snapshot& commit,
-                               const FileChange& change, const DeleteFiles& before) {
-  if (source.rule.masking() == Masking::kNone) return {};
-  if (source.rule.masking() == Masking::kKeys)
-    return ChangedKeyMasks(source, commit, change, before);
+std::vector<DeleteVector> ChangedVectors(const Source& source, const paimon::Snapshot& commit,
+                                         const FileChange& change, const DeleteFiles& before) {
+  if (source.rule.deletes() == Deletes::kNone) return {};
+  if (source.rule.deletes() == Deletes::kKeys)
+    return ChangedKeyVectors(source, commit, change, before);
   Vectors published;
   if (const auto parent = source.store.FindSnapshot(commit.id - 1)) {
     published = ListVectors(source, *parent);
