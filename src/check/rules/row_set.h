@@ -20,21 +20,23 @@ class RowSet {
   }
 
   /// Not thread-safe. `position` counts as `Batch::first_position` does.
-  void Add(int64_t position) { roaring64_bitmap_add(positions_.get(), position); }
+  void Add(int64_t position) { roaring::api::roaring64_bitmap_add(positions_.get(), position); }
 
   void Add(const RowSet& other) {
-    roaring64_bitmap_or_inplace(positions_.get(), other.positions_.get());
+    roaring::api::roaring64_bitmap_or_inplace(positions_.get(), other.positions_.get());
   }
-  void Clear() { positions_.reset(roaring64_bitmap_create(), roaring64_bitmap_free); }
+  void Clear() {
+    positions_.reset(roaring::api::roaring64_bitmap_create(), roaring::api::roaring64_bitmap_free);
+  }
 
   /// Call these only after the last `Add`.
-  int64_t size() const { return roaring64_bitmap_get_cardinality(positions_.get()); }
+  int64_t size() const { return roaring::api::roaring64_bitmap_get_cardinality(positions_.get()); }
   bool Contains(int64_t position) const {
-    return roaring64_bitmap_contains(positions_.get(), position);
+    return roaring::api::roaring64_bitmap_contains(positions_.get(), position);
   }
   columnar::Rows In(const cast::Batch& batch) const {
     columnar::Rows rows;
-    if (roaring64_bitmap_is_empty(positions_.get())) return rows;
+    if (roaring::api::roaring64_bitmap_is_empty(positions_.get())) return rows;
     for (int32_t row = 0; row < batch.rows(); ++row) {
       if (Contains(batch.first_position() + row)) rows.push_back(row);
     }
@@ -47,7 +49,8 @@ class RowSet {
 
  private:
   std::mutex mutex_;
-  std::shared_ptr<roaring64_bitmap_t> positions_{roaring64_bitmap_create(), roaring64_bitmap_free};
+  std::shared_ptr<roaring::api::roaring64_bitmap_t> positions_{
+      roaring::api::roaring64_bitmap_create(), roaring::api::roaring64_bitmap_free};
 };
 
 /// What the row rules make of the whole input.

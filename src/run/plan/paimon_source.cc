@@ -18,7 +18,7 @@ namespace lakepact::app {
 namespace {
 
 using paimon::ManifestEntry;
-using Plan = std::vector<scan::PlannedFile>;
+using PlannedFiles = std::vector<scan::PlannedFile>;
 
 class PaimonSource final : public TableSource {
  public:
@@ -104,8 +104,8 @@ class PaimonSource final : public TableSource {
       const table::TakenTable& earlier) override {
     const std::optional<paimon::Snapshot> then = data_.store().FindSnapshot(earlier.snapshot_id);
     if (!then || !Precedes(earlier)) return std::nullopt;
-    Plan before = PlanAt(then);
-    Plan now = PlanAt(snapshot_);
+    PlannedFiles before = PlanAt(then);
+    PlannedFiles now = PlanAt(snapshot_);
     const Buckets old_buckets = NameFilesByBucket(before);
     const Buckets new_buckets = NameFilesByBucket(now);
     const auto is_same = [&](const scan::PlannedFile& file) {
@@ -163,7 +163,7 @@ class PaimonSource final : public TableSource {
  private:
   using Buckets = std::map<std::pair<std::string, int>, std::set<std::string>>;
 
-  static Buckets NameFilesByBucket(const Plan& plan) {
+  static Buckets NameFilesByBucket(const PlannedFiles& plan) {
     Buckets buckets;
     for (const scan::PlannedFile& file : plan) {
       buckets[{file.entry.partition, file.entry.bucket}].insert(file.entry.file.file_name);
@@ -177,8 +177,8 @@ class PaimonSource final : public TableSource {
     return {data_.store(), data_.schema(), version().snapshot_id, live_};
   }
 
-  Plan PlanAt(const std::optional<paimon::Snapshot>& snapshot) const {
-    return snapshot ? scan::PlanFiles(data_, *snapshot, {}) : Plan();
+  PlannedFiles PlanAt(const std::optional<paimon::Snapshot>& snapshot) const {
+    return snapshot ? scan::PlanFiles(data_, *snapshot, {}) : PlannedFiles();
   }
 
   // Java rolls back by deleting snapshots, and a table can be dropped and made again. A run that
@@ -214,7 +214,7 @@ class PaimonSource final : public TableSource {
     return files;
   }
 
-  TableFiles WithLiveRows(const Plan& plan) {
+  TableFiles WithLiveRows(const PlannedFiles& plan) {
     std::vector<table::RowsOfFile> files(plan.size());
     ParallelFor(plan.size(), [&](size_t i) {
       auto live = std::make_shared<datafile::RowMask>();
