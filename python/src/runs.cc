@@ -6,11 +6,11 @@
 
 #include "call.h"
 #include "capsules.h"
+#include "run/all_assets.h"
 #include "run/pass/report_html.h"
 #include "run/pass/report_json.h"
 #include "run/pass/report_junit.h"
 #include "run/pass/report_text.h"
-#include "run/plan/all_assets.h"
 #include "run/plan/run.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"

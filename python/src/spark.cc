@@ -5,7 +5,7 @@
 
 #include "call.h"
 #include "capsules.h"
-#include "run/plan/cluster_run.h"
+#include "run/cluster_run.h"
 #include "runs.h"
 #include "support/base/core_limit.h"
 #include "support/cloud/storage.h"

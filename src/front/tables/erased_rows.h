@@ -8,7 +8,7 @@
 
 #include "front/tables/key_set.h"
 #include "front/tables/real_condition.h"
-#include "run/plan/purge_ledger.h"
+#include "lake/paimon/table/purge_ledger.h"
 
 namespace lakepact::app {
 

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "run/plan/inputs.h"
-#include "run/plan/intake_parts.h"
-#include "run/plan/read_settings.h"
-#include "run/plan/repeated_append.h"
+#include "run/slice/intake_parts.h"
+#include "run/slice/read_settings.h"
+#include "run/slice/repeated_append.h"
 #include "support/base/ids.h"
 
 namespace lakepact::app {

@@ -11,11 +11,11 @@
 #include "contract/storage_type.h"
 #include "front/tables/mask_edits.h"
 #include "front/tables/mask_plan.h"
+#include "front/tables/record_values.h"
 #include "front/tables/table_upkeep.h"
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/binding.h"
 #include "lake/paimon/table/stored_masks.h"
-#include "run/plan/record_values.h"
 #include "support/base/ids.h"
 #include "support/base/text.h"
 

@@ -9,7 +9,7 @@
 #include "front/cli/engine/text_arguments.h"
 #include "front/cli/engine_commands.h"
 #include "front/cli/output.h"
-#include "run/plan/all_assets.h"
+#include "run/all_assets.h"
 #include "run/plan/run.h"
 #include "support/base/number.h"
 #include "support/cloud/storage.h"

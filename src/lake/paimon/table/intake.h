@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "lake/journal/run.h"
 #include "lake/paimon/store.h"
 
@@ -16,6 +17,9 @@ namespace lakepact::table {
 
 /// The property of a rollback that names the snapshot which it restored.
 inline constexpr const char* kRollbackProperty = "lakepact.rollback-to";
+
+/// What stands in a record where a source's path held a purged value.
+inline constexpr std::string_view kErasedText = "***PURGED***";
 
 struct TakenFile {
   /// As in the quarantine's `_source`.

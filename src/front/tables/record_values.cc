@@ -1,0 +1,140 @@
+#include "front/tables/record_values.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "lake/paimon/table/intake.h"
+#include "lake/paimon/table/run_record.h"
+#include "lake/paimon/upkeep/references.h"
+#include "run/slice/taken_index.h"
+#include "schemas/paimon/json_file.h"
+#include "sinks/target/file_store.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+// So that erasing ann@example.com leaves joann@example.com alone.
+bool StandsAlone(std::string_view text, size_t begin, size_t end) {
+  const auto is_word = [&](size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  return !is_word(begin - 1) && !is_word(end);
+}
+
+bool Erase(const Texts& texts, std::string& from) {
+  bool changed = false;
+  for (const std::string& text : texts) {
+    for (size_t at = from.find(text); at != std::string::npos; at = from.find(text, at + 1)) {
+      if (!StandsAlone(from, at, at + text.size())) continue;
+      from.replace(at, text.size(), table::kErasedText);
+      at += table::kErasedText.size() - 1;
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+// Edits texts alone, and never a key that gives the JSON its meaning.
+bool ErasePaths(const Texts& texts, Json& json) {
+  if (json.is_string()) return Erase(texts, json.get_ref<std::string&>());
+  if (!json.is_structured()) return false;
+  bool changed = false;
+  for (Json& child : json) changed |= ErasePaths(texts, child);
+  if (!json.is_object()) return changed;
+  Json renamed = Json::object();
+  for (const auto& item : json.items()) {
+    std::string key = item.key();
+    if (key.contains('/')) changed |= Erase(texts, key);
+    renamed[key] = std::move(item.value());
+  }
+  json = std::move(renamed);
+  return changed;
+}
+
+// `edit` says whether it changed the JSON in `text`. Any other text stays as it is.
+template <typename Edit>
+bool EditJson(std::string& text, Edit edit) {
+  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (!json.is_object() || !edit(json)) return false;
+  text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return true;
+}
+
+bool ForgetRule(const Texts& texts, Json& rule) {
+  bool changed = rule.erase("repeated_keys") > 0;
+  if (rule.value("reason", "").starts_with("repeated: ")) changed |= rule.erase("reason") > 0;
+  const std::string unit = rule.value("unit", "");
+  if (Json& value = rule["value"];
+      !value.is_null() && !value.is_boolean() && unit != "rows" && unit != "percent") {
+    value = nullptr;
+    changed = true;
+  }
+  if (rule.contains("examples")) changed |= ErasePaths(texts, rule["examples"]);
+  return changed;
+}
+
+bool ForgetProperties(const Texts& texts, std::map<std::string, std::string>& properties) {
+  bool changed = false;
+  for (const char* const name : {table::kIntakeProperty, table::kOverwriteProperty}) {
+    const auto found = properties.find(name);
+    if (texts.empty() || found == properties.end()) continue;
+    changed |= EditJson(found->second, [&](Json& json) { return ErasePaths(texts, json); });
+  }
+  return changed;
+}
+
+bool Forget(const Texts& texts, table::CommittedRun& run) {
+  const bool changed = EditJson(run.note, [&](Json& outcome) {
+    bool any = false;
+    for (Json& rule : outcome["rules"]) any |= ForgetRule(texts, rule);
+    return any;
+  });
+  return ForgetProperties(texts, run.run.properties) || changed;
+}
+
+void ForgetInSnapshots(const paimon::Store& store, const Texts& texts) {
+  std::vector<upkeep::Root> roots = upkeep::SnapshotRoots(store);
+  roots.append_range(upkeep::TagRoots(store));
+  for (upkeep::Root& root : roots) {
+    const auto copy = root.snapshot.properties.find(table::kRecordedProperty);
+    if (copy == root.snapshot.properties.end()) continue;
+    const bool changed = EditJson(copy->second, [&](Json& json) {
+      auto properties = json.get<std::map<std::string, std::string>>();
+      const bool any = ForgetProperties(texts, properties);
+      json = properties;
+      return any;
+    });
+    if (changed) store.fs().Put(root.path, paimon::SerializeSnapshot(root.snapshot));
+  }
+}
+
+}  // namespace
+
+int64_t ForgetRecordedValues(const paimon::Store& store, const std::vector<std::string>& texts,
+                             bool dry_run) {
+  FileSystem& fs = store.fs();
+  if (!dry_run && !texts.empty()) ForgetInSnapshots(store, texts);
+  int64_t count = 0;
+  // A claim may become a record meanwhile, so the claims come first.
+  for (const std::string_view folder : {table::kClaimsFolder, table::kRecordsFolder}) {
+    for (const FileInfo& file : fs.List(io::Join(store.root(), folder))) {
+      if (!file.path.ends_with(".json")) continue;
+      std::optional<table::RunRecord> record = table::ReadRecord(fs, file.path);
+      if (!record || !Forget(texts, record->committed)) continue;
+      if (!dry_run) fs.Put(file.path, table::SerializeRecord(*record));
+      ++count;
+    }
+  }
+  if (!dry_run && !texts.empty() && count > 0) DropTakenIndex(store);
+  return count;
+}
+
+int64_t ForgetRecordedValues(const std::string& path, const std::vector<std::string>& texts,
+                             bool dry_run) {
+  return target::FileStore(path, [] {}).EditRuns(std::bind_front(Forget, texts), dry_run);
+}
+
+}  // namespace lakepact::app

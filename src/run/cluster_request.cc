@@ -1,0 +1,75 @@
+#include "run/cluster_request.h"
+
+#include <utility>
+
+#include "contract/variables.h"
+#include "run/cluster/table_order.h"
+#include "run/plan/bound_job.h"
+#include "run/plan/table_ref.h"
+#include "run/plan/table_source.h"
+#include "support/base/wire.h"
+#include "support/io/path.h"
+
+namespace lakepact::distributed {
+
+LAKEPACT_WIRE(app::TextFlags, encoding, delimiter, quote, comment, header_row, skip_rows,
+              keep_empty_rows, decimal, date_format, null_values, number_units, ledger_signs);
+LAKEPACT_WIRE(app::CheckRequest, asset, all_assets, loaded, masked_elsewhere, variables, sources,
+              source_format, text, server, stream, warehouse, masks, op_column, order_by,
+              skip_rules, memory_limit, progress, cancelled);
+LAKEPACT_WIRE(app::RunRequest, check, table, strategy, target_format, options, partition,
+              max_quarantined, allow_empty, allow_shrink, file_order, run_id, load_mode, replay);
+LAKEPACT_WIRE(app::SliceTraits, text, op_column, without_operations, reads_table,
+              had_decimal_commas, masks, vacated_partitions);
+
+}  // namespace lakepact::distributed
+
+namespace lakepact::app {
+namespace {
+
+// The contract's name and text, the request, whether it writes, and the traits of the slice.
+using Shipped = std::tuple<std::string, std::string, RunRequest, bool, SliceTraits>;
+
+// Executors read only other assets by these, which `ASSET=PATH` or a pattern names.
+std::string FromAnyFolder(const std::string& source) {
+  const size_t equals = source.find('=');
+  const bool has_label = equals != std::string::npos && source.find('/') > equals;
+  const std::string label = has_label ? source.substr(0, equals + 1) : "";
+  const std::string_view path = std::string_view(source).substr(label.size());
+  if (path.starts_with('/') || path.starts_with("file:") || path.starts_with(kTableScheme) ||
+      !io::RemoteScheme(path).empty()) {
+    return source;
+  }
+  return label + io::Join(contract::EscapeGlob(io::Absolute(".")), path);
+}
+
+}  // namespace
+
+std::string ShipRequest(const Plan& plan, const SliceTraits& traits) {
+  RunRequest request = plan.given;
+  CheckRequest& check = request.check;
+  for (std::string& source : check.sources) source = FromAnyFolder(source);
+  // Whether any source is given decides where other assets are looked for.
+  if (check.stream != nullptr) check.sources.emplace_back("/");
+  check.warehouse = io::Absolute(Locate({.name = "any", .warehouse = check.warehouse}).warehouse);
+  return Encode(Shipped(io::Absolute(plan.document.name), plan.document.text, std::move(request),
+                        plan.writes, traits));
+}
+
+void BindShipped(FileSystem& fs, std::string_view request, std::unique_ptr<source::Source> rows,
+                 const distributed::Executor::UseJob& use) {
+  auto [name, text, run, writes, traits] = Decode<Shipped>(request);
+  pipeline::Report report;
+  Diagnostics findings;
+  if (const std::optional<Plan> plan = MakePlan(
+          fs, {.name = std::move(name), .text = std::move(text)}, run, writes, report, findings)) {
+    const BoundJob bound(fs, *plan, *rows, traits, findings);
+    if (!findings.has_errors()) use(bound.job(), bound.filled().added);
+  }
+  for (const Diagnostic& finding : findings.all()) {
+    if (finding.severity != Severity::kError) continue;
+    throw Error(finding.code, "on an executor: " + finding.message, finding.hint);
+  }
+}
+
+}  // namespace lakepact::app

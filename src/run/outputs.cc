@@ -1,0 +1,87 @@
+#include "run/outputs.h"
+
+#include "check/masking/field_notes.h"
+#include "run/pass/load.h"
+#include "run/plan/destinations.h"
+#include "run/plan/recorded_masks.h"
+#include "run/plan/skipped_rules.h"
+#include "run/plan/strategy.h"
+#include "run/plan/table_freshness.h"
+#include "run/plan/table_owner.h"
+#include "run/slice/intake_parts.h"
+#include "support/base/ids.h"
+
+namespace lakepact::app {
+namespace {
+
+std::optional<double> ChooseMaxQuarantined(const RunRequest& request,
+                                           const contract::Asset& asset) {
+  const contract::QuarantineSettings& quarantine = asset.execution.quarantine;
+  if (quarantine.enabled && !quarantine.fail_on_quarantine) return request.max_quarantined;
+  return request.max_quarantined.value_or(0);
+}
+
+}  // namespace
+
+void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
+                   pipeline::Report& report) {
+  report.outcome = std::move(outcome);
+  report.passed = !findings.has_errors() &&
+                  !std::ranges::contains(report.outcome.rules, pipeline::Status::kFailed,
+                                         &pipeline::RuleResult::status);
+}
+
+void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
+                 const IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
+                 pipeline::RemoteWriter* remote) {
+  const RunRequest& request = plan.request;
+  const pipeline::Job& job = bound.job();
+  pipeline::LoadOptions options{
+      .target = plan.target,
+      .quarantine = plan.quarantine,
+      .filled = bound.filled(),
+      .table_options = request.options,
+      .primary_keys = plan.primary_keys,
+      .order_by = plan.order_by,
+      .overwrite = plan.strategy == contract::Strategy::kOverwrite,
+      .partition = request.partition,
+      .max_quarantined = ChooseMaxQuarantined(request, job.asset()),
+      .allow_empty = request.allow_empty,
+      .allow_shrink = request.allow_shrink,
+      .replays = request.replay,
+      .arrivals = slice.arrivals,
+      .partitions = notes.partitions,
+      .on_open = notes.on_open,
+      .run = {.id = slice.run_id.empty() ? NewUuid() : slice.run_id,
+              .fingerprint = notes.rebuild.fingerprint.empty() ? slice.source->Fingerprint()
+                                                               : notes.rebuild.fingerprint,
+              .properties = {{kContractKey, report.contract},
+                             {"lakepact.contract-version", report.contract_version},
+                             {"lakepact.masks", pipeline::ListMasks(job.asset().fields)}}},
+      .remote = remote};
+  if (plan.quarantine.Name() != plan.target.Name() + "_quarantine") {
+    options.run.properties[std::string(kQuarantineProperty)] =
+        EscapeInvalidUtf8(plan.quarantine.Name());
+  }
+  options.run.properties.insert_range(slice.properties);
+  pipeline::Load(fs, job, options, report, findings);
+}
+
+void JudgeIdleRun(FileSystem& fs, const Plan& plan, pipeline::Report& report,
+                  Diagnostics& findings) {
+  if (findings.has_errors()) return;
+  const CheckRequest& check = plan.request.check;
+  if (!check.all_assets) RequireSkippedRules(plan.contract, {&plan.asset}, check);
+  RequireStoredMasks(fs, plan.asset, plan.target, findings);
+  if (findings.has_errors()) report.passed = false;
+  if (plan.mode == LoadMode::kReplay || !plan.target.is_table() ||
+      !PromisesFreshness(plan.contract, plan.asset) ||
+      !std::ranges::contains(findings.all(), codes::kNothingToLoad, &Diagnostic::code)) {
+    return;
+  }
+  rules::SkipList skips(check.skip_rules);
+  JudgeTableFreshness(StoreAt(fs, plan.target.table), plan.contract, plan.asset, skips, report,
+                      findings);
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,29 @@
+#pragma once
+
+// The ends of `check` and `run`, once a job is bound.
+
+#include "run/plan/bound_job.h"
+#include "run/slice/intake_notes.h"
+#include "run/slice/slice.h"
+
+namespace lakepact::pipeline {
+class RemoteWriter;
+}
+
+namespace lakepact::app {
+
+/// Completes the report of a `check`.
+void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
+                   pipeline::Report& report);
+
+/// Runs the job into its target and its quarantine, through `remote` if there is one.
+void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
+                 const IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
+                 pipeline::RemoteWriter* remote = nullptr);
+
+/// For a run that has nothing to load: checks what needs no input, which is the masks of the stored
+/// rows and their freshness.
+void JudgeIdleRun(FileSystem& fs, const Plan& plan, pipeline::Report& report,
+                  Diagnostics& findings);
+
+}  // namespace lakepact::app

@@ -1,0 +1,17 @@
+#pragma once
+
+// When each input of a merge arrived, which decides between changes that no column orders.
+
+#include <vector>
+
+#include "lake/write/arrival.h"
+#include "run/slice/intake_parts.h"
+
+namespace lakepact::app {
+
+/// Notes the arrival of each input of `source` in `context.intake.files`. A replay's inputs keep
+/// the arrival that they had. Returns what the write needs to know, which is nothing if no key can
+/// repeat and no later run can ask which file wrote a row.
+std::vector<table::Arrival> PlanArrivals(IntakeContext& context, const source::Source& source);
+
+}  // namespace lakepact::app

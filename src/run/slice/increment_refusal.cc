@@ -1,0 +1,46 @@
+#include "run/slice/increment_refusal.h"
+
+#include <fmt/format.h>
+#include <ranges>
+
+#include "run/plan/strategy.h"
+#include "run/plan/table_ref.h"
+#include "support/base/text.h"
+
+namespace lakepact::app {
+namespace {
+
+// The target's last snapshot from before it read anything that came after `restored`.
+std::optional<int64_t> FindSnapshotBefore(const IntakeContext& context, const TableSource& table,
+                                          int64_t restored) {
+  std::optional<int64_t> before;
+  for (const table::PastIntake& run : std::views::reverse(context.history.runs)) {
+    const table::TakenTable& read = run.intake.table;
+    if (read.location != EscapeInvalidUtf8(table.version().location)) continue;
+    if (read.snapshot_id > restored) before = run.snapshot_id - 1;
+  }
+  const paimon::Store target = StoreAt(context.fs, context.plan.target.table);
+  return before && target.FindSnapshot(*before) ? before : std::nullopt;
+}
+
+}  // namespace
+
+void RefuseIncrement(IntakeContext& context, const TableSource& table, std::string_view cause,
+                     std::optional<int64_t> restored) {
+  std::string hint;
+  if (const auto id = restored ? FindSnapshotBefore(context, table, *restored) : std::nullopt) {
+    hint = fmt::format("undo it here too with `lakepact table rollback {} --snapshot {}`, ",
+                       FullName(context.plan.target.table), *id);
+  }
+  hint += context.strategy == contract::Strategy::kScd2
+              ? "load the source into a new table, "
+              : "load it afresh with --strategy overwrite, ";
+  hint += context.strategy == contract::Strategy::kAppend
+              ? "or append all of it again with --load-mode full and a new --run-id"
+              : "or pass --load-mode full once, which merges all of it again and deletes no key";
+  context.findings.Add({.code = codes::kSourceChanged,
+                        .message = fmt::format("{} {}", table.version().location, cause),
+                        .hint = std::move(hint)});
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,256 @@
+// There are three ways to find the changes, from the cheapest: the rows and deletes that the source
+// has stored since, a comparison with the snapshot that was last read, and a comparison with the
+// keys of the target.
+
+#include "run/slice/key_increment.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "check/transform/change_column.h"
+#include "formats/input/columns.h"
+#include "lake/paimon/table/commit_log.h"
+#include "run/plan/strategy.h"
+#include "run/plan/table_reading.h"
+#include "run/slice/carried_columns.h"
+#include "run/slice/increment_refusal.h"
+#include "run/slice/key_diff.h"
+#include "support/base/text.h"
+
+namespace lakepact::app {
+namespace {
+
+using contract::Strategy;
+
+struct Changes {
+  TableFiles deletes;
+  TableFiles upserts;
+  /// Some of `upserts` may replace earlier rows.
+  bool has_updates = true;
+};
+
+class KeyIncrement {
+ public:
+  KeyIncrement(IntakeContext& context, TableSource& table, const table::TakenTable& earlier)
+      : context_(context),
+        table_(table),
+        earlier_(earlier),
+        settings_(context.asset.execution.materialization),
+        key_(FindCarriedColumns(context.asset, context.asset.primary_key, table.columns())),
+        order_(FindCarriedColumns(context.asset, context.plan.changes.order_columns,
+                                  table.columns())) {}
+
+  void Run() {
+    const RecordedChanges recorded = table_.FindChangesSince(earlier_);
+    // The restored rows would lose to the undone ones.
+    const bool is_ordered = !context_.plan.changes.order_columns.empty();
+    if (recorded.rolled_back_to && (is_ordered || context_.strategy != Strategy::kMerge)) {
+      return RefuseIncrement(context_, table_, "was rolled back after its newer rows were loaded",
+                             recorded.rolled_back_to);
+    }
+    context_.rereads_table = recorded.rolled_back_to.has_value();
+    std::optional<Changes> changes = Find(recorded);
+    if (!changes) {
+      return Refuse(fmt::format(
+          "has changed in a way that cannot be worked out, since its snapshot {} has expired",
+          earlier_.snapshot_id));
+    }
+    if (context_.strategy == Strategy::kAppend && changes->has_updates) {
+      return Refuse("may have replaced rows, which an append cannot follow");
+    }
+    if (const std::string obstacle = changes->deletes.empty() ? "" : FindObstacle();
+        !obstacle.empty()) {
+      return Refuse("has deleted keys, which cannot be carried over: " + obstacle);
+    }
+    if (const std::string obstacle = FindFilterObstacle();
+        changes->has_updates && !obstacle.empty()) {
+      return Refuse(
+          "may have replaced rows by ones that the filter removes, whose keys cannot be deleted: " +
+          obstacle);
+    }
+    Take(*std::move(changes));
+  }
+
+ private:
+  void Refuse(std::string_view cause) { RefuseIncrement(context_, table_, cause); }
+
+  std::optional<Changes> Find(const RecordedChanges& recorded) {
+    std::optional<Changes> stored = ReadStored(recorded);
+    // What would stop the run may concern only keys that the target has never had.
+    const bool follows_updates =
+        context_.strategy != Strategy::kAppend && FindFilterObstacle().empty();
+    const bool is_enough = stored && (stored->deletes.empty() || FindObstacle().empty()) &&
+                           (follows_updates || !stored->has_updates);
+    if (is_enough && !recorded.purged_deletes) return stored;
+    if (std::optional<Changes> changes = CompareWithSnapshot()) return changes;
+    if (std::optional<Changes> changes = CompareWithTarget(recorded)) return changes;
+    if (is_enough) {
+      context_.findings.Add(
+          {.code = codes::kSourceChanged,
+           .severity = Severity::kWarning,
+           .message = fmt::format("a purge of {} has erased keys together with their deletes",
+                                  table_.version().location),
+           .hint = "a purge concerns one table, so purge them from this one too"});
+    }
+    return stored;
+  }
+
+  std::optional<Changes> ReadStored(const RecordedChanges& recorded) const {
+    if (!recorded.known || recorded.dropped_deletes) return std::nullopt;
+    const std::optional<KeyDiff> diff =
+        CompareByKey({table_, recorded.deletes, table_.key()},
+                     {table_, recorded.rivals, table_.key()}, /*compare_values=*/false);
+    if (!diff) return std::nullopt;
+    // A delete needs the values by which the target orders changes, and the deleted row has them.
+    if (!diff->gone.empty() && FindObstacle().empty() &&
+        (!order_ || HasNulls(table_, diff->gone, *order_))) {
+      return std::nullopt;
+    }
+    return Changes{diff->gone, recorded.upserts, !recorded.upserts.empty()};
+  }
+
+  std::optional<Changes> CompareWithSnapshot() {
+    auto files = table_.FindDiffering(earlier_);
+    if (!files) return std::nullopt;
+    std::optional<KeyDiff> diff =
+        CompareByKey({table_, std::move(files->first), table_.key()},
+                     {table_, std::move(files->second), table_.key()}, /*compare_values=*/true);
+    if (!diff) return std::nullopt;
+    return Changes{std::move(diff->gone), std::move(diff->changed), diff->has_updates};
+  }
+
+  // If all the target's rows came from the source, then the keys that only it has were deleted.
+  std::optional<Changes> CompareWithTarget(const RecordedChanges& recorded) {
+    if (!FindObstacle().empty() || !key_ || !order_ || !IsCopyOfSource()) return std::nullopt;
+    auto target = OpenIfTable(context_.fs, context_.intake.target, /*warehouse=*/"");
+    if (!target) return std::nullopt;
+    std::vector<std::string> names = context_.asset.primary_key;
+    names.append_range(context_.plan.changes.order_columns);
+    const auto theirs = FindCarriedColumns({}, names, target->columns());
+    if (!theirs) return std::nullopt;
+    KeyedRows held{*target, target->files(), *theirs};
+    held.key.resize(key_->size());
+    if (const auto flag = source::FindColumn(target->columns(), settings_.soft_delete_column)) {
+      const Node& value = settings_.soft_delete_value;
+      held.unless.emplace(*flag, value.has_value() ? value.text() : "true");
+    }
+    std::optional<KeyDiff> diff =
+        CompareByKey(held, {table_, table_.files(), *key_}, /*compare_values=*/false);
+    if (!diff) return std::nullopt;
+    for (TableFile& file : diff->gone) file.borrowed = true;
+    std::map<size_t, size_t> places;
+    for (size_t i = 0; i < theirs->size(); ++i) {
+      places[i < key_->size() ? (*key_)[i] : (*order_)[i - key_->size()]] = (*theirs)[i];
+    }
+    table_.Borrow(std::move(target), std::move(places));
+    context_.intake.whole_table = !recorded.known;
+    return Changes{std::move(diff->gone), recorded.known ? recorded.upserts : table_.files()};
+  }
+
+  bool IsCopyOfSource() const {
+    const auto is_masked = [&](const contract::Field& field) {
+      const auto& masks = context_.run.check.masks;
+      const auto given = masks.find(field.stored_name());
+      return std::ranges::contains(context_.asset.primary_key, field.stored_name()) &&
+             (given == masks.end() ? field.mask != contract::Mask::kNone : given->second != "none");
+    };
+    const auto read_source = [&](const table::PastIntake& run) {
+      return run.intake.table.location == EscapeInvalidUtf8(table_.version().location);
+    };
+    return std::ranges::none_of(context_.asset.fields, is_masked) &&
+           std::ranges::all_of(context_.history.runs, read_source) &&
+           HasOnlyRowsOfRuns(paimon::Store(context_.fs, context_.intake.target));
+  }
+
+  // The source marks its own deleted rows, in a column that the contract passes on.
+  bool HasOwnMarks() const {
+    return !settings_.soft_delete_column.empty() && context_.plan.changes.op_column.empty() &&
+           FindCarriedColumns(context_.asset, {settings_.soft_delete_column}, table_.columns());
+  }
+
+  // Why a delete cannot reach the target; empty if it can.
+  std::string FindObstacle() const {
+    if (context_.strategy != Strategy::kMerge) return "only a merge can delete";
+    const std::string step =
+        FindStepThatLosesDeletes(context_.asset, !context_.plan.changes.op_column.empty());
+    if (!step.empty()) return fmt::format("the step {} may drop or repeat them", step);
+    if (!key_ || !std::ranges::is_permutation(*key_, table_.key())) {
+      return "the contract's primary key is not that table's";
+    }
+    if (HasOwnMarks()) {
+      return fmt::format("it has its own values for \"{}\"", settings_.soft_delete_column);
+    }
+    return "";
+  }
+
+  // A merge deletes the key of a row that a filter removes.
+  bool FilterDeletes() const {
+    const auto is_filter = [](const contract::Transformation& each) {
+      return std::holds_alternative<contract::step::Filter>(each.operation);
+    };
+    return context_.strategy == Strategy::kMerge &&
+           std::ranges::any_of(context_.asset.execution.transformations, is_filter);
+  }
+
+  std::string FindFilterObstacle() const {
+    if (!FilterDeletes()) return "";
+    if (!source::FindColumn(table_.columns(), transform::kChangeColumn)) return FindObstacle();
+    return fmt::format("it has its own column \"{}\"", transform::kChangeColumn);
+  }
+
+  void Take(Changes changes) {
+    // Under soft deletes, only a run with operations clears the mark of a key that has come back.
+    const bool clears_marks = !settings_.soft_delete_column.empty() && FindObstacle().empty();
+    if (FilterDeletes() && FindFilterObstacle().empty()) {
+      context_.slice.traits.op_column = transform::kChangeColumn;
+      table_.AddOperations(context_.slice.traits.op_column, std::string(transform::kFilterDelete));
+    } else if (!changes.deletes.empty() || clears_marks) {
+      const rules::Changes& own = context_.plan.changes;
+      std::string& column = context_.slice.traits.op_column;
+      column = own.op_column.empty() ? std::string(transform::kChangeColumn) : own.op_column;
+      const bool has_word = !own.op_column.empty() && !own.delete_values.empty();
+      table_.AddOperations(column, has_word ? own.delete_values.front() : "D");
+    }
+    for (TableFile& file : changes.deletes) {
+      file.removes = true;
+      file.suffix = kDeletesSuffix;
+    }
+    changes.deletes.append_range(changes.upserts);
+    table_.SetFiles(std::move(changes.deletes));
+  }
+
+  IntakeContext& context_;
+  TableSource& table_;
+  const table::TakenTable& earlier_;
+  const contract::Materialization& settings_;
+  // The source's columns for the target's key, and for what orders its changes.
+  std::optional<std::vector<size_t>> key_;
+  std::optional<std::vector<size_t>> order_;
+};
+
+}  // namespace
+
+// The files of deletes bring no rows.
+bool HasOnlyRowsOfRuns(const paimon::Store& store) {
+  table::CommitLog log(store);
+  for (int64_t id = store.LatestSnapshotId().value_or(0); id > 0; --id) {
+    const std::optional<table::LoggedCommit> commit = log.Find(id);
+    if (!commit) break;
+    if (commit->is_run || commit->kind == paimon::CommitKind::kCompact || commit->restored > 0 ||
+        !commit->purged.empty()) {
+      continue;
+    }
+    for (const table::BucketChange& bucket : commit->buckets) {
+      if (!std::ranges::all_of(bucket.added, &table::LoggedFile::has_deletes)) return false;
+    }
+  }
+  return true;
+}
+
+void KeepChangedKeys(IntakeContext& context, TableSource& table, const table::TakenTable& earlier) {
+  KeyIncrement(context, table, earlier).Run();
+}
+
+}  // namespace lakepact::app

@@ -1,0 +1,280 @@
+#include "run/slice/purged_rows.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <ranges>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "check/cast/typed_source.h"
+#include "check/masking/cipher.h"
+#include "check/masking/mask_values.h"
+#include "lake/paimon/table/purge_ledger.h"
+#include "lake/paimon/table/runs.h"
+#include "lake/paimon/table/stored_masks.h"
+#include "run/pass/comparable.h"
+#include "run/plan/strategy.h"
+#include "support/columnar/select.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using columnar::ArrayPtr;
+using columnar::Rows;
+using Mode = table::Intake::Mode;
+
+constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
+
+// The same for the files of one name in folders that differ only in their numbers, such as dates.
+std::string SeriesOfLocation(std::string_view location) {
+  std::string series;
+  for (const char c : location) {
+    const bool is_digit = c >= '0' && c <= '9';
+    if (!is_digit || !series.ends_with('0')) series.push_back(is_digit ? '0' : c);
+  }
+  return series;
+}
+
+// When the table first took each file, content and table. A full load takes its source afresh.
+class FirstTaken {
+ public:
+  FirstTaken(const table::IntakeHistory& history, const paimon::Store& store) {
+    std::set<std::string_view> standing;
+    for (const table::PastIntake& run : history.runs) {
+      standing.insert(run.run_id);
+      Note(run, run.intake.mode == Mode::kFull);
+      last_standing_[run.intake.table.location] = run.snapshot_id;
+    }
+    if (history.records == std::ssize(history.runs)) return;
+    for (const table::RunRecord& record : table::RunLog(store).All()) {
+      if (standing.contains(record.committed.run.id)) continue;
+      const std::optional<table::PastIntake> undone = table::IntakeOf(record.committed);
+      if (!undone) continue;
+      Note(*undone, /*afresh=*/false);
+      last_undone_[undone->intake.table.location] = undone->snapshot_id;
+    }
+  }
+
+  int64_t Of(const std::string& name) const {
+    const auto found = first_.find(name);
+    return found == first_.end() ? kNever : found->second;
+  }
+
+  // No run records that it found a file at another place, so one that has left its own may be this.
+  int64_t BeforeMove(FileSystem& fs, const std::string& location) {
+    int64_t first = kNever;
+    if (renewed_[location] > 0) return first;
+    const std::string own = SeriesOfLocation(location);
+    for (const auto& [series, places] : by_name_[std::string(io::BaseName(location))]) {
+      if (series == own) continue;
+      for (const std::string& place : places) {
+        if (Of(place) < first && !fs.Stat(place)) first = Of(place);
+      }
+    }
+    return first;
+  }
+
+  // A rollback has undone the last load from that table, so its rows are due again.
+  bool IsDueAgain(const std::string& table) { return last_undone_[table] > last_standing_[table]; }
+
+ private:
+  void Note(const table::PastIntake& run, bool afresh) {
+    const auto note = [&](const std::string& name) {
+      if (name.empty()) return;
+      int64_t& first = first_.try_emplace(name, run.snapshot_id).first->second;
+      if (afresh) {
+        first = renewed_[name] = run.snapshot_id;
+      } else if (run.snapshot_id > renewed_[name]) {
+        first = std::min(first, run.snapshot_id);
+      }
+    };
+    note(run.intake.table.location);
+    if (!run.intake.table.location.empty()) return;
+    for (const table::TakenFile& file : run.intake.files) {
+      note(file.location);
+      note(file.digest);
+      by_name_[std::string(io::BaseName(file.location))][SeriesOfLocation(file.location)].insert(
+          file.location);
+    }
+  }
+
+  std::map<std::string, int64_t> first_;
+  std::map<std::string, int64_t> renewed_;
+  /// The places of the files, by their name and their series.
+  std::map<std::string, std::map<std::string, std::set<std::string>>> by_name_;
+  std::map<std::string, int64_t> last_standing_;
+  std::map<std::string, int64_t> last_undone_;
+};
+
+// For each input, the snapshot that first took rows which it gives again.
+std::vector<int64_t> FindRereads(const IntakeContext& context, const source::Source& source,
+                                 const paimon::Store& store) {
+  FirstTaken taken(context.history, store);
+  const table::Intake& intake = context.intake;
+  if (const std::string& table = intake.table.location; !table.empty()) {
+    const bool rereads = intake.whole_table || context.rereads_table ||
+                         intake.mode == Mode::kReplay || taken.IsDueAgain(table);
+    return std::vector(source.inputs().size(), rereads ? taken.Of(table) : kNever);
+  }
+  std::vector<int64_t> since;
+  since.reserve(source.inputs().size());
+  for (const source::Input& input : source.inputs()) {
+    const std::string location = LocationOf(input);
+    const auto origin = intake.reread.find(location);
+    const int64_t first =
+        std::min({taken.Of(origin == intake.reread.end() ? location : origin->second),
+                  taken.Of(input.digest), taken.BeforeMove(context.fs, location)});
+    since.push_back(context.earlier_rows.contains(location) ? kNever : first);
+  }
+  return since;
+}
+
+// The fingerprints of the purges that took them of the same columns under the same secret.
+struct Watchlist {
+  std::vector<std::string> names;
+  std::vector<bool> are_hashed;
+  std::string secret;
+  /// The snapshot of the last purge that found each.
+  std::unordered_map<uint64_t, int64_t> purged_in;
+  int64_t untested_erased_in = -1;
+};
+
+// The input may have come encrypted from another table.
+ArrayPtr RealValues(const cast::FieldRef& field, const cast::Batch& batch) {
+  const ArrayPtr values = columnar::Plain(field.In(batch).values);
+  const contract::Field& declared = field.field();
+  const bool has_tokens = declared.mask == contract::Mask::kEncrypt && declared.already_masked;
+  return has_tokens ? pipeline::DecryptText(values) : values;
+}
+
+Rows UnreadableRows(const cast::Batch& batch, std::span<const cast::FieldRef> fields) {
+  Rows rows;
+  rows.reserve(batch.origin.malformed.size());
+  for (const source::MalformedRow& row : batch.origin.malformed) {
+    rows.push_back(static_cast<int32_t>(row.index));
+  }
+  for (const cast::FieldRef& field : fields) rows = columnar::Union(rows, field.In(batch).failed);
+  return rows;
+}
+
+// A hashed column may have had the row from before its mask.
+Rows FindPurged(const Watchlist& list, int64_t since, const cast::Batch& batch,
+                std::span<const cast::FieldRef> fields) {
+  std::vector<ArrayPtr> real;
+  std::vector<ArrayPtr> stored;
+  for (const auto& [name, is_hashed] : std::views::zip(list.names, list.are_hashed)) {
+    const cast::FieldRef& field = *std::ranges::find(fields, name, &cast::FieldRef::name);
+    real.push_back(RealValues(field, batch));
+    stored.push_back(is_hashed ? pipeline::MaskValues(field.field(), real.back()) : real.back());
+  }
+  Rows rows = list.untested_erased_in >= since ? UnreadableRows(batch, fields) : Rows();
+  for (const auto& columns :
+       real == stored ? std::vector<std::vector<ArrayPtr>>{real} : std::vector{real, stored}) {
+    Rows found;
+    for (int32_t row = 0; const uint64_t fingerprint : Fingerprints(columns, list.secret)) {
+      const auto purge = list.purged_in.find(fingerprint);
+      if (purge != list.purged_in.end() && purge->second >= since) found.push_back(row);
+      ++row;
+    }
+    rows = columnar::Union(rows, found);
+  }
+  return rows;
+}
+
+class Watchlists {
+ public:
+  Watchlists(const IntakeContext& context, paimon::TableSchema schema)
+      : context_(context), schema_(std::move(schema)), masks_(table::HeldMasks(schema_)) {}
+
+  // Says what the run lacks to recognise the entry's rows; empty if it can.
+  std::string Add(const PurgeEntry& entry) {
+    if (entry.columns.empty()) return "that purge kept no fingerprints by which to tell them";
+    Watchlist list;
+    if (entry.secret) {
+      list.secret = table::FindSecret(*entry.secret).value_or("");
+      if (!table::MatchesCheck(entry.check, list.secret)) {
+        return fmt::format("the environment lacks the {} that their fingerprints were taken under",
+                           table::NameOf(*entry.secret));
+      }
+    }
+    for (const PurgeEntry::Column& column : entry.columns) {
+      const auto field = std::ranges::find(schema_.fields, column.id, &paimon::DataField::id);
+      if (field == schema_.fields.end() || !CanCompare(field->name, column.mask)) {
+        return "the run does not have the columns that their fingerprints were taken of";
+      }
+      list.names.push_back(field->name);
+      list.are_hashed.push_back(column.mask == "hash");
+    }
+    Watchlist& same = lists_.try_emplace({entry.columns, list.secret}, list).first->second;
+    for (const uint64_t fingerprint : entry.fingerprints) {
+      same.purged_in[fingerprint] = std::max(same.purged_in[fingerprint], entry.snapshot_id);
+    }
+    if (entry.erased_untested) {
+      same.untested_erased_in = std::max(same.untested_erased_in, entry.snapshot_id);
+    }
+    return "";
+  }
+
+  std::vector<Watchlist> Take() { return {std::from_range, std::views::values(lists_)}; }
+
+ private:
+  // Files bring real values whatever the column's mask has become.
+  bool CanCompare(const std::string& name, const std::string& mask) {
+    const bool is_given = std::ranges::any_of(
+        context_.asset.fields, [&](const auto& field) { return field.stored_name() == name; });
+    return is_given && (masks_[name].strategy == mask ||
+                        (mask != "hash" && !context_.slice.traits.reads_table));
+  }
+
+  const IntakeContext& context_;
+  paimon::TableSchema schema_;
+  table::StoredMasks masks_;
+  std::map<std::pair<std::vector<PurgeEntry::Column>, std::string>, Watchlist> lists_;
+};
+
+}  // namespace
+
+void KeepPurgedRowsOut(IntakeContext& context, const source::Source& source) {
+  context.notes.partitions.find_purged = nullptr;
+  const paimon::Store store = StoreAt(context.fs, context.plan.target.table);
+  const std::vector<PurgeEntry> entries = ReadPurgeEntries(store);
+  if (entries.empty() || source.inputs().empty()) return;
+  std::vector<int64_t> since = FindRereads(context, source, store);
+  const auto oldest = std::ranges::min_element(since);
+  const std::string& table = context.intake.table.location;
+  // A purge takes the rows that a replay would read out of the quarantine.
+  const bool is_safe = context.intake.mode == Mode::kReplay && !context.rereads_table;
+  Watchlists watchlists(context, store.LatestSchema().value());
+  for (const PurgeEntry& entry : entries) {
+    if (entry.snapshot_id < *oldest || std::ranges::contains(entry.purged_with, table)) continue;
+    const std::string lack = watchlists.Add(entry);
+    if (lack.empty() || is_safe) continue;
+    return context.findings.Add(
+        {.code = codes::kSourceChanged,
+         .message = fmt::format(
+             "reading {} again could bring back rows that were purged since it "
+             "was loaded, and {}",
+             table.empty() ? source.inputs()[oldest - since.begin()].path : table, lack),
+         .hint = "make sure that the source no longer has those rows, and load it once with "
+                 "--load-mode full"});
+  }
+  std::vector<Watchlist> lists = watchlists.Take();
+  if (lists.empty()) return;
+  context.notes.partitions.find_purged = [lists = std::move(lists), since = std::move(since)](
+                                             const cast::Batch& batch,
+                                             std::span<const cast::FieldRef> fields) {
+    Rows rows;
+    const int64_t first = since.at(batch.origin.input);
+    if (first == kNever) return rows;
+    for (const Watchlist& list : lists) {
+      rows = columnar::Union(rows, FindPurged(list, first, batch, fields));
+    }
+    return rows;
+  };
+}
+
+}  // namespace lakepact::app

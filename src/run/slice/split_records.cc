@@ -1,0 +1,57 @@
+#include "run/slice/split_records.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <string>
+
+#include "lake/paimon/table/runs.h"
+#include "run/pass/load_checks.h"
+#include "run/pass/report_json.h"
+#include "run/plan/strategy.h"
+
+namespace lakepact::app {
+namespace {
+
+// A record that `table repair` has rebuilt has no outcome.
+bool MayHaveAddedRows(const table::RunLog& log, const std::string& run_id) {
+  const std::optional<table::CommittedRun> run = log.Find(run_id);
+  return !run || run->note.empty() || pipeline::ParseOutcome(run->note).rows_added > 0;
+}
+
+}  // namespace
+
+void LimitSplitRecords(IntakeContext& context, const source::Source& source, const DueRows& due,
+                       const Quarantined& quarantined, const RepeatedRecords& repeats) {
+  if (context.strategy != contract::Strategy::kAppend || !context.asset.primary_key.empty() ||
+      context.asset.execution.transformations.empty()) {
+    return;
+  }
+  std::set<std::string> locations;
+  for (const source::Input& input : source.inputs()) locations.insert(LocationOf(input));
+  uint64_t rows = 0;
+  std::set<std::string> run_ids;
+  for (const std::string& location : locations) {
+    const Due& each = due.at(location);
+    rows += each.rows.cardinality();
+    // Only the newest run that quarantined a record counts.
+    roaring::Roaring64Map left = each.rows;
+    for (const table::PastIntake& run : std::views::reverse(context.history.runs)) {
+      const auto own = quarantined.find({run.run_id, each.file->location});
+      if (own == quarantined.end() || (own->second & left).isEmpty()) continue;
+      run_ids.insert(run.run_id);
+      if (const auto more = repeats.find(own->first); more != repeats.end()) {
+        rows +=
+            std::ranges::count_if(more->second, [&](uint64_t row) { return left.contains(row); });
+      }
+      left -= own->second;
+    }
+  }
+  const table::RunLog log(StoreAt(context.fs, context.plan.target.table));
+  if (std::ranges::none_of(run_ids, [&](const auto& id) { return MayHaveAddedRows(log, id); }))
+    return;
+  context.slice.properties[pipeline::kDueRowsProperty] = fmt::to_string(rows);
+}
+
+}  // namespace lakepact::app

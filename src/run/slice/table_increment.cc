@@ -1,0 +1,221 @@
+#include "run/slice/table_increment.h"
+
+#include <fmt/format.h>
+#include <filesystem>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "lake/paimon/table/commit_log.h"
+#include "run/plan/table_formats.h"
+#include "run/plan/table_reading.h"
+#include "run/slice/increment_refusal.h"
+#include "run/slice/key_increment.h"
+#include "run/slice/vacated_partitions.h"
+#include "support/base/text.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using contract::Strategy;
+using table::Continuity;
+
+// What the target has read of one table.
+struct Progress {
+  // Null if it has read nothing.
+  const table::TakenTable* version = nullptr;
+  // The last version whose deletes it has taken, which a full load does not.
+  const table::TakenTable* followed = nullptr;
+  // The names of the data files, from the last run on that read them all.
+  std::set<std::string> files;
+  // The last run read them all.
+  bool is_whole = false;
+};
+
+Progress FindProgress(const IntakeContext& context, const TableSource& table) {
+  Progress progress;
+  for (const table::PastIntake& run : context.history.runs) {
+    if (run.intake.mode == table::Intake::Mode::kReplay ||
+        run.intake.table.location != EscapeInvalidUtf8(table.version().location)) {
+      continue;
+    }
+    progress.version = &run.intake.table;
+    if (progress.followed == nullptr || run.intake.mode != table::Intake::Mode::kFull ||
+        run.intake.replaces_all) {
+      progress.followed = progress.version;
+    }
+    progress.is_whole = run.intake.whole_table;
+    if (run.intake.whole_table) progress.files.clear();
+    for (const table::TakenFile& file : run.intake.files) {
+      progress.files.emplace(io::BaseName(WithoutSuffix(file.location)));
+    }
+  }
+  return progress;
+}
+
+void FollowOverwrite(IntakeContext& context, const TableSource& table, bool is_partial) {
+  if (context.strategy == Strategy::kAppend) {
+    return RefuseIncrement(context, table, "has had rows overwritten that were loaded already");
+  }
+  if (is_partial && context.strategy == Strategy::kMerge &&
+      context.plan.changes.order_columns.empty()) {
+    return RefuseIncrement(context, table,
+                           "has had some of its loaded rows overwritten, and no column says "
+                           "whether the new ones are newer than the rest");
+  }
+  context.rereads_table = true;
+  context.findings.Add(
+      {.code = codes::kSourceChanged,
+       .severity = Severity::kInfo,
+       .message = fmt::format("{} was overwritten: its new rows are loaded, and no key is deleted",
+                              table.version().location),
+       .hint = "to hold only the keys that it has now, load it with --strategy overwrite"});
+}
+
+void KeepAppendedRows(IntakeContext& context, TableSource& table, const Progress& progress) {
+  const auto [continuity, restored] = table.KeepAppendedSince(*progress.version, progress.files);
+  switch (continuity) {
+    case Continuity::kAppended:
+      return;
+    case Continuity::kPartlyOverwritten:
+    case Continuity::kOverwritten:
+      return FollowOverwrite(context, table, continuity == Continuity::kPartlyOverwritten);
+    case Continuity::kRolledBack:
+      return RefuseIncrement(context, table, "was rolled back after its newer rows were loaded",
+                             restored);
+    case Continuity::kUnknown:
+      return RefuseIncrement(
+          context, table,
+          fmt::format("has rows that cannot be told apart from those of its snapshot {}: its "
+                      "files were rewritten or its history expired, and no record was kept",
+                      progress.version->snapshot_id));
+  }
+}
+
+// Takes the changes from before a full load too. False if they cannot be taken: a full load is the
+// way past those.
+bool KeepPassedDeletes(IntakeContext& context, TableSource& table, const Progress& progress) {
+  if (context.strategy != Strategy::kMerge || table.key().empty() ||
+      progress.followed == progress.version || progress.followed->snapshot_id == 0 ||
+      progress.followed->snapshot_id == progress.version->snapshot_id) {
+    return false;
+  }
+  Diagnostics before = context.findings;
+  KeepChangedKeys(context, table, *progress.followed);
+  if (!context.findings.has_errors()) return true;
+  context.findings = std::move(before);
+  return false;
+}
+
+void NoteGone(IntakeContext& context, int64_t rows, const TableSource& table) {
+  if (rows == 0) return;
+  context.findings.Add(
+      {.code = codes::kNotReplayed,
+       .severity = Severity::kInfo,
+       .message = fmt::format("{} quarantined row{} no longer in {}", rows,
+                              rows == 1 ? " is" : "s are", table.version().location)});
+}
+
+}  // namespace
+
+void RecogniseTable(IntakeContext& context, const TableSource& table) {
+  const table::TakenTable& now = table.version();
+  const std::string location = EscapeInvalidUtf8(now.location);
+  const auto is_same = [&](const table::TakenTable& read) {
+    std::error_code unknown;
+    if (std::filesystem::equivalent(read.location, now.location, unknown)) return true;
+    if (read.commit.empty() || now.commit.empty() || read.snapshot_id > now.snapshot_id)
+      return false;
+    const auto commit =
+        table::CommitLog(paimon::Store(context.fs, now.location)).Find(read.snapshot_id);
+    return commit && commit->identity == read.commit;
+  };
+  // The last run from each path decides.
+  std::map<std::string, bool> verdicts = {{"", false}, {location, true}};
+  for (table::PastIntake& run : std::views::reverse(context.history.runs)) {
+    table::TakenTable& read = run.intake.table;
+    const auto [verdict, is_new] = verdicts.try_emplace(read.location);
+    if (is_new) verdict->second = is_same(read);
+    if (verdict->second) read.location = location;
+  }
+}
+
+std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
+                                            std::unique_ptr<TableSource> table) {
+  table = PreferViewedTable(context.fs, std::move(table));
+  const table::TakenTable& now = table->version();
+  RecogniseTable(context, *table);
+  const Progress progress = FindProgress(context, *table);
+  const table::TakenTable* const earlier = progress.version;
+  const bool overwrites = context.strategy == Strategy::kOverwrite;
+  const bool is_chosen = KeepPassedDeletes(context, *table, progress);
+  context.rereads_table = is_chosen;
+  if (!is_chosen && earlier != nullptr && earlier->snapshot_id == now.snapshot_id &&
+      earlier->commit == now.commit && (progress.is_whole || !overwrites)) {
+    return nullptr;
+  }
+  if (overwrites && earlier != nullptr) VacateEarlierPartitions(context, *table);
+  context.intake.table = now;
+  if (earlier == nullptr || earlier->snapshot_id == 0 || overwrites) {
+    context.intake.whole_table = true;
+    table->SortByArrival();
+  } else if (table->key().empty()) {
+    KeepAppendedRows(context, *table, progress);
+  } else if (!is_chosen) {
+    KeepChangedKeys(context, *table, *earlier);
+  }
+  if (context.findings.has_errors()) return nullptr;
+  table->KeepFiles([&](const source::Input& input) { return context.Admits(LocationOf(input)); });
+  // A source that has been emptied is news for an overwrite.
+  return table->has_files() || (overwrites && earlier != nullptr) ? std::move(table) : nullptr;
+}
+
+std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
+                                             std::unique_ptr<TableSource> table, DueRows& due) {
+  table = PreferViewedTable(context.fs, std::move(table));
+  context.intake.table = table->version();
+  std::map<std::string, std::string> read_at;
+  for (const auto& [location, each] : due) read_at[location] = each.table->location;
+  RecogniseTable(context, *table);
+  std::map<std::string, int64_t> paths;
+  for (const auto& [location, each] : due) {
+    if (read_at[location] != each.table->location) {
+      context.findings.Add(
+          {.code = codes::kSourceChanged,
+           .message = fmt::format("rows of {} were quarantined under its other path {}",
+                                  table->version().location, read_at[location]),
+           .hint =
+               "make that path lead to the table, if only by a link, and replay without --source"});
+      return nullptr;
+    }
+    // The rules that judge a delete have kept its key out of the target, too.
+    if (each.table->location == table->version().location && !location.ends_with(kDeletesSuffix)) {
+      paths.emplace(location, each.table->snapshot_id);
+    }
+  }
+  for (const std::string& location : table->KeepNamed(paths)) {
+    context.findings.Add(
+        {.code = codes::kSourceChanged,
+         .message = fmt::format("{} has left its table since its rows were quarantined", location),
+         .hint = "load the table afresh with --load-mode full"});
+  }
+  table->KeepFiles([&](const source::Input& input) { return due.contains(LocationOf(input)); });
+  for (size_t i = 0; i < table->files().size(); ++i) {
+    const TableFile& file = table->files()[i];
+    const std::string location = LocationOf(table->inputs()[i]);
+    paths.erase(location);
+    // Their old numbers say nothing of where these rows are now.
+    if (file.read_from.empty()) continue;
+    due.at(location).rows.addRange(1, file.rows + 1);
+    context.rereads_table = true;
+  }
+  int64_t gone = 0;
+  for (const auto& [location, seen_at] : paths) {
+    gone += static_cast<int64_t>(due.at(location).rows.cardinality());
+  }
+  if (!context.findings.has_errors()) NoteGone(context, gone, *table);
+  return table->has_files() ? std::move(table) : nullptr;
+}
+
+}  // namespace lakepact::app
