@@ -83,5 +83,6 @@ lakepact_layer(run/plan run/cluster lake/paimon/upkeep)
 lakepact_layer(run/slice run/plan)
 lakepact_layer(run run/slice)
 
-lakepact_layer(front/tables front/contracts run check/infer)
+lakepact_layer(front/reports run/pass)
+lakepact_layer(front/tables front/contracts front/reports run check/infer)
 lakepact_program(lakepact-engine front/cli/engine front/tables front/cli indicators::indicators)

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "lake/paimon/table/runs.h"
-#include "run/pass/report_json.h"
+#include "run/pass/outcome_json.h"
 
 namespace lakepact::app {
 

@@ -13,10 +13,10 @@
 #include "lake/views/publish.h"
 #include "run/pass/decimal_mark.h"
 #include "run/pass/load_checks.h"
+#include "run/pass/outcome_json.h"
 #include "run/pass/output_rows.h"
 #include "run/pass/overwrite.h"
 #include "run/pass/partition_gate.h"
-#include "run/pass/report_json.h"
 #include "run/pass/row_sink.h"
 #include "run/pass/target_masks.h"
 #include "run/pass/write_secrets.h"
@@ -113,7 +113,7 @@ class Loader {
     if (table::Table* const quarantine = quarantine_->table()) {
       // If this fails, the next run that commits does it.
       if (report_.committed) io::BestEffort([&] { quarantine->StoreEvolvedSchema(); });
-      report_.quarantine_iceberg_metadata = Publish(*quarantine);
+      report_.quarantine_view_metadata = Publish(*quarantine);
     }
     report_.files = target_->ListFiles();
     table::Table* const table = target_->table();
@@ -121,8 +121,8 @@ class Loader {
     if (report_.committed) {
       for (const Diagnostic& notice : table->evolution()) findings_.Add(notice);
     }
-    report_.iceberg_metadata = Publish(*table);
-    report_.published = report_.iceberg_metadata && !report_.publishing_failed;
+    report_.view_metadata = Publish(*table);
+    report_.published = report_.view_metadata && !report_.publishing_failed;
   }
 
  private:

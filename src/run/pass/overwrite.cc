@@ -11,7 +11,6 @@
 #include "lake/paimon/table/partition_spec.h"
 #include "run/pass/load.h"
 #include "run/pass/overwrite_record.h"
-#include "run/pass/report_words.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
 
@@ -39,7 +38,8 @@ std::string FirstFew(std::vector<std::string> items) {
 }
 
 std::string FromTo(std::string_view what, int64_t before, int64_t after) {
-  return fmt::format("{} from {} rows to {}", what, Grouped(before), Grouped(after));
+  return fmt::format("{} from {} rows to {}", what, fmt::group_digits(before),
+                     fmt::group_digits(after));
 }
 
 }  // namespace

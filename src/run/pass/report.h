@@ -111,7 +111,7 @@ struct Report {
   /// This call made the commit.
   bool committed = false;
   bool already_committed = false;
-  /// The Iceberg view shows the commit.
+  /// The table's view shows the commit.
   bool published = false;
   /// The rows are committed, but a view that should show them does not yet.
   bool publishing_failed = false;
@@ -120,8 +120,9 @@ struct Report {
   /// What an overwrite replaced, or would have replaced if it was blocked.
   std::vector<ReplacedPartition> partitions;
   std::optional<int64_t> snapshot_id;
-  std::optional<std::string> iceberg_metadata;
-  std::optional<std::string> quarantine_iceberg_metadata;
+  /// The current metadata files of the table's view and of its quarantine's.
+  std::optional<std::string> view_metadata;
+  std::optional<std::string> quarantine_view_metadata;
   /// Where the table is, or would be. Empty if the target is no table.
   std::string table_root;
   /// Where the bad rows went, unless that is the table's own quarantine.

@@ -106,10 +106,10 @@ paimon::Store QuarantineStore(const IntakeContext& context) {
 
 void CatchUpViews(const IntakeContext& context, pipeline::Report& report) {
   if (!context.plan.target.is_table()) return;
-  report.quarantine_iceberg_metadata = CatchUp(QuarantineStore(context), report, context.findings);
-  report.iceberg_metadata =
+  report.quarantine_view_metadata = CatchUp(QuarantineStore(context), report, context.findings);
+  report.view_metadata =
       CatchUp(StoreAt(context.fs, context.plan.target.table), report, context.findings);
-  report.published = report.iceberg_metadata && !report.publishing_failed;
+  report.published = report.view_metadata && !report.publishing_failed;
 }
 
 void ReportIdle(const IntakeContext& context, pipeline::Report& report) {

@@ -8,7 +8,7 @@
 
 #include "formats/input/fingerprint.h"
 #include "lake/paimon/table/runs.h"
-#include "run/pass/report_json.h"
+#include "run/pass/outcome_json.h"
 #include "run/plan/text_source.h"
 
 namespace lakepact::app {

@@ -8,7 +8,7 @@
 
 #include "lake/paimon/table/runs.h"
 #include "run/pass/load_checks.h"
-#include "run/pass/report_json.h"
+#include "run/pass/outcome_json.h"
 #include "run/plan/strategy.h"
 
 namespace lakepact::app {

@@ -6,11 +6,11 @@
 #include <span>
 
 #include "front/cli/output.h"
+#include "front/reports/report_html.h"
+#include "front/reports/report_json.h"
+#include "front/reports/report_junit.h"
+#include "front/reports/report_text.h"
 #include "front/tables/trend.h"
-#include "run/pass/report_html.h"
-#include "run/pass/report_json.h"
-#include "run/pass/report_junit.h"
-#include "run/pass/report_text.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
 

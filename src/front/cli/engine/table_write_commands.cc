@@ -9,9 +9,9 @@
 #include "front/cli/engine/terminal.h"
 #include "front/cli/engine/text_arguments.h"
 #include "front/cli/output.h"
+#include "front/reports/report_json.h"
+#include "front/reports/report_text.h"
 #include "front/tables/table_write.h"
-#include "run/pass/report_json.h"
-#include "run/pass/report_text.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
 

@@ -1,9 +1,9 @@
-#include "run/pass/report_text.h"
+#include "front/reports/report_text.h"
 
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "run/pass/report_words.h"
+#include "front/reports/report_words.h"
 #include "support/base/text.h"
 
 namespace lakepact::pipeline {
@@ -83,7 +83,7 @@ std::string RenderText(const Report& report, bool name_asset) {
   text += RenderText(report.partitions);
   line("Result", Result(report));
   if (stored) line("Run", report.run_id);
-  if (report.iceberg_metadata) line("Iceberg", *report.iceberg_metadata);
+  if (report.view_metadata) line("Iceberg", *report.view_metadata);
   if (stored && outcome.rows_quarantined > 0) {
     line("Quarantine",
          report.quarantine.empty() ? report.table + "_quarantine" : report.quarantine);

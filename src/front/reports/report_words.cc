@@ -1,4 +1,4 @@
-#include "run/pass/report_words.h"
+#include "front/reports/report_words.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,8 +1,8 @@
-#include "run/pass/report_junit.h"
+#include "front/reports/report_junit.h"
 
 #include <fmt/format.h>
 
-#include "run/pass/report_words.h"
+#include "front/reports/report_words.h"
 #include "support/base/text.h"
 
 namespace lakepact::pipeline {

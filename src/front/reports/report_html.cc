@@ -1,12 +1,12 @@
-#include "run/pass/report_html.h"
+#include "front/reports/report_html.h"
 
 #include <fmt/format.h>
 #include <algorithm>
 #include <functional>
 #include <ranges>
 
-#include "run/pass/report_style.h"
-#include "run/pass/report_words.h"
+#include "front/reports/report_style.h"
+#include "front/reports/report_words.h"
 #include "support/base/calendar.h"
 #include "support/base/number.h"
 #include "support/base/text.h"

@@ -13,12 +13,6 @@ namespace lakepact::pipeline {
 std::string RenderJson(std::span<const Report> reports, const Diagnostics& findings,
                        const Document& contract);
 
-/// The form in which a run's record keeps its outcome: counts and verdicts, and no data value.
-std::string Serialize(const Outcome& outcome);
-
-/// Throws Error with kCorrupt.
-Outcome ParseOutcome(const std::string& text);
-
 Json ToJson(const std::vector<ReplacedPartition>& partitions);
 
 }  // namespace lakepact::pipeline
