@@ -80,7 +80,12 @@ class RunResult:
     def publishing_failed(self) -> bool: ...
 
 def execute(
-    contract: Document, request: RunRequest, rows: object | None, commit: bool, /
+    contract: Document,
+    request: RunRequest,
+    rows: object | None,
+    is_in_memory: bool,
+    commit: bool,
+    /,
 ) -> RunResult: ...
 def parse_byte_size(text: str, /) -> int | None: ...
 def refuse_credentials(text: str, /) -> None: ...

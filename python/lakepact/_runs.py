@@ -25,6 +25,13 @@ class ArrowStream(Protocol):
 
 type Source = ArrowStream | StrPath | Sequence[StrPath]
 
+_IN_MEMORY = {
+    ("pyarrow", "Table"),
+    ("pyarrow", "RecordBatch"),
+    ("pandas", "DataFrame"),
+    ("polars", "DataFrame"),
+}
+
 
 class TextOptions(TypedDict, total=False):
     encoding: str | None
@@ -159,8 +166,16 @@ def _execute(
     rows = source if hasattr(source, "__arrow_c_stream__") else None
     request = new_request(source if rows is None else None, options)
     with _interrupt_goes_first():
-        result = _native.execute(document_of(contract), request, rows, commit)
+        result = _native.execute(document_of(contract), request, rows, _is_in_memory(rows), commit)
     return Report._from_native(result)
+
+
+def _is_in_memory(rows: object) -> bool:
+    """Whether `rows` is a table or a frame that holds all its rows, so none need be spooled."""
+    return any(
+        (kind.__module__.partition(".")[0], kind.__name__) in _IN_MEMORY
+        for kind in type(rows).__mro__
+    )
 
 
 @contextmanager

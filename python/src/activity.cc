@@ -45,7 +45,7 @@ Activity::Activity() {
   registry.running.insert(this);
 }
 
-Activity::~Activity() {
+void Activity::End() {
   Registry& registry = *Current();
   const std::lock_guard lock(registry.mutex);
   registry.running.erase(this);

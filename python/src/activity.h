@@ -14,7 +14,10 @@ class Activity {
   Activity();
   Activity(const Activity&) = delete;
   Activity& operator=(const Activity&) = delete;
-  ~Activity();
+  ~Activity() { End(); }
+
+  /// The interpreter's exit no longer waits for it. Needs no GIL.
+  void End();
 
   Cancelled& cancelled() { return cancelled_; }
 

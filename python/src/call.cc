@@ -1,22 +1,23 @@
 #include "call.h"
 
-#include <chrono>
 #include <future>
 
 namespace lakepact::python {
 
-void RunInterruptibly(const std::function<void(const Cancelled&)>& work) {
+void RunInterruptibly(const std::function<void(const Cancelled&)>& work, CallingThread* caller) {
   Activity activity;
   Cancelled& cancelled = activity.cancelled();
-  if (!OnMainThread()) {
+  if (!OnMainThread() && caller == nullptr) {
     const nb::gil_scoped_release unlocked;
     work(cancelled);
     return;
   }
-  std::future<void> done = std::async(std::launch::async, [&] { work(cancelled); });
+  CallingThread without_errands;
+  CallingThread& self = caller != nullptr ? *caller : without_errands;
+  std::future<void> done = self.Start(activity, [&] { work(cancelled); });
   const auto is_done = [&] {
     const nb::gil_scoped_release unlocked;
-    return done.wait_for(std::chrono::milliseconds(20)) == std::future_status::ready;
+    return self.Serve();
   };
   while (!is_done()) {
     if (PyErr_CheckSignals() == 0) continue;

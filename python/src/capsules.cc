@@ -12,17 +12,19 @@ namespace {
 constexpr const char* kStreamName = "arrow_array_stream";
 constexpr const char* kWhat = "the Arrow stream";
 
+// Releases the stream, unless a consumer has taken it, and frees the structure.
+struct StreamDeleter {
+  void operator()(ArrowArrayStream* stream) const {
+    if (stream->release != nullptr) stream->release(stream);
+    delete stream;
+  }
+};
+using Stream = std::unique_ptr<ArrowArrayStream, StreamDeleter>;
+
 Stream Export(std::shared_ptr<arrow::RecordBatchReader> rows) {
   Stream stream(new ArrowArrayStream{});
   columnar::Check(arrow::ExportRecordBatchReader(std::move(rows), stream.get()));
   return stream;
-}
-
-}  // namespace
-
-void StreamDeleter::operator()(ArrowArrayStream* stream) const {
-  if (stream->release != nullptr) stream->release(stream);
-  delete stream;
 }
 
 Stream TakeStream(nb::handle rows) {
@@ -36,24 +38,12 @@ Stream TakeStream(nb::handle rows) {
   return Stream(new ArrowArrayStream(std::exchange(*theirs, {})));
 }
 
-Stream Drain(Stream stream) {
-  const auto reader = [&] {
-    const nb::gil_scoped_release unlocked;
-    return columnar::Unwrap(arrow::ImportRecordBatchReader(stream.get()), codes::kIo, kWhat);
-  }();
-  arrow::RecordBatchVector batches;
-  while (true) {
-    auto next = [&] {
-      const nb::gil_scoped_release unlocked;
-      return reader->Next();
-    }();
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    auto batch = columnar::Unwrap(std::move(next), codes::kIo, kWhat);
-    if (!batch) break;
-    batches.push_back(std::move(batch));
-  }
-  return Export(
-      columnar::Unwrap(arrow::RecordBatchReader::Make(std::move(batches), reader->schema())));
+}  // namespace
+
+std::shared_ptr<arrow::RecordBatchReader> ImportStream(nb::handle rows) {
+  const Stream stream = TakeStream(rows);
+  const nb::gil_scoped_release unlocked;
+  return columnar::Unwrap(arrow::ImportRecordBatchReader(stream.get()), codes::kIo, kWhat);
 }
 
 nb::capsule ToCapsule(std::shared_ptr<arrow::RecordBatchReader> rows) {

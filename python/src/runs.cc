@@ -12,6 +12,7 @@
 #include "front/reports/report_text.h"
 #include "run/all_assets.h"
 #include "run/plan/run.h"
+#include "sources/stream/arrow_stream.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
 #include "support/io/credentials.h"
@@ -23,17 +24,23 @@ using app::CheckRequest;
 using app::RunRequest;
 
 // `rows` is None, or has `__arrow_c_stream__`.
-RunResult Execute(const Document& contract, RunRequest request, nb::handle rows, bool commit) {
-  const Stream stream = rows.is_none() ? nullptr : Drain(TakeStream(rows));
-  request.check.stream = stream.get();
+RunResult Execute(const Document& contract, RunRequest request, nb::handle rows, bool is_in_memory,
+                  bool commit) {
+  CallingThread caller;
+  source::ArrowStream stream{.is_in_memory = is_in_memory};
+  if (!rows.is_none()) {
+    stream.batches = ReadOn(caller, ImportStream(rows));
+    request.check.stream = &stream;
+  }
   RunResult result{.contract = contract};
-  Call(contract, result.findings, [&](const Cancelled& cancelled) {
+  const auto work = [&](const Cancelled& cancelled) {
     request.check.cancelled = &cancelled;
     FileSystem& fs = cloud::Storage();
     result.reports = commit
                          ? std::vector{app::Run(fs, contract, request, result.findings)}
                          : app::CheckAssets(fs, contract, request.check, result.findings).reports;
-  });
+  };
+  Call(contract, result.findings, work, stream.batches ? &caller : nullptr);
   return result;
 }
 
@@ -103,7 +110,7 @@ void BindRuns(nb::module_& module) {
       .def("texts", RenderTexts)
       .def("publishing_failed",
            [](const RunResult& result) { return result.reports.at(0).publishing_failed; });
-  module.def("execute", Execute, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("execute", Execute, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("parse_byte_size", [](const std::string& text) { return ParseByteSize(text); });
   module.def("refuse_credentials", [](const std::string& text) { io::RefuseCredentialsIn(text); });
 }

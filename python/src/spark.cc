@@ -7,6 +7,7 @@
 #include "capsules.h"
 #include "run/cluster_run.h"
 #include "runs.h"
+#include "sources/stream/arrow_stream.h"
 #include "support/base/core_limit.h"
 #include "support/cloud/storage.h"
 
@@ -56,8 +57,11 @@ class PythonCluster final : public distributed::Cluster {
 RunResult ExecuteOnCluster(const Document& contract, app::RunRequest request, nb::handle columns,
                            bool commit, nb::handle run_stage, int parallelism, int64_t split_size,
                            std::optional<int> frame_partitions) {
-  const Stream stream = columns.is_none() ? nullptr : Drain(TakeStream(columns));
-  request.check.stream = stream.get();
+  source::ArrowStream stream;
+  if (!columns.is_none()) {
+    stream.batches = ImportStream(columns);
+    request.check.stream = &stream;
+  }
   RunResult result{.contract = contract};
   Call(contract, result.findings, [&](const Cancelled& cancelled) {
     request.check.cancelled = &cancelled;

@@ -3,10 +3,9 @@
 #include <utility>
 
 #include "contract/variables.h"
+#include "lake/paimon/table/warehouse.h"
 #include "run/cluster/table_order.h"
 #include "run/plan/bound_job.h"
-#include "run/plan/table_ref.h"
-#include "run/plan/table_source.h"
 #include "support/base/wire.h"
 #include "support/io/path.h"
 

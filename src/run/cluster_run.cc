@@ -9,7 +9,6 @@
 #include "run/cluster_request.h"
 #include "run/outputs.h"
 #include "run/plan/refusal.h"
-#include "run/plan/table_source.h"
 #include "run/slice/intake.h"
 #include "sources/files/standard_input.h"
 
@@ -54,17 +53,9 @@ void RefuseLocalWriting(const Plan& plan, Diagnostics& findings) {
 
 Spread Divide(Cluster& cluster, std::unique_ptr<source::Source>& source, bool digests) {
   if (cluster.settings().frame_partitions) return SpreadFrame(cluster, source);
-  if (auto* const files = dynamic_cast<source::FileSource*>(source.get())) {
-    return SpreadFiles(cluster, *files, digests);
-  }
-  if (const auto* const table = dynamic_cast<const TableSource*>(source.get())) {
-    return SpreadTable(cluster, table->inputs(), table->has_files() ? table->inputs().size() : 0,
-                       std::bind_front(&TableSource::DescribeFiles, table));
-  }
-  throw Error(
-      codes::kUnsupported,
-      "on a cluster, inline data or the new rows of a file that has grown are not supported",
-      "run it without the cluster");
+  if (source->abilities().splits) return SpreadSource(cluster, *source, digests);
+  throw Error(codes::kUnsupported, "on a cluster, inline data is not supported",
+              "run it without the cluster");
 }
 
 }  // namespace
@@ -132,7 +123,6 @@ std::string RunClusterTask(FileSystem& fs, std::string_view step, std::string_vi
   return distributed::RunTask({.fs = fs,
                                .inbox = inbox,
                                .outbox = outbox,
-                               .open_table = std::bind_front(OpenDescribedFiles, std::ref(fs)),
                                .with_job = std::bind_front(BindShipped, std::ref(fs))},
                               step, common, task);
 }

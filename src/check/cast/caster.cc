@@ -11,7 +11,7 @@
 #include "check/cast/spelling.h"
 #include "contract/storage_type.h"
 #include "schemas/arrow/types.h"
-#include "sources/files/misspelling.h"
+#include "sources/misspelling.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/columnar/status.h"

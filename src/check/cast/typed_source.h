@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "check/cast/caster.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 #include "support/base/row_position.h"
 
 namespace lakepact::cast {

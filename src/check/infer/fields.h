@@ -5,7 +5,7 @@
 
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::codes {
 /// Something in the data that the inferred contract leaves out, or that its author should review.

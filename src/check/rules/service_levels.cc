@@ -7,7 +7,7 @@
 #include "check/rules/wording.h"
 #include "contract/odcs/odcs.h"
 #include "contract/resolver.h"
-#include "sources/files/misspelling.h"
+#include "sources/misspelling.h"
 #include "support/base/text.h"
 
 namespace lakepact::rules {

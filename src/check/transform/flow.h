@@ -14,7 +14,7 @@
 #include "check/transform/links.h"
 #include "check/transform/stored_rows.h"
 #include "contract/model.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 #include "support/sql/database.h"
 #include "support/sql/reach.h"
 #include "support/sql/restricted.h"

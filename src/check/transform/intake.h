@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "contract/model.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 #include "support/base/wire.h"
 #include "support/columnar/arrays.h"
 #include "support/sql/database.h"

@@ -7,7 +7,7 @@
 
 #include "check/transform/intake.h"
 #include "contract/model.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 #include "support/sql/database.h"
 
 namespace lakepact::transform {

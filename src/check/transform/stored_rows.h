@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "check/transform/dialect.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 #include "support/columnar/arrays.h"
 #include "support/sql/database.h"
 

@@ -12,7 +12,6 @@
 #include "formats/input/columns.h"
 #include "run/plan/input_choice.h"
 #include "run/plan/inputs.h"
-#include "run/plan/table_source.h"
 #include "support/base/text.h"
 #include "support/base/yaml.h"
 #include "support/columnar/select.h"
@@ -133,8 +132,8 @@ contract::Contract InferContract(FileSystem& fs, const std::vector<std::string>&
   const contract::TextFormat format = FormatOf(flags);
   const auto source =
       OpenLocations(fs, {.locations = sources, .text = flags}, /*warehouse=*/"", findings);
-  const auto* const table = dynamic_cast<const TableSource*>(source.get());
-  const std::string name = TableName(table != nullptr ? table->version().location : sources.at(0));
+  const auto table = source->table_version();
+  const std::string name = TableName(table ? table->location : sources.at(0));
   return {.id = name,
           .name = name,
           .version = "0.1.0",

@@ -9,7 +9,7 @@
 #include "contract/model.h"
 #include "front/tables/table_write.h"
 #include "lake/paimon/table/table.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::app {
 

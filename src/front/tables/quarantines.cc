@@ -6,10 +6,10 @@
 
 #include "front/tables/table_upkeep.h"
 #include "lake/paimon/table/runs.h"
+#include "lake/paimon/table/warehouse.h"
 #include "run/plan/destinations.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
-#include "run/plan/table_ref.h"
 #include "sinks/target/data_file.h"
 #include "support/base/text.h"
 

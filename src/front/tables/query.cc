@@ -9,9 +9,9 @@
 
 #include "front/tables/masking.h"
 #include "lake/paimon/data/arrow_types.h"
+#include "lake/paimon/table/warehouse.h"
 #include "lake/scan/iceberg_scan.h"
 #include "lake/scan/table_scan.h"
-#include "run/plan/table_ref.h"
 #include "support/base/text.h"
 #include "support/columnar/status.h"
 #include "support/sql/user_query.h"

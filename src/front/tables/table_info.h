@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "run/plan/table_ref.h"
+#include "lake/paimon/table/warehouse.h"
 #include "support/base/json.h"
 
 namespace lakepact::app {

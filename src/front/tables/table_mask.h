@@ -8,8 +8,8 @@
 
 #include "front/tables/commit_report.h"
 #include "front/tables/mask_quarantines.h"
+#include "lake/paimon/table/warehouse.h"
 #include "lake/paimon/upkeep/masked_history.h"
-#include "run/plan/table_ref.h"
 #include "support/base/document.h"
 
 namespace lakepact::app {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "front/tables/commit_report.h"
-#include "run/plan/table_ref.h"
+#include "lake/paimon/table/warehouse.h"
 #include "schemas/paimon/options.h"
 
 namespace lakepact::app {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "front/tables/commit_report.h"
+#include "lake/paimon/table/warehouse.h"
 #include "lake/paimon/upkeep/purge.h"
-#include "run/plan/table_ref.h"
 #include "support/sql/condition_parts.h"
 
 namespace lakepact::app {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "front/tables/commit_report.h"
-#include "run/plan/table_ref.h"
+#include "lake/paimon/table/warehouse.h"
 
 namespace lakepact::app {
 

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "front/tables/commit_report.h"
+#include "lake/paimon/table/warehouse.h"
 #include "lake/paimon/tags.h"
 #include "lake/paimon/upkeep/expire.h"
 #include "lake/paimon/version.h"
-#include "run/plan/table_ref.h"
 
 namespace lakepact::app {
 

@@ -32,7 +32,6 @@
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
 #include "schemas/paimon/column_list.h"
-#include "sources/files/declared_types.h"
 #include "support/base/text.h"
 #include "support/secrets/secrets.h"
 
@@ -169,7 +168,7 @@ class TableWriter {
         source_(std::move(intake.source)),
         declared_(attempt.doubts_declared_types || (stored_ && !attempt.adds_columns)
                       ? nullptr
-                      : source::DeclaredTypes(fs, *source_)),
+                      : source_->DeclaredTypes()),
         table_(table::Table::Bind(fs, Locate(request.table),
                                   WithMasks(fs, Definition(attempt.adds_columns)), findings)) {}
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "front/tables/commit_report.h"
+#include "lake/paimon/table/warehouse.h"
 #include "run/pass/report.h"
-#include "run/plan/table_ref.h"
 #include "run/plan/text_flags.h"
 #include "support/base/document.h"
 

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <charconv>
-#include <mutex>
-#include <set>
 #include <span>
 #include <utility>
 
@@ -40,13 +38,6 @@ Error FailureIn(std::string_view report, std::string summary) {
   const auto [code, message, hint] =
       Decode<std::tuple<std::string, std::string, std::string>>(bytes);
   return {CodeNamed(code), message, hint};
-}
-
-Code CodeNamed(std::string_view name) {
-  static std::mutex mutex;
-  static std::set<std::string> names;
-  const std::scoped_lock lock(mutex);
-  return {*names.emplace(name).first};
 }
 
 }  // namespace lakepact::distributed

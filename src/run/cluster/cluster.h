@@ -72,7 +72,4 @@ std::string MarkFailure(const Diagnostic& failure);
 /// The failure that `report` holds the mark of, or else kClusterFailed with `summary`.
 Error FailureIn(std::string_view report, std::string summary);
 
-/// The code with this name, which has come from another process. Thread-safe.
-Code CodeNamed(std::string_view name);
-
 }  // namespace lakepact::distributed

@@ -15,7 +15,7 @@ std::string RunTask(const Executor& executor, std::string_view step, std::string
   const auto serve = [&](const auto&... steps) {
     return (... || (result = steps.Serve(executor, step, common, task)));
   };
-  if (!serve(kSurveyFiles, kSurveyFrame, kPrepareRule, kScan, kCountKeys, kNameKeys, kJudgeQuery,
+  if (!serve(kSurveyInputs, kSurveyFrame, kPrepareRule, kScan, kCountKeys, kNameKeys, kJudgeQuery,
              kWriteBuckets, kFindMasks, kCompact)) {
     throw Error(codes::kInternal, fmt::format("there is no step \"{}\"", step));
   }

@@ -8,7 +8,7 @@
 
 #include "lakepact/file_system.h"
 #include "run/cluster/mailbox.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::pipeline {
 class Job;
@@ -25,8 +25,6 @@ struct Executor {
   FileSystem& fs;
   const Mailbox& inbox;
   Mailbox& outbox;
-  /// Opens the files of a table that the driver has described, as inputs in that order.
-  std::function<std::unique_ptr<source::Source>(std::string_view files)> open_table;
   /// Binds the driver's request to some rows, and calls `use`.
   std::function<void(std::string_view request, std::unique_ptr<source::Source> rows,
                      const UseJob& use)>

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "formats/input/columns.h"
-#include "sources/files/input_scan.h"
+#include "sources/input_scan.h"
 #include "support/base/scramble.h"
 #include "support/columnar/ipc.h"
 #include "support/columnar/select.h"
@@ -86,12 +86,12 @@ class FrameCursor final : public source::Cursor {
 class FrameSource final : public source::Source {
  public:
   FrameSource(const Mailbox& inbox, const Share& share)
-      : inbox_(inbox), inputs_{share.inputs.at(0)} {
-    std::vector<FrameDigest> found(share.parts.size());
+      : inbox_(inbox), inputs_{share.split.inputs.at(0)} {
+    std::vector<FrameDigest> found(share.split.parts.size());
     for (size_t i = 0; i < inbox.size(); ++i) {
       Piece piece = inbox.Get(i);
-      const size_t part = piece.tag - share.parts.front().begin;
-      const int64_t first_row = share.parts.at(part).first_row + found[part].rows;
+      const size_t part = piece.tag - share.split.parts.front().begin;
+      const int64_t first_row = share.split.parts.at(part).first_row + found[part].rows;
       if (AddToDigest(std::move(piece), found[part]) > 0) slices_.push_back({i, first_row});
     }
     std::ranges::sort(slices_, {}, &Slice::first_row);

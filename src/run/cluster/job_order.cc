@@ -6,6 +6,7 @@
 
 #include "check/masking/cipher.h"
 #include "check/masking/mask_values.h"
+#include "run/cluster/spread.h"
 #include "support/base/ids.h"
 #include "support/columnar/select.h"
 
@@ -74,8 +75,8 @@ void WithJob(const Executor& executor, const JobOrder& order, const Share& share
   if (!order.hashed_probe.empty() && Hashed(order.probe) != order.hashed_probe)
     RefuseSecret("LAKEPACT_PII_SALT");
   if (!order.encrypted_probe.empty() && !HasDriversKey(order)) RefuseSecret("LAKEPACT_PII_KEY");
-  auto rows = std::make_unique<ShareSource>(executor, share);
-  const ShareSource& source = *rows;
+  auto rows = OpenShare(executor, share);
+  const source::SplitRows& source = *rows;
   executor.with_job(order.request, std::move(rows),
                     [&](const pipeline::Job& job, const auto& added) {
                       CheckRules(job, order);

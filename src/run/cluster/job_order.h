@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "run/cluster/executor.h"
-#include "run/cluster/share_source.h"
+#include "run/cluster/share.h"
 #include "run/pass/added_columns.h"
 #include "run/pass/job.h"
+#include "sources/split_rows.h"
 
 namespace lakepact::distributed {
 
@@ -36,7 +37,7 @@ void AddProbes(const pipeline::Job& job, JobOrder& order);
 struct OrderedJob {
   const pipeline::Job& job;
   const std::vector<pipeline::AddedColumn>& added;
-  const ShareSource& source;
+  const source::SplitRows& source;
 };
 
 /// Throws Error with kInvalidArgument or kMaskKey if the job is not the driver's.

@@ -103,7 +103,7 @@ std::vector<ScanResult> RemotePass::Scan() {
 pipeline::Outcome RemotePass::Settle(std::vector<ScanResult>& results, Diagnostics& findings) {
   pipeline::Tallies tallies;
   std::vector<pipeline::JobCounts> counts;
-  std::vector<ReaderNotes> notes;
+  std::vector<source::ReaderNotes> notes;
   std::vector<std::string> rejected_rows;
   for (ScanResult& result : results) {
     tallies.Merge(result.counts.pass.tallies);

@@ -58,7 +58,7 @@ LAKEPACT_WIRE(pipeline::PartitionCount, name, digest, accepted, rejected, inputs
 /// Holds no value of a masked column.
 struct ScanResult {
   pipeline::JobCounts counts;
-  ReaderNotes notes;
+  source::ReaderNotes notes;
   /// `Plan::rejected`, serialized.
   std::string rejected_rows;
 

@@ -8,21 +8,12 @@
 #include "lake/paimon/commit.h"
 #include "lake/paimon/table/binding.h"
 #include "lake/paimon/table/row_note.h"
+#include "lake/paimon/wired_files.h"
 #include "run/cluster/ledger.h"
 #include "support/base/wire.h"
 
 namespace lakepact::distributed {
 
-LAKEPACT_WIRE(paimon::SimpleStats, min_values, max_values, null_counts);
-LAKEPACT_WIRE(paimon::DataFileMeta, file_name, file_size, row_count, min_key, max_key, key_stats,
-              value_stats, min_sequence_number, max_sequence_number, schema_id, level, extra_files,
-              creation_time, delete_row_count, embedded_index, file_source, value_stats_cols,
-              external_path, first_row_id, write_cols);
-LAKEPACT_WIRE(paimon::ManifestEntry, kind, partition, bucket, total_buckets, file,
-              has_unknown_fields);
-LAKEPACT_WIRE(paimon::VectorRange, data_file, offset, length, cardinality);
-LAKEPACT_WIRE(paimon::IndexEntry, partition, bucket, type, file_name, file_size, row_count, ranges,
-              external_path, has_unknown_fields);
 LAKEPACT_WIRE(table::Arrival::Overtaker, name, first, span);
 LAKEPACT_WIRE(table::Arrival, name, first, span, snapshot_id, rank, modified_ms, overtakers,
               earlier_parts);

@@ -9,7 +9,7 @@
 #include "contract/model.h"
 #include "sinks/target/history.h"
 #include "sinks/target/rows.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::pipeline {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "contract/model.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::codes {
 /// A column of the contract is absent from a file.

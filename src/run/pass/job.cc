@@ -53,6 +53,14 @@ const contract::Field& FindOrAddColumn(std::vector<contract::Field>& fields,
   return found != fields.end() ? *found : fields.emplace_back(contract::Field{.name = name});
 }
 
+// Whether it takes a look of its own at the rows. One that counts keys does so to name the repeats.
+bool LooksAgain(const rules::Rule& rule) {
+  if (const auto* const test = std::get_if<rules::RowTest>(&rule.test))
+    return test->prepare != nullptr;
+  return std::holds_alternative<rules::KeyTest>(rule.test) ||
+         std::holds_alternative<rules::QueryTest>(rule.test);
+}
+
 }  // namespace
 
 Job::Job(const contract::Contract& contract, const contract::Asset& asset, source::Source& source,
@@ -170,6 +178,11 @@ const rules::Plan& Job::plan() const { return stages_ ? stages_->plan() : plan_.
 bool Job::NeedsAllRows() const { return stages_ && stages_->NeedsAllRows(); }
 
 Outcome Job::Execute(decltype(PassOptions::consume) consume, Diagnostics& findings) const {
+  const rules::KeptRows* const kept = options_.context.kept;
+  if (!stages_ && std::ranges::none_of(plan_->rules(), LooksAgain) &&
+      (kept == nullptr || !kept->rejects_more)) {
+    rows_.ExpectLastScan();
+  }
   return Settle({Count(std::move(consume))}, findings);
 }
 

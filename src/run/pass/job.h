@@ -16,7 +16,7 @@
 #include "contract/model.h"
 #include "run/pass/job_counts.h"
 #include "schemas/table/masks.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::transform {
 class Links;

@@ -9,7 +9,7 @@
 
 #include "formats/input/columns.h"
 #include "run/pass/columns.h"
-#include "sources/files/misspelling.h"
+#include "sources/misspelling.h"
 #include "support/base/origin.h"
 
 namespace lakepact::pipeline {

@@ -7,7 +7,7 @@
 
 #include "check/rules/skip_list.h"
 #include "contract/model.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::pipeline {
 

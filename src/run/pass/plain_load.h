@@ -14,7 +14,7 @@
 #include "lakepact/diagnostic.h"
 #include "run/pass/write_secrets.h"
 #include "schemas/paimon/types.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::pipeline {
 

@@ -14,7 +14,7 @@
 #include "run/pass/schema_policy.h"
 #include "run/pass/stages.h"
 #include "run/pass/step_inputs.h"
-#include "sources/files/misspelling.h"
+#include "sources/misspelling.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"

@@ -12,7 +12,7 @@
 #include "check/rules/row_set.h"
 #include "check/transform/flow.h"
 #include "contract/model.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 #include "support/sql/combining.h"
 
 namespace lakepact::pipeline {

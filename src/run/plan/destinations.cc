@@ -2,9 +2,9 @@
 
 #include "contract/table_name.h"
 #include "lake/paimon/paths.h"
+#include "lake/paimon/table/warehouse.h"
 #include "run/plan/refusal.h"
 #include "run/plan/strategy.h"
-#include "run/plan/table_ref.h"
 #include "sinks/target/data_file.h"
 #include "sinks/target/file_store.h"
 #include "support/io/path.h"

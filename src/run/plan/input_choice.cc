@@ -8,9 +8,10 @@
 #include "formats/reading/detection.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/refusal.h"
-#include "run/plan/table_source.h"
 #include "run/plan/text_source.h"
 #include "run/plan/variables.h"
+#include "schemas/table/table_ref.h"
+#include "sources/connectors/connectors.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -82,7 +83,7 @@ std::optional<InputChoice> ChooseDeclared(const Execution& execution,
       Refuse(findings, feature.origin, feature.name, kRemove);
     }
   }
-  if (!IsOneOf(source.type, "landing file table iceberg")) {
+  if (!source::SomeConnectorLists(&source::Connector::contract_types, source.type)) {
     Refuse(findings, source.origin, fmt::format("a source of type \"{}\"", source.type), kPipeIt);
   } else if (!source.query.empty()) {
     Refuse(findings, source.origin, "source.query", kPipeIt);
@@ -101,6 +102,7 @@ std::optional<InputChoice> ChooseLocations(const contract::Contract& contract,
                                            const contract::Asset& asset,
                                            std::string_view contract_file,
                                            const CheckRequest& check, Diagnostics& findings) {
+  if (check.stream != nullptr) return InputChoice{.stream = check.stream};
   const Server* server = check.server.empty() ? nullptr : &FindServer(contract, check.server);
   if (!check.sources.empty()) return InputChoice{.locations = check.sources};
   if (server != nullptr) return ChooseServer(*server, asset, contract_file, findings);
@@ -156,7 +158,8 @@ contract::Asset Described(contract::Asset asset, const InputChoice& choice, Diag
 std::optional<InputChoice> ChoosePlace(const Place& place, std::string_view contract_file,
                                        Diagnostics& findings) {
   const bool is_files = formats::FormatNamed(place.format).has_value();
-  if (place.table.empty() && !is_files && !IsOneOf(place.format, " paimon iceberg")) {
+  if (place.table.empty() && !is_files && !place.format.empty() &&
+      !source::SomeConnectorLists(&source::Connector::contract_formats, place.format)) {
     Refuse(findings, place.origin, fmt::format("the source format \"{}\"", place.format),
            kPassSource);
     return std::nullopt;

@@ -16,6 +16,8 @@ namespace lakepact::app {
 struct InputChoice {
   /// As `--source` takes them.
   std::vector<std::string> locations;
+  /// In place of any location.
+  const source::ArrowStream* stream = nullptr;
   /// If not empty, these replace the asset's own.
   std::string format;
   TextFlags text;

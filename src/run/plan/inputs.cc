@@ -4,24 +4,31 @@
 #include "formats/input/folder_columns.h"
 #include "run/plan/input_choice.h"
 #include "run/plan/refusal.h"
-#include "run/plan/table_source.h"
 #include "run/plan/text_options.h"
 #include "run/plan/text_source.h"
-#include "sources/files/arrow_stream.h"
-#include "sources/files/files.h"
+#include "sources/connectors/connectors.h"
 
 namespace lakepact::app {
 namespace {
+
+source::Request RequestFor(const InputChoice& choice, const std::string& warehouse, bool ordered) {
+  return {.locations = choice.locations,
+          .stream = choice.stream,
+          .warehouse = warehouse,
+          .in_arrival_order = ordered,
+          .memory_limit = choice.memory_limit};
+}
 
 std::unique_ptr<source::Source> OpenChosen(FileSystem& fs, const contract::Asset& asset,
                                            const std::optional<InputChoice>& choice,
                                            const std::string& warehouse, bool ordered,
                                            Diagnostics& findings) {
   if (!choice) return nullptr;
-  auto table = OpenChosenTable(fs, *choice, warehouse);
-  if (!table) return OpenChosenFiles(fs, asset, *choice, findings);
-  if (ordered) table->SortByArrival();
-  return table;
+  source::Request request = RequestFor(*choice, warehouse, ordered);
+  const source::Connector& connector = source::ChooseConnector(fs, request);
+  if (!connector.decodes) return connector.open(fs, request, findings);
+  return OpenAsDeclared(fs, Described(asset, *choice, findings), connector, std::move(request),
+                        findings);
 }
 
 bool IsMasked(const contract::Field& field, const CheckRequest& check) {
@@ -38,9 +45,6 @@ std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const contract::Contra
                                           std::string_view contract_file, const CheckRequest& check,
                                           const RunRequest* run, Diagnostics& findings) {
   RefuseSourceSettings(asset, check, findings);
-  if (check.stream != nullptr) {
-    return findings.has_errors() ? nullptr : source::OpenArrowStream(*check.stream);
-  }
   const auto choice = ChooseInput(contract, asset, contract_file, check, findings);
   return UnlessPathsTell(
       OpenChosen(fs, asset, choice, check.warehouse, /*ordered=*/run != nullptr, findings), asset,
@@ -56,32 +60,19 @@ std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place&
 
 std::unique_ptr<source::Source> OpenLocations(FileSystem& fs, const InputChoice& choice,
                                               const std::string& warehouse, Diagnostics& findings) {
-  if (auto table = OpenChosenTable(fs, choice, warehouse)) {
-    table->SortByArrival();
-    return table;
-  }
+  source::Request request = RequestFor(choice, warehouse, /*ordered=*/true);
+  const source::Connector& connector = source::ChooseConnector(fs, request);
+  if (!connector.decodes) return connector.open(fs, request, findings);
   Diagnostics refusals;
   const contract::Asset described = Described({}, choice, refusals);
-  source::TextOptions text = TextOptionsFor(described, refusals);
+  source::TextOptions& text = request.decoding.text;
+  text = TextOptionsFor(described, refusals);
   if (refusals.has_errors()) throw Error(refusals.all().front());
   text.notify = nullptr;
   text.memory_limit = choice.memory_limit;
-  auto files = source::OpenFiles(fs, choice.locations, findings, {.text = std::move(text)});
+  auto files = connector.open(fs, request, findings);
   RequireKnownNumbers(described, *files);
   return files;
-}
-
-std::unique_ptr<TableSource> OpenChosenTable(FileSystem& fs, const InputChoice& choice,
-                                             const std::string& warehouse) {
-  for (const std::string& location : choice.locations) {
-    auto table = OpenIfTable(fs, location, warehouse);
-    if (!table) continue;
-    if (choice.locations.size() == 1) return table;
-    throw Error(codes::kInvalidArgument,
-                fmt::format("{} is a table, and a table must be the only source", location),
-                "give it a run of its own");
-  }
-  return nullptr;
 }
 
 std::unique_ptr<source::Source> OpenChosenFiles(FileSystem& fs, const contract::Asset& asset,
@@ -99,7 +90,7 @@ std::unique_ptr<source::Source> UnlessPathsTell(std::unique_ptr<source::Source> 
     const std::string& name = field.stored_name();
     for (const source::Input& input : source->inputs()) {
       if (!source::FindColumn(source::FolderColumns::Of(input.location).names, name)) continue;
-      const bool is_table = dynamic_cast<const TableSource*>(source.get()) != nullptr;
+      const bool is_table = source->table_version().has_value();
       Refuse(findings, field.origin,
              fmt::format("masking \"{}\", whose values name the source's folders,", name),
              fmt::format("reports and the quarantine show paths: {}, or pass --mask {}=none",

@@ -7,12 +7,11 @@
 
 #include "contract/model.h"
 #include "run/plan/run.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::app {
 
 struct InputChoice;
-class TableSource;
 
 /// Opens all of what the flags name, or else what the contract does. `run` is null for `check`.
 /// Null if there is an error in `findings`.
@@ -31,10 +30,6 @@ std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place&
 /// order of arrival.
 std::unique_ptr<source::Source> OpenLocations(FileSystem& fs, const InputChoice& choice,
                                               const std::string& warehouse, Diagnostics& findings);
-
-/// Null if `choice` is of files. Throws Error with kInvalidArgument for a table among other data.
-std::unique_ptr<TableSource> OpenChosenTable(FileSystem& fs, const InputChoice& choice,
-                                             const std::string& warehouse);
 
 /// Null if there is an error in `findings`.
 std::unique_ptr<source::Source> OpenChosenFiles(FileSystem& fs, const contract::Asset& asset,

@@ -15,7 +15,7 @@
 #include "run/pass/schema_policy.h"
 #include "run/pass/target_masks.h"
 #include "run/plan/strategy.h"
-#include "run/plan/table_source.h"
+#include "sources/tables/table_masks.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -23,34 +23,6 @@ namespace {
 
 using contract::Field;
 using table::StoredMasks;
-
-constexpr std::string_view kQuarantineSuffix = "_quarantine";
-
-// Nullopt unless a Paimon table lies at `root`. A quarantine follows its table, also if it is too
-// old to say so itself.
-std::optional<StoredMasks> MasksAt(FileSystem& fs, const std::string& root) {
-  const std::optional<paimon::TableSchema> schema = paimon::Store(fs, root).LatestSchema();
-  if (!schema) return std::nullopt;
-  StoredMasks masks = table::HeldMasks(*schema);
-  if (!root.ends_with(kQuarantineSuffix) || !masks.empty()) return masks;
-  const auto own =
-      paimon::Store(fs, root.substr(0, root.size() - kQuarantineSuffix.size())).LatestSchema();
-  if (own) masks = table::MasksOf(*own);
-  for (auto& [path, mask] : masks) mask.binds = false;
-  return masks;
-}
-
-// The masks of the Paimon table that has this data file. Its Iceberg view has the same files.
-StoredMasks MasksBehindFile(FileSystem& fs, const std::string& file) {
-  const size_t bucket = file.rfind("/bucket-");
-  if (bucket == std::string::npos) return {};
-  const size_t top = file.contains("://") ? file.find("://") + 3 : 0;
-  for (std::string path = file.substr(0, bucket); path.find('/', top) != std::string::npos;
-       path.resize(path.rfind('/'))) {
-    if (std::optional<StoredMasks> masks = MasksAt(fs, path)) return *std::move(masks);
-  }
-  return {};
-}
 
 // Finds the table or the target of files, if any, that each file belongs to. A replay reads the
 // files of tables among others.
@@ -62,7 +34,7 @@ class FileOwners {
     const std::string parent(io::Parent(input.location));
     if (input.is_typed() && io::BaseName(parent).starts_with("bucket-")) {
       const auto [entry, is_new] = buckets_.try_emplace(parent);
-      if (is_new) entry->second = MasksBehindFile(fs_, input.location);
+      if (is_new) entry->second = source::MasksBehindFile(fs_, input.location);
       return entry->second;
     }
     const bool may_be_target =
@@ -140,13 +112,7 @@ MasksByPath RecordedMasks(const paimon::TableSchema& schema) {
 StoredMasks MasksOfSource(FileSystem& fs, const source::Source& source, bool may_differ) {
   const std::vector<source::Input>& inputs = source.inputs();
   if (inputs.empty()) return {};
-  if (const auto* const table = dynamic_cast<const TableSource*>(&source)) {
-    const std::string& root = table->version().location;
-    if (std::optional<StoredMasks> masks = MasksAt(fs, root)) return *std::move(masks);
-    const auto own = std::ranges::find(table->files(), false, &TableFile::borrowed);
-    return own == table->files().end() ? StoredMasks()
-                                       : MasksBehindFile(fs, io::Absolute(own->path));
-  }
+  if (std::optional<StoredMasks> held = source.HeldMasks()) return *std::move(held);
   FileOwners owners(fs);
   StoredMasks masks = owners.MasksOf(inputs.front());
   for (const source::Input& input : std::span(inputs).subspan(1)) {

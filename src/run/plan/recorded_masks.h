@@ -13,7 +13,7 @@
 #include "lakepact/file_system.h"
 #include "schemas/paimon/schema.h"
 #include "sinks/target/target.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::app {
 

@@ -17,6 +17,7 @@
 #include "formats/input/columns.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/stored_masks.h"
+#include "lake/paimon/table/warehouse.h"
 #include "lake/scan/table_scan.h"
 #include "run/pass/columns.h"
 #include "run/pass/comparable.h"
@@ -25,7 +26,6 @@
 #include "run/plan/inputs.h"
 #include "run/plan/recorded_masks.h"
 #include "run/plan/strategy.h"
-#include "run/plan/table_ref.h"
 #include "support/secrets/secrets.h"
 
 namespace lakepact::app {

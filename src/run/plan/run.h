@@ -16,8 +16,9 @@
 #include "run/plan/text_flags.h"
 #include "support/base/document.h"
 
-/// From Arrow's C stream interface.
-struct ArrowArrayStream;
+namespace lakepact::source {
+struct ArrowStream;
+}
 
 namespace lakepact::app {
 
@@ -38,8 +39,8 @@ struct CheckRequest {
   TextFlags text;
   /// The entry of the contract's `servers` to read.
   std::string server;
-  /// Rows to read in place of any other source. The call consumes and releases it.
-  ArrowArrayStream* stream = nullptr;
+  /// Rows to read in place of any other source. The call consumes it.
+  const source::ArrowStream* stream = nullptr;
   /// Where the tables are that a run reads or writes by name. Empty for `./warehouse`.
   std::string warehouse;
   /// A masking strategy by column, in place of the contract's.

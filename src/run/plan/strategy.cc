@@ -10,7 +10,6 @@
 #include "lake/paimon/paths.h"
 #include "lake/paimon/table/change_order.h"
 #include "run/plan/filled_columns.h"
-#include "run/plan/table_ref.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
 #include "support/io/path.h"

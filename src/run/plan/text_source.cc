@@ -8,8 +8,6 @@
 #include "formats/input/columns.h"
 #include "run/pass/columns.h"
 #include "run/plan/text_options.h"
-#include "sources/files/files.h"
-#include "sources/files/text_memory.h"
 #include "support/base/node_writer.h"
 #include "support/base/origin.h"
 
@@ -58,19 +56,18 @@ void MatchFields(const Asset& asset, const std::vector<source::Input>& inputs,
   }
 }
 
-std::unique_ptr<source::Source> OpenInline(const TextFormat& format, const std::string& name,
-                                           source::TextOptions options) {
+void AddInlineData(const TextFormat& format, source::Request& request) {
   const Node& data = format.data.node;
-  options.encoding = "utf-8";
-  if (!data.is_scalar()) {
-    return source::OpenText(name, WriteJson(data), formats::Format::kJson, std::move(options));
-  }
-  const auto kind = formats::FormatNamed(format.format).value_or(formats::Format::kCsv);
+  const formats::Format kind = data.is_scalar()
+                                   ? request.decoding.fallback.value_or(formats::Format::kCsv)
+                                   : formats::Format::kJson;
   if (!Takes(kind, formats::Option::kEncoding)) {
     throw Error(codes::kUnsupported, fmt::format("inline data cannot be {}", InfoOf(kind).title),
                 "name a file with path");
   }
-  return source::OpenText(name, data.text(), kind, std::move(options));
+  request.inline_text = data.is_scalar() ? std::string(data.text()) : WriteJson(data);
+  request.decoding.fallback = kind;
+  request.decoding.text.encoding = "utf-8";
 }
 
 }  // namespace
@@ -103,15 +100,23 @@ std::vector<std::string> DeclaredFiles(const Asset& asset, std::string_view cont
 std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const Asset& asset,
                                                const std::vector<std::string>& locations,
                                                int64_t memory_limit, Diagnostics& findings) {
+  return OpenAsDeclared(fs, asset, source::FilesConnector(),
+                        {.locations = locations, .memory_limit = memory_limit}, findings);
+}
+
+std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const Asset& asset,
+                                               const source::Connector& connector,
+                                               source::Request request, Diagnostics& findings) {
   const TextFormat& format = asset.text_format;
-  source::ReadOptions options{.fallback = formats::FormatNamed(format.format),
-                              .text = TextOptionsFor(asset, findings)};
-  options.text.memory_limit = memory_limit;
+  request.decoding = {.fallback = formats::FormatNamed(format.format),
+                      .text = TextOptionsFor(asset, findings)};
+  request.decoding.text.memory_limit = request.memory_limit;
   if (findings.has_errors()) return nullptr;
-  const bool is_inline = format.data.node.has_value() && locations.size() == 1 &&
-                         locations.front().ends_with(kInlineData);
-  auto source = is_inline ? OpenInline(format, locations.front(), options.text)
-                          : source::OpenFiles(fs, locations, findings, options);
+  if (format.data.node.has_value() && request.locations.size() == 1 &&
+      request.locations.front().ends_with(kInlineData)) {
+    AddInlineData(format, request);
+  }
+  auto source = connector.open(fs, request, findings);
   RequireKnownNumbers(asset, *source);
   MatchFields(asset, source->inputs(), findings);
   return findings.has_errors() ? nullptr : std::move(source);

@@ -10,7 +10,7 @@
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
-#include "sources/files/source.h"
+#include "sources/connectors/connectors.h"
 
 namespace lakepact::app {
 
@@ -20,9 +20,13 @@ namespace lakepact::app {
 std::vector<std::string> DeclaredFiles(const contract::Asset& asset, std::string_view contract_file,
                                        Diagnostics& findings);
 
-/// `source::OpenFiles` in the dialect of an asset that has been `Described`. Null, with a finding,
-/// if a setting cannot be honoured or if a file's columns break `fieldsMatch`. Scans add their
-/// warnings to `findings`, which must outlive them.
+/// Opens what a connector carries in the dialect of an asset that has been `Described`. Null, with
+/// a finding, if a setting cannot be honoured or if a file's columns break `fieldsMatch`. Scans add
+/// their warnings to `findings`, which must outlive them.
+std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const contract::Asset& asset,
+                                               const source::Connector& connector,
+                                               source::Request request, Diagnostics& findings);
+/// The same for locations that are known to be files.
 std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const contract::Asset& asset,
                                                const std::vector<std::string>& locations,
                                                int64_t memory_limit, Diagnostics& findings);

@@ -8,7 +8,7 @@
 #include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/row_note.h"
-#include "run/plan/table_source.h"
+#include "sources/tables/table_source.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
 
@@ -52,7 +52,7 @@ Replayed FindReplayed(const table::IntakeHistory& history) {
 }
 
 int64_t InputOf(const std::string& location, const std::string& name, const table::RowNote& note) {
-  const size_t length = WithoutSuffix(location).size();
+  const size_t length = source::WithoutSuffix(location).size();
   if (length < location.size()) return ParseInt64(location.substr(length + 1)).value_or(1) - 1;
   const auto runs = note.deliveries.runs.find(name);
   return runs == note.deliveries.runs.end() || runs->second.empty() ? 0
@@ -69,7 +69,8 @@ DeliveryPlaces FindDeliveryPlaces(const paimon::Store& store,
   if (replayed.empty() && schema->partition_keys.empty()) return {};
 
   std::multimap<std::string, std::string> sought;
-  for (const std::string& each : locations) sought.emplace(io::BaseName(WithoutSuffix(each)), each);
+  for (const std::string& each : locations)
+    sought.emplace(io::BaseName(source::WithoutSuffix(each)), each);
   DeliveryPlaces places;
   table::CommitLog log(store);
   for (int64_t id = store.LatestSnapshotId().value_or(0); id > 0 && !sought.empty(); --id) {

@@ -3,16 +3,16 @@
 #include <fmt/format.h>
 #include <ranges>
 
+#include "lake/paimon/table/warehouse.h"
 #include "run/plan/strategy.h"
-#include "run/plan/table_ref.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {
 namespace {
 
 // The target's last snapshot from before it read anything that came after `restored`.
-std::optional<int64_t> FindSnapshotBefore(const IntakeContext& context, const TableSource& table,
-                                          int64_t restored) {
+std::optional<int64_t> FindSnapshotBefore(const IntakeContext& context,
+                                          const source::TableSource& table, int64_t restored) {
   std::optional<int64_t> before;
   for (const table::PastIntake& run : std::views::reverse(context.history.runs)) {
     const table::TakenTable& read = run.intake.table;
@@ -25,8 +25,8 @@ std::optional<int64_t> FindSnapshotBefore(const IntakeContext& context, const Ta
 
 }  // namespace
 
-void RefuseIncrement(IntakeContext& context, const TableSource& table, std::string_view cause,
-                     std::optional<int64_t> restored) {
+void RefuseIncrement(IntakeContext& context, const source::TableSource& table,
+                     std::string_view cause, std::optional<int64_t> restored) {
   std::string hint;
   if (const auto id = restored ? FindSnapshotBefore(context, table, *restored) : std::nullopt) {
     hint = fmt::format("undo it here too with `lakepact table rollback {} --snapshot {}`, ",

@@ -17,9 +17,10 @@
 #include "run/slice/skipped_marks.h"
 #include "run/slice/table_increment.h"
 #include "run/slice/unfinished_files.h"
-#include "sources/files/chosen_rows.h"
+#include "sources/chosen_rows.h"
 #include "sources/files/files.h"
 #include "sources/files/standard_input.h"
+#include "sources/tables/table_formats.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"
 
@@ -274,7 +275,7 @@ std::unique_ptr<source::Source> Open(IntakeContext& context, InputChoice choice,
   }
   if (context.earlier_rows.empty()) return source;
   FindDecimalCommasInEarlierRows(context, *source);
-  return source::SkipFirstRows(std::move(source), std::move(earlier_rows));
+  return source::SkipFirstRows(std::move(source), earlier_rows);
 }
 
 std::unique_ptr<source::Source> OpenNewFiles(IntakeContext& context, InputChoice choice) {
@@ -300,7 +301,7 @@ std::unique_ptr<source::Source> OpenNewFiles(IntakeContext& context, InputChoice
 }  // namespace
 
 std::unique_ptr<source::Source> OpenUnloaded(IntakeContext& context, InputChoice choice) {
-  auto table = OpenChosenTable(context.fs, choice, context.run.check.warehouse);
+  auto table = source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
   return table ? KeepNewRows(context, std::move(table)) : OpenNewFiles(context, std::move(choice));
 }
 

@@ -13,7 +13,6 @@
 #include "run/plan/recorded_masks.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
-#include "run/plan/table_source.h"
 #include "run/slice/arrivals.h"
 #include "run/slice/intake_parts.h"
 #include "run/slice/purged_rows.h"
@@ -264,8 +263,8 @@ bool IsCopyOf(FileSystem& fs, const source::FoundFile& file, const table::TakenF
 }
 
 SourcePtr AsWhole(IntakeContext& context, SourcePtr source) {
-  if (const auto* const table = dynamic_cast<const TableSource*>(source.get())) {
-    context.intake.table = table->version();
+  if (const auto table = source ? source->table_version() : std::nullopt) {
+    context.intake.table = {table->location, table->snapshot_id, table->commit};
     context.intake.whole_table = true;
   }
   return source;

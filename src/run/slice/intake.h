@@ -9,7 +9,7 @@
 #include "run/plan/plan.h"
 #include "run/slice/intake_notes.h"
 #include "run/slice/slice.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::app {
 

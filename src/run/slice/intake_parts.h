@@ -14,7 +14,7 @@
 #include "run/plan/strategy.h"
 #include "run/slice/intake.h"
 #include "sources/files/locations.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::codes {
 /// A file or a table is no longer what a run loaded.

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "run/plan/table_reading.h"
+#include "sources/tables/table_reading.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"
 
@@ -20,16 +20,16 @@ using datafile::RowMask;
 // A pass holds about 100 bytes for each.
 constexpr int64_t kKeysPerPass = 2'000'000;
 
-void ForEachBatch(const TableSource& table, const TableFiles& files,
+void ForEachBatch(const source::TableSource& table, const source::TableFiles& files,
                   const std::vector<size_t>& columns,
                   const std::function<void(size_t file, const datafile::Batch&)>& visit) {
-  const TableSource::Opener open = table.NewOpener(columns);
+  const source::TableSource::Opener open = table.NewOpener(columns);
   for (size_t i = 0; i < files.size(); ++i) {
     const scan::FileGroups groups = open(files[i]);
     for (size_t group = 0; group < groups.count; ++group) {
       const auto stream = groups.read(group);
       while (std::optional<datafile::Batch> batch = stream->Next()) {
-        if (KeepChosenRows(files[i], *batch)) visit(i, *batch);
+        if (source::KeepChosenRows(files[i], *batch)) visit(i, *batch);
       }
     }
   }
@@ -50,8 +50,8 @@ std::vector<std::string> Spell(const arrow::RecordBatch& rows, size_t first, siz
   return spelt;
 }
 
-TableFiles Narrow(const TableFiles& files, std::vector<RowMask> rows) {
-  TableFiles narrowed;
+source::TableFiles Narrow(const source::TableFiles& files, std::vector<RowMask> rows) {
+  source::TableFiles narrowed;
   for (size_t i = 0; i < files.size(); ++i) {
     if (rows[i].isEmpty()) continue;
     narrowed.emplace_back(files[i]).only = std::make_shared<RowMask>(std::move(rows[i]));
@@ -64,7 +64,7 @@ class Comparison {
   Comparison(const KeyedRows& before, const KeyedRows& now, bool compare_values)
       : before_(before), now_(now), compare_values_(compare_values) {
     int64_t rows = 0;
-    for (const TableFile& file : before.files) {
+    for (const source::TableFile& file : before.files) {
       rows += file.only ? static_cast<int64_t>(file.only->cardinality()) : file.rows;
     }
     passes_ = static_cast<size_t>(rows / kKeysPerPass) + 1;
@@ -123,7 +123,7 @@ class Comparison {
       NoteKeyTypes(*batch.rows, width);
       std::vector<std::string> keys = Spell(*batch.rows, 0, width);
       const std::vector<std::string> rest = Spell(*batch.rows, width, columns.size());
-      const std::vector<int64_t> positions = PositionsOf(batch);
+      const std::vector<int64_t> positions = source::PositionsOf(batch);
       for (size_t i = 0; i < keys.size(); ++i) {
         if (passes_ > 1 && hash(keys[i]) % passes_ != pass_) continue;
         if (rows.unless && rest[i].substr(rest[i].find(':') + 1) == rows.unless->second) continue;
@@ -156,11 +156,12 @@ class Comparison {
 
 std::optional<KeyDiff> CompareByKey(const KeyedRows& before, const KeyedRows& now,
                                     bool compare_values) {
-  if (before.files.empty()) return KeyDiff{.changed = compare_values ? now.files : TableFiles()};
+  if (before.files.empty())
+    return KeyDiff{.changed = compare_values ? now.files : source::TableFiles()};
   return Comparison(before, now, compare_values).Run();
 }
 
-bool HasNulls(const TableSource& table, const TableFiles& files,
+bool HasNulls(const source::TableSource& table, const source::TableFiles& files,
               const std::vector<size_t>& columns) {
   if (columns.empty() || files.empty()) return false;
   bool found = false;

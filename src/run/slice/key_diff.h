@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "run/plan/table_source.h"
+#include "sources/tables/table_source.h"
 
 namespace lakepact::app {
 
 struct KeyedRows {
-  const TableSource& table;
-  TableFiles files;
+  const source::TableSource& table;
+  source::TableFiles files;
   /// Columns of `table`.
   std::vector<size_t> key;
   /// Rows in which this column has this text do not count.
@@ -21,9 +21,9 @@ struct KeyedRows {
 
 struct KeyDiff {
   /// The earlier rows whose keys are no longer there.
-  TableFiles gone;
+  source::TableFiles gone;
   /// If values were compared: the later rows that are new or differ, and whether any differs.
-  TableFiles changed;
+  source::TableFiles changed;
   bool has_updates = false;
 };
 
@@ -31,7 +31,7 @@ struct KeyDiff {
 std::optional<KeyDiff> CompareByKey(const KeyedRows& before, const KeyedRows& now,
                                     bool compare_values);
 
-bool HasNulls(const TableSource& table, const TableFiles& files,
+bool HasNulls(const source::TableSource& table, const source::TableFiles& files,
               const std::vector<size_t>& columns);
 
 }  // namespace lakepact::app

@@ -13,10 +13,11 @@
 #include "formats/input/columns.h"
 #include "lake/paimon/table/commit_log.h"
 #include "run/plan/strategy.h"
-#include "run/plan/table_reading.h"
 #include "run/slice/carried_columns.h"
 #include "run/slice/increment_refusal.h"
 #include "run/slice/key_diff.h"
+#include "sources/tables/table_formats.h"
+#include "sources/tables/table_reading.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {
@@ -25,15 +26,15 @@ namespace {
 using contract::Strategy;
 
 struct Changes {
-  TableFiles deletes;
-  TableFiles upserts;
+  source::TableFiles deletes;
+  source::TableFiles upserts;
   /// Some of `upserts` may replace earlier rows.
   bool has_updates = true;
 };
 
 class KeyIncrement {
  public:
-  KeyIncrement(IntakeContext& context, TableSource& table, const table::TakenTable& earlier)
+  KeyIncrement(IntakeContext& context, source::TableSource& table, const table::TakenTable& earlier)
       : context_(context),
         table_(table),
         earlier_(earlier),
@@ -43,7 +44,7 @@ class KeyIncrement {
                                   table.columns())) {}
 
   void Run() {
-    const RecordedChanges recorded = table_.FindChangesSince(earlier_);
+    const source::RecordedChanges recorded = table_.FindChangesSince(earlier_);
     // The restored rows would lose to the undone ones.
     const bool is_ordered = !context_.plan.changes.order_columns.empty();
     if (recorded.rolled_back_to && (is_ordered || context_.strategy != Strategy::kMerge)) {
@@ -76,7 +77,7 @@ class KeyIncrement {
  private:
   void Refuse(std::string_view cause) { RefuseIncrement(context_, table_, cause); }
 
-  std::optional<Changes> Find(const RecordedChanges& recorded) {
+  std::optional<Changes> Find(const source::RecordedChanges& recorded) {
     std::optional<Changes> stored = ReadStored(recorded);
     // What would stop the run may concern only keys that the target has never had.
     const bool follows_updates =
@@ -97,7 +98,7 @@ class KeyIncrement {
     return stored;
   }
 
-  std::optional<Changes> ReadStored(const RecordedChanges& recorded) const {
+  std::optional<Changes> ReadStored(const source::RecordedChanges& recorded) const {
     if (!recorded.known || recorded.dropped_deletes) return std::nullopt;
     const std::optional<KeyDiff> diff =
         CompareByKey({table_, recorded.deletes, table_.key()},
@@ -122,9 +123,9 @@ class KeyIncrement {
   }
 
   // If all the target's rows came from the source, then the keys that only it has were deleted.
-  std::optional<Changes> CompareWithTarget(const RecordedChanges& recorded) {
+  std::optional<Changes> CompareWithTarget(const source::RecordedChanges& recorded) {
     if (!FindObstacle().empty() || !key_ || !order_ || !IsCopyOfSource()) return std::nullopt;
-    auto target = OpenIfTable(context_.fs, context_.intake.target, /*warehouse=*/"");
+    auto target = source::OpenIfTable(context_.fs, {context_.intake.target}, /*warehouse=*/"");
     if (!target) return std::nullopt;
     std::vector<std::string> names = context_.asset.primary_key;
     names.append_range(context_.plan.changes.order_columns);
@@ -139,7 +140,7 @@ class KeyIncrement {
     std::optional<KeyDiff> diff =
         CompareByKey(held, {table_, table_.files(), *key_}, /*compare_values=*/false);
     if (!diff) return std::nullopt;
-    for (TableFile& file : diff->gone) file.borrowed = true;
+    for (source::TableFile& file : diff->gone) file.borrowed = true;
     std::map<size_t, size_t> places;
     for (size_t i = 0; i < theirs->size(); ++i) {
       places[i < key_->size() ? (*key_)[i] : (*order_)[i - key_->size()]] = (*theirs)[i];
@@ -205,24 +206,27 @@ class KeyIncrement {
     const bool clears_marks = !settings_.soft_delete_column.empty() && FindObstacle().empty();
     if (FilterDeletes() && FindFilterObstacle().empty()) {
       context_.slice.traits.op_column = transform::kChangeColumn;
-      table_.AddOperations(context_.slice.traits.op_column, std::string(transform::kFilterDelete));
+      table_.AddOperations({.column = context_.slice.traits.op_column,
+                            .deletes = std::string(transform::kFilterDelete),
+                            .upserts = std::string(transform::kFilterUpsert)});
     } else if (!changes.deletes.empty() || clears_marks) {
       const rules::Changes& own = context_.plan.changes;
       std::string& column = context_.slice.traits.op_column;
       column = own.op_column.empty() ? std::string(transform::kChangeColumn) : own.op_column;
       const bool has_word = !own.op_column.empty() && !own.delete_values.empty();
-      table_.AddOperations(column, has_word ? own.delete_values.front() : "D");
+      table_.AddOperations(
+          {.column = column, .deletes = has_word ? own.delete_values.front() : "D"});
     }
-    for (TableFile& file : changes.deletes) {
+    for (source::TableFile& file : changes.deletes) {
       file.removes = true;
-      file.suffix = kDeletesSuffix;
+      file.suffix = source::kDeletesSuffix;
     }
     changes.deletes.append_range(changes.upserts);
     table_.SetFiles(std::move(changes.deletes));
   }
 
   IntakeContext& context_;
-  TableSource& table_;
+  source::TableSource& table_;
   const table::TakenTable& earlier_;
   const contract::Materialization& settings_;
   // The source's columns for the target's key, and for what orders its changes.
@@ -249,7 +253,8 @@ bool HasOnlyRowsOfRuns(const paimon::Store& store) {
   return true;
 }
 
-void KeepChangedKeys(IntakeContext& context, TableSource& table, const table::TakenTable& earlier) {
+void KeepChangedKeys(IntakeContext& context, source::TableSource& table,
+                     const table::TakenTable& earlier) {
   KeyIncrement(context, table, earlier).Run();
 }
 

@@ -17,9 +17,10 @@
 #include "run/slice/taken_index.h"
 #include "run/slice/unfinished_files.h"
 #include "sinks/target/file_store.h"
-#include "sources/files/chosen_rows.h"
+#include "sources/chosen_rows.h"
 #include "sources/files/files.h"
 #include "sources/files/standard_input.h"
+#include "sources/tables/table_formats.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
 
@@ -110,7 +111,7 @@ const PastIntake* LastRunFrom(const table::IntakeHistory& history, const std::st
 }
 
 std::unique_ptr<source::Source> OpenUntakenRows(IntakeContext& context,
-                                                std::unique_ptr<TableSource> table) {
+                                                std::unique_ptr<source::TableSource> table) {
   ReadEarlierAppends(context);
   RecogniseTable(context, *table);
   context.intake.table = table->version();
@@ -178,7 +179,7 @@ std::unique_ptr<source::Source> WithoutEarlierRows(IntakeContext& context,
          .hint = "to append all of it again, pass a new --run-id"});
   }
   FindDecimalCommasInEarlierRows(context, *source);
-  return source::SkipFirstRows(std::move(source), std::move(counts));
+  return source::SkipFirstRows(std::move(source), counts);
 }
 
 // The chosen locations as they are, unless only some of their files were taken.
@@ -258,7 +259,7 @@ bool IsSpent(const IntakeContext& context, const target::Destination& target,
 
 std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context, const InputChoice& choice,
                                             const OpenPaths& open_files) {
-  auto table = OpenChosenTable(context.fs, choice, context.run.check.warehouse);
+  auto table = source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
   auto source = table ? OpenUntakenRows(context, std::move(table))
                       : WithoutEarlierRows(context, open_files(UntakenPaths(context, choice)));
   // What the run takes depends on the history, and this mode has its commit check that.

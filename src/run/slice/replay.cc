@@ -23,7 +23,8 @@
 #include "run/slice/split_records.h"
 #include "run/slice/table_increment.h"
 #include "run/slice/unfinished_files.h"
-#include "sources/files/chosen_rows.h"
+#include "sources/chosen_rows.h"
+#include "sources/tables/table_formats.h"
 #include "support/columnar/select.h"
 #include "support/io/path.h"
 
@@ -199,7 +200,7 @@ std::unique_ptr<source::Source> OpenQuarantined(IntakeContext& context,
   if (choice.locations.empty()) choice.locations = Origins(context, due);
   RecallOperations(context, due);
   if (due.empty() || context.findings.has_errors()) return nullptr;
-  auto table = OpenChosenTable(context.fs, choice, context.run.check.warehouse);
+  auto table = source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
   if (table) {
     const std::vector<std::string> taken_at(std::from_range, std::views::keys(due));
     RecallTextFlags(context, FindQuarantiningRuns(context.history, by_run, taken_at), choice.text);

@@ -7,7 +7,7 @@
 
 #include "lake/write/arrival.h"
 #include "run/plan/slice_traits.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::app {
 

@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "lake/paimon/table/commit_log.h"
-#include "run/plan/table_formats.h"
-#include "run/plan/table_reading.h"
 #include "run/slice/increment_refusal.h"
 #include "run/slice/key_increment.h"
 #include "run/slice/vacated_partitions.h"
+#include "sources/tables/table_formats.h"
+#include "sources/tables/table_reading.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
 
@@ -33,7 +33,7 @@ struct Progress {
   bool is_whole = false;
 };
 
-Progress FindProgress(const IntakeContext& context, const TableSource& table) {
+Progress FindProgress(const IntakeContext& context, const source::TableSource& table) {
   Progress progress;
   for (const table::PastIntake& run : context.history.runs) {
     if (run.intake.mode == table::Intake::Mode::kReplay ||
@@ -48,13 +48,13 @@ Progress FindProgress(const IntakeContext& context, const TableSource& table) {
     progress.is_whole = run.intake.whole_table;
     if (run.intake.whole_table) progress.files.clear();
     for (const table::TakenFile& file : run.intake.files) {
-      progress.files.emplace(io::BaseName(WithoutSuffix(file.location)));
+      progress.files.emplace(io::BaseName(source::WithoutSuffix(file.location)));
     }
   }
   return progress;
 }
 
-void FollowOverwrite(IntakeContext& context, const TableSource& table, bool is_partial) {
+void FollowOverwrite(IntakeContext& context, const source::TableSource& table, bool is_partial) {
   if (context.strategy == Strategy::kAppend) {
     return RefuseIncrement(context, table, "has had rows overwritten that were loaded already");
   }
@@ -73,7 +73,8 @@ void FollowOverwrite(IntakeContext& context, const TableSource& table, bool is_p
        .hint = "to hold only the keys that it has now, load it with --strategy overwrite"});
 }
 
-void KeepAppendedRows(IntakeContext& context, TableSource& table, const Progress& progress) {
+void KeepAppendedRows(IntakeContext& context, source::TableSource& table,
+                      const Progress& progress) {
   const auto [continuity, restored] = table.KeepAppendedSince(*progress.version, progress.files);
   switch (continuity) {
     case Continuity::kAppended:
@@ -95,7 +96,8 @@ void KeepAppendedRows(IntakeContext& context, TableSource& table, const Progress
 
 // Takes the changes from before a full load too. False if they cannot be taken: a full load is the
 // way past those.
-bool KeepPassedDeletes(IntakeContext& context, TableSource& table, const Progress& progress) {
+bool KeepPassedDeletes(IntakeContext& context, source::TableSource& table,
+                       const Progress& progress) {
   if (context.strategy != Strategy::kMerge || table.key().empty() ||
       progress.followed == progress.version || progress.followed->snapshot_id == 0 ||
       progress.followed->snapshot_id == progress.version->snapshot_id) {
@@ -108,7 +110,7 @@ bool KeepPassedDeletes(IntakeContext& context, TableSource& table, const Progres
   return false;
 }
 
-void NoteGone(IntakeContext& context, int64_t rows, const TableSource& table) {
+void NoteGone(IntakeContext& context, int64_t rows, const source::TableSource& table) {
   if (rows == 0) return;
   context.findings.Add(
       {.code = codes::kNotReplayed,
@@ -119,7 +121,7 @@ void NoteGone(IntakeContext& context, int64_t rows, const TableSource& table) {
 
 }  // namespace
 
-void RecogniseTable(IntakeContext& context, const TableSource& table) {
+void RecogniseTable(IntakeContext& context, const source::TableSource& table) {
   const table::TakenTable& now = table.version();
   const std::string location = EscapeInvalidUtf8(now.location);
   const auto is_same = [&](const table::TakenTable& read) {
@@ -142,8 +144,8 @@ void RecogniseTable(IntakeContext& context, const TableSource& table) {
 }
 
 std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
-                                            std::unique_ptr<TableSource> table) {
-  table = PreferViewedTable(context.fs, std::move(table));
+                                            std::unique_ptr<source::TableSource> table) {
+  table = source::PreferViewedTable(context.fs, std::move(table));
   const table::TakenTable& now = table->version();
   RecogniseTable(context, *table);
   const Progress progress = FindProgress(context, *table);
@@ -172,8 +174,9 @@ std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
 }
 
 std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
-                                             std::unique_ptr<TableSource> table, DueRows& due) {
-  table = PreferViewedTable(context.fs, std::move(table));
+                                             std::unique_ptr<source::TableSource> table,
+                                             DueRows& due) {
+  table = source::PreferViewedTable(context.fs, std::move(table));
   context.intake.table = table->version();
   std::map<std::string, std::string> read_at;
   for (const auto& [location, each] : due) read_at[location] = each.table->location;
@@ -190,7 +193,8 @@ std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
       return nullptr;
     }
     // The rules that judge a delete have kept its key out of the target, too.
-    if (each.table->location == table->version().location && !location.ends_with(kDeletesSuffix)) {
+    if (each.table->location == table->version().location &&
+        !location.ends_with(source::kDeletesSuffix)) {
       paths.emplace(location, each.table->snapshot_id);
     }
   }
@@ -202,7 +206,7 @@ std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
   }
   table->KeepFiles([&](const source::Input& input) { return due.contains(LocationOf(input)); });
   for (size_t i = 0; i < table->files().size(); ++i) {
-    const TableFile& file = table->files()[i];
+    const source::TableFile& file = table->files()[i];
     const std::string location = LocationOf(table->inputs()[i]);
     paths.erase(location);
     // Their old numbers say nothing of where these rows are now.

@@ -76,7 +76,7 @@ class Owners {
 
 }  // namespace
 
-void VacateEarlierPartitions(IntakeContext& context, const TableSource& table) {
+void VacateEarlierPartitions(IntakeContext& context, const source::TableSource& table) {
   const paimon::Store store(context.fs, context.intake.target);
   const std::optional<paimon::Snapshot> latest = store.LatestSnapshot();
   if (!latest || context.intake.replaces_all || !context.run.partition.empty()) return;

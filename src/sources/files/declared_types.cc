@@ -10,7 +10,7 @@
 #include "formats/input/folder_columns.h"
 #include "formats/parquet/input.h"
 #include "sources/files/file_source.h"
-#include "sources/files/input_scan.h"
+#include "sources/input_scan.h"
 #include "support/columnar/uuids.h"
 #include "support/columnar/views.h"
 
@@ -49,13 +49,13 @@ class NullRow final : public Cursor {
 
 class Footers final : public Source {
  public:
-  Footers(FileSystem& fs, Source& files) : fs_(fs), files_(files), inputs_(files.inputs()) {}
+  explicit Footers(FileSource& files) : files_(files), inputs_(files.inputs()) {}
 
   const std::vector<Input>& inputs() const override { return inputs_; }
 
   std::unique_ptr<Scan> StartScan(std::vector<std::string> columns) override {
     return ScanInputs(inputs_, [this, wanted = std::move(columns)](size_t i) {
-      const datafile::ParquetInput file(inputs_[i].path, Seekable(Reopen(fs_, inputs_[i])));
+      const datafile::ParquetInput file(inputs_[i].path, Seekable(files_.Reopen(inputs_[i])));
       return WithFolderColumns(std::make_unique<NullRow>(file, wanted), inputs_[i], wanted);
     });
   }
@@ -63,21 +63,18 @@ class Footers final : public Source {
   std::string Fingerprint() override { return files_.Fingerprint(); }
 
  private:
-  FileSystem& fs_;
-  Source& files_;
+  FileSource& files_;
   std::vector<Input> inputs_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> DeclaredTypes(FileSystem& fs, Source& files) {
+std::unique_ptr<Source> ReadDeclaredTypes(FileSource& files) {
   const auto is_parquet = [](const Input& input) {
     return input.format == formats::Format::kParquet;
   };
-  // A table's data files may have other columns than the table.
-  if (dynamic_cast<const FileSource*>(&files) == nullptr) return nullptr;
   if (!std::ranges::all_of(files.inputs(), is_parquet)) return nullptr;
-  return std::make_unique<Footers>(fs, files);
+  return std::make_unique<Footers>(files);
 }
 
 }  // namespace lakepact::source

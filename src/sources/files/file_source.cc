@@ -10,12 +10,24 @@
 #include "formats/input/folder_columns.h"
 #include "formats/json/json.h"
 #include "formats/parquet/source/parquet.h"
-#include "sources/files/input_scan.h"
+#include "sources/files/declared_types.h"
 #include "sources/files/standard_input.h"
+#include "sources/input_scan.h"
 #include "support/base/parallel.h"
 
 namespace lakepact::source {
+
+LAKEPACT_WIRE(CsvSyntax, separator, quote, double_quote, escape, skip_initial_space, terminator,
+              comment, null_sequence, unquoted_width);
+LAKEPACT_WIRE(JsonSpelling, point, yes, no, marks_arrays);
+LAKEPACT_WIRE(TextOptions, encoding, columns, expected, required, with_digits, notify, block_size,
+              memory_limit, syntax, quote_is_stated, header_rows, header_join, comment_rows,
+              suspects_total, skips_blank_rows, empty_is_text, sheet, member, property,
+              array_records, item_keys, spellings);
+
 namespace {
+
+bool IsPiped(const Input& input) { return input.location.starts_with(kStandardInputScheme); }
 
 std::vector<Part> SplitText(Cursor& cursor, int64_t file_size, int64_t size) {
   const std::optional<Part> first = cursor.rest();
@@ -35,9 +47,9 @@ std::vector<Part> SplitText(Cursor& cursor, int64_t file_size, int64_t size) {
 
 }  // namespace
 
-OpenFile Reopen(FileSystem& fs, const Input& input) {
-  if (input.location.starts_with(kStandardInputScheme)) return StandardInput().content;
-  OpenFile source{input.path, fs.Open(input.path)};
+OpenFile FileSource::Reopen(const Input& input) const {
+  if (IsPiped(input)) return StandardInput().content;
+  OpenFile source{input.path, fs_.Open(opens_locations_ ? input.location : input.path)};
   if (source.file->size() != input.size) {
     throw Error(codes::kIo, fmt::format("{} changed while it was being read", input.path),
                 "run again once its writer has finished");
@@ -48,6 +60,13 @@ OpenFile Reopen(FileSystem& fs, const Input& input) {
 FileSource::FileSource(FileSystem& fs, TextOptions text)
     : fs_(fs), text_(std::move(text)), quiet_text_(text_) {
   quiet_text_.notify = nullptr;
+}
+
+FileSource::FileSource(FileSystem& fs, const Split& split, Notify notify)
+    : FileSource(fs, Decode<TextOptions>(split.state)) {
+  opens_locations_ = true;
+  text_.notify = std::move(notify);
+  for (const Part& part : split.parts) Add(split.inputs.at(part.input), part);
 }
 
 void FileSource::Add(Input input, const Part& part) {
@@ -66,7 +85,7 @@ std::string FileSource::Fingerprint() {
   std::vector<std::string> digests(inputs_.size());
   ParallelFor(inputs_.size(), [&](size_t i) {
     Input& input = inputs_[i];
-    if (input.digest.empty()) input.digest = DigestFile(*Reopen(fs_, input).file);
+    if (input.digest.empty()) input.digest = DigestFile(*Reopen(input).file);
     digests[i] = input.digest;
     const FolderColumns folders = FolderColumns::Of(input.path);
     for (size_t j = 0; j < folders.names.size(); ++j) {
@@ -77,9 +96,35 @@ std::string FileSource::Fingerprint() {
   return CombineDigests(std::move(digests));
 }
 
-std::vector<Part> FileSource::Split(size_t index, int64_t size) {
+Abilities FileSource::abilities() const {
+  return {.splits = std::ranges::none_of(inputs_, IsPiped), .surveys = true};
+}
+
+std::unique_ptr<Source> FileSource::DeclaredTypes() { return ReadDeclaredTypes(*this); }
+
+Split FileSource::MakeSplit(const std::vector<Part>& parts) const {
+  Split split = NewSplit(kFilesConnector, inputs_, parts);
+  split.state = Encode(text_);
+  return split;
+}
+
+void FileSource::Learn(const ReaderNotes& notes) {
+  for (const auto& [code, message, remedy] : notes.warnings) {
+    if (text_.notify) text_.notify(CodeNamed(code), message, remedy);
+  }
+  for (const auto& [index, keys] : notes.keys) {
+    Input& input = inputs_.at(index);
+    input.columns_known = true;
+    for (const std::string& key : keys) {
+      if (!std::ranges::contains(input.columns, key)) input.columns.push_back(key);
+    }
+  }
+  for (const auto& [index, digest] : notes.digests) inputs_.at(index).digest = digest;
+}
+
+std::vector<Part> FileSource::Cut(size_t index, int64_t size) {
   const Input& input = inputs_.at(index);
-  if (input.format == formats::Format::kParquet) return SplitParquet(Reopen(fs_, input), size);
+  if (input.format == formats::Format::kParquet) return SplitParquet(Reopen(input), size);
   TextOptions text = text_;
   text.block_size = std::min<size_t>(text.block_size, size);
   return SplitText(*OpenCursor(index, {}, text), input.size, size);
@@ -89,7 +134,7 @@ std::unique_ptr<Cursor> FileSource::OpenCursor(size_t index, const std::vector<s
                                                const TextOptions& text) {
   Input& input = inputs_[index];
   const Part& part = parts_[index];
-  const OpenFile source = Reopen(fs_, input);
+  const OpenFile source = Reopen(input);
   switch (*input.format) {
     case formats::Format::kCsv:
     case formats::Format::kTsv:

@@ -9,7 +9,7 @@
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
 #include "sources/files/locations.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::source {
 

@@ -58,7 +58,7 @@ class Walk {
   // False if the folder that it starts in does not exist.
   bool AddGlob(std::string_view glob) {
     const size_t start = glob.rfind('/', glob.find_first_of("*?[")) + 1;
-    std::vector<std::string_view> parts = Split(glob.substr(start), '/');
+    std::vector<std::string_view> parts = lakepact::Split(glob.substr(start), '/');
     std::erase(parts, "");
     if (parts.back() == "**") parts.back() = "*";  // A matched folder is read in depth anyway.
     const std::string root(glob.substr(0, start));

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "formats/input/byte_stream.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::source {
 

@@ -6,7 +6,7 @@
 #include "formats/csv/csv.h"
 #include "formats/input/fingerprint.h"
 #include "formats/json/json.h"
-#include "sources/files/input_scan.h"
+#include "sources/input_scan.h"
 #include "support/io/path.h"
 
 namespace lakepact::source {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "formats/input/text_options.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::source {
 

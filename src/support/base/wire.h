@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -41,7 +42,7 @@ inline constexpr bool kIs<Template<Arguments...>, Template> = true;
 
 /// These mean nothing in another process, where they are empty.
 template <typename T>
-concept StaysBehind = std::is_pointer_v<T> || kIs<T, std::function>;
+concept StaysBehind = std::is_pointer_v<T> || kIs<T, std::shared_ptr> || kIs<T, std::function>;
 template <typename T>
 concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <typename T>
@@ -119,5 +120,8 @@ T Decode(std::string_view bytes) {
   if (!bytes.empty()) throw Error(codes::kInternal, "a message from the cluster is too long");
   return value;
 }
+
+/// The code with this name, which has come from another process. Thread-safe.
+Code CodeNamed(std::string_view name);
 
 }  // namespace lakepact

@@ -11,6 +11,7 @@
 #include "front/cli/output.h"
 #include "run/all_assets.h"
 #include "run/plan/run.h"
+#include "sources/connectors/connectors.h"
 #include "support/base/number.h"
 #include "support/cloud/storage.h"
 
@@ -29,8 +30,7 @@ std::vector<Option> CheckOptions(RunArguments& args) {
   app::CheckRequest& check = args.request.check;
   return {
       {"--contract", "FILE", "The contract, in YAML or JSON", &args.contract, /*required=*/true},
-      {"--source", "PATH", "A file, folder or glob, - for standard input, or table:DB.NAME",
-       &check.sources},
+      {"--source", "PATH", source::DescribeLocations(), &check.sources},
       {"--source-format", "csv|tsv|json|jsonl|parquet", "The sources' format, if no name tells",
        &check.source_format},
       {"--server", "NAME", "Which of the contract's servers to read", &check.server},

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "front/cli/command.h"
+#include "lake/paimon/table/warehouse.h"
 #include "lake/paimon/version.h"
-#include "run/plan/table_ref.h"
 #include "support/base/json.h"
 
 namespace lakepact::cli {

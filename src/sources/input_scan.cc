@@ -1,4 +1,4 @@
-#include "sources/files/input_scan.h"
+#include "sources/input_scan.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,17 +1,15 @@
-#include "run/plan/table_source.h"
+#include "sources/tables/table_source.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "formats/input/columns.h"
 #include "formats/input/fingerprint.h"
-#include "run/plan/table_formats.h"
-#include "run/plan/table_reading.h"
-#include "run/plan/table_ref.h"
-#include "sources/files/table_folders.h"
+#include "sources/tables/table_masks.h"
+#include "sources/tables/table_reading.h"
 #include "support/io/path.h"
 
-namespace lakepact::app {
+namespace lakepact::source {
 namespace {
 
 // `columns` has the table's column, if any, for each of those that are wanted.
@@ -35,15 +33,15 @@ std::string_view WithoutSuffix(std::string_view location) {
   return location.substr(0, location.find('#', location.rfind('/') + 1));
 }
 
-std::unique_ptr<source::Scan> TableSource::StartScan(std::vector<std::string> wanted) {
-  TablePass pass{.files = files_, .holders = holders_, .delete_operation = delete_operation_};
+std::unique_ptr<Scan> TableSource::StartScan(std::vector<std::string> wanted) {
+  TablePass pass{.files = files_, .holders = holders_, .operations = operations_};
   std::vector<std::optional<size_t>> own;
   std::vector<std::optional<size_t>> lent;
   for (const std::string& name : wanted) {
-    if (!operation_column_.empty() && source::FindColumn({operation_column_}, name)) {
+    if (!operations_.column.empty() && FindColumn({operations_.column}, name)) {
       pass.operation_places.push_back(own.size());
     }
-    const std::optional<size_t> column = source::FindColumn(columns_, name);
+    const std::optional<size_t> column = FindColumn(columns_, name);
     const auto other = column ? lent_columns_.find(*column) : lent_columns_.end();
     own.push_back(column);
     lent.push_back(other == lent_columns_.end() ? std::nullopt : std::optional(other->second));
@@ -58,17 +56,27 @@ std::string TableSource::Fingerprint() {
   std::vector<std::string> digests;
   digests.reserve(files_.size());
   for (const TableFile& file : files_) {
-    digests.push_back(source::DigestText(file.path + file.deletes));
+    digests.push_back(DigestText(file.path + file.deletes));
   }
-  return source::CombineDigests(std::move(digests));
+  return CombineDigests(std::move(digests));
+}
+
+std::optional<TableVersion> TableSource::table_version() const {
+  return TableVersion{version_.location, version_.snapshot_id, version_.commit};
+}
+
+std::optional<table::StoredMasks> TableSource::HeldMasks() const {
+  if (auto masks = MasksAt(fs_, version_.location)) return masks;
+  const auto own = std::ranges::find(files_, false, &TableFile::borrowed);
+  return own == files_.end() ? table::StoredMasks() : MasksBehindFile(fs_, io::Absolute(own->path));
 }
 
 void TableSource::SetFiles(TableFiles files) {
   files_ = std::move(files);
   inputs_.clear();
   std::vector<std::string> columns = columns_;
-  if (!operation_column_.empty() && !source::FindColumn(columns, operation_column_)) {
-    columns.push_back(operation_column_);
+  if (!operations_.column.empty() && !FindColumn(columns, operations_.column)) {
+    columns.push_back(operations_.column);
   }
   const auto add = [&](const std::string& path, int64_t size) {
     inputs_.push_back({.path = path,
@@ -84,7 +92,7 @@ void TableSource::SetFiles(TableFiles files) {
   if (files_.empty()) add(version_.location, 0);
 }
 
-void TableSource::KeepFiles(const std::function<bool(const source::Input&)>& keep) {
+void TableSource::KeepFiles(const std::function<bool(const Input&)>& keep) {
   TableFiles kept;
   for (size_t i = 0; i < files_.size(); ++i) {
     if (keep(inputs_[i])) kept.push_back(std::move(files_[i]));
@@ -92,9 +100,8 @@ void TableSource::KeepFiles(const std::function<bool(const source::Input&)>& kee
   SetFiles(std::move(kept));
 }
 
-void TableSource::AddOperations(std::string column, std::string deletes) {
-  operation_column_ = std::move(column);
-  delete_operation_ = std::move(deletes);
+void TableSource::AddOperations(Operations operations) {
+  operations_ = std::move(operations);
   SetFiles(std::exchange(files_, {}));
 }
 
@@ -108,31 +115,10 @@ void TableSource::Describe(table::TakenTable version, std::vector<std::string> c
   version_ = std::move(version);
   columns_ = std::move(columns);
   for (const std::string& name : key) {
-    const std::optional<size_t> column = source::FindColumn(columns_, name);
+    const std::optional<size_t> column = FindColumn(columns_, name);
     if (!column) return key_.clear();
     key_.push_back(*column);
   }
 }
 
-std::unique_ptr<TableSource> OpenIfTable(FileSystem& fs, const std::string& location,
-                                         const std::string& warehouse) {
-  if (location.starts_with(kTableScheme)) {
-    const TableRef ref{location.substr(kTableScheme.size()), warehouse};
-    return OpenPaimonSource(fs, OpenTable(fs, ref).root());
-  }
-  if (source::IsIcebergMetadataFile(location)) return OpenIcebergSource(fs, location);
-  const std::optional<FileInfo> info = fs.Stat(location);
-  if (!info || !info->is_directory) return nullptr;
-  const std::optional<source::TableFormat> format = source::FindTableFormat(fs, location);
-  if (!format) return nullptr;
-  source::RequireReadable(*format, location);
-  return format == source::TableFormat::kPaimon ? OpenPaimonSource(fs, location)
-                                                : OpenIcebergSource(fs, location);
-}
-
-std::unique_ptr<source::Source> OpenDescribedFiles(FileSystem& fs, std::string_view description) {
-  const auto files = Decode<distributed::TableFiles>(description);
-  return files.schema.empty() ? OpenIcebergSource(fs, files) : OpenPaimonSource(fs, files);
-}
-
-}  // namespace lakepact::app
+}  // namespace lakepact::source

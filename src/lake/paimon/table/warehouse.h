@@ -5,21 +5,9 @@
 
 #include "lake/paimon/store.h"
 #include "lake/paimon/table/table.h"
+#include "schemas/table/table_ref.h"
 
 namespace lakepact::app {
-
-/// A table as a user names it.
-struct TableRef {
-  /// `DB.NAME`, or `NAME` in the database `default`.
-  std::string name;
-  /// Empty for `./warehouse`.
-  std::string warehouse;
-};
-
-table::Location Locate(const TableRef& ref);
-
-/// `DB.NAME`.
-std::string FullName(const table::Location& location);
 
 /// The tables of a warehouse, by database and then by name; none if it does not exist.
 std::vector<table::Location> ListTables(FileSystem& fs, const std::string& warehouse);

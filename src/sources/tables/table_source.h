@@ -7,7 +7,6 @@
 #include <memory>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,12 +15,10 @@
 #include "lake/paimon/table/intake.h"
 #include "lake/scan/group_queue.h"
 #include "lakepact/file_system.h"
-#include "sources/files/source.h"
+#include "sources/files/table_folders.h"
+#include "sources/source.h"
 
-namespace lakepact::app {
-
-/// Starts a location that names a table of the warehouse.
-inline constexpr std::string_view kTableScheme = "table:";
+namespace lakepact::source {
 
 /// Rows of a table that are one input.
 struct TableFile {
@@ -66,9 +63,22 @@ struct RecordedChanges {
   bool purged_deletes = false;
 };
 
+/// A column that a source table adds to its changes, and the words in it.
+struct Operations {
+  std::string column;
+  std::string deletes;
+  std::string upserts = "U";
+};
+
+/// What another process needs to open a table and read some of its files.
+struct TableHandle {
+  TableFormat format = TableFormat::kPaimon;
+  std::string state;
+};
+
 /// The live rows at the snapshot that was newest on opening. Each data file is an input, and a
 /// row's number is its place in that file, which deleting other rows does not change.
-class TableSource : public source::Source {
+class TableSource : public Source {
  public:
   /// Thread-safe. Opens each file once, with the positions that `only` leaves out still in it.
   using Opener = std::function<scan::FileGroups(const TableFile&)>;
@@ -79,9 +89,16 @@ class TableSource : public source::Source {
     int64_t restored = 0;
   };
 
-  const std::vector<source::Input>& inputs() const override { return inputs_; }
-  std::unique_ptr<source::Scan> StartScan(std::vector<std::string> wanted) override;
+  const std::vector<Input>& inputs() const override { return inputs_; }
+  std::unique_ptr<Scan> StartScan(std::vector<std::string> wanted) override;
   std::string Fingerprint() override;
+
+  Abilities abilities() const override { return {.splits = true}; }
+  std::optional<TableVersion> table_version() const override;
+  std::optional<table::StoredMasks> HeldMasks() const override;
+  Split MakeSplit(const std::vector<Part>& parts) const override;
+  /// A table whose inputs are the parts of a split that `MakeSplit` gave.
+  static std::unique_ptr<TableSource> OpenParts(FileSystem& fs, const Split& split);
 
   const table::TakenTable& version() const { return version_; }
   /// The table's own columns, and those of them that are its key, if it has one.
@@ -92,11 +109,11 @@ class TableSource : public source::Source {
   bool has_files() const { return !files_.empty(); }
   const TableFiles& files() const { return files_; }
   void SetFiles(TableFiles files);
-  void KeepFiles(const std::function<bool(const source::Input&)>& keep);
+  void KeepFiles(const std::function<bool(const Input&)>& keep);
 
-  /// Gives the rows a column that holds `deletes` where they remove their keys. Elsewhere it holds
-  /// `U`, unless the table has a column of that name.
-  void AddOperations(std::string column, std::string deletes);
+  /// Gives the rows a column that says what they do to their keys. For upserts, a column of the
+  /// table's own with that name keeps its values.
+  void AddOperations(Operations operations);
   /// Lets files of `lender` be inputs. `places` has the lender's column for some of this table's.
   void Borrow(std::unique_ptr<TableSource> lender, std::map<size_t, size_t> places);
 
@@ -120,10 +137,13 @@ class TableSource : public source::Source {
   virtual std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
       const table::TakenTable& earlier) = 0;
 
-  /// The files at these indexes of `inputs`, for `OpenDescribedFiles` in another process.
-  virtual std::string DescribeFiles(std::span<const size_t> indexes) const = 0;
-
  protected:
+  /// `fs` must outlive the source.
+  explicit TableSource(FileSystem& fs) : fs_(fs) {}
+
+  /// None of `files` has pieces.
+  virtual TableHandle HandleFor(const TableFiles& files) const = 0;
+
   void Describe(table::TakenTable version, std::vector<std::string> columns,
                 const std::vector<std::string>& key);
   /// The files to which `TableFile::pieces` refer.
@@ -131,24 +151,16 @@ class TableSource : public source::Source {
   void SetHolders(TableFiles holders) { holders_ = std::move(holders); }
 
  private:
+  FileSystem& fs_;
   table::TakenTable version_;
   std::vector<std::string> columns_;
   std::vector<size_t> key_;
   TableFiles files_;
   TableFiles holders_;
-  std::vector<source::Input> inputs_;
-  std::string operation_column_;
-  std::string delete_operation_;
+  std::vector<Input> inputs_;
+  Operations operations_;
   std::unique_ptr<TableSource> lender_;
   std::map<size_t, size_t> lent_columns_;
 };
 
-/// A source whose inputs are those files, with the rows that they had.
-std::unique_ptr<source::Source> OpenDescribedFiles(FileSystem& fs, std::string_view description);
-
-/// The table that `location` stands for: `table:DB.NAME`, a table's folder, or an Iceberg metadata
-/// file. Null for anything else. Throws Error with kUnsupported for a Delta or Hudi table.
-std::unique_ptr<TableSource> OpenIfTable(FileSystem& fs, const std::string& location,
-                                         const std::string& warehouse);
-
-}  // namespace lakepact::app
+}  // namespace lakepact::source

@@ -1,4 +1,4 @@
-#include "run/plan/table_ref.h"
+#include "lake/paimon/table/warehouse.h"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -9,8 +9,6 @@
 
 namespace lakepact::app {
 namespace {
-
-std::string WarehouseOr(const std::string& given) { return given.empty() ? "warehouse" : given; }
 
 bool IsTable(FileSystem& fs, std::string_view root) {
   const std::string folder = io::Join(root, "schema");
@@ -33,20 +31,6 @@ std::string SuggestTable(FileSystem& fs, const table::Location& location) {
 }
 
 }  // namespace
-
-table::Location Locate(const TableRef& ref) {
-  table::Location location{
-      .warehouse = WarehouseOr(ref.warehouse), .database = "default", .name = ref.name};
-  if (const size_t dot = location.name.find('.'); dot != std::string::npos) {
-    location.database = location.name.substr(0, dot);
-    location.name.erase(0, dot + 1);
-  }
-  return location;
-}
-
-std::string FullName(const table::Location& location) {
-  return fmt::format("{}.{}", location.database, location.name);
-}
 
 std::vector<table::Location> ListTables(FileSystem& fs, const std::string& warehouse) {
   constexpr std::string_view kSuffix = ".db";

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/input/cursor.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 namespace lakepact::source {
 

@@ -1,4 +1,4 @@
-#include "run/plan/table_reading.h"
+#include "sources/tables/table_reading.h"
 
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
@@ -9,11 +9,10 @@
 #include <roaring/roaring64map.hh>
 #include <utility>
 
-#include "check/transform/change_column.h"
 #include "formats/datafile/deletion_vector.h"
 #include "support/columnar/uuids.h"
 
-namespace lakepact::app {
+namespace lakepact::source {
 namespace {
 
 // Rows of an input that lie together in a holder.
@@ -47,9 +46,9 @@ std::vector<Unit> PlanUnits(const TablePass& pass) {
   return units;
 }
 
-class TableScan final : public source::Scan {
+class TableFileScan final : public Scan {
  public:
-  explicit TableScan(TablePass pass)
+  explicit TableFileScan(TablePass pass)
       : pass_(std::move(pass)), units_(PlanUnits(pass_)), queue_(units_.size(), [this](size_t i) {
           const TableFile& file = *units_[i].file;
           return ReaderOf(file).open(file);
@@ -76,9 +75,9 @@ class TableScan final : public source::Scan {
  private:
   class TableReader final : public Reader {
    public:
-    explicit TableReader(TableScan& scan) : scan_(scan) {}
+    explicit TableReader(TableFileScan& scan) : scan_(scan) {}
 
-    bool Next(source::Batch& batch) override {
+    bool Next(Batch& batch) override {
       while (ready_.empty()) {
         std::optional<datafile::Batch> read = scan_.queue_.Next(cursor_);
         if (!read) return false;
@@ -103,7 +102,7 @@ class TableScan final : public source::Scan {
 
    private:
     void Emit(int input, const arrow::RecordBatch& rows, std::vector<int64_t> numbers) {
-      source::Batch& batch = ready_.emplace_back(scan_.MakeBatch(input, rows, numbers.front()));
+      Batch& batch = ready_.emplace_back(scan_.MakeBatch(input, rows, numbers.front()));
       if (numbers.back() - numbers.front() >= batch.rows) batch.row_numbers = std::move(numbers);
     }
 
@@ -133,9 +132,9 @@ class TableScan final : public source::Scan {
       flush(std::ssize(positions));
     }
 
-    TableScan& scan_;
+    TableFileScan& scan_;
     scan::GroupQueue::Cursor cursor_;
-    std::deque<source::Batch> ready_;
+    std::deque<Batch> ready_;
   };
 
   const ColumnReader& ReaderOf(const TableFile& file) const {
@@ -147,24 +146,22 @@ class TableScan final : public source::Scan {
                                columnar::UuidLeaves(*rows.schema()->field(place)));
   }
 
-  source::Batch MakeBatch(int input, const arrow::RecordBatch& rows, int64_t first_row) const {
+  Batch MakeBatch(int input, const arrow::RecordBatch& rows, int64_t first_row) const {
     const TableFile& file = pass_.files[input];
-    source::Batch batch{.input = input, .first_row = first_row, .rows = rows.num_rows()};
+    Batch batch{.input = input, .first_row = first_row, .rows = rows.num_rows()};
     for (const std::optional<size_t>& place : ReaderOf(file).places) {
       batch.columns.push_back(place ? ColumnAt(rows, static_cast<int>(*place)) : nullptr);
     }
-    const std::string_view upsert =
-        pass_.delete_operation == transform::kFilterDelete ? transform::kFilterUpsert : "U";
     for (const size_t place : pass_.operation_places) {
       if (!file.removes && batch.columns[place]) continue;
       const std::string_view word =
-          file.removes ? std::string_view(pass_.delete_operation) : upsert;
+          file.removes ? pass_.operations.deletes : pass_.operations.upserts;
       batch.columns[place] = columnar::TextArray(std::vector(batch.rows, word));
     }
     return batch;
   }
 
-  void MarkGaps(source::Batch& batch) const {
+  void MarkGaps(Batch& batch) const {
     const auto gaps = gaps_.find(batch.input);
     if (gaps == gaps_.end()) return;
     batch.lacking.resize(batch.columns.size());
@@ -187,8 +184,8 @@ class TableScan final : public source::Scan {
 
 }  // namespace
 
-std::unique_ptr<source::Scan> StartTablePass(TablePass pass) {
-  return std::make_unique<TableScan>(std::move(pass));
+std::unique_ptr<Scan> StartTablePass(TablePass pass) {
+  return std::make_unique<TableFileScan>(std::move(pass));
 }
 
 bool KeepChosenRows(const TableFile& file, datafile::Batch& batch) {
@@ -217,4 +214,4 @@ std::vector<int64_t> PositionsOf(const datafile::Batch& batch) {
   return positions;
 }
 
-}  // namespace lakepact::app
+}  // namespace lakepact::source

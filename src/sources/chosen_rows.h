@@ -3,7 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "sources/files/source.h"
+#include "sources/source.h"
+#include "sources/split.h"
 
 namespace roaring {
 class Roaring64Map;
@@ -17,6 +18,11 @@ std::unique_ptr<Source> ChooseRows(std::unique_ptr<Source> source,
 
 /// `source` without the first rows of its inputs, as many as `counts` has for each. The others keep
 /// their numbers.
-std::unique_ptr<Source> SkipFirstRows(std::unique_ptr<Source> source, std::vector<int64_t> counts);
+std::unique_ptr<Source> SkipFirstRows(std::unique_ptr<Source> source,
+                                      const std::vector<int64_t>& counts);
+
+/// The same choice again, from what a split says of each input.
+std::unique_ptr<Source> ChooseNumbers(std::unique_ptr<Source> source,
+                                      const std::vector<ChosenNumbers>& chosen);
 
 }  // namespace lakepact::source

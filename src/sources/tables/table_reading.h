@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "run/plan/table_source.h"
+#include "sources/tables/table_source.h"
 
-namespace lakepact::app {
+namespace lakepact::source {
 
 /// Ends the location of rows that delete their keys, since their file may be an input too.
 inline constexpr std::string_view kDeletesSuffix = "#deletes";
@@ -29,13 +29,13 @@ struct TablePass {
   std::vector<std::optional<size_t>> columns;
   ColumnReader own;
   ColumnReader borrowed;
-  /// Which of the wanted columns is the operation, and what it holds for a delete.
+  /// Which of the wanted columns is the operation.
   std::vector<size_t> operation_places;
-  std::string delete_operation;
+  Operations operations;
 };
 
 /// Reads each holder once, however many inputs have rows in it.
-std::unique_ptr<source::Scan> StartTablePass(TablePass pass);
+std::unique_ptr<Scan> StartTablePass(TablePass pass);
 
 /// Drops the rows that `file.only` leaves out. False if none is left.
 bool KeepChosenRows(const TableFile& file, datafile::Batch& batch);
@@ -43,4 +43,4 @@ bool KeepChosenRows(const TableFile& file, datafile::Batch& batch);
 /// The position in its file of each row.
 std::vector<int64_t> PositionsOf(const datafile::Batch& batch);
 
-}  // namespace lakepact::app
+}  // namespace lakepact::source

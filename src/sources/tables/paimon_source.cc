@@ -8,23 +8,38 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/key_changes.h"
+#include "lake/paimon/wired_files.h"
 #include "lake/scan/plan.h"
 #include "lake/scan/table_scan.h"
-#include "run/plan/table_formats.h"
+#include "sources/tables/table_formats.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"
 
-namespace lakepact::app {
+namespace lakepact::source {
 namespace {
 
 using paimon::ManifestEntry;
 using PlannedFiles = std::vector<scan::PlannedFile>;
 
+struct PaimonHandle {
+  std::string root;
+  std::string schema;
+  // 0 if there is none.
+  int64_t snapshot_id = 0;
+  // By the path that a `TableFile` has for it.
+  std::map<std::string, ManifestEntry> entries;
+};
+LAKEPACT_WIRE(PaimonHandle, root, schema, snapshot_id, entries);
+
+const std::string& PathToRead(const TableFile& file) {
+  return file.read_from.empty() ? file.path : file.read_from;
+}
+
 class PaimonSource final : public TableSource {
  public:
   PaimonSource(const paimon::Store& store, const paimon::TableSchema& schema,
                std::optional<paimon::Snapshot> snapshot)
-      : data_(store, schema), snapshot_(std::move(snapshot)) {
+      : TableSource(store.fs()), data_(store, schema), snapshot_(std::move(snapshot)) {
     paimon::RefuseIfMasking(schema);
     Describe({store.root(), snapshot_ ? snapshot_->id : 0,
               snapshot_ ? paimon::CommitIdentity(*snapshot_) : ""},
@@ -42,10 +57,7 @@ class PaimonSource final : public TableSource {
     SetFiles(std::move(files));
   }
 
-  void TakeDescribed(const distributed::TableFiles& described) {
-    SetHolders(RememberAll(described.entries));
-    SetFiles({std::from_range, std::views::transform(described.inputs, FromDescription)});
-  }
+  void TakeEntries(std::map<std::string, ManifestEntry> entries) { entries_ = std::move(entries); }
 
   void SortByArrival() override {
     // Each file that has ever held a row has its own deletion vector.
@@ -122,28 +134,10 @@ class PaimonSource final : public TableSource {
     return std::pair(WithLiveRows(before), WithLiveRows(now));
   }
 
-  std::string DescribeFiles(std::span<const size_t> indexes) const override {
-    distributed::TableFiles described{.location = data_.store().root(),
-                                      .schema = paimon::SerializeSchema(data_.schema()),
-                                      .snapshot_id = version().snapshot_id};
-    std::map<std::string, size_t> places;
-    const auto place_of = [&](const std::string& path) {
-      const auto [place, is_new] = places.try_emplace(path, places.size());
-      if (is_new) described.entries.push_back(entries_.at(path));
-      return place->second;
-    };
-    for (const size_t i : indexes) {
-      distributed::TableRows& rows = described.inputs.emplace_back(DescribeRows(files().at(i)));
-      if (rows.pieces.empty()) place_of(rows.path);
-      for (table::Piece& piece : rows.pieces) piece.holder = place_of(holders()[piece.holder].path);
-    }
-    return Encode(described);
-  }
-
   Opener NewOpener(const std::vector<size_t>& columns) const override {
     paimon::FileReadOptions common{.keep_dictionaries = true};
     for (const size_t column : columns) common.fields.push_back(data_.schema().fields[column]);
-    // A plan gives each mask once, so each pass has its own.
+    // A plan gives each delete vector once, so each pass has its own.
     std::map<std::string, scan::PlannedFile> live;
     if (!key().empty() || has_index()) {
       for (const scan::PlannedFile& file : PlanAt(snapshot_)) {
@@ -151,7 +145,7 @@ class PaimonSource final : public TableSource {
       }
     }
     return [this, common, live = std::move(live)](const TableFile& file) {
-      const std::string& path = file.read_from.empty() ? file.path : file.read_from;
+      const std::string& path = PathToRead(file);
       paimon::FileReadOptions options = common;
       if (const auto planned = live.find(path); !file.only && planned != live.end()) {
         options.deleted = scan::TakeMask(data_, planned->second);
@@ -162,6 +156,16 @@ class PaimonSource final : public TableSource {
 
  private:
   using Buckets = std::map<std::pair<std::string, int>, std::set<std::string>>;
+
+  TableHandle HandleFor(const TableFiles& files) const override {
+    PaimonHandle handle{.root = data_.store().root(),
+                        .schema = paimon::SerializeSchema(data_.schema()),
+                        .snapshot_id = version().snapshot_id};
+    for (const TableFile& file : files) {
+      handle.entries.emplace(PathToRead(file), entries_.at(PathToRead(file)));
+    }
+    return {TableFormat::kPaimon, Encode(handle)};
+  }
 
   static Buckets NameFilesByBucket(const PlannedFiles& plan) {
     Buckets buckets;
@@ -309,15 +313,15 @@ std::unique_ptr<TableSource> PreferViewedTable(FileSystem& fs,
   return viewed;
 }
 
-std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs,
-                                              const distributed::TableFiles& files) {
-  const paimon::Store store(fs, files.location);
+std::unique_ptr<TableSource> ReopenPaimonSource(FileSystem& fs, std::string_view state) {
+  auto handle = Decode<PaimonHandle>(state);
+  const paimon::Store store(fs, handle.root);
   auto source = std::make_unique<PaimonSource>(
-      store, paimon::ParseSchema(files.schema, files.location),
-      files.snapshot_id == 0 ? std::nullopt
-                             : paimon::FindVersion(store, {.snapshot_id = files.snapshot_id}));
-  source->TakeDescribed(files);
+      store, paimon::ParseSchema(handle.schema, handle.root),
+      handle.snapshot_id == 0 ? std::nullopt
+                              : paimon::FindVersion(store, {.snapshot_id = handle.snapshot_id}));
+  source->TakeEntries(std::move(handle.entries));
   return source;
 }
 
-}  // namespace lakepact::app
+}  // namespace lakepact::source

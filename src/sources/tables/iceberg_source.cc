@@ -1,17 +1,20 @@
 // An Iceberg table as a source.
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
 #include "formats/input/fingerprint.h"
 #include "lake/iceberg/read/task_scanner.h"
+#include "lakepact/iceberg/codec.h"
 #include "lakepact/iceberg/scan.h"
-#include "run/plan/table_formats.h"
 #include "sources/files/table_folders.h"
+#include "sources/tables/table_formats.h"
+#include "support/base/wire.h"
 #include "support/io/path.h"
 
-namespace lakepact::app {
+namespace lakepact::source {
 namespace {
 
 std::string Operation(const iceberg::Snapshot& snapshot) {
@@ -28,7 +31,7 @@ std::vector<std::string> KeyOf(const iceberg::Table& table) {
   }
   if (key.size() < schema.identifier_field_ids().size()) return {};
   const std::string root = io::Absolute(table.metadata().location);
-  if (!key.empty() || source::FindTableFormat(table.fs(), root) != source::TableFormat::kPaimon) {
+  if (!key.empty() || FindTableFormat(table.fs(), root) != TableFormat::kPaimon) {
     return key;
   }
   const std::optional<paimon::TableSchema> paimon = paimon::Store(table.fs(), root).LatestSchema();
@@ -45,9 +48,46 @@ TableFiles Without(TableFiles files, const TableFiles& others,
   return files;
 }
 
+// A scan task as the codec's bytes, for each partition spec among its files.
+using EncodedTask = std::vector<std::pair<int, std::string>>;
+
+struct IcebergHandle {
+  std::string metadata_path;
+  // By `Identity`.
+  std::map<std::string, EncodedTask> tasks;
+};
+LAKEPACT_WIRE(IcebergHandle, metadata_path, tasks);
+
+const iceberg::PartitionSpec& SpecOf(const iceberg::Table& table, int id) {
+  if (const iceberg::PartitionSpec* const spec = table.metadata().FindSpec(id)) return *spec;
+  throw Error(codes::kCorrupt,
+              fmt::format("{} has no partition spec {}", table.metadata_path(), id));
+}
+
+EncodedTask EncodeTask(const iceberg::FileScanTask& task, const iceberg::Table& table) {
+  EncodedTask encoded;
+  for (const iceberg::FileScanTask& group :
+       SplitTaskBySpec(task, table.metadata().partition_specs)) {
+    const int id = group.file->spec_id;
+    encoded.emplace_back(id, EncodeFileScanTask(group, SpecOf(table, id), table.SelectSchema({}),
+                                                table.metadata().format_version));
+  }
+  return encoded;
+}
+
+iceberg::FileScanTask DecodeTask(const EncodedTask& task, const iceberg::Table& table) {
+  std::vector<iceberg::FileScanTask> groups;
+  groups.reserve(task.size());
+  for (const auto& [id, bytes] : task) {
+    groups.push_back(DecodeFileScanTask(bytes, SpecOf(table, id), table.SelectSchema({}),
+                                        table.metadata().format_version));
+  }
+  return iceberg::RejoinTask(groups);
+}
+
 class IcebergSource final : public TableSource {
  public:
-  explicit IcebergSource(iceberg::Table table) : table_(std::move(table)) {
+  explicit IcebergSource(iceberg::Table table) : TableSource(table.fs()), table_(std::move(table)) {
     const iceberg::Snapshot* const current = table_.SelectSnapshot({});
     Describe(
         {io::Absolute(table_.metadata().location), current != nullptr ? current->snapshot_id : 0},
@@ -58,14 +98,8 @@ class IcebergSource final : public TableSource {
 
   void TakeLiveFiles() { SetFiles(RememberAll(PlanScan(table_).tasks)); }
 
-  void TakeDescribed(const distributed::TableFiles& described) {
-    TableFiles files;
-    files.reserve(described.tasks.size());
-    for (size_t i = 0; i < described.tasks.size(); ++i) {
-      const TableFile& file = files.emplace_back(FromDescription(described.inputs.at(i)));
-      tasks_.emplace(Identity(file), distributed::DecodeTask(described.tasks[i], table_));
-    }
-    SetFiles(std::move(files));
+  void TakeTasks(const std::map<std::string, EncodedTask>& tasks) {
+    for (const auto& [identity, task] : tasks) tasks_.emplace(identity, DecodeTask(task, table_));
   }
 
   // A compacted file has the sequence number of its compaction, so while the table has all of its
@@ -127,15 +161,6 @@ class IcebergSource final : public TableSource {
     return std::pair(Without(before, now, Identity), OldestFirst(Without(now, before, Identity)));
   }
 
-  std::string DescribeFiles(std::span<const size_t> indexes) const override {
-    distributed::TableFiles described{.location = io::Absolute(table_.metadata_path())};
-    for (const size_t i : indexes) {
-      described.inputs.push_back(DescribeRows(files().at(i)));
-      described.tasks.push_back(distributed::EncodeTask(tasks_.at(Identity(files()[i])), table_));
-    }
-    return Encode(described);
-  }
-
   Opener NewOpener(const std::vector<size_t>& columns) const override {
     const iceberg::Schema& schema = table_.SelectSchema({});
     std::vector<iceberg::Field> fields;
@@ -151,6 +176,14 @@ class IcebergSource final : public TableSource {
   }
 
  private:
+  TableHandle HandleFor(const TableFiles& files) const override {
+    IcebergHandle handle{.metadata_path = io::Absolute(table_.metadata_path())};
+    for (const TableFile& file : files) {
+      handle.tasks.emplace(Identity(file), EncodeTask(tasks_.at(Identity(file)), table_));
+    }
+    return {TableFormat::kIceberg, Encode(handle)};
+  }
+
   const iceberg::Snapshot* Find(int64_t id) const { return table_.metadata().FindSnapshot(id); }
 
   bool HasCompacted() const {
@@ -190,7 +223,7 @@ class IcebergSource final : public TableSource {
                                            task.file->record_count);
       for (const auto* list :
            {&task.position_deletes, &task.equality_deletes, &task.deletion_vectors}) {
-        for (const auto& each : *list) file.deletes += source::DigestText(each->file_path);
+        for (const auto& each : *list) file.deletes += DigestText(each->file_path);
       }
       tasks_.emplace(Identity(file), task);
     }
@@ -209,11 +242,11 @@ std::unique_ptr<TableSource> OpenIcebergSource(FileSystem& fs, const std::string
   return source;
 }
 
-std::unique_ptr<TableSource> OpenIcebergSource(FileSystem& fs,
-                                               const distributed::TableFiles& files) {
-  auto source = std::make_unique<IcebergSource>(iceberg::Table::Open(fs, files.location));
-  source->TakeDescribed(files);
+std::unique_ptr<TableSource> ReopenIcebergSource(FileSystem& fs, std::string_view state) {
+  const auto handle = Decode<IcebergHandle>(state);
+  auto source = std::make_unique<IcebergSource>(iceberg::Table::Open(fs, handle.metadata_path));
+  source->TakeTasks(handle.tasks);
   return source;
 }
 
-}  // namespace lakepact::app
+}  // namespace lakepact::source

@@ -1,4 +1,4 @@
-#include "sources/files/misspelling.h"
+#include "sources/misspelling.h"
 
 #include <utf8proc.h>
 #include <algorithm>
