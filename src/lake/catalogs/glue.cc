@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "lake/catalogs/entries.h"
 #include "lake/catalogs/http.h"
 #include "schemas/iceberg/json.h"
 #include "schemas/paimon/options.h"
@@ -144,26 +145,55 @@ std::string PointerOf(const Json& entry) {
   return Text(Member(entry, "Parameters"), "metadata_location");
 }
 
-bool Shows(const Json& entry, const Json& input) {
+bool HoldsInput(const Json& entry, const Json& input) {
   return JsonObject(entry).OptionalStringMap("Parameters") ==
              JsonObject(input).OptionalStringMap("Parameters") &&
          Member(entry, "StorageDescriptor") == input.at("StorageDescriptor");
 }
 
-/// Makes one entry show one view. Each round starts by reading the entry, which also tells what
-/// became of a write whose reply was lost.
-class GlueRegistration {
+Parameters ParametersOf(const std::optional<Json>& entry) {
+  return entry ? JsonObject(*entry).OptionalStringMap("Parameters") : Parameters();
+}
+
+/// One entry, for one call of the catalog.
+class GlueEntry {
  public:
-  GlueRegistration(const GlueOptions& options, const View& view)
+  GlueEntry(const GlueOptions& options, const TableName& name)
       : options_(options),
         region_(ChooseRegion(options)),
-        view_(view),
-        database_(AsciiLower(view.database)),
-        table_(AsciiLower(view.table)) {}
+        name_(name),
+        database_(AsciiLower(name.database)),
+        table_(AsciiLower(name.table)) {}
 
-  void Run() {
+  std::optional<Entry> Load() const {
+    const std::optional<Json> entry = Get();
+    return entry ? std::optional(EntryOf(name_, ParametersOf(entry))) : std::nullopt;
+  }
+
+  /// `base` is empty for a creation.
+  bool Commit(const std::string& base, const Version& next) {
+    const std::optional<Json> entry = Get();
+    if (base.empty() ? entry.has_value() : !entry || PointerOf(*entry) != base) return false;
+    const Json input = TableInput(table_, entry.value_or(Json::object()), next);
+    if (entry ? Update(input, Text(*entry, "VersionId")) : Create(input)) return true;
+    if (made_database_ && Create(input)) return true;
+    // The client repeats a request, so even a refusal may come of this commit's own first copy.
+    Parameters now;
+    try {
+      now = ParametersOf(Get());
+    } catch (const Error& error) {
+      ThrowCommitUnknown(name_, error.what());
+    }
+    if (HasLanded(name_, std::move(now), base, next.location, was_refused_)) return true;
+    if (failure_) throw Error(*failure_);
+    return false;
+  }
+
+  /// Each round starts by reading the entry, which also tells what became of a write whose reply
+  /// was lost.
+  void Register(const NewestVersion& newest) {
     for (int round = 0; round < kMaxGlueRounds; ++round) {
-      if (Round()) return;
+      if (Round(newest)) return;
       kCatalogBackOff.Pause(round);
     }
     throw Error(codes::kConflict,
@@ -172,18 +202,18 @@ class GlueRegistration {
 
  private:
   /// Whether the entry is up to date.
-  bool Round() {
+  bool Round(const NewestVersion& newest) {
     const std::optional<Json> entry = Get();
-    const Version version = view_.newest();
+    const Version version = newest();
     if (!entry) return Create(TableInput(table_, Json::object(), version)) && Confirm(version, "");
 
     const std::string pointer = PointerOf(*entry);
     const std::string folder = Text(Member(*entry, "StorageDescriptor"), "Location");
     if (!IsOwnEntry(pointer, folder, version)) {
-      ThrowForeignEntry(view_, Printable(pointer.empty() ? folder : pointer));
+      ThrowForeignEntry(name_, Printable(pointer.empty() ? folder : pointer));
     }
     const Json input = TableInput(table_, *entry, version);
-    if (Shows(*entry, input)) return true;
+    if (HoldsInput(*entry, input)) return true;
     return Update(input, Text(*entry, "VersionId")) && Confirm(version, pointer);
   }
 
@@ -216,6 +246,7 @@ class GlueRegistration {
     const std::string error = Write("CreateTable", {{"TableInput", input}});
     if (error == kNotFound) {
       Call("CreateDatabase", {{"DatabaseInput", {{"Name", database_}}}}, {kExists, kChanged});
+      made_database_ = true;
     }
     return error.empty();
   }
@@ -237,7 +268,10 @@ class GlueRegistration {
     if (failure_) throw Error(*failure_);
     request["DatabaseName"] = database_;
     try {
-      return Call(operation, std::move(request), {kNotFound, kExists, kChanged}).error_type;
+      was_refused_ = false;
+      cloud::AwsJsonReply reply = Send(operation, std::move(request));
+      was_refused_ = reply.status / 100 == 4 && reply.error_type != "ThrottlingException";
+      return Checked(operation, std::move(reply), {kNotFound, kExists, kChanged}).error_type;
     } catch (const Error& error) {
       if (error.code() != codes::kIo) throw;
       failure_ = error.diagnostic();
@@ -245,17 +279,25 @@ class GlueRegistration {
     }
   }
 
-  /// Throws Error with kIo for an error that is not `expected`.
   cloud::AwsJsonReply Call(std::string_view operation, Json request,
                            std::initializer_list<std::string_view> expected) const {
+    return Checked(operation, Send(operation, std::move(request)), expected);
+  }
+
+  cloud::AwsJsonReply Send(std::string_view operation, Json request) const {
     if (!options_.catalog_id.empty()) request["CatalogId"] = options_.catalog_id;
-    cloud::AwsJsonReply reply = cloud::CallAws({.service = "glue",
-                                                .target = fmt::format("AWSGlue.{}", operation),
-                                                .body = iceberg::DumpJson(request),
-                                                .region = region_,
-                                                .endpoint = options_.endpoint,
-                                                .timeout = options_.timeout,
-                                                .max_attempts = kMaxAttempts});
+    return cloud::CallAws({.service = "glue",
+                           .target = fmt::format("AWSGlue.{}", operation),
+                           .body = iceberg::DumpJson(request),
+                           .region = region_,
+                           .endpoint = options_.endpoint,
+                           .timeout = options_.timeout,
+                           .max_attempts = kMaxAttempts});
+  }
+
+  /// Throws Error with kIo for an error that is not `expected`.
+  cloud::AwsJsonReply Checked(std::string_view operation, cloud::AwsJsonReply reply,
+                              std::initializer_list<std::string_view> expected) const {
     if (reply.status == 200 || std::ranges::contains(expected, reply.error_type)) return reply;
     throw Error(codes::kIo, Printable(fmt::format("AWS Glue refused {} for {}.{}: HTTP {} {}: {}",
                                                   operation, database_, table_, reply.status,
@@ -264,11 +306,14 @@ class GlueRegistration {
 
   const GlueOptions& options_;
   std::string region_;
-  const View& view_;
+  const TableName& name_;
   std::string database_;
   std::string table_;
   /// Of a write that may have landed all the same. It is thrown if the entry is still behind.
   std::optional<Diagnostic> failure_;
+  /// Glue turned the last write down, so it cannot land later.
+  bool was_refused_ = false;
+  bool made_database_ = false;
   int unseen_writes_ = 0;
 };
 
@@ -276,7 +321,18 @@ class Glue final : public Catalog {
  public:
   explicit Glue(GlueOptions options) : options_(std::move(options)) {}
 
-  void Register(const View& view) override { GlueRegistration(options_, view).Run(); }
+  std::optional<Entry> Load(const TableName& name) override {
+    return GlueEntry(options_, name).Load();
+  }
+
+  bool Commit(const TableName& name, const std::optional<Entry>& base,
+              const Version& next) override {
+    return GlueEntry(options_, name).Commit(base ? base->metadata_location : "", next);
+  }
+
+  void Register(const TableName& name, const NewestVersion& newest) override {
+    GlueEntry(options_, name).Register(newest);
+  }
 
  private:
   GlueOptions options_;

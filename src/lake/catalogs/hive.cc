@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <utility>
 
+#include "lake/catalogs/entries.h"
 #include "lake/catalogs/hive_client.h"
 #include "support/base/ids.h"
 #include "support/base/text.h"
@@ -84,23 +86,42 @@ Value Showing(Value entry, const Version& version) {
   return entry;
 }
 
-/// One try at bringing an entry up to date, over one connection.
-class HiveRegistration {
+/// One entry, over one connection.
+class HiveEntry {
  public:
   /// Sets `may_hold_lock` for as long as a lost connection could leave a lock behind.
-  HiveRegistration(const HiveSettings& settings, HiveClient& client, const View& view,
-                   bool& may_hold_lock)
-      : settings_(settings), client_(client), view_(view), may_hold_lock_(may_hold_lock) {}
+  HiveEntry(const HiveSettings& settings, HiveClient& client, const TableName& name,
+            bool& may_hold_lock)
+      : settings_(settings), client_(client), name_(name), may_hold_lock_(may_hold_lock) {}
 
-  void Run() {
-    ReleaseLocks();
+  void Register(const NewestVersion& newest) {
     for (int round = 0; round < kMaxHiveRounds; ++round) {
-      if (Look()) return;
-      if (UsesLock() ? WriteLocked() : Write()) return;
+      if (Look(newest)) return;
+      const auto write_locked = [&](int64_t lock) {
+        return Look(newest) || (client_.Heartbeat(lock) && Write());
+      };
+      if (UsesLock() ? Locked(write_locked) : Write()) return;
     }
     throw Error(codes::kConflict,
                 fmt::format("other writers keep changing {}.{} in the Hive Metastore",
-                            view_.database, view_.table));
+                            name_.database, name_.table));
+  }
+
+  std::optional<Entry> Load() {
+    entry_ = client_.GetTable();
+    return entry_ ? std::optional(EntryOf(name_, AllParameters())) : std::nullopt;
+  }
+
+  /// `base` is empty for a creation. `in_doubt` is set while a write has had no answer, and may be
+  /// set from an earlier connection.
+  bool Commit(const std::string& base, const Version& next, bool& in_doubt) {
+    version_ = next;
+    entry_ = client_.GetTable();
+    if (!UsesLock()) return Swap(base, std::nullopt, in_doubt);
+    return Locked([&](int64_t lock) {
+      entry_ = client_.GetTable();
+      return Swap(base, lock, in_doubt);
+    });
   }
 
   void ReleaseLocks() {
@@ -110,14 +131,14 @@ class HiveRegistration {
 
  private:
   /// Reads the entry and then the view, and says whether they agree.
-  bool Look() {
+  bool Look(const NewestVersion& newest) {
     entry_ = client_.GetTable();
-    version_ = view_.newest();
+    version_ = newest();
     if (!entry_) return false;
     const std::string pointer = Parameter("metadata_location");
     const std::string& folder = (*entry_)[kDescriptor][kLocation].text;
     if (!IsOwnEntry(pointer, folder, version_)) {
-      ThrowForeignEntry(view_, Printable(pointer.empty() ? folder : pointer));
+      ThrowForeignEntry(name_, Printable(pointer.empty() ? folder : pointer));
     }
     return PointsToVersion() && HasColumnsOf(*entry_, version_);
   }
@@ -127,19 +148,21 @@ class HiveRegistration {
            Parameter("uuid") == version_.metadata.table_uuid;
   }
 
-  std::string Parameter(const char* key) const {
-    return entry_ ? (*entry_)[kParameters].ToStrings()[key] : "";
+  Parameters AllParameters() const {
+    return entry_ ? (*entry_)[kParameters].ToStrings() : Parameters();
   }
+
+  std::string Parameter(const char* key) const { return AllParameters()[key]; }
 
   bool UsesLock() const {
     const std::string choice = Parameter("engine.hive.lock-enabled");
     return choice.empty() ? settings_.locks : EqualsIgnoreAsciiCase(choice, "true");
   }
 
-  bool WriteLocked() {
+  bool Locked(const std::function<bool(int64_t lock)>& action) {
     may_hold_lock_ = true;
     const int64_t lock = client_.Lock();
-    const bool done = Look() || (client_.Heartbeat(lock) && Write());
+    const bool done = action(lock);
     client_.Unlock(lock);
     may_hold_lock_ = false;
     return done;
@@ -157,8 +180,27 @@ class HiveRegistration {
     throw Error(
         codes::kIo,
         fmt::format("the Hive Metastore accepted {} for {}.{}, but shows {}", version_.location,
-                    view_.database, view_.table, now.empty() ? "no such table" : Printable(now)),
+                    name_.database, name_.table, now.empty() ? "no such table" : Printable(now)),
         "look for a hook, a cache or a proxy in front of the metastore's database");
+  }
+
+  /// Writes only if the entry, as just read, still points to `base`.
+  bool Swap(const std::string& base, std::optional<int64_t> lock, bool& in_doubt) {
+    const bool was_in_doubt = in_doubt;
+    const bool is_unchanged = base.empty() ? !entry_ : Parameter("metadata_location") == base;
+    if (is_unchanged && (!lock || client_.Heartbeat(*lock))) {
+      in_doubt = true;
+      try {
+        if (Send()) return true;
+      } catch (const Error& error) {
+        if (error.code() != codes::kNoReply) in_doubt = was_in_doubt;
+        throw;
+      }
+      entry_ = client_.GetTable();
+    } else if (!was_in_doubt) {
+      return false;
+    }
+    return HasLanded(name_, AllParameters(), base, version_.location, !was_in_doubt);
   }
 
   bool Send() {
@@ -190,7 +232,7 @@ class HiveRegistration {
 
   const HiveSettings& settings_;
   HiveClient& client_;
-  const View& view_;
+  const TableName& name_;
   bool& may_hold_lock_;
   std::optional<Value> entry_;
   Version version_;
@@ -201,12 +243,41 @@ class Hive final : public Catalog {
  public:
   explicit Hive(HiveSettings settings) : settings_(std::move(settings)) {}
 
-  void Register(const View& view) override {
+  std::optional<Entry> Load(const TableName& name) override {
+    std::optional<Entry> loaded;
+    Connect(name, [&](HiveEntry& entry) { loaded = entry.Load(); });
+    return loaded;
+  }
+
+  bool Commit(const TableName& name, const std::optional<Entry>& base,
+              const Version& next) override {
+    bool in_doubt = false;
+    bool landed = false;
+    try {
+      Connect(name, [&](HiveEntry& entry) {
+        landed = entry.Commit(base ? base->metadata_location : "", next, in_doubt);
+      });
+    } catch (const Error& error) {
+      if (!in_doubt || error.code() == codes::kCommitUnknown) throw;
+      ThrowCommitUnknown(name, error.what());
+    }
+    return landed;
+  }
+
+  void Register(const TableName& name, const NewestVersion& newest) override {
+    Connect(name, [&](HiveEntry& entry) { entry.Register(newest); });
+  }
+
+ private:
+  using Action = std::function<void(HiveEntry&)>;
+
+  /// Runs `action` at the first address that answers, and again if the connection breaks.
+  void Connect(const TableName& name, const Action& action) {
     agent_ = fmt::format("{}{}", kAgentPrefix, NewUuid());
     may_hold_lock_ = false;
     std::string failures;
     for (const MetastoreAddress& address : settings_.addresses) {
-      const std::optional<std::string> failure = RegisterAt(address, view);
+      const std::optional<std::string> failure = TryAt(address, name, action);
       if (!failure) return;
       failures +=
           fmt::format("{} at {} ({})", failures.empty() ? "" : " or", address.uri, *failure);
@@ -216,20 +287,22 @@ class Hive final : public Catalog {
                 "higher metadata.iceberg.timeout");
   }
 
- private:
   /// Why the address gave no answer, or nullopt when done. A lost reply needs no special care,
   /// since every try starts by looking.
-  std::optional<std::string> RegisterAt(const MetastoreAddress& address, const View& view) {
+  std::optional<std::string> TryAt(const MetastoreAddress& address, const TableName& name,
+                                   const Action& action) {
     for (int connections = 1;; ++connections) {
       std::optional<HiveClient> client;
       try {
-        client.emplace(settings_, address, view, agent_);
-        HiveRegistration(settings_, *client, view, may_hold_lock_).Run();
+        client.emplace(settings_, address, name, agent_);
+        HiveEntry entry(settings_, *client, name, may_hold_lock_);
+        entry.ReleaseLocks();
+        action(entry);
         return std::nullopt;
       } catch (const Error& error) {
         if (error.code() != codes::kNoReply) {
           io::BestEffort(
-              [&] { HiveRegistration(settings_, *client, view, may_hold_lock_).ReleaseLocks(); });
+              [&] { HiveEntry(settings_, *client, name, may_hold_lock_).ReleaseLocks(); });
           throw;
         }
         const bool may_recover =

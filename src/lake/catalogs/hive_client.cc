@@ -45,11 +45,11 @@ std::string HostName() {
 }  // namespace
 
 HiveClient::HiveClient(const HiveSettings& settings, const MetastoreAddress& address,
-                       const View& view, std::string agent)
+                       const TableName& name, std::string agent)
     : settings_(settings),
       uri_(address.uri),
-      database_(AsciiLower(view.database)),
-      table_(AsciiLower(view.table)),
+      database_(AsciiLower(name.database)),
+      table_(AsciiLower(name.table)),
       agent_(std::move(agent)),
       connection_(address.host, address.port, settings.timeout) {
   // Like Hive's own client, this carries on if the server declines.

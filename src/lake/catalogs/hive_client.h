@@ -14,8 +14,8 @@ namespace lakepact::catalog {
 /// Error with kNoReply, or kIo if the metastore refuses.
 class HiveClient {
  public:
-  /// `settings` must outlive the client. `agent` marks the locks of one registration.
-  HiveClient(const HiveSettings& settings, const MetastoreAddress& address, const View& view,
+  /// `settings` must outlive the client. `agent` marks the locks of one registration or commit.
+  HiveClient(const HiveSettings& settings, const MetastoreAddress& address, const TableName& name,
              std::string agent);
 
   const std::string& database() const { return database_; }

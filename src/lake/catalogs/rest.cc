@@ -1,13 +1,12 @@
 #include "lake/catalogs/rest.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <utility>
 
+#include "lake/catalogs/entries.h"
 #include "lake/catalogs/rest_changes.h"
-#include "lake/catalogs/rest_client.h"
-#include "schemas/iceberg/json.h"
+#include "lake/catalogs/rest_entry.h"
 #include "support/io/path.h"
 
 namespace lakepact::catalog {
@@ -35,13 +34,13 @@ std::string Difference(const TableMetadata& entry, const TableMetadata& view) {
 /// became of a commit whose reply was lost.
 class RestRegistration {
  public:
-  RestRegistration(const RestOptions& options, const View& view)
+  RestRegistration(const RestOptions& options, const TableName& name, const NewestVersion& newest)
       : options_(options),
-        view_(view),
-        client_(options),
-        name_(fmt::format("{}.{}", view.database, view.table)),
-        namespace_path_("namespaces/" + PercentEncode(view.database)),
-        table_path_(fmt::format("{}/tables/{}", namespace_path_, PercentEncode(view.table))) {}
+        table_(name),
+        newest_(newest),
+        entry_(options, name),
+        client_(entry_.client()),
+        name_(entry_.title()) {}
 
   void Run() {
     for (int round = 0; round < kMaxRestRounds; ++round) {
@@ -57,22 +56,24 @@ class RestRegistration {
  private:
   /// Whether the entry is up to date.
   bool Round() {
-    std::optional<TableMetadata> entry = Load();
-    const Version version = view_.newest();
+    std::optional<TableMetadata> entry =
+        entry_.Load().and_then([](Entry it) { return std::move(it.metadata); });
+    const Version version = newest_();
     if (entry) {
       RefuseForeign(*entry, version);
       if (!CanUpdate(*entry, version.metadata)) {
-        Drop();
+        entry_.Drop();
         entry.reset();
       }
     }
     const Holds holds = WhatItHolds(entry, version.metadata);
+    const PropertyChanges properties = PropertiesOfView(version.metadata, options_.properties);
     std::optional<std::string> request;
     if (entry) {
-      request = UpdateRequest(*entry, version.metadata, options_.properties, holds);
+      request = UpdateRequest(*entry, version.metadata, properties, holds);
       if (!request) return true;
-    } else if (const std::optional<std::string> uuid = Stage(version.metadata)) {
-      request = CreateRequest(version.metadata, *uuid, options_.properties, holds);
+    } else if (const std::optional<std::string> uuid = entry_.Stage(version.metadata)) {
+      request = CreateRequest(version.metadata, *uuid, properties, holds);
     }
     if (!request) return false;
     const std::optional<TableMetadata> reply = Commit(*request, version.metadata);
@@ -103,73 +104,24 @@ class RestRegistration {
     return refused ? Holds::kCurrentSnapshot : Holds::kEverything;
   }
 
-  std::optional<TableMetadata> Load() {
-    const HttpReply reply = client_.Call("GET", table_path_ + "?snapshots=all");
-    if (reply.status == 404) return std::nullopt;
-    return TableIn(reply, "load " + name_);
-  }
-
-  /// The reply may hold storage credentials, so no part of it is quoted.
-  TableMetadata TableIn(const HttpReply& reply, const std::string& action) const {
-    if (!reply.ok()) client_.Fail(action, reply);
-    std::string text;
-    try {
-      const Json body = iceberg::ParseJson(reply.body);
-      text = iceberg::DumpJson(iceberg::JsonObject(body).Get("metadata"));
-    } catch (const Error&) {
-      client_.Fail(action, reply);
-    }
-    return TableMetadata::FromJson(text, fmt::format("the REST catalog's entry {}", name_));
-  }
-
   /// An entry is the view's own if each of its manifest lists is in the view's folder. That is not
   /// so once an engine has written through the catalog.
   void RefuseForeign(const TableMetadata& entry, const Version& version) const {
-    if (entry.snapshots.empty()) ThrowForeignEntry(view_, entry.location);
+    if (entry.snapshots.empty()) ThrowForeignEntry(table_, entry.location);
     for (const iceberg::Snapshot& snapshot : entry.snapshots) {
       const std::string_view folder = io::Parent(snapshot.manifest_list);
       if (!IsOwnEntry(io::Join(folder, io::BaseName(version.location)), "", version)) {
-        ThrowForeignEntry(view_, folder);
+        ThrowForeignEntry(table_, folder);
       }
     }
-  }
-
-  void Drop() {
-    const HttpReply reply = client_.Call("DELETE", table_path_ + "?purgeRequested=false");
-    if (!reply.ok() && reply.status != 404) client_.Fail("replace " + name_, reply);
-  }
-
-  void EnsureNamespace() {
-    if (client_.Call("GET", namespace_path_).status != 404) return;
-    const Json body = {{"namespace", Json::array({view_.database})},
-                       {"properties", Json::object()}};
-    const HttpReply reply = client_.Call("POST", "namespaces", iceberg::DumpJson(body));
-    if (!reply.ok() && reply.status != 409) {
-      client_.Fail("create the namespace " + view_.database, reply);
-    }
-  }
-
-  /// The UUID for a new entry; nullopt if a racer has made one. An ordinary creation would renumber
-  /// the fields, whereas the commit of a staged table keeps the ids that it is given.
-  std::optional<std::string> Stage(const TableMetadata& view) {
-    EnsureNamespace();
-    const HttpReply reply =
-        client_.Call("POST", namespace_path_ + "/tables", StageRequest(view_.table, view));
-    if (reply.status == 409 && !std::exchange(name_was_taken_, true)) return std::nullopt;
-    if (reply.status == 404 || reply.status == 409) {
-      client_.Fail("create " + name_, reply,
-                   "if an entry of that name has lost its files with a deleted table, drop it from "
-                   "the catalog without purging");
-    }
-    return TableIn(reply, "create " + name_).table_uuid;
   }
 
   /// The entry afterwards. Nullopt if the commit lost a race, was refused or got no clear answer.
   std::optional<TableMetadata> Commit(const std::string& request, const TableMetadata& view) {
     const std::string action = "commit to " + name_;
     if (faults_ >= kMaxFaults) client_.Fail(action, last_reply_, AdviceOnRefusal(view));
-    last_reply_ = client_.CallOnce("POST", table_path_, request);
-    if (last_reply_.ok()) return TableIn(last_reply_, action);
+    last_reply_ = entry_.Send(request);
+    if (last_reply_.ok()) return entry_.EntryIn(last_reply_, action).metadata;
     if (last_reply_.status != 409) {
       // A refusal can come of a race too, such as that for a snapshot which was added meanwhile.
       faults_ += last_reply_.timed_out ? kMaxFaults : last_reply_.transient() ? 1 : kMaxFaults / 2;
@@ -201,19 +153,18 @@ class RestRegistration {
   }
 
   bool IsNewest(const Version& version) const {
-    const Version now = view_.newest();
+    const Version now = newest_();
     return now.location == version.location &&
            now.metadata.last_updated_ms == version.metadata.last_updated_ms;
   }
 
   const RestOptions& options_;
-  const View& view_;
-  RestClient client_;
-  std::string name_;
-  std::string namespace_path_;
-  std::string table_path_;
+  const TableName& table_;
+  const NewestVersion& newest_;
+  RestEntry entry_;
+  const RestClient& client_;
+  const std::string& name_;
   bool committed_ = false;
-  bool name_was_taken_ = false;
   int faults_ = 0;
   int ignored_ = 0;
   /// To the last commit.
@@ -222,11 +173,48 @@ class RestRegistration {
   std::optional<int64_t> refused_at_ms_;
 };
 
+/// Nullopt if `next` changes nothing in `base`, or if a racer has created the table.
+std::optional<std::string> RequestFor(RestEntry& entry, const std::optional<Entry>& base,
+                                      const TableMetadata& next) {
+  if (!base) {
+    return entry.Stage(next).transform([&](const std::string& uuid) {
+      return CreateRequest(next, uuid, {.set = next.properties}, Holds::kEverything);
+    });
+  }
+  const TableMetadata& before = base->metadata.value();
+  if (!HasSameSpec(before, next)) {
+    throw Error(codes::kUnsupported,
+                fmt::format("a commit cannot change the partition spec of {}", entry.title()));
+  }
+  return UpdateRequest(before, next, PropertiesBetween(before, next), Holds::kEverything);
+}
+
 class RestCatalog final : public Catalog {
  public:
   explicit RestCatalog(RestOptions options) : options_(std::move(options)) {}
 
-  void Register(const View& view) override { RestRegistration(options_, view).Run(); }
+  std::optional<Entry> Load(const TableName& name) override {
+    return RestEntry(options_, name).Load();
+  }
+
+  bool Commit(const TableName& name, const std::optional<Entry>& base,
+              const Version& next) override {
+    RestEntry entry(options_, name);
+    const std::optional<std::string> request = RequestFor(entry, base, next.metadata);
+    if (!request) return base.has_value();
+    const HttpReply reply = entry.Send(*request);
+    if (reply.ok() || reply.status == 409) return reply.ok();
+    try {
+      entry.client().Fail("commit to " + entry.title(), reply);
+    } catch (const Error& error) {
+      if (!reply.transient() || reply.status == 429) throw;
+      ThrowCommitUnknown(name, error.what());
+    }
+  }
+
+  void Register(const TableName& name, const NewestVersion& newest) override {
+    RestRegistration(options_, name, newest).Run();
+  }
 
  private:
   RestOptions options_;

@@ -65,7 +65,7 @@ class Commit {
         schemas_(entry.schemas),
         creates_(entry.schemas.empty()) {}
 
-  std::optional<std::string> Build(const Properties& properties) {
+  std::optional<std::string> Build(const PropertyChanges& properties) {
     if (creates_) Update("assign-uuid", {{"uuid", entry_.table_uuid}});
     if (creates_ || entry_.format_version < view_.format_version) {
       Update("upgrade-format-version", {{"format-version", view_.format_version}});
@@ -127,8 +127,9 @@ class Commit {
     Update("set-location", {{"location", view_.location}});
   }
 
-  void SetProperties(Properties wanted) {
-    wanted[kViewUuidKey] = view_.table_uuid;
+  void SetProperties(const PropertyChanges& changes) {
+    if (!changes.removed.empty()) Update("remove-properties", {{"removals", changes.removed}});
+    Properties wanted = changes.set;
     std::erase_if(wanted, [&](const auto& property) {
       const auto found = entry_.properties.find(property.first);
       return found != entry_.properties.end() && found->second == property.second;
@@ -149,7 +150,8 @@ class Commit {
     int64_t sequence = entry_.last_sequence_number;
     int64_t next_row_id = entry_.next_row_id.value_or(0);
     // Where the catalog has let an older snapshot go, sending it again could make it current.
-    const bool has_head = held.contains(view_.CurrentSnapshot()->manifest_list);
+    const Snapshot* const head = view_.CurrentSnapshot();
+    const bool has_head = head != nullptr && held.contains(head->manifest_list);
     std::vector<Snapshot> missing;
     for (const Snapshot& snapshot : view_.snapshots) {
       if (held.contains(snapshot.manifest_list) || (has_head && !HasRef(snapshot))) continue;
@@ -248,20 +250,37 @@ std::string StageRequest(const std::string& name, const TableMetadata& view) {
 }
 
 std::string CreateRequest(const TableMetadata& view, const std::string& staged_uuid,
-                          const Properties& properties, Holds holds) {
+                          const PropertyChanges& properties, Holds holds) {
   return *UpdateRequest({.table_uuid = staged_uuid}, view, properties, holds);
 }
 
 std::optional<std::string> UpdateRequest(const TableMetadata& entry, const TableMetadata& view,
-                                         const Properties& properties, Holds holds) {
+                                         const PropertyChanges& properties, Holds holds) {
   if (holds == Holds::kEverything) return Commit(entry, view, holds).Build(properties);
   return Commit(entry, WithoutHistory(view), holds).Build(properties);
+}
+
+PropertyChanges PropertiesOfView(const TableMetadata& view, Properties configured) {
+  configured[kViewUuidKey] = view.table_uuid;
+  return {.set = std::move(configured)};
+}
+
+PropertyChanges PropertiesBetween(const TableMetadata& before, const TableMetadata& after) {
+  PropertyChanges changes{.set = after.properties};
+  for (const auto& [key, value] : before.properties) {
+    if (!after.properties.contains(key)) changes.removed.push_back(key);
+  }
+  return changes;
+}
+
+bool HasSameSpec(const TableMetadata& a, const TableMetadata& b) {
+  return *a.FindSpec(a.default_spec_id) == *b.FindSpec(b.default_spec_id);
 }
 
 bool CanUpdate(const TableMetadata& entry, const TableMetadata& view) {
   const auto uuid = entry.properties.find(kViewUuidKey);
   return (uuid == entry.properties.end() || uuid->second == view.table_uuid) &&
-         *entry.FindSpec(entry.default_spec_id) == *view.FindSpec(view.default_spec_id);
+         HasSameSpec(entry, view);
 }
 
 bool Shows(const TableMetadata& entry, const TableMetadata& view) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "lakepact/iceberg/table_metadata.h"
 
@@ -12,6 +13,16 @@ namespace lakepact::catalog {
 // entry, has the view's field ids, snapshot ids and manifest lists.
 
 using Properties = std::map<std::string, std::string>;
+
+struct PropertyChanges {
+  Properties set;
+  std::vector<std::string> removed;
+};
+
+/// An entry that follows a view keeps the properties that others have given it.
+PropertyChanges PropertiesOfView(const iceberg::TableMetadata& view, Properties configured);
+PropertyChanges PropertiesBetween(const iceberg::TableMetadata& before,
+                                  const iceberg::TableMetadata& after);
 
 /// The body of a request that stages a table, and creates nothing.
 std::string StageRequest(const std::string& name, const iceberg::TableMetadata& view);
@@ -26,13 +37,15 @@ enum class Holds {
 
 /// The body of a commit that creates the staged table.
 std::string CreateRequest(const iceberg::TableMetadata& view, const std::string& staged_uuid,
-                          const Properties& properties, Holds holds);
+                          const PropertyChanges& properties, Holds holds);
 
 /// The body of a commit that makes `entry` show `view`, and fails if `entry` has changed meanwhile.
 /// Nullopt if it shows the view already.
 std::optional<std::string> UpdateRequest(const iceberg::TableMetadata& entry,
                                          const iceberg::TableMetadata& view,
-                                         const Properties& properties, Holds holds);
+                                         const PropertyChanges& properties, Holds holds);
+
+bool HasSameSpec(const iceberg::TableMetadata& a, const iceberg::TableMetadata& b);
 
 /// False if `entry` is of a table that has been dropped, or lacks the view's partition spec.
 bool CanUpdate(const iceberg::TableMetadata& entry, const iceberg::TableMetadata& view);

@@ -70,7 +70,7 @@ void RefuseSharedFolder(const Options& options) {
               "the catalog writes its own files to the table's metadata folder; drop the option");
 }
 
-std::map<std::string, std::string> Properties(const Options& options) {
+std::map<std::string, std::string> TableProperties(const Options& options) {
   const bool deletes =
       paimon::BoolOption(options, "metadata.iceberg.delete-after-commit.enabled", true);
   const int kept = paimon::IntOption(options, "metadata.iceberg.previous-versions-max", 100);
@@ -96,7 +96,7 @@ RestOptions ParseRestOptions(const Settings& settings) {
                      .authenticates = Authenticates(options),
                      .token_uri = HttpUri(options, "oauth2-server-uri"),
                      .token_form = {{"scope", "catalog"}},
-                     .properties = Properties(options),
+                     .properties = TableProperties(options),
                      .timeout = settings.timeout};
   for (const auto& [key, value] : options) {
     if (!key.starts_with(kPrefix)) continue;

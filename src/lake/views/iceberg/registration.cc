@@ -105,11 +105,10 @@ void Register(const paimon::Store& store, const ViewFolder& folder, const Catalo
   if (database.ends_with(".db")) database.remove_suffix(3);
   try {
     ValidateCatalog(options);
-    catalog::Open(ToSettings(options))
-        ->Register({.database = options.database.empty() ? std::string(database) : options.database,
-                    .table = options.table.empty() ? std::string(io::BaseName(store.root()))
-                                                   : options.table,
-                    .newest = [&] { return ReadNewest(store, folder); }});
+    const catalog::TableName name{
+        .database = options.database.empty() ? std::string(database) : options.database,
+        .table = options.table.empty() ? std::string(io::BaseName(store.root())) : options.table};
+    catalog::Open(ToSettings(options))->Register(name, [&] { return ReadNewest(store, folder); });
   } catch (const Error& error) {
     throw Error(codes::kCatalogBehind,
                 fmt::format("{}.{}: {}", database, io::BaseName(store.root()), error.what()),
