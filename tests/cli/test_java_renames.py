@@ -156,10 +156,12 @@ def test_a_second_java_writer_builds_on_the_overwritten_snapshot(lake):
 
 
 def test_the_file_of_a_dead_writer_is_not_waited_for(lake):
-    JavaCommit(lake).begin(age=60)
+    java = JavaCommit(lake)
+    java.begin(age=60)
     began = time.monotonic()
     lake.run(2)
     assert time.monotonic() - began < 25
+    assert java.temporary not in lake.s3.objects, "a writer that only stalled could still copy it"
     assert lake.rows() == [1, 2]
 
 
@@ -231,6 +233,63 @@ def test_a_lost_run_can_be_given_up(lake):
     assert "commit-overwritten" in lake.table("write", "--source", source, check=2).stderr
     assert "--forget-inputs" in lake.table("repair", check=1).stdout
     lake.table("repair", "--forget-inputs")
+    lake.run(3)
+    assert lake.rows() == [1, 3, THEIRS]
+
+
+def receipts(lake):
+    return [key for key in lake.s3.objects if "/lakepact/receipts/" in key]
+
+
+def test_a_lost_delete_stops_all_commits_until_it_is_given_up(lake):
+    java = JavaCommit(lake)
+    lake.table("delete", "--where", "id = 1")
+    java.finish()
+    for done in (
+        lake.run(3, "bad", check=2),
+        lake.table("delete", "--where", "id = 1", check=2),
+        lake.table("expire", "--keep", "1", check=2),
+        lake.table("verify", "--deep", check=1),
+        lake.table("repair", check=1),
+    ):
+        assert "has overwritten snapshot 2" in done.stdout + done.stderr
+    lake.table("repair", "--forget-inputs")
+    lake.table("delete", "--where", "id = 1")
+    assert lake.rows() == [THEIRS]
+    lake.table("verify", "--deep")
+
+
+def test_a_lost_merge_without_a_run_id_is_noticed(project):
+    lake = Lake(project)
+    with serving(lake) as lake.env:
+        lake.table("create", "--columns", "id INT NOT NULL", "--primary-key", "id")
+        lake.table("write", "--source", project.csv("id", "1").source)
+        java = JavaCommit(lake)
+        source = project.csv("id", "2").source
+        lake.table("write", "--source", source)
+        assert len(receipts(lake)) == 1
+        java.finish()
+        assert "commit-overwritten" in lake.table("write", "--source", source, check=2).stderr
+
+
+@pytest.mark.parametrize("by_java", [False, True])
+def test_a_delete_that_was_built_on_is_no_loss(lake, by_java):
+    java = JavaCommit(lake)
+    lake.table("delete", "--where", "id = 1")
+    if by_java:
+        JavaCommit(lake, row=3).finish()
+    else:
+        lake.run(3)
+    java.finish()
+    lake.run(4)
+    assert select(WAREHOUSE, "FROM t ORDER BY 1", lake.env) == [3, 4]
+    assert receipts(lake) == []
+
+
+def test_a_rollback_by_java_past_a_delete_is_no_loss(lake):
+    java = JavaCommit(lake, delay=3600)
+    lake.table("delete", "--where", "id = 1")
+    java.finish()
     lake.run(3)
     assert lake.rows() == [1, 3, THEIRS]
 

@@ -14,6 +14,7 @@
 #include "lake/paimon/features.h"
 #include "lake/paimon/manifest_writer.h"
 #include "lake/paimon/masking.h"
+#include "lake/paimon/receipts.h"
 #include "lake/paimon/renames.h"
 #include "lake/paimon/stats.h"
 #include "support/base/back_off.h"
@@ -398,7 +399,15 @@ std::optional<TableSchema> StoreIfNext(const Store& store, const TableSchema& sc
 
 std::optional<Snapshot> Commit(const Store& store, const TableSchema& schema,
                                const CommitRequest& request) {
-  return Committer(store, schema, request).Run();
+  const Receipts earlier = ReadReceipts(store);
+  earlier.RequireNoLoss();
+  std::optional<Snapshot> snapshot = Committer(store, schema, request).Run();
+  if (!snapshot) return std::nullopt;
+  for (const std::string& receipt : earlier.honoured) io::TryDelete(store.fs(), receipt);
+  if (!request.is_recorded && snapshot->commit_kind != CommitKind::kCompact) {
+    io::BestEffort([&] { LeaveReceipt(store, *snapshot); });
+  }
+  return snapshot;
 }
 
 void RedoIfStale(const TableSchema& schema, const std::function<void()>& attempt,

@@ -70,6 +70,8 @@ struct CommitRequest {
   /// Must be unique to this commit, since that is how a lost reply is resolved. Made up if empty.
   std::string user;
   std::map<std::string, std::string> properties;
+  /// The caller keeps a record from which a lost commit shows, so no receipt is needed.
+  bool is_recorded = false;
   /// Called in each attempt, once its parent is read and before snapshot `id` is created. False
   /// withdraws the commit. Whatever it learns of snapshots below `id` still holds if that attempt
   /// succeeds.
@@ -95,7 +97,7 @@ std::optional<TableSchema> StoreIfNext(const Store& store, const TableSchema& sc
 /// table's next. Returns nullopt if the request withdrew.
 /// Throws Error with kCommitUnknown if the snapshot may exist; after any other Error it does not,
 /// and the data files are the caller's to remove. One such Error is kStaleCommit: see
-/// `RedoIfStale`.
+/// `RedoIfStale`. Another is kCommitOverwritten: see receipts.h.
 std::optional<Snapshot> Commit(const Store& store, const TableSchema& schema,
                                const CommitRequest& request);
 

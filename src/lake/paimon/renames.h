@@ -7,6 +7,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lake/paimon/store.h"
 
@@ -16,11 +17,17 @@ namespace lakepact::paimon {
 bool RenamesOverwrite(const Store& store);
 
 /// Waits for renames onto `path`, which exists, but at most 30 s, since their writer may be dead.
-void AwaitRenames(const Store& store, const std::string& path);
+/// Returns the temporary files of those that have stalled.
+std::vector<FileInfo> AwaitRenames(const Store& store, const std::string& path);
 
 /// Waits likewise, and says whether another commit has taken the place of `snapshot`. Always false
-/// unless `RenamesOverwrite`.
+/// unless `RenamesOverwrite`. If our snapshot stands, it deletes the temporary file of a stalled
+/// rename, whose copy then fails as it would have under a condition.
 bool IsOverwritten(const Store& store, const Snapshot& snapshot);
+
+/// Whether `other` may have raced with the commit that wrote `file` afterwards. A snapshot that
+/// follows a deliberate rollback is made later.
+bool MayHaveRaced(const Snapshot& other, const FileInfo& file);
 
 /// Whether the snapshot's manifests add or delete the data file whose `FirstName` is `name`.
 bool NamesFile(const Store& store, const Snapshot& snapshot, std::string_view name);

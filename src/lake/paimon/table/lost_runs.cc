@@ -12,18 +12,14 @@
 namespace lakepact::table {
 namespace {
 
-// Between Java's clock and the store's.
-constexpr int64_t kClockSkewMillis = 60'000;
 // A loss stops later runs, so only racing ones can have been recorded after it.
 constexpr size_t kLastRuns = 8;
 // Reading more snapshots than this would cost more than reading those runs' records.
 constexpr int kLastSnapshots = 3;
 
-// A snapshot that races a run is made before that run's record is. One that follows a rollback is
-// made later.
 bool RacedWith(const paimon::Store& store, const paimon::Snapshot& other, const RunRecord& record) {
   const std::optional<FileInfo> file = store.fs().Stat(RecordPath(store, record.committed.run.id));
-  return file && other.time_millis <= file->modified_ms + kClockSkewMillis;
+  return file && paimon::MayHaveRaced(other, *file);
 }
 
 // `other` lies where the run's snapshot did.
@@ -100,6 +96,7 @@ Diagnostic DescribeLoss(const paimon::Store& store, const RunRecord& lost) {
 }
 
 std::vector<RunRecord> RequireLostRunsRedone(const paimon::Store& store, const RunIdentity& run) {
+  paimon::ReadReceipts(store).RequireNoLoss();
   std::vector<RunRecord> records = FindLostRuns(store);
   for (const RunRecord& lost : records) {
     if (!Redoes(run, lost.committed)) throw Error(DescribeLoss(store, lost));
@@ -108,6 +105,7 @@ std::vector<RunRecord> RequireLostRunsRedone(const paimon::Store& store, const R
 }
 
 void RequireNoLostRun(const paimon::Store& store) {
+  paimon::ReadReceipts(store).RequireNoLoss();
   const std::vector<RunRecord> lost = FindLostRuns(store);
   if (!lost.empty()) throw Error(DescribeLoss(store, lost.front()));
 }

@@ -6,13 +6,9 @@
 
 #include <vector>
 
+#include "lake/paimon/receipts.h"
 #include "lake/paimon/table/runs.h"
 #include "lakepact/diagnostic.h"
-
-namespace lakepact::codes {
-/// Another program has overwritten the snapshot of a run, so the table lacks that run's rows.
-inline constexpr Code kCommitOverwritten{"commit-overwritten"};
-}  // namespace lakepact::codes
 
 namespace lakepact::table {
 
@@ -35,7 +31,8 @@ Diagnostic DescribeLoss(const paimon::Store& store, const RunRecord& lost);
 /// kCommitOverwritten if there is a lost run that it does not make up for.
 std::vector<RunRecord> RequireLostRunsRedone(const paimon::Store& store, const RunIdentity& run);
 
-/// Throws the same for any lost run. For whoever removes snapshots, which are the evidence.
+/// Throws the same for any lost run or other commit. For whoever removes snapshots, which are the
+/// evidence.
 void RequireNoLostRun(const paimon::Store& store);
 
 }  // namespace lakepact::table

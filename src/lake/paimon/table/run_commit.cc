@@ -64,6 +64,7 @@ RunOutcome CommitRun(const paimon::Store& store, const paimon::TableSchema& sche
   // True from a claim until its attempt is known to be lost.
   bool attempting = false;
   if (!run.id.empty()) {
+    request.is_recorded = true;
     request.properties[kRunIdProperty] = run.id;
     request.properties[kFingerprintProperty] = run.fingerprint;
     RepeatInSnapshot(claim, request.properties);

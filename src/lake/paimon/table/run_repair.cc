@@ -75,6 +75,9 @@ std::vector<RecordFault> FindRecordFaults(const paimon::Store& store) {
     faults.push_back({.problem = DescribeLoss(store, record),
                       .damaged_path = RecordPath(store, record.committed.run.id)});
   }
+  for (paimon::Receipts::Loss& loss : paimon::ReadReceipts(store).losses) {
+    faults.push_back({.problem = std::move(loss.problem), .damaged_path = std::move(loss.path)});
+  }
 
   for (const paimon::Snapshot& snapshot : UnrecordedSnapshots(store, latest, records)) {
     const auto id = snapshot.properties.find(kRunIdProperty);

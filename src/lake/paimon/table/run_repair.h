@@ -9,7 +9,7 @@
 
 namespace lakepact::table {
 
-/// A record or claim that is damaged, a record that is missing, or that of a lost run.
+/// A record or claim that is damaged, a record that is missing, or the evidence of a lost commit.
 struct RecordFault {
   Diagnostic problem;
   /// Empty if there is no file.
