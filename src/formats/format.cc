@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "support/base/text.h"
 
@@ -49,10 +50,15 @@ bool Takes(Format format, Option option) {
   return std::ranges::contains(InfoOf(format).options, option);
 }
 
-std::vector<std::string_view> FormatNames() {
-  std::vector<std::string_view> names(kFormats.size());
-  std::ranges::transform(kFormats, names.begin(), &FormatInfo::name);
-  return names;
+std::string JoinNames(std::string_view separator) {
+  return fmt::to_string(fmt::join(kFormats | std::views::transform(&FormatInfo::name), separator));
+}
+
+std::string ListTitles() {
+  const auto all_but_last = std::span(kFormats).first(kFormats.size() - 1);
+  return fmt::format("{} or {}",
+                     fmt::join(all_but_last | std::views::transform(&FormatInfo::title), ", "),
+                     kFormats.back().title);
 }
 
 std::optional<Format> FormatNamed(std::string_view name) {
@@ -74,15 +80,10 @@ bool IsNamedLikeArchive(std::string_view path) {
   return IsAmong(LastExtension(WithoutCompression(AsciiLower(path))), kArchives);
 }
 
-bool IsDataExtension(std::string_view extension) {
-  return FormatNamed(extension) || IsAmong(extension, kCompressions) ||
-         IsAmong(extension, kArchives);
-}
-
 std::string DescribeExtensions() {
   return fmt::format(
       "the name must end in .{}, .zip or .tar, and then perhaps .gz, .zst, .bz2 or .xz",
-      fmt::join(FormatNames(), ", ."));
+      JoinNames(", ."));
 }
 
 }  // namespace lakepact::formats

@@ -7,7 +7,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace lakepact::formats {
 
@@ -44,8 +43,11 @@ std::span<const FormatInfo> AllFormats();
 const FormatInfo& InfoOf(Format format);
 bool Takes(Format format, Option option);
 
-/// The name of each format.
-std::vector<std::string_view> FormatNames();
+/// The names of all formats, with `separator` between them.
+std::string JoinNames(std::string_view separator);
+
+/// Their titles, as in `CSV, TSV or JSON`.
+std::string ListTitles();
 
 /// The format with this name or extension, given in lower case.
 std::optional<Format> FormatNamed(std::string_view name);
@@ -58,9 +60,6 @@ std::string_view WithoutCompression(std::string_view name);
 
 /// Whether the extension is that of a zip or tar archive, in any case.
 bool IsNamedLikeArchive(std::string_view path);
-
-/// Whether this extension, in lower case, is that of a format, a compression or an archive.
-bool IsDataExtension(std::string_view extension);
 
 /// Tells a user which names the files of a source may have.
 std::string DescribeExtensions();

@@ -18,7 +18,8 @@
 namespace lakepact::source {
 
 LAKEPACT_WIRE(Part, input, begin, end, first_row, bytes);
-LAKEPACT_WIRE(Input, path, size, columns, columns_known, format, location, digest, has_gaps);
+LAKEPACT_WIRE(Input, path, size, columns, columns_known, format, location, digest, has_gaps,
+              numbering);
 
 /// Which rows of an input are read, by their numbers.
 struct ChosenNumbers {

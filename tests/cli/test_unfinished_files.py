@@ -1,6 +1,5 @@
 """Files and pipes that are cut off, still being written, or not readable at all."""
 
-import bz2
 import gzip
 import io
 import json
@@ -157,7 +156,7 @@ def test_a_replay_finds_the_bad_rows_from_before_and_after_growth(shop):
     ("name", "content"),
     [
         ("south.txt", CSV),
-        ("west.csv.bz2", bz2.compress(CSV)),
+        ("west.7z", b"7z\xbc\xaf\x27\x1c"),
         ("notes.txt", b"id,note\n1,a\n"),
         ("east.csv.asc", b"-----BEGIN PGP MESSAGE-----\n"),
         ("east.yaml", b"- {id: 2}\n"),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "contract/lakelogic/parts.h"
+#include "formats/format.h"
 #include "support/base/text.h"
 
 namespace lakepact::contract::lakelogic {
@@ -12,12 +13,11 @@ constexpr std::string_view kTablePrefix = "table:";
 
 // `silver.customers` does, and `out.parquet`, `data/orders` and `orders` do not.
 bool LooksLikeTable(std::string_view text) {
-  static constexpr std::string_view kExtensions[] = {
-      "csv", "tsv", "json", "jsonl", "ndjson", "parquet", "gz", "zst", "db", "duckdb", "delta"};
   const size_t dot = text.rfind('.');
-  return dot != std::string_view::npos && !text.starts_with('.') &&
-         text.find_first_of("/\\:*") == std::string_view::npos &&
-         !FindName(text.substr(dot + 1), kExtensions);
+  if (dot == std::string_view::npos || text.starts_with('.')) return false;
+  const std::string ending = AsciiLower(text.substr(dot + 1));
+  return text.find_first_of("/\\:*") == std::string_view::npos && !formats::FormatOfPath(text) &&
+         !IsAmong(ending, "gz zst db duckdb delta");
 }
 
 void NotePostIngestion(const Node& parent, std::string_view prefix, Execution& execution,

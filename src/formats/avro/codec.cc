@@ -29,12 +29,11 @@ constexpr std::array<std::pair<std::string_view, Codec>, 8> kNames = {{
 constexpr size_t kChecksumSize = 4;
 
 [[noreturn]] void ThrowDamaged() { ThrowCorrupt("a compressed block is damaged"); }
-[[noreturn]] void ThrowTooLarge() { ThrowCorrupt("a block decompresses to more than 256 MiB"); }
 
 /// Makes room after `used` bytes. The buffer grows only with what was really decompressed.
 void Grow(std::string& buffer, size_t used) {
   if (used < buffer.size()) return;
-  if (used >= kMaxBlockSize) ThrowTooLarge();
+  if (used >= kMaxBlockSize) ThrowBlockTooLarge();
   buffer.resize(std::clamp(2 * used, size_t{128} << 10, kMaxBlockSize));
 }
 
@@ -52,7 +51,7 @@ std::string Checksum(std::string_view bytes) {
 std::string Deflate(std::string_view block) {
   constexpr size_t kHeaderSize = 2;
   constexpr int kLevel = 1;
-  if (block.size() > kMaxBlockSize) ThrowTooLarge();
+  if (block.size() > kMaxBlockSize) ThrowBlockTooLarge();
   thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)>
       context(libdeflate_alloc_compressor(kLevel), libdeflate_free_compressor);
   if (!context) throw std::bad_alloc();
@@ -105,7 +104,7 @@ std::string_view Unsnappy(std::string_view block, std::string& buffer) {
       size > kBestRatio * body.size()) {
     ThrowDamaged();
   }
-  if (size > kMaxBlockSize) ThrowTooLarge();
+  if (size > kMaxBlockSize) ThrowBlockTooLarge();
   if (buffer.size() < size) buffer.resize(size);
   const std::string_view out(buffer.data(), size);
   if (!snappy::RawUncompress(body.data(), body.size(), buffer.data()) ||
@@ -172,5 +171,7 @@ std::string_view Decompress(Codec codec, std::string_view block, std::string& bu
   if (codec == Codec::kZstandard) return Unzstd(block, buffer);
   return block;
 }
+
+void ThrowBlockTooLarge() { ThrowCorrupt("a block decompresses to more than 256 MiB"); }
 
 }  // namespace lakepact::avro

@@ -24,4 +24,10 @@ std::string Compress(Codec codec, std::string_view block);
 /// The result points into `block` or `buffer`. Throws Error with kCorrupt.
 std::string_view Decompress(Codec codec, std::string_view block, std::string& buffer);
 
+[[noreturn]] void ThrowBlockTooLarge();
+
+/// Unpacks a block of the codecs bzip2 and xz into `out`. A caller that meets them supplies this,
+/// so that the readers of table metadata do not have to load libarchive.
+using BlockUnpacker = void (*)(std::string_view block, std::string& out);
+
 }  // namespace lakepact::avro

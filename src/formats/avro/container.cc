@@ -45,9 +45,15 @@ void ContainerWriter::FlushBlock() {
   block_.Clear();
 }
 
-ContainerReader::ContainerReader(std::string bytes, std::string name)
+ContainerReader::ContainerReader(std::string bytes, std::string name, BlockUnpacker bzip2_or_xz)
     : bytes_(std::move(bytes)), name_(std::move(name)) {
-  WithName([&] { ReadHeader(); });
+  WithName([&] { ReadHeader(bzip2_or_xz); });
+}
+
+std::string_view ContainerReader::Unpack(std::string_view block, std::string& buffer) const {
+  if (unpacker_ == nullptr) return Decompress(codec_, block, buffer);
+  unpacker_(block, buffer);
+  return buffer;
 }
 
 void ContainerReader::WithName(const std::function<void()>& action) const {
@@ -60,7 +66,7 @@ void ContainerReader::WithName(const std::function<void()>& action) const {
   }
 }
 
-void ContainerReader::ReadHeader() {
+void ContainerReader::ReadHeader(BlockUnpacker bzip2_or_xz) {
   if (!bytes_.starts_with(kMagic)) ThrowCorrupt("it is not an Avro file");
   Decoder in(std::string_view(bytes_).substr(kMagic.size()));
   while (size_t count = in.BlockCount()) {
@@ -78,6 +84,10 @@ void ContainerReader::ReadHeader() {
 
   const auto name = metadata_.find("avro.codec");
   if (name == metadata_.end()) return;
+  if (bzip2_or_xz != nullptr && (name->second == "bzip2" || name->second == "xz")) {
+    unpacker_ = bzip2_or_xz;
+    return;
+  }
   const std::optional<Codec> codec = FindCodec(name->second);
   if (!codec) {
     throw Error(codes::kUnsupported,
@@ -95,7 +105,7 @@ void ContainerReader::ForEachBlock(const std::function<void(Decoder&, size_t)>& 
       const auto count = static_cast<size_t>(file.Long());
       const std::string_view stored = file.Bytes();
       if (file.Fixed(kSyncSize) != sync_) ThrowCorrupt("a block lacks its sync marker");
-      Decoder block(Decompress(codec_, stored, buffer));
+      Decoder block(Unpack(stored, buffer));
       if (count > block.remaining()) ThrowCorrupt("a block has more records than bytes");
       visit(block, count);
       if (block.remaining() > 0) ThrowCorrupt("a block has bytes after its last record");

@@ -43,7 +43,7 @@ class ContainerWriter {
 /// kUnsupported for an unknown codec, and `name` in the message.
 class ContainerReader {
  public:
-  ContainerReader(std::string bytes, std::string name);
+  ContainerReader(std::string bytes, std::string name, BlockUnpacker bzip2_or_xz = nullptr);
 
   const std::string& name() const { return name_; }
   const Metadata& metadata() const { return metadata_; }
@@ -52,7 +52,8 @@ class ContainerReader {
 
   // For a caller that gave only the start of a large file, and reads its blocks itself.
   size_t header_size() const { return header_size_; }
-  Codec codec() const { return codec_; }
+  /// The result points into `block` or `buffer`.
+  std::string_view Unpack(std::string_view block, std::string& buffer) const;
   std::string_view sync() const { return sync_; }
 
   /// Calls `visit(value)` for each record. Views from a value end with that call.
@@ -67,7 +68,7 @@ class ContainerReader {
   void WithName(const std::function<void()>& action) const;
 
  private:
-  void ReadHeader();
+  void ReadHeader(BlockUnpacker bzip2_or_xz);
   void ForEachBlock(const std::function<void(Decoder&, size_t)>& visit) const;
 
   std::string bytes_;
@@ -75,6 +76,8 @@ class ContainerReader {
   Metadata metadata_;
   Schema schema_;
   Codec codec_ = Codec::kNull;
+  /// If not null, it takes the place of `codec_`.
+  BlockUnpacker unpacker_ = nullptr;
   std::string sync_;
   size_t header_size_ = 0;
 };

@@ -65,6 +65,7 @@ class Parser {
 
     Type type{.kind = kind, .has_bytes = kind != Kind::kNull};
     type.logical_type = Text(json, "logicalType");
+    type.adjusts_to_utc = !json.contains("adjust-to-utc") || json["adjust-to-utc"] != false;
     if (type.logical_type == "decimal") {
       type.precision = json.contains("precision") ? Number(json["precision"]) : 0;
       type.scale = json.contains("scale") ? Number(json["scale"]) : 0;
@@ -93,6 +94,11 @@ class Parser {
     if (type.kind == Kind::kFixed) {
       type.size = static_cast<size_t>(Number(Member(json, "size")));
       type.has_bytes = type.size > 0;
+    } else if (type.kind == Kind::kEnum) {
+      for (const Json& symbol : Member(json, "symbols")) {
+        if (!symbol.is_string()) Invalid("has an enum whose symbols are not text");
+        type.symbols.push_back(symbol.get<std::string>());
+      }
     } else if (type.kind == Kind::kRecord) {
       AddFields(type, Member(json, "fields"),
                 name.contains('.') ? name.substr(0, name.rfind('.')) : "");

@@ -56,7 +56,11 @@ struct Type {
   /// The positions of the fields that take bytes. Decoding visits only these, which keeps its
   /// time in proportion to the input.
   std::vector<size_t> stored_fields;
+  /// kEnum: its values.
+  std::vector<std::string> symbols;
   std::string logical_type;
+  /// Iceberg sets this to false on a `timestamp-micros` that has no time zone.
+  bool adjusts_to_utc = true;
   /// The logical type `decimal`.
   int precision = 0;
   int scale = 0;

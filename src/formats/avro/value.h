@@ -44,6 +44,12 @@ class Value {
     if (type_->kind == Kind::kFixed) return in_->Fixed(type_->size);
     return Expect(Kind::kBytes, Kind::kString).Bytes();
   }
+  /// An enum's value, as a view into its schema.
+  std::string_view Symbol() const {
+    const auto index = static_cast<size_t>(Expect(Kind::kEnum).Long());
+    if (index >= type_->symbols.size()) ThrowCorrupt("an enum has no such symbol");
+    return type_->symbols[index];
+  }
   std::string String() const { return std::string(Bytes()); }
 
   /// Calls `visit(field, value)` for each field of a record that is not null or empty of bytes.

@@ -4,18 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "formats/format.h"
 #include "formats/input/byte_stream.h"
 #include "formats/input/cursor.h"
 #include "formats/input/part.h"
 #include "formats/input/text_options.h"
 
 namespace lakepact::source {
-
-/// The separator to try first.
-constexpr char SeparatorOf(formats::Format format) {
-  return format == formats::Format::kTsv ? '\t' : ',';
-}
 
 /// The names in the header; none for an empty file. `separator` is the one to try first.
 /// Throws Error with kCorrupt.

@@ -4,9 +4,13 @@
 #include <arrow/array/builder_decimal.h>
 #include <arrow/array/builder_nested.h>
 #include <arrow/array/builder_primitive.h>
+#include <arrow/extension/uuid.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/decimal.h>
+#include <fmt/format.h>
 #include <algorithm>
+#include <initializer_list>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -23,6 +27,9 @@ using columnar::TypePtr;
 // Named types can be reused, so a short schema can stand for any number of fields.
 constexpr int kMaxFields = 100'000;
 
+// The most digits after the point that Arrow can spell.
+constexpr int kMaxWideScale = 76;
+
 // Maps whose keys are not strings are stored as arrays of records.
 const avro::Type* PairOf(const avro::Type& type) {
   if (type.kind != Kind::kArray || type.logical_type != "map") return nullptr;
@@ -37,10 +44,59 @@ TypePtr IntegerType(const avro::Type& type) {
     return name == "date" ? arrow::date32() : arrow::int32();
   }
   if (name == "time-micros") return arrow::time64(arrow::TimeUnit::MICRO);
-  if (name.ends_with("timestamp-millis")) return arrow::timestamp(arrow::TimeUnit::MILLI);
-  if (name.ends_with("timestamp-micros")) return arrow::timestamp(arrow::TimeUnit::MICRO);
-  if (name.ends_with("timestamp-nanos")) return arrow::timestamp(arrow::TimeUnit::NANO);
+  const std::string zone = name.starts_with("local-") || !type.adjusts_to_utc ? "" : "UTC";
+  if (name.ends_with("timestamp-millis")) return arrow::timestamp(arrow::TimeUnit::MILLI, zone);
+  if (name.ends_with("timestamp-micros")) return arrow::timestamp(arrow::TimeUnit::MICRO, zone);
+  if (name.ends_with("timestamp-nanos")) return arrow::timestamp(arrow::TimeUnit::NANO, zone);
   return arrow::int64();
+}
+
+// Other fixed types become binary, since each null of a fixed type would take the declared size.
+TypePtr BytesType(const avro::Type& type) {
+  if (type.logical_type == "uuid" && type.size == 16) return arrow::extension::uuid();
+  if (type.precision == 0 || type.scale > std::min(type.precision, kMaxWideScale)) {
+    return arrow::binary();
+  }
+  return arrow::Decimal128Type::Make(type.precision, type.scale).ValueOr(arrow::utf8());
+}
+
+// For a union of several types besides null. Null if a branch is nested, bytes or a time.
+TypePtr CommonType(const avro::Type& choice) {
+  const auto has_only = [&](std::initializer_list<Kind> kinds) {
+    return std::ranges::all_of(choice.children, [&](const avro::Type* branch) {
+      const bool is_plain = branch->logical_type.empty() || branch->kind == Kind::kString;
+      return branch->kind == Kind::kNull ||
+             (is_plain && std::ranges::contains(kinds, branch->kind));
+    });
+  };
+  using enum avro::Kind;
+  if (has_only({kInt, kLong})) return arrow::int64();
+  if (has_only({kFloat, kDouble})) return arrow::float64();
+  return has_only({kBoolean, kInt, kLong, kFloat, kDouble, kString, kEnum}) ? arrow::utf8()
+                                                                            : nullptr;
+}
+
+// The exact text of a value that is no string in a column of text.
+std::string Spell(avro::Value value) {
+  switch (value.type().kind) {
+    case Kind::kBoolean:
+      return fmt::to_string(value.Bool());
+    case Kind::kInt:
+    case Kind::kLong:
+      return fmt::to_string(value.Long());
+    case Kind::kFloat:
+      return fmt::to_string(value.Float());
+    case Kind::kDouble:
+      return fmt::to_string(value.Double());
+    case Kind::kEnum:
+      return std::string(value.Symbol());
+    default:
+      const std::string_view bytes = value.Bytes();
+      const auto number = arrow::Decimal256::FromBigEndian(
+          reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int32_t>(bytes.size()));
+      if (!number.ok()) avro::ThrowCorrupt("a decimal does not have 1 to 32 bytes");
+      return number->ToString(value.type().scale);
+  }
 }
 
 class SchemaConverter {
@@ -62,7 +118,8 @@ class SchemaConverter {
       return arrow::null();
     }
     if (declared.kind == Kind::kUnion && std::ranges::count_if(declared.children, is_value) > 1) {
-      return Opaque();
+      const TypePtr common = CommonType(declared);
+      return common ? common : Opaque();
     }
     return declared.has_bytes ? ConvertValue(declared.NonNull()) : arrow::null();
   }
@@ -79,10 +136,11 @@ class SchemaConverter {
       case Kind::kDouble:
         return arrow::float64();
       case Kind::kString:
+      case Kind::kEnum:
         return arrow::utf8();
       case Kind::kBytes:
-      case Kind::kFixed:  // Not as fixed, where each null would take the declared size.
-        return arrow::Decimal128Type::Make(type.precision, type.scale).ValueOr(arrow::binary());
+      case Kind::kFixed:
+        return BytesType(type);
       case Kind::kRecord:
         return arrow::struct_(Fields(type));
       case Kind::kMap:
@@ -141,7 +199,11 @@ class AvroColumns::Column {
         return Add<arrow::FloatBuilder>(value.Float());
       case arrow::Type::DOUBLE:
         return Add<arrow::DoubleBuilder>(value.Double());
+      case arrow::Type::FIXED_SIZE_BINARY:
+        return Add<arrow::FixedSizeBinaryBuilder>(value.Bytes());
       case arrow::Type::STRING:
+        if (value.type().kind != Kind::kString) return Add<arrow::BinaryBuilder>(Spell(value));
+        [[fallthrough]];
       case arrow::Type::BINARY:
         return Add<arrow::BinaryBuilder>(value.Bytes());
       case arrow::Type::DECIMAL128:

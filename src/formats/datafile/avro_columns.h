@@ -11,8 +11,9 @@
 
 namespace lakepact::datafile {
 
-/// The columns of `record`, with their field ids. Enums and unions of several types become a type
-/// that promotes to no other.
+/// The columns of `record`, with their field ids. An enum and a decimal of more than 38 digits
+/// become text. So does a union of several plain types, unless all are integers or all are floats.
+/// Any other union of several types becomes an empty Arrow union, which promotes to no other type.
 std::shared_ptr<arrow::Schema> ToArrowSchema(const avro::Type& record);
 
 /// Collects the selected fields of records.

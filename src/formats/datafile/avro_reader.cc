@@ -24,10 +24,11 @@ std::string ReadBytes(const InputFile& file, int64_t offset, int64_t size) {
 }
 
 // The header does not state its length.
-avro::ContainerReader ReadHeader(const std::string& path, const InputFile& file) {
+avro::ContainerReader ReadHeader(const std::string& path, const InputFile& file,
+                                 avro::BlockUnpacker bzip2_or_xz) {
   for (int64_t size = kFirstHeaderBytes;; size *= 8) {
     try {
-      return {ReadBytes(file, 0, size), path};
+      return {ReadBytes(file, 0, size), path, bzip2_or_xz};
     } catch (const Error& error) {
       if (error.code() != codes::kCorrupt || size >= std::min(file.size(), kMaxHeaderBytes)) throw;
     }
@@ -60,7 +61,7 @@ class BlockDecoder final : public GroupDecoder {
  private:
   void NextBlock() {
     records_left_ = static_cast<size_t>(blocks_.Long());
-    block_ = avro::Decoder(avro::Decompress(header_.codec(), blocks_.Bytes(), buffer_));
+    block_ = avro::Decoder(header_.Unpack(blocks_.Bytes(), buffer_));
     blocks_.Fixed(kSyncBytes);
     CheckCount();
   }
@@ -90,8 +91,9 @@ class BlockDecoder final : public GroupDecoder {
 
 class AvroReader final : public FormatReader {
  public:
-  AvroReader(const std::string& path, std::unique_ptr<InputFile> file)
-      : file_(std::move(file)), header_(ReadHeader(path, *file_)) {
+  AvroReader(const std::string& path, std::shared_ptr<const InputFile> file,
+             avro::BlockUnpacker bzip2_or_xz)
+      : file_(std::move(file)), header_(ReadHeader(path, *file_, bzip2_or_xz)) {
     header_.WithName([&] {
       schema_ = ToArrowSchema(header_.schema().root());
       ListGroups();
@@ -134,7 +136,7 @@ class AvroReader final : public FormatReader {
     }
   }
 
-  std::unique_ptr<InputFile> file_;
+  std::shared_ptr<const InputFile> file_;
   avro::ContainerReader header_;
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<Group> groups_;
@@ -142,8 +144,10 @@ class AvroReader final : public FormatReader {
 
 }  // namespace
 
-std::unique_ptr<FormatReader> OpenAvro(const std::string& path, std::unique_ptr<InputFile> file) {
-  return std::make_unique<AvroReader>(path, std::move(file));
+std::unique_ptr<FormatReader> OpenAvro(const std::string& path,
+                                       std::shared_ptr<const InputFile> file,
+                                       avro::BlockUnpacker bzip2_or_xz) {
+  return std::make_unique<AvroReader>(path, std::move(file), bzip2_or_xz);
 }
 
 }  // namespace lakepact::datafile

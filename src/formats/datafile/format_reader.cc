@@ -4,6 +4,7 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 #include <arrow/util/key_value_metadata.h>
+#include <algorithm>
 #include <utility>
 
 #include "support/base/text.h"
@@ -44,6 +45,11 @@ const arrow::FieldVector& ChildFields(const arrow::DataType& type) {
 
 StoredField DescribeFields(const arrow::Schema& schema, const std::string& id_key) {
   return Describer{.id_key = id_key}.Describe(arrow::Field("", arrow::struct_(schema.fields())));
+}
+
+void SelectAll(StoredField& field) {
+  field.selected = true;
+  std::ranges::for_each(field.children, SelectAll);
 }
 
 }  // namespace lakepact::datafile

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/avro/codec.h"
 #include "lakepact/file_system.h"
 #include "lakepact/predicate.h"
 #include "support/columnar/arrays.h"
@@ -47,6 +48,9 @@ const arrow::FieldVector& ChildFields(const arrow::DataType& type);
 StoredField DescribeFields(const arrow::Schema& schema,
                            const std::string& id_key = "PARQUET:field_id");
 
+/// Selects `field` and all that lies under it.
+void SelectAll(StoredField& field);
+
 class GroupDecoder {
  public:
   virtual ~GroupDecoder() = default;
@@ -77,7 +81,10 @@ class FormatReader {
 };
 
 std::unique_ptr<FormatReader> OpenParquet(const std::string& path, std::unique_ptr<InputFile> file);
-std::unique_ptr<FormatReader> OpenOrc(const std::string& path, std::unique_ptr<InputFile> file);
-std::unique_ptr<FormatReader> OpenAvro(const std::string& path, std::unique_ptr<InputFile> file);
+std::unique_ptr<FormatReader> OpenOrc(const std::string& path,
+                                      std::shared_ptr<const InputFile> file);
+std::unique_ptr<FormatReader> OpenAvro(const std::string& path,
+                                       std::shared_ptr<const InputFile> file,
+                                       avro::BlockUnpacker bzip2_or_xz = nullptr);
 
 }  // namespace lakepact::datafile

@@ -59,11 +59,6 @@ void SelectShape(StoredField& field) {
   }
 }
 
-void SelectAll(StoredField& field) {
-  field.selected = true;
-  std::ranges::for_each(field.children, SelectAll);
-}
-
 bool SameShape(const arrow::DataType& stored, const arrow::DataType& wanted) {
   if (wanted.id() == Type::LIST) return arrow::is_list(stored.id());
   return arrow::is_nested(wanted.id()) ? stored.id() == wanted.id() : CanPromote(stored, wanted);

@@ -45,13 +45,30 @@ class StoredBytes final : public ByteStream {
   int64_t end_;
 };
 
+class MemoryFile final : public InputFile {
+ public:
+  explicit MemoryFile(std::string bytes) : bytes_(std::move(bytes)) {}
+
+  int64_t size() const override { return std::ssize(bytes_); }
+  size_t ReadAt(int64_t offset, std::span<char> out) const override {
+    return bytes_.copy(out.data(), out.size(), std::min(offset, size()));
+  }
+
+ private:
+  std::string bytes_;
+};
+
 }  // namespace
+
+std::shared_ptr<const InputFile> FileInMemory(std::string bytes) {
+  return std::make_shared<MemoryFile>(std::move(bytes));
+}
 
 std::unique_ptr<ByteStream> OpenContent(const OpenFile& source) {
   auto stored = std::make_unique<StoredBytes>(source);
   const std::string magic = MagicOf(*source.file);
   if (!IsCompressed(magic)) return stored;
-  return Decompress(std::move(stored), magic, source.path);
+  return Decompress(std::move(stored), magic, source);
 }
 
 std::unique_ptr<ByteStream> OpenRange(const OpenFile& source, int64_t begin, int64_t end) {
@@ -69,6 +86,16 @@ std::shared_ptr<const InputFile> Seekable(const OpenFile& source) {
 std::string ReadBytes(ByteStream& stream, size_t size) {
   std::string bytes(size, '\0');
   bytes.resize(stream.Read(bytes));
+  return bytes;
+}
+
+bool StartsWith(const OpenFile& source, std::string_view magic) {
+  return ReadBytes(*OpenContent(source), magic.size()) == magic;
+}
+
+std::string LastBytes(const InputFile& file, int64_t size) {
+  std::string bytes(std::min(size, file.size()), '\0');
+  bytes.resize(file.ReadAt(file.size() - std::ssize(bytes), bytes));
   return bytes;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "lakepact/file_system.h"
 
@@ -30,6 +31,8 @@ struct OpenFile {
   std::shared_ptr<const InputFile> file;
 };
 
+std::shared_ptr<const InputFile> FileInMemory(std::string bytes);
+
 /// The file's content, decompressed if need be.
 std::unique_ptr<ByteStream> OpenContent(const OpenFile& source);
 
@@ -41,5 +44,11 @@ std::shared_ptr<const InputFile> Seekable(const OpenFile& source);
 
 /// Up to `size` bytes from the stream.
 std::string ReadBytes(ByteStream& stream, size_t size);
+
+/// Whether the content, once decompressed, starts with `magic`.
+bool StartsWith(const OpenFile& source, std::string_view magic);
+
+/// The last `size` bytes, or all of a shorter file.
+std::string LastBytes(const InputFile& file, int64_t size);
 
 }  // namespace lakepact::source

@@ -47,11 +47,9 @@ bool HoldsNoData(const OpenFile& source) {
   const std::string name = AsciiLower(io::BaseName(source.path));
   const std::string_view extension = ExtensionOf(name);
   // These may as well be encrypted data, or a list of records.
-  const auto starts = [&](std::string_view text) {
-    return ReadBytes(*OpenContent(source), text.size()).starts_with(text);
-  };
-  if (extension == "asc" && starts("-----BEGIN PGP MESSAGE")) return false;
-  if (IsAmong(extension, "yaml yml") && (starts("- ") || starts("---\n- "))) return false;
+  if (extension == "asc" && StartsWith(source, "-----BEGIN PGP MESSAGE")) return false;
+  if (IsAmong(extension, "yaml yml") && (StartsWith(source, "- ") || StartsWith(source, "---\n- ")))
+    return false;
   if (source.file->size() == 0 || IsAmong(extension, kOtherExtensions)) return true;
   const std::string_view word = std::string_view(name).substr(0, name.find_first_of(".-_ "));
   if (!IsAmong(word, kDocumentWords) || !IsAmong(extension, " txt html htm db")) return false;

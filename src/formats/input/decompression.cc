@@ -8,6 +8,9 @@
 #include <optional>
 #include <utility>
 
+#include "formats/input/archive.h"
+#include "formats/input/expansion.h"
+#include "support/base/text.h"
 #include "support/columnar/status.h"
 
 namespace lakepact::source {
@@ -19,6 +22,11 @@ bool IsZstd(std::string_view magic) {
   const bool is_skippable_frame =
       magic.size() == 4 && (magic[0] & 0xf0) == 0x50 && magic.ends_with("\x2a\x4d\x18");
   return is_skippable_frame || magic == "\x28\xb5\x2f\xfd";
+}
+
+bool IsBzip2OrXz(std::string_view magic) {
+  const bool is_bzip2 = magic.size() == 4 && magic.starts_with("BZh") && IsDigit(magic[3]);
+  return is_bzip2 || magic == "\3757zX";
 }
 
 // A stream is a series of members, each of which is compressed by itself.
@@ -89,28 +97,17 @@ class ZstdUnpacker final : public Unpacker {
 class DecompressedBytes final : public ByteStream {
  public:
   DecompressedBytes(std::unique_ptr<ByteStream> packed, std::string_view magic, std::string path)
-      : packed_(std::move(packed)), path_(std::move(path)), head_(4, '\0') {
+      : packed_(std::move(packed)), path_(std::move(path)) {
     if (IsGzip(magic)) {
       unpacker_ = std::make_unique<GzipUnpacker>();
     } else {
       unpacker_ = std::make_unique<ZstdUnpacker>();
     }
-    head_.resize(Unpack(head_));
-  }
-
-  // The first four bytes, until they are read.
-  const std::string& head() const { return head_; }
-
-  size_t Read(std::span<char> out) override {
-    const size_t held = head_.copy(out.data(), out.size());
-    head_.erase(0, held);
-    return held + Unpack(out.subspan(held));
   }
 
   double progress() const override { return packed_->progress(); }
 
- private:
-  size_t Unpack(std::span<char> out) {
+  size_t Read(std::span<char> out) override {
     size_t done = 0;
     while (done < out.size()) {
       if (pending_.empty()) pending_ = buffer_ = ReadBytes(*packed_, 64 << 10);
@@ -125,6 +122,7 @@ class DecompressedBytes final : public ByteStream {
     return done;
   }
 
+ private:
   [[noreturn]] void Fail(std::string_view problem) const {
     throw Error(codes::kCorrupt,
                 fmt::format("cannot read {}: its {} stream {}", path_, unpacker_->name(), problem),
@@ -134,22 +132,51 @@ class DecompressedBytes final : public ByteStream {
   std::unique_ptr<ByteStream> packed_;
   std::string path_;
   std::unique_ptr<Unpacker> unpacker_;
-  std::string head_;
   std::string buffer_;
   std::string_view pending_;
   bool member_ended_ = false;
 };
 
+// A stream whose first four bytes can be seen before they are read.
+class PeekedBytes final : public ByteStream {
+ public:
+  explicit PeekedBytes(std::unique_ptr<ByteStream> bytes)
+      : bytes_(std::move(bytes)), head_(ReadBytes(*bytes_, 4)) {}
+
+  const std::string& head() const { return head_; }
+
+  size_t Read(std::span<char> out) override {
+    const size_t held = head_.copy(out.data(), out.size());
+    head_.erase(0, held);
+    return held + bytes_->Read(out.subspan(held));
+  }
+
+  double progress() const override { return bytes_->progress(); }
+
+ private:
+  std::unique_ptr<ByteStream> bytes_;
+  std::string head_;
+};
+
+std::unique_ptr<ByteStream> DecompressOnce(std::unique_ptr<ByteStream> packed,
+                                           std::string_view magic, const OpenFile& file) {
+  if (IsBzip2OrXz(magic))
+    return LimitExpansion(UnpackBzip2OrXz(std::move(packed), file.path), file);
+  return std::make_unique<DecompressedBytes>(std::move(packed), magic, file.path);
+}
+
 }  // namespace
 
-bool IsCompressed(std::string_view magic) { return IsGzip(magic) || IsZstd(magic); }
+bool IsCompressed(std::string_view magic) {
+  return IsGzip(magic) || IsZstd(magic) || IsBzip2OrXz(magic);
+}
 
 std::unique_ptr<ByteStream> Decompress(std::unique_ptr<ByteStream> packed, std::string_view magic,
-                                       const std::string& path) {
-  auto content = std::make_unique<DecompressedBytes>(std::move(packed), magic, path);
+                                       const OpenFile& file) {
+  auto content = std::make_unique<PeekedBytes>(DecompressOnce(std::move(packed), magic, file));
   const std::string inner = content->head();
   if (!IsCompressed(inner)) return content;
-  return std::make_unique<DecompressedBytes>(std::move(content), inner, path);
+  return DecompressOnce(std::move(content), inner, file);
 }
 
 }  // namespace lakepact::source

@@ -48,6 +48,7 @@ class FolderCursor final : public Cursor {
     for (size_t i = 0; i < places_.size(); ++i) {
       const std::optional<size_t> place = places_[i];
       if (!place || (batch.columns[i] && !input_.is_json())) continue;
+      if (!batch.lacking.empty()) batch.lacking[i].clear();
       if (const auto& value = folders_.values[*place]) {
         batch.columns[i] = Fill(batch.columns[i], *value, batch);
       }
@@ -90,9 +91,8 @@ void FolderColumns::AddNamesTo(std::vector<std::string>& columns) const {
   }
 }
 
-std::unique_ptr<Cursor> WithFolderColumns(std::unique_ptr<Cursor> cursor, Input& input,
-                                          const std::vector<std::string>& wanted) {
-  FolderColumns folders = FolderColumns::Of(input.path);
+std::unique_ptr<Cursor> WithFolderColumns(std::unique_ptr<Cursor> cursor, FolderColumns folders,
+                                          Input& input, const std::vector<std::string>& wanted) {
   if (folders.names.empty()) return cursor;
   return std::make_unique<FolderCursor>(std::move(cursor), std::move(folders), input, wanted);
 }

@@ -26,7 +26,7 @@ struct FolderColumns {
 
 /// `cursor`, with the folders' values wherever `input` has none of its own: in a column that it
 /// lacks, and in JSON's missing keys. `input` must outlive the result.
-std::unique_ptr<Cursor> WithFolderColumns(std::unique_ptr<Cursor> cursor, Input& input,
-                                          const std::vector<std::string>& wanted);
+std::unique_ptr<Cursor> WithFolderColumns(std::unique_ptr<Cursor> cursor, FolderColumns folders,
+                                          Input& input, const std::vector<std::string>& wanted);
 
 }  // namespace lakepact::source

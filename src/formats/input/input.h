@@ -26,6 +26,9 @@ struct Input {
   std::string digest;
   /// It is a table's file or an archive, and some of its rows came without some of the columns.
   bool has_gaps = false;
+  /// Whatever, besides its bytes, decides which number each row gets, such as the line of the
+  /// header. It has only letters and digits, and no value from the data. Empty if nothing does.
+  std::string numbering;
 
   formats::Values values() const {
     return format ? InfoOf(*format).values : formats::Values::kTyped;

@@ -8,7 +8,7 @@ namespace lakepact::source {
 struct Part {
   /// An index into `Source::inputs()`.
   int input = 0;
-  /// Row groups of a Parquet file, or bytes of a text file. Both are 0 for all of the input.
+  /// Groups of rows of a typed file, or bytes of a text file. Both are 0 for all of the input.
   int64_t begin = 0;
   int64_t end = 0;
   int64_t first_row = 1;

@@ -70,7 +70,7 @@ bool HasMap(const StoredField& field) {
 
 class OrcReader final : public FormatReader {
  public:
-  OrcReader(std::string path, std::unique_ptr<InputFile> file)
+  OrcReader(std::string path, std::shared_ptr<const InputFile> file)
       : path_(std::move(path)), file_(std::move(file)) {
     const auto input = columnar::ToArrow(file_);
     reader_ =
@@ -132,7 +132,8 @@ class OrcReader final : public FormatReader {
 
 }  // namespace
 
-std::unique_ptr<FormatReader> OpenOrc(const std::string& path, std::unique_ptr<InputFile> file) {
+std::unique_ptr<FormatReader> OpenOrc(const std::string& path,
+                                      std::shared_ptr<const InputFile> file) {
   return std::make_unique<OrcReader>(path, std::move(file));
 }
 

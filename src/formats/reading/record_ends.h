@@ -1,25 +1,16 @@
 #pragma once
 
-// Tells a file that its writer has finished, or has paused between records, from one that is cut
-// off. Each function reads all of a text file, and throws as its reader would.
+// Finds out whether a file is still being written, and whether it has only gained records. Each
+// function reads all of a text file, and throws as its reader would.
 
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
-#include "formats/input/byte_stream.h"
-#include "formats/input/input.h"
-#include "formats/input/text_options.h"
+#include "formats/format.h"
+#include "formats/input/adapter.h"
 
 namespace lakepact::source {
-
-enum class Ending {
-  /// It holds nothing but white space.
-  kEmpty,
-  /// CSV lacks its last line end or closing quote, JSON a closing bracket, or Parquet its footer.
-  kInsideRecord,
-  kWhole,
-};
 
 Ending FindEnding(const OpenFile& source, formats::Format format, const TextOptions& options);
 

@@ -5,7 +5,7 @@
 #include "check/cast/input_spelling.h"
 #include "contract/odcs/odcs.h"
 #include "contract/reader_options.h"
-#include "formats/reading/detection.h"
+#include "formats/format.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/refusal.h"
 #include "run/plan/text_source.h"
@@ -125,7 +125,7 @@ void RefuseSourceSettings(const contract::Asset& asset, const CheckRequest& chec
   if (!check.source_format.empty() && !formats::FormatNamed(check.source_format)) {
     throw Error(codes::kInvalidArgument,
                 fmt::format("\"{}\" is not a format of files", check.source_format),
-                "the formats are csv, tsv, json, jsonl and parquet");
+                "the formats are " + formats::JoinNames(", "));
   }
   const auto& source = asset.execution.source;
   if (source && source->load_mode == contract::LoadMode::kCdc && source->cdc_op_field.empty() &&

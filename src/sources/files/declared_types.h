@@ -6,9 +6,9 @@
 
 namespace lakepact::source {
 
-/// The types that Parquet files declare, from their footers alone: each file that has rows gives
-/// one row of typed nulls, with its folders' values. Null unless every input is a Parquet file.
-/// `files` must outlive the result.
-std::unique_ptr<Source> ReadDeclaredTypes(FileSource& files);
+/// The types that the files declare, for which a footer is enough: a file that has rows may give
+/// one row of typed nulls, with its folders' values. Null unless every input is typed. `files` and
+/// `options` must outlive the result.
+std::unique_ptr<Source> ReadDeclaredTypes(FileSource& files, const TextOptions& options);
 
 }  // namespace lakepact::source

@@ -2,14 +2,11 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <optional>
 #include <utility>
 
-#include "formats/csv/csv.h"
 #include "formats/input/fingerprint.h"
 #include "formats/input/folder_columns.h"
-#include "formats/json/json.h"
-#include "formats/parquet/source/parquet.h"
+#include "formats/reading/reading.h"
 #include "sources/files/declared_types.h"
 #include "sources/files/standard_input.h"
 #include "sources/input_scan.h"
@@ -28,22 +25,6 @@ LAKEPACT_WIRE(TextOptions, encoding, columns, expected, required, with_digits, n
 namespace {
 
 bool IsPiped(const Input& input) { return input.location.starts_with(kStandardInputScheme); }
-
-std::vector<Part> SplitText(Cursor& cursor, int64_t file_size, int64_t size) {
-  const std::optional<Part> first = cursor.rest();
-  if (!first) return {};
-  std::vector<Part> parts = {*first};
-  for (Batch batch; cursor.Next(batch); batch = {}) {
-    const std::optional<Part> rest = cursor.rest();
-    if (!rest) return {};
-    if (rest->begin - parts.back().begin < size || rest->begin == file_size) continue;
-    parts.back().end = rest->begin;
-    parts.push_back(*rest);
-  }
-  parts.back().end = file_size;
-  for (Part& part : parts) part.bytes = part.end - part.begin;
-  return parts;
-}
 
 }  // namespace
 
@@ -77,7 +58,7 @@ void FileSource::Add(Input input, const Part& part) {
 std::unique_ptr<Scan> FileSource::StartScan(std::vector<std::string> columns) {
   return ScanInputs(inputs_, [this, wanted = std::move(columns)](size_t i) {
     const TextOptions& text = parts_[i].is_whole() ? text_ : quiet_text_;
-    return WithFolderColumns(OpenCursor(i, wanted, text), inputs_[i], wanted);
+    return OpenCursor(Reopen(inputs_[i]), text, {.columns = wanted, .part = parts_[i]}, inputs_[i]);
   });
 }
 
@@ -100,7 +81,9 @@ Abilities FileSource::abilities() const {
   return {.splits = std::ranges::none_of(inputs_, IsPiped), .surveys = true};
 }
 
-std::unique_ptr<Source> FileSource::DeclaredTypes() { return ReadDeclaredTypes(*this); }
+std::unique_ptr<Source> FileSource::DeclaredTypes() {
+  return ReadDeclaredTypes(*this, quiet_text_);
+}
 
 Split FileSource::MakeSplit(const std::vector<Part>& parts) const {
   Split split = NewSplit(kFilesConnector, inputs_, parts);
@@ -123,30 +106,8 @@ void FileSource::Learn(const ReaderNotes& notes) {
 }
 
 std::vector<Part> FileSource::Cut(size_t index, int64_t size) {
-  const Input& input = inputs_.at(index);
-  if (input.format == formats::Format::kParquet) return SplitParquet(Reopen(input), size);
-  TextOptions text = text_;
-  text.block_size = std::min<size_t>(text.block_size, size);
-  return SplitText(*OpenCursor(index, {}, text), input.size, size);
-}
-
-std::unique_ptr<Cursor> FileSource::OpenCursor(size_t index, const std::vector<std::string>& wanted,
-                                               const TextOptions& text) {
-  Input& input = inputs_[index];
-  const Part& part = parts_[index];
-  const OpenFile source = Reopen(input);
-  switch (*input.format) {
-    case formats::Format::kCsv:
-    case formats::Format::kTsv:
-      return OpenCsv(source, SeparatorOf(*input.format), text, wanted, part);
-    case formats::Format::kJson:
-      return OpenJson(source, JsonLayout::kDocument, wanted, input, text, part);
-    case formats::Format::kJsonLines:
-      return OpenJson(source, JsonLayout::kLines, wanted, input, text, part);
-    default:
-      return OpenParquet(source, wanted, part);
-  }
-  std::unreachable();
+  Input& input = inputs_.at(index);
+  return SplitFile(Reopen(input), text_, size, input);
 }
 
 }  // namespace lakepact::source

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "formats/input/byte_stream.h"
-#include "formats/input/cursor.h"
 #include "formats/input/part.h"
 #include "formats/input/text_options.h"
 #include "lakepact/file_system.h"
@@ -43,9 +42,6 @@ class FileSource final : public Source {
   OpenFile Reopen(const Input& input) const;
 
  private:
-  std::unique_ptr<Cursor> OpenCursor(size_t index, const std::vector<std::string>& wanted,
-                                     const TextOptions& text);
-
   FileSystem& fs_;
   /// The paths came from another process, and may be relative to its working directory.
   bool opens_locations_ = false;

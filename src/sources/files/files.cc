@@ -4,11 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "formats/csv/csv.h"
 #include "formats/input/companion_files.h"
-#include "formats/input/folder_columns.h"
-#include "formats/parquet/source/parquet.h"
-#include "formats/reading/detection.h"
+#include "formats/reading/reading.h"
 #include "formats/reading/record_ends.h"
 #include "sources/files/file_source.h"
 #include "sources/files/locations.h"
@@ -18,11 +15,6 @@
 
 namespace lakepact::source {
 namespace {
-
-struct Inspected {
-  Input input;
-  std::optional<formats::Format> format;
-};
 
 // A producer that dies looks like the end of its data.
 void RequireWholePipe(const OpenFile& source, formats::Format format, const TextOptions& options) {
@@ -38,38 +30,30 @@ void RequireWholePipe(const OpenFile& source, formats::Format format, const Text
   }
 }
 
-Inspected Inspect(FileSystem& fs, const FoundFile& found, const ReadOptions& options) {
+// The result has no format if the file is of none that is known.
+Input Inspect(FileSystem& fs, const FoundFile& found, const ReadOptions& options) {
   const bool piped = IsStandardInput(found.path);
   const OpenFile source =
       piped ? StandardInput().content : OpenFile{found.path, fs.Open(found.path)};
-  Inspected file;
-  file.input = {.path = source.path,
-                .size = source.file->size(),
-                .location = piped ? StandardInput().location() : io::Absolute(found.path)};
-  file.format = FormatOf(source, found, options);
+  Input input{.path = source.path,
+              .size = source.file->size(),
+              .format = FormatOf(source, found, options),
+              .location = piped ? StandardInput().location() : io::Absolute(found.path)};
   if (piped) {
-    if (!file.format) file.format = SniffText(source);
-    RequireWholePipe(source, *file.format, options.text);
+    if (!input.format) input.format = SniffText(source);
+    RequireWholePipe(source, *input.format, options.text);
   }
-  if (file.format == formats::Format::kParquet) {
-    file.input.columns = ReadParquetColumns(source);
-    file.input.columns_known = true;
-  } else if (file.format == formats::Format::kCsv || file.format == formats::Format::kTsv) {
-    file.input.columns = ReadCsvColumns(source, SeparatorOf(*file.format), options.text);
-    file.input.columns_known = !file.input.columns.empty();
-  }
-  if (file.input.columns_known) FolderColumns::Of(source.path).AddNamesTo(file.input.columns);
-  return file;
+  if (input.format) ReadHeading(source, options.text, input);
+  return input;
 }
 
 Diagnostic UnknownFormat(const FoundFile& file) {
   return {
       .code = codes::kUnsupported,
-      .message = fmt::format("{} is not a CSV, TSV, JSON, JSON Lines or Parquet file", file.path),
-      .hint = fmt::format("the name must end in .csv, .tsv, .json, .jsonl or .parquet, and then "
-                          "perhaps .gz or .zst{}",
-                          file.named ? "; or pass --source-format"
-                                     : "; if it is no data, start its name with _ or leave it out "
+      .message = fmt::format("{} is not a {} file", file.path, formats::ListTitles()),
+      .hint = fmt::format("{}; {}", formats::DescribeExtensions(),
+                          file.named ? "or pass --source-format"
+                                     : "if it is no data, start its name with _ or leave it out "
                                        "with a glob such as '*.csv'")};
 }
 
@@ -88,15 +72,14 @@ Diagnostic Skipped(Diagnostic problem) {
 std::unique_ptr<Source> Open(FileSystem& fs, const std::vector<std::string>& locations,
                              Diagnostics* findings, const ReadOptions& options) {
   const std::vector<FoundFile> found = FindFiles(fs, locations);
-  std::vector<Inspected> files(found.size());
+  std::vector<Input> files(found.size());
   ParallelFor(found.size(), [&](size_t i) { files[i] = Inspect(fs, found[i], options); });
 
   auto source = std::make_unique<FileSource>(fs, options.text);
   std::vector<Diagnostic> skipped;
   for (size_t i = 0; i < files.size(); ++i) {
     if (files[i].format) {
-      files[i].input.format = *files[i].format;
-      source->Add(std::move(files[i].input));
+      source->Add(std::move(files[i]));
     } else if (findings == nullptr || MayBeData(fs, found[i])) {
       throw Error(UnknownFormat(found[i]));
     } else {
@@ -112,8 +95,8 @@ std::unique_ptr<Source> Open(FileSystem& fs, const std::vector<std::string>& loc
 
 std::optional<formats::Format> FormatOf(const OpenFile& source, const FoundFile& found,
                                         const ReadOptions& options) {
-  const std::optional<formats::Format> format = DetectFormat(source);
-  return !format && found.named ? options.fallback : format;
+  if (!found.named && !IsOfKnownFormat(source)) return std::nullopt;
+  return DetectFormat(source, options.text, options.fallback);
 }
 
 std::unique_ptr<Source> OpenFiles(FileSystem& fs, const std::vector<std::string>& locations) {
@@ -129,7 +112,7 @@ std::vector<std::string> PathsOfKnownFormat(FileSystem& fs, const std::vector<Fo
                                             Diagnostics& findings) {
   std::vector<std::string> paths;
   for (const FoundFile& file : files) {
-    if (file.named || DetectFormat({file.path, fs.Open(file.path)})) {
+    if (file.named || IsOfKnownFormat({file.path, fs.Open(file.path)})) {
       paths.push_back(file.path);
     } else if (MayBeData(fs, file)) {
       throw Error(UnknownFormat(file));

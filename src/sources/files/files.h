@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/csv/csv.h"
-#include "formats/reading/detection.h"
+#include "formats/format.h"
+#include "formats/input/byte_stream.h"
+#include "formats/input/text_options.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
 #include "sources/files/locations.h"
@@ -14,7 +15,8 @@
 namespace lakepact::source {
 
 struct ReadOptions {
-  /// For a file that a location names, if neither its extension nor its content tells.
+  /// For a file that a location names and for the members of an archive, if neither the extension
+  /// nor the content tells.
   std::optional<formats::Format> fallback;
   TextOptions text;
 };
@@ -23,7 +25,7 @@ struct ReadOptions {
 std::optional<formats::Format> FormatOf(const OpenFile& source, const FoundFile& found,
                                         const ReadOptions& options);
 
-/// Opens CSV, TSV, JSON, JSON Lines and Parquet files, plain, gzip or zstd, and reads their
+/// Opens files of any known format, which may be compressed or in archives, and reads their
 /// headers. Each location is a file, a folder, a glob or `-`. `fs` must outlive the source.
 /// Throws Error with kNotFound if a location matches nothing, kUnsupported for another format,
 /// and kCorrupt for an unreadable header, or for standard input that is empty or cut off.

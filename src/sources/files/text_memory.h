@@ -8,7 +8,7 @@
 
 namespace lakepact::source {
 
-/// A text file that lies in memory, in any format but Parquet. Messages call it `name`.
+/// A text file that lies in memory, in a format that takes an encoding. Messages call it `name`.
 std::unique_ptr<Source> OpenText(std::string name, std::string text, formats::Format format,
                                  TextOptions options);
 

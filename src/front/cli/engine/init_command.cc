@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "contract/writer/odcs_writer.h"
+#include "formats/format.h"
 #include "front/cli/engine/commands.h"
 #include "front/cli/engine/terminal.h"
 #include "front/cli/engine/text_arguments.h"
@@ -38,7 +39,7 @@ Command InitCommand() {
           .summary = kInit.summary,
           .example = "lakepact init --from orders.csv -o draft.odcs.yaml",
           .options = WithTextOptions(
-              {{"--from", "PATH", "A file, folder or glob of CSV, TSV, JSON, JSON Lines or Parquet",
+              {{"--from", "PATH", "A file, folder or glob: " + formats::JoinNames(", "),
                 &args->sources, /*required=*/true},
                {"-o,--output", "FILE", "A new YAML or JSON file (default: standard output)",
                 &args->output}},

@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "contract/load.h"
+#include "formats/format.h"
 #include "front/cli/engine/commands.h"
 #include "front/cli/engine/report_output.h"
 #include "front/cli/engine/table_arguments.h"
@@ -31,7 +32,7 @@ std::vector<Option> CheckOptions(RunArguments& args) {
   return {
       {"--contract", "FILE", "The contract, in YAML or JSON", &args.contract, /*required=*/true},
       {"--source", "PATH", source::DescribeLocations(), &check.sources},
-      {"--source-format", "csv|tsv|json|jsonl|parquet", "The sources' format, if no name tells",
+      {"--source-format", formats::JoinNames("|"), "The sources' format, if no name tells",
        &check.source_format},
       {"--server", "NAME", "Which of the contract's servers to read", &check.server},
       {"--warehouse", "DIR", "Where the tables are (default ./warehouse)", &check.warehouse},

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "contract/load.h"
+#include "formats/format.h"
 #include "front/cli/engine/commands.h"
 #include "front/cli/engine/commit_output.h"
 #include "front/cli/engine/table_arguments.h"
@@ -132,8 +133,8 @@ Command TableWriteCommand() {
   const auto args = std::make_shared<WriteArguments>();
   app::WriteRequest& write = args->request;
   std::vector<Option> options = {
-      {"--source", "PATH", "A file, folder or glob of CSV, TSV, JSON, JSON Lines or Parquet",
-       &write.sources, /*required=*/true},
+      {"--source", "PATH", "A file, folder or glob: " + formats::JoinNames(", "), &write.sources,
+       /*required=*/true},
       {"--strategy", "append|overwrite|merge", "Default: merge if there is a key, else append",
        &write.strategy},
       {"--partition", "KEY=VALUE", "The partition of all the rows, which an overwrite replaces",

@@ -8,6 +8,7 @@
 #include "contract/epoch.h"
 #include "contract/masks.h"
 #include "contract/rounding.h"
+#include "formats/format.h"
 #include "support/base/text.h"
 
 namespace lakepact::lsp {
@@ -77,7 +78,7 @@ constexpr Row kRows[] = {
 
     {"source", "type", OneOf("landing file table database iceberg")},
     {"source server link", "path"},
-    {"source server", "format", OneOf("csv json jsonl parquet")},
+    {"source server", "format"},
     {"source", "pattern query cdc_op_field"},
     {"source", "options", One("free")},
     {"source", "load_mode", OneOf("full incremental cdc")},
@@ -228,7 +229,7 @@ constexpr Row kRows[] = {
     {"resource", "name! title description data mediatype encoding compression bytes hash"},
     {"resource", "path", NamingSome(Referent::kFile)},
     {"resource", "type", OneOf("table")},
-    {"resource", "format", OneOf("csv tsv json jsonl parquet")},
+    {"resource", "format"},
     {"resource", "schema", {.section = "table_schema", .referent = Referent::kFile}},
     {"resource", "dialect", {.section = "dialect", .referent = Referent::kFile}},
     {"dialect",
@@ -261,6 +262,11 @@ constexpr Row kRows[] = {
     {"reference", "fields!", NamingSome(Referent::kForeignColumn)},
 };
 
+std::string_view FileFormatChoices() {
+  static const std::string kNames = formats::JoinNames(" ");
+  return kNames;
+}
+
 }  // namespace
 
 std::string_view EpochChoices() {
@@ -288,6 +294,8 @@ std::vector<KnownKey> KeysOfSection(std::string_view section) {
       if (key.value.section == kItsSection.section) key.value.section = key.name;
       if (key.name == "masking") key.value.choices = MaskChoices();
       if (key.name == "rounding") key.value.choices = RoundingChoices();
+      if (key.name == "format" && IsAmong(section, "source server resource"))
+        key.value.choices = FileFormatChoices();
       if (key.name == "format" && section.ends_with("field")) key.value.choices = EpochChoices();
     }
   }
