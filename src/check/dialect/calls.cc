@@ -50,6 +50,10 @@ bool FitsLiteral(const Builder& builder, std::string_view parameter, const Value
   }
   const std::string& text = *value.literal;
   if (parameter == "plain") return text.find_first_of("\\$") == std::string::npos;
+  if (parameter == "delimiter") return !text.empty();
+  if (parameter == "inert") {
+    return !text.empty() && text.find_first_of(R"(\^$.|?*+()[]{})") == std::string::npos;
+  }
   if (parameter == "caseless") {
     return std::ranges::none_of(text,
                                 [](unsigned char c) { return c > 127 || std::isalpha(c) != 0; });
@@ -71,12 +75,24 @@ std::optional<Value> Fit(const Builder& builder, std::string_view parameter, Arg
   }
   if (parameter == "spelt" || parameter == "printed") return ToText(builder, value);
   if (parameter == "regex") return ForExtraction(builder, value);
+  if (IsAmong(parameter, "groupless grouped group")) {
+    Value pattern = ForGroups(builder, value);
+    const int groups = re2::RE2(pattern.literal.value_or("")).NumberOfCapturingGroups();
+    const bool fits =
+        parameter == "grouped" ? groups > 0 : groups == (parameter == "group" ? 1 : 0);
+    return fits ? std::optional(std::move(pattern)) : std::nullopt;
+  }
+  if (parameter == "flat") {
+    const bool fits = value.kind() == Kind::kList && !value.type.name.ends_with("][]");
+    return fits ? std::optional(value) : std::nullopt;
+  }
   if (parameter == "solid") {
     Value pattern = ForExtraction(builder, value);
     if (re2::RE2::PartialMatch("", pattern.literal.value_or(""))) return std::nullopt;
     return pattern;
   }
-  if (parameter.starts_with('\'') || IsAmong(parameter, "digits positive one plain caseless")) {
+  if (parameter.starts_with('\'') ||
+      IsAmong(parameter, "digits positive one plain caseless delimiter inert")) {
     return FitsLiteral(builder, parameter, value) ? std::optional(value) : std::nullopt;
   }
   return FitKind(builder, parameter, value);
@@ -218,6 +234,15 @@ std::optional<Value> Mean(const Builder& builder, Arguments& arguments, const Cl
   return Average(builder, value->type, sum, builder.Make("count($d$1)$w", {*value}, clauses));
 }
 
+// An element by its place from 1, which must lie within the array.
+std::optional<Value> ElementOrFault(const Builder& builder, Arguments& arguments) {
+  const std::optional<Value> index = FitKind(builder, "int", arguments[1]);
+  if (!index || arguments[0].kind() != Kind::kList) return std::nullopt;
+  return builder.Make(sql::Unless("NOT $n AND ($2 < 1 OR $2 > len($1))", sql::Fault::kNoSuchElement,
+                                  "$1[CAST($2 AS BIGINT)]"),
+                      {arguments[0], *index});
+}
+
 // The calls that no template can say.
 std::optional<Value> ApplySpecial(const Builder& builder, const std::string& name,
                                   Arguments& arguments, const Clauses& clauses) {
@@ -227,6 +252,7 @@ std::optional<Value> ApplySpecial(const Builder& builder, const std::string& nam
   if (name == "null") return Value();
   if (name == "and" || name == "or") return Logic(builder, name == "and", arguments);
   if (name == "case") return Case(builder, arguments);
+  if (name == "lakepact_element" && count == 2) return ElementOrFault(builder, arguments);
   if (IsAmong(name, "like strpos replace split_part regexp_replace regexp_substr") && count > 0 &&
       arguments[0].type.ignores_case) {
     if (name != "like")

@@ -30,6 +30,9 @@ constexpr Synonym kSynonyms[] = {
     {kKnown, "rlike regexp regexp_like regexp_contains", 2, "lakepact_search($1, $2, '', '')"},
     {kKnown, "regexp_like", 3, "lakepact_search($1, $2, $3, '')"},
     {kAll, "substr substring", 2, "substr($1, $2, 1000000000)"},
+    {kDatabricks, "regexp_extract", 2, "regexp_extract($1, $2, 1)"},
+    {kBigQuery, "regexp_substr", 2, "regexp_extract($1, $2)"},
+    {kBigQuery, "split", 1, "split($1, ',')"},
     {kAll, "position", 2, "strpos($2, $1)"},
     {kAll, "charindex locate", 2, "strpos($2, $1)"},
     {kAll, "instr", 2, "strpos($1, $2)"},
@@ -177,6 +180,14 @@ constexpr Form kFunctions[] = {
     {kRedshift, "regexp_substr", "text regex", "regexp_extract($1, $2)"},
     {kPostgres | kSnowflake | kMySql | kOracle | kDatabricks, "regexp_substr", "text regex", "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2) END"},
     {kTrino, "regexp_extract", "text regex", "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2) END"},
+    {kBigQuery | kPostgres, "regexp_extract lakepact_substring", "text groupless", "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2) END"},
+    // A group that takes no part in the match is null.
+    {kBigQuery, "regexp_extract", "text group", "regexp_extract_all($1, $2, 1)[1]"},
+    {kPostgres, "lakepact_substring", "text grouped", "regexp_extract_all($1, $2, 1)[1]"},
+    {kTrino, "regexp_extract", "text grouped digits", "regexp_extract_all($1, $2, $3)[1]"},
+    {kBigQuery | kSnowflake | kTrino, "split", "text delimiter", "string_split($1, $2)"},
+    {kDatabricks, "split", "text inert", "string_split($1, $2)"},
+    {kPostgres, "string_to_array", "text delimiter", "CASE WHEN $1 = '' THEN [] ELSE string_split($1, $2) END"},
     {kDatabricks, "regexp_extract", "text regex digits", "regexp_extract($1, $2, $3)"},
 
     {kAll, "abs", "number", "abs($1)"},
@@ -211,6 +222,7 @@ constexpr Form kFunctions[] = {
     {kKnown, "cardinality array_size size", "list", "CAST(len($1) AS INTEGER)"},
     {kPostgres, "array_length", "list one", "CAST(nullif(len($1), 0) AS INTEGER)"},
     {kBigQuery, "array_length", "list", "len($1)"},
+    {kKnown, "lakepact_safe_element", "flat int", "$1[CASE WHEN $2 > 0 THEN CAST($2 AS BIGINT) END]"},
 };
 
 constexpr Systems kSampleByDefault = kPostgres | kRedshift | kBigQuery | kSnowflake | kDatabricks | kTrino;

@@ -27,6 +27,7 @@ struct Form {
   ///
   /// - `any`, `bool`, `int`, `int32`, `decimal`, `float`, `number`, `text`, `date`, `timestamp`,
   ///   `interval`, `list`: a value of that kind.
+  /// - `flat`: a list of values that are no lists.
   /// - `moment`: a date or a timestamp, as a timestamp.
   /// - `padded`: text with its padding.
   /// - `spelt`, `printed`: anything, as the server casts it to text, or as it prints it.
@@ -35,6 +36,9 @@ struct Form {
   /// - `digits`, `positive`, `one`: a literal integer: any, any above zero, or 1.
   /// - `plain`, `caseless`: a literal string without `\` or `$`, or one without letters.
   /// - `regex`, `solid`: a literal regular expression, or one that does not match empty text.
+  /// - `groupless`, `grouped`, `group`: one with no capturing group, with some, or with just one.
+  /// - `delimiter`: a literal string that is not empty. `inert`: one that a regular expression also
+  ///   takes as it is.
   /// - `@day|week`: one of these units of time, which becomes a literal string.
   /// - `'g'`: this literal string, in any case.
   std::string_view parameters;

@@ -24,6 +24,12 @@ std::vector<Term> Terms(Each... each) {
 
 Term String(std::string text) { return {.kind = TermKind::kString, .text = std::move(text)}; }
 
+std::shared_ptr<const Query> ElementsOf(const Term& array) {
+  return std::make_shared<const Query>(
+      Query{.selects = {{.items = {{.term = {.kind = Term::Kind::kStar}}},
+                         .from = {{.array = array, .alias = "_lakepact_item"}}}}});
+}
+
 }  // namespace
 
 Term Parser::Call(std::string name, std::vector<Term> arguments) const {
@@ -70,11 +76,16 @@ Term Parser::Comparison() {
   if (Take("isnull")) return Call("is_null", Terms(std::move(left)));
   if (Take("notnull")) return Call("not", Terms(Call("is_null", Terms(std::move(left)))));
   if (Take("is")) return IsTest(std::move(left));
-  if (Take("not")) return Call("not", Terms(Membership(std::move(left))));
+  const bool is_negated = Take("not");
   const bool is_tested =
       std::ranges::any_of(Split("between in like ilike similar rlike regexp", ' '),
                           [&](std::string_view word) { return At(word); });
-  return is_tested ? Membership(std::move(left)) : std::move(left);
+  if (!is_tested && !is_negated) return left;
+  if ((At("like") || At("ilike")) && (At("any (", 1) || At("some (", 1) || At("all (", 1))) {
+    return LikeEach(left, is_negated);
+  }
+  Term test = Membership(std::move(left));
+  return is_negated ? Call("not", Terms(std::move(test))) : std::move(test);
 }
 
 Term Parser::Compare(std::string sign, Term left) {
@@ -91,21 +102,76 @@ Term Parser::Compare(std::string sign, Term left) {
   return sign == "=" ? std::move(listed) : Call("not", Terms(std::move(listed)));
 }
 
-// `x = ANY (query)` is `x IN (query)`, and an array stands for the query of its elements.
+// `x = ANY (query)` is `x IN (query)`. With a null array it is null.
 Term Parser::AnyOf(Term left) {
   Expect("any");
   Term term = Call("in", Terms(std::move(left)));
-  term.kind = TermKind::kQuery;
+  term.kind = Term::Kind::kQuery;
   if (AtQuery(1)) {
     term.query = QueryInParentheses();
     return term;
   }
   const Term array = InParentheses();
-  term.query = std::make_shared<const Query>(
-      Query{.selects = {{.items = {{.term = {.kind = TermKind::kStar}}},
-                         .from = {{.array = array, .alias = "_lakepact_item"}}}}});
+  term.query = ElementsOf(array);
   return Call("case", Terms(Call("not", Terms(Call("is_null", {array}))), std::move(term),
                             Call("null", {})));
+}
+
+// BigQuery's `x IN UNNEST(array)`, which is false for a null array.
+Term Parser::InArray(Term left) {
+  std::vector<Term> terms = Terms(std::move(left));
+  if (Take("( [") || Take("( array [")) {
+    terms.append_range(Expressions());
+    Expect("] )");
+    return Call("in", std::move(terms));
+  }
+  Term term = Call("in", std::move(terms));
+  term.kind = Term::Kind::kQuery;
+  term.query = ElementsOf(InParentheses());
+  return term;
+}
+
+// `x LIKE ANY (a, b)` is `x LIKE a OR x LIKE b`, and ALL joins them with AND. Systems differ on
+// where NOT applies, and on patterns that are null.
+Term Parser::LikeEach(const Term& left, bool is_negated) {
+  const std::string name = TakeOneOf("like ilike");
+  const bool is_all = TakeOneOf("any some all") == "all";
+  if (!dialect_.Is(is_negated ? kPostgres | kDatabricks
+                              : kPostgres | kDatabricks | kBigQuery | kSnowflake)) {
+    dialect_.Refuse("LIKE with a list of patterns", "test each pattern by itself");
+  }
+  const bool in_array = dialect_.Is(kPostgres);
+  Expect(in_array ? "( array [" : "(");
+  const std::vector<Term> patterns = Expressions();
+  Expect(in_array ? "] )" : ")");
+  std::optional<Term> escape;
+  if (dialect_.Is(kSnowflake) && Take("escape")) escape = Primary();
+  if (left.size * patterns.size() > kMaxSize) dialect_.Refuse("so long an expression");
+  std::vector<Term> tests;
+  tests.reserve(patterns.size());
+  for (const Term& pattern : patterns) {
+    if (!in_array && pattern.kind != Term::Kind::kString) {
+      dialect_.Refuse("a list of patterns that are not literal strings");
+    }
+    Term test = Call(name, escape ? Terms(left, pattern, *escape) : Terms(left, pattern));
+    tests.push_back(is_negated ? Call("not", Terms(std::move(test))) : std::move(test));
+  }
+  return Call(is_all ? "and" : "or", std::move(tests));
+}
+
+// What follows `array[`. The calls that it gives count from 1.
+Term Parser::Element(Term array) {
+  const std::string word = dialect_.Is(kBigQuery) && At("(", 1)
+                               ? TakeOneOf("offset safe_offset ordinal safe_ordinal")
+                               : "";
+  Term index = word.empty() ? Expression() : InParentheses();
+  Expect("]");
+  if (dialect_.Is(kBigQuery | kDatabricks) && !word.ends_with("ordinal")) {
+    index = Call("+", Terms(std::move(index), Term{Term::Kind::kNumber, "1"}));
+  }
+  const bool is_safe = dialect_.Is(kPostgres) || word.starts_with("safe_");
+  return Call(is_safe ? "lakepact_safe_element" : "lakepact_element",
+              Terms(std::move(array), std::move(index)));
 }
 
 Term Parser::IsTest(Term left) {
@@ -127,6 +193,7 @@ Term Parser::Membership(Term left) {
     Expect("and");
     return Call("and", Terms(std::move(low), Call("<=", Terms(std::move(left), Concatenation()))));
   }
+  if (dialect_.Is(kBigQuery) && Take("in unnest")) return InArray(std::move(left));
   std::vector<Term> terms = Terms(std::move(left));
   if (At("in (") && AtQuery(2)) {
     Expect("in");
@@ -176,6 +243,9 @@ Term Parser::Product() {
 Term Parser::Signed() {
   const std::string sign = TakeOneOf("+ -");
   Term term = Primary();
+  if (dialect_.Is(kPostgres | kBigQuery | kDatabricks | kTrino) && Take("[")) {
+    term = Element(std::move(term));
+  }
   while (Take("::")) term = Cast(TermKind::kCast, std::move(term));
   if (Take("at time zone")) term = Call("at_utc", Terms(std::move(term), Primary()));
   // Byte order is what lakepact compares by.
@@ -356,6 +426,11 @@ Term Parser::OrdinaryCall(std::string name) {
     if (Take("for")) terms.push_back(Expression());
   }
   Expect(")");
+  // To PostgreSQL a string in this place is a pattern, even if it spells a number.
+  if (name == "substring" && terms.size() == 2 && terms[1].kind == Term::Kind::kString &&
+      dialect_.Is(kPostgres)) {
+    name = "lakepact_substring";
+  }
   if (name == "count" && terms.size() == 1 && terms[0].kind == TermKind::kCall &&
       terms[0].text == "row") {
     terms = std::exchange(terms[0].arguments, {});

@@ -69,8 +69,11 @@ class Parser {
   Term Comparison();
   Term Compare(std::string sign, Term left);
   Term AnyOf(Term left);
+  Term InArray(Term left);
   Term IsTest(Term left);
   Term Membership(Term left);
+  Term LikeEach(const Term& left, bool is_negated);
+  Term Element(Term array);
   Term Concatenation();
   Term Sum();
   Term Product();

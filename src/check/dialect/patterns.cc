@@ -9,6 +9,7 @@
 
 #include "contract/pattern.h"
 #include "support/base/prefix.h"
+#include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/sql/faults.h"
 
@@ -250,6 +251,23 @@ Value ForExtraction(const Builder& builder, const Value& pattern) {
                              "only test whether it matches");
   }
   return Value::Text(compiled->linear()->pattern());
+}
+
+// Where the longest match counts, a repeated group or a lazy quantifier can give another one.
+Value ForGroups(const Builder& builder, const Value& pattern) {
+  const std::string& text = LiteralOf(builder, pattern);
+  const auto is_used = [&](std::string_view mark) {
+    for (size_t at = text.find(mark); at != text.npos; at = text.find(mark, at + 1)) {
+      const size_t backslashes = at - (text.substr(0, at).find_last_not_of('\\') + 1);
+      if (backslashes % 2 == 0) return true;
+    }
+    return false;
+  };
+  if (builder.Is(kLongestMatch) &&
+      std::ranges::any_of(Split(")? )* )+ ){ *? +? ?? }?", ' '), is_used)) {
+    builder.dialect().Refuse("the match of a pattern with a repeated group or a lazy quantifier");
+  }
+  return ForExtraction(builder, pattern);
 }
 
 Value Similar(const Builder& builder, const Value& text, const Value& pattern) {

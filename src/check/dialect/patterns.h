@@ -17,6 +17,9 @@ Value Search(const Builder& builder, const Value& text, const Value& pattern,
 /// The regular expression for DuckDB's functions that give or replace what it matches.
 Value ForExtraction(const Builder& builder, const Value& pattern);
 
+/// The same, for functions that may give what a group has matched.
+Value ForGroups(const Builder& builder, const Value& pattern);
+
 /// `text SIMILAR TO pattern`.
 Value Similar(const Builder& builder, const Value& text, const Value& pattern);
 

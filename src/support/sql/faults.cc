@@ -20,6 +20,10 @@ Error FaultError(int64_t fault) {
     return {codes::kQueryFailed, "a regular expression gave up on a value",
             "write it with less backtracking"};
   }
+  if (fault == std::to_underlying(Fault::kNoSuchElement)) {
+    return {codes::kQueryFailed, "the query reads past the end of an array",
+            "test the array's length first"};
+  }
   return {codes::kSqlRefused,
           "the SQL met text that the contract's server casts or matches by settings of its own, "
           "such as a date that is not in ISO 8601",

@@ -18,6 +18,7 @@ enum class Fault {
   /// These fail the row or the query, with kQueryFailed.
   kDivisionByZero,
   kMatchLimit,
+  kNoSuchElement,
   /// This stops the run, with kSqlRefused.
   kUnsureSpelling,
 };
