@@ -34,11 +34,13 @@ class TextFlags:
     header_row: str
     skip_rows: list[str]
     keep_empty_rows: bool
+    skip_empty_rows: bool
     decimal: str
     date_format: str
     null_values: list[str]
     number_units: list[str]
     ledger_signs: bool
+    rounding: str
 
 @final
 class CheckRequest:

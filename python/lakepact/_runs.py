@@ -41,11 +41,13 @@ class TextOptions(TypedDict, total=False):
     header_row: int | None
     skip_rows: Sequence[int] | None
     keep_empty_rows: bool
+    skip_empty_rows: bool
     decimal: Literal[".", ","] | None
     date_format: str | None
     null_values: Sequence[str] | None
     number_units: Sequence[str] | None
     ledger_signs: bool
+    rounding: Literal["none", "half-up", "half-even", "down"] | None
 
 
 class CheckOptions(TextOptions, total=False):
@@ -145,7 +147,14 @@ def _option(name: str, value: object) -> object:
             return [_row(f"an item of {name}", row) for row in value]
         case "skip_rules" | "null_values" | "number_units":
             return [] if value in ([], ()) else _arguments.texts(name, value)
-        case "allow_empty" | "allow_shrink" | "replay" | "keep_empty_rows" | "ledger_signs":
+        case (
+            "allow_empty"
+            | "allow_shrink"
+            | "replay"
+            | "keep_empty_rows"
+            | "skip_empty_rows"
+            | "ledger_signs"
+        ):
             if not isinstance(value, bool):
                 raise TypeError(f"{name} takes a bool, not {type(value).__name__}")
             return value

@@ -70,11 +70,13 @@ void BindRuns(nb::module_& module) {
       .def_rw("header_row", &app::TextFlags::header_row)
       .def_rw("skip_rows", &app::TextFlags::skip_rows)
       .def_rw("keep_empty_rows", &app::TextFlags::keep_empty_rows)
+      .def_rw("skip_empty_rows", &app::TextFlags::skip_empty_rows)
       .def_rw("decimal", &app::TextFlags::decimal)
       .def_rw("date_format", &app::TextFlags::date_format)
       .def_rw("null_values", &app::TextFlags::null_values)
       .def_rw("number_units", &app::TextFlags::number_units)
-      .def_rw("ledger_signs", &app::TextFlags::ledger_signs);
+      .def_rw("ledger_signs", &app::TextFlags::ledger_signs)
+      .def_rw("rounding", &app::TextFlags::rounding);
   nb::class_<CheckRequest>(module, "CheckRequest")
       .def_rw("asset", &CheckRequest::asset)
       .def_rw("variables", &CheckRequest::variables)

@@ -87,6 +87,8 @@ struct Link {
   std::vector<std::string> columns;
   std::string filter;
   std::string query;
+  /// As `SourceSettings::options`.
+  Node options;
   Origin origin;
   bool operator==(const Link&) const = default;
 };

@@ -87,6 +87,9 @@ struct Type {
   /// The details come from the server or from what a name such as `money` implies. The contract
   /// does not spell them out, so an existing column that cannot follow them keeps its own type.
   bool is_implied = false;
+  /// kTimestamp: a bare `timestamp`, which other servers take for a local one. An existing column
+  /// of that kind keeps it. Equality ignores this.
+  bool has_implied_zone = false;
   /// kVector: its length, and ODCS's name of the element type.
   int dimensions = 0;
   std::string element_type;

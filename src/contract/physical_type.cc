@@ -201,6 +201,7 @@ class Parser {
       if (words.contains(" time zone ")) {
         type.has_timezone = !words.contains(" without ");
         type.is_implied = type.epoch.has_value();
+        type.has_implied_zone = false;
       }
     }
     ApplyArguments(name, arguments, type);

@@ -12,7 +12,8 @@ namespace {
 
 class OptionReader {
  public:
-  OptionReader(Asset& asset, Diagnostics& findings) : asset_(asset), reader_(findings) {}
+  OptionReader(Asset& asset, std::string_view owner, Diagnostics& findings)
+      : asset_(asset), owner_(owner), reader_(findings) {}
 
   void Read(const NodeEntry& option) {
     name_ = AsciiLower(option.key.text());
@@ -23,10 +24,10 @@ class OptionReader {
     if (Is("inferschema multiline")) return;
     if (Is("recursivefilelookup") && reader_.Flag(value)) return;
     reader_.Fail(option.key, codes::kUnsupported,
-                 fmt::format("source.options.{} is not supported", option.key.text()),
+                 fmt::format("{}.{} is not supported", owner_, option.key.text()),
                  "remove it; the options are sep, header, encoding, quote, escape, comment, "
                  "skip_rows, nullValue, decimal, thousands, numberUnits, ledgerSigns, dateFormat, "
-                 "timestampFormat and the keys of a Data Package dialect");
+                 "timestampFormat, rounding and the keys of a Data Package dialect");
   }
 
   void Finish() {
@@ -103,6 +104,9 @@ class OptionReader {
       asset_.text_format.number_units = Texts(value);
     } else if (Is("ledgersigns")) {
       asset_.text_format.ledger_signs = reader_.Flag(value);
+    } else if (Is("rounding")) {
+      const Node key = Node::Scalar(Node::Kind::kString, "rounding");
+      asset_.text_format.rounding = ReadTextFormat(Node::Mapping({{key, value}}), reader_).rounding;
     } else {
       return false;
     }
@@ -161,6 +165,7 @@ class OptionReader {
   }
 
   Asset& asset_;
+  std::string_view owner_;
   Reader reader_;
   std::string name_;
   std::vector<NodeEntry> dialect_;
@@ -173,9 +178,34 @@ class OptionReader {
 
 void ApplyReaderOptions(Asset& asset, Diagnostics& findings) {
   if (!asset.execution.source) return;
-  OptionReader reader(asset, findings);
+  OptionReader reader(asset, "source.options", findings);
   for (const NodeEntry& option : asset.execution.source->options.entries()) reader.Read(option);
   reader.Finish();
+}
+
+// The options for numbers and dates go to the fields of those types, so one of each stands in.
+TextFormat LinkFormat(const Link& link, Diagnostics& findings) {
+  Asset asset{.fields = {{.type = {.kind = TypeKind::kFloat}},
+                         {.type = {.kind = TypeKind::kTimestamp}},
+                         {.type = {.kind = TypeKind::kDate}}}};
+  OptionReader reader(asset, "links.options", findings);
+  for (const NodeEntry& option : link.options.entries()) reader.Read(option);
+  reader.Finish();
+  TextFormat format = std::move(asset.text_format);
+  const FieldSpelling& numbers = asset.fields.front().spelling;
+  if (format.decimal_char.empty() && numbers.group_char == ",") format.decimal_char = ".";
+  if (!numbers.bare_number || (numbers.decimal_char != "." && numbers.decimal_char != ",")) {
+    Reader(findings).Fail(link.options, codes::kUnsupported,
+                          "a link has no declared fields, which these options for numbers need",
+                          "use a point or a comma as decimal, and name units with numberUnits");
+  }
+  for (const Field& field : asset.fields) {
+    if (!field.spelling.strptime.empty()) format.date_format = field.spelling.strptime;
+    if (field.constraints.format) format.date_format = field.constraints.format->text;
+  }
+  format.null_values = std::exchange(format.missing_values, {}).value_or(format.null_values);
+  std::erase(format.null_values, "");
+  return format;
 }
 
 }  // namespace lakepact::contract

@@ -9,4 +9,7 @@ namespace lakepact::contract {
 /// into the asset's text format and its fields' spellings. An unknown option is a finding.
 void ApplyReaderOptions(Asset& asset, Diagnostics& findings);
 
+/// What the same options say of a link's files.
+TextFormat LinkFormat(const Link& link, Diagnostics& findings);
+
 }  // namespace lakepact::contract

@@ -6,15 +6,20 @@
 
 namespace lakepact::contract {
 
+void SetRounding(Rounding rounding, Type& type) {
+  type.rounding = rounding;
+  if (rounding == Rounding::kNone) return;
+  if (type.kind == TypeKind::kTime || type.kind == TypeKind::kTimestamp) {
+    type.precision = std::min(type.precision, kDefaultTimePrecision);
+  }
+}
+
 void ReadRounding(const Node& node, Type& type, Reader& reader) {
   using enum TypeKind;
-  type.rounding =
-      static_cast<Rounding>(reader.Choice(node, kRoundingNames, "a way of rounding").value_or(0));
+  const size_t way = reader.Choice(node, kRoundingNames, "a way of rounding").value_or(0);
+  SetRounding(static_cast<Rounding>(way), type);
   if (type.rounding == Rounding::kNone) return;
-  if (type.kind == kTime || type.kind == kTimestamp) {
-    type.precision = std::min(type.precision, kDefaultTimePrecision);
-  } else if (type.kind == kBoolean || type.kind == kString || type.kind == kBinary ||
-             type.kind == kDate) {
+  if (type.kind == kBoolean || type.kind == kString || type.kind == kBinary || type.kind == kDate) {
     reader.Fail(node, codes::kNotApplicable, "only numbers, times and timestamps are rounded",
                 "change the field's type, or remove its rounding");
   }

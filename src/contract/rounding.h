@@ -13,6 +13,9 @@ namespace lakepact::contract {
 /// In the order of Rounding.
 inline constexpr std::string_view kRoundingNames[] = {"none", "half-up", "half-even", "down"};
 
+/// A time then has at most the six fractional digits that a table keeps.
+void SetRounding(Rounding rounding, Type& type);
+
 /// Gives `type` the rounding that `node` names, if it has a value.
 void ReadRounding(const Node& node, Type& type, Reader& reader);
 

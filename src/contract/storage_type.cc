@@ -94,7 +94,7 @@ void CompleteShape(Field& field, Diagnostics& findings) {
 
 bool KeepsColumn(const Field& field, const paimon::DataType& stored) {
   const Type& type = field.type;
-  if (!type.is_implied) return false;
+  if (!type.is_implied) return type.has_implied_zone && paimon::IsTimestamp(stored);
   // Text has no bounds, so it cannot stand in for a type that has some.
   const Constraints& limits = field.constraints;
   if (stored.root == TypeRoot::kVarChar) {

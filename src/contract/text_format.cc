@@ -7,6 +7,7 @@
 
 #include "contract/epoch.h"
 #include "contract/reader.h"
+#include "contract/rounding.h"
 #include "contract/spelled_values.h"
 #include "support/base/text.h"
 
@@ -61,6 +62,7 @@ void ForEachSetting(std::type_identity<TextFormat>, Visit visit) {
   visit("nullValues", &TextFormat::null_values);
   visit("numberUnits", &TextFormat::number_units);
   visit("ledgerSigns", &TextFormat::ledger_signs);
+  visit("rounding", &TextFormat::rounding);
 }
 
 template <typename Visit>
@@ -192,6 +194,9 @@ TextFormat ReadTextFormat(const Node& mapping, Reader& reader) {
     reader.Fail(mapping["decimalChar"], codes::kInvalidValue,
                 "the decimalChar of a whole input is a point or a comma",
                 "set any other character on each property");
+  }
+  if (const auto way = reader.Choice(mapping["rounding"], kRoundingNames, "a way of rounding")) {
+    format.rounding = kRoundingNames[*way];
   }
   try {
     const std::string& dates = format.date_format;

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "contract/server_system.h"
 #include "support/base/node.h"
 
 namespace lakepact::contract {
@@ -47,6 +48,9 @@ struct Dialect {
   std::vector<int64_t> comment_rows;
   /// False if a line of only separators and spaces, with the header's width, is a row.
   std::optional<bool> skip_blank_rows;
+  /// Without that setting, such a line is malformed instead of skipped. No contract states this: a
+  /// command sets it where a row of nulls could be stored.
+  bool doubts_blank_rows = false;
   /// JSON: the key that holds the rows, whether they are arrays or objects, and the keys to take.
   std::string property;
   std::string item_type;
@@ -86,6 +90,8 @@ struct InputSpelling {
   std::vector<std::string> number_units;
   /// Whether `(5)` and `5-` are negative numbers.
   bool ledger_signs = false;
+  /// One of `kRoundingNames`, for decimals, times and timestamps that have too many digits.
+  std::string rounding;
 
   friend bool operator==(const InputSpelling&, const InputSpelling&) = default;
 };
@@ -140,6 +146,8 @@ struct FieldSpelling {
   ValueForm form = ValueForm::kPlain;
   /// What the field takes over from its asset, once a command binds it to an input.
   InputSpelling input;
+  /// The database that the values come from, which a command takes from the contract's servers.
+  System exporter = System::kNone;
   Written written;
 
   friend bool operator==(const FieldSpelling&, const FieldSpelling&) = default;

@@ -80,8 +80,10 @@ void AddCommonNames(TypeNames& names) {
   names.Add("date date32", {.kind = kDate});
   names.Add("time", Clock(kTime, false));
   names.Add("timetz", Clock(kTime, true));
-  names.Add("timestamp timestamptz timestamp_tz timestampltz timestamp_ltz datetimeoffset",
-            Instant());
+  Type bare = Instant();
+  bare.has_implied_zone = true;
+  names.Add("timestamp", bare);
+  names.Add("timestamptz timestamp_tz timestampltz timestamp_ltz datetimeoffset", Instant());
   names.Add("timestamp_ntz timestampntz datetime datetime2 smalldatetime", Local());
   names.Add("timestamp_ns", Local(9));
   names.Add("timestamptz_ns", Instant(9));

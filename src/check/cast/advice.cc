@@ -79,17 +79,19 @@ constexpr Cause kOtherEpoch{
     "with a time of day needs a timestamp"};
 constexpr Cause kFineTime{
     "a time with more than six fractional digits, and a table keeps microseconds",
-    "load it with a contract that sets the field's rounding to down, or to half-up for the nearest "
-    "(ODCS: the custom property lakepact.rounding)"};
+    "pass --rounding down, or half-up for the nearest (in a contract: the field's rounding, which "
+    "in ODCS is the custom property lakepact.rounding)"};
 constexpr Cause kLongFraction{
     "a number with more digits after the point than its decimal type keeps",
-    "give the type a greater scale, as in DECIMAL(38, 18), or set the field's rounding to half-up, "
-    "half-even or down (ODCS: the custom property lakepact.rounding)"};
+    "give the type a greater scale, as in DECIMAL(38, 18), or pass --rounding half-up, half-even "
+    "or down (in a contract: the field's rounding, which in ODCS is the custom property "
+    "lakepact.rounding)"};
 constexpr Cause kFractionOrGroup{
     "a number with more digits after the point than its decimal type keeps, unless that point "
     "groups thousands",
-    "if it does, pass --decimal ,; otherwise give the type a greater scale, or set the field's "
-    "rounding to half-up, half-even or down (ODCS: the custom property lakepact.rounding)"};
+    "if it does, pass --decimal ,; otherwise give the type a greater scale, or pass --rounding "
+    "half-up, half-even or down (in a contract: the field's rounding, which in ODCS is the custom "
+    "property lakepact.rounding)"};
 constexpr Cause kLongWhole{"a number with more digits before the point than its decimal type keeps",
                            "give the type more, as in DECIMAL(38, 2)"};
 constexpr Cause kInexact{

@@ -84,13 +84,21 @@ class Misspellings {
 NestedParts MatchFields(const ArrayPtr& array, const contract::Type& type, Column& column) {
   NestedParts parts = columnar::Split(array);
   std::vector<ArrayPtr> matched(type.children.size());
+  std::vector<ArrayPtr> left_out;
   for (int i = 0; i < array->num_fields(); ++i) {
     const std::string& name = array->type()->field(i)->name();
     const std::optional<size_t> property = FindProperty(type, name);
-    if (!property || matched[*property]) column.has_undeclared = true;
+    ArrayPtr values = parts.children[i];
     if (property && (!matched[*property] || type.children[*property].stored_name() == name)) {
-      matched[*property] = parts.children[i];
+      std::swap(matched[*property], values);
     }
+    if (values) left_out.push_back(std::move(values));
+  }
+  column.has_undeclared = !left_out.empty();
+  for (const ArrayPtr& values : left_out) {
+    const Rows filled =
+        columnar::SelectRows(*array, [&](int32_t row) { return values->IsValid(row); });
+    column.with_undeclared = columnar::Union(column.with_undeclared, filled);
   }
   Misspellings misspellings(type, column);
   for (int i = 0; column.has_undeclared && i < array->num_fields(); ++i) {
@@ -107,6 +115,14 @@ NestedParts MatchFields(const ArrayPtr& array, const contract::Type& type, Colum
 }
 
 }  // namespace
+
+Rows AtAnyDepth(const Column& column, Rows Column::* member) {
+  Rows rows = column.*member;
+  for (const Column& child : column.children) {
+    rows = columnar::Union(rows, columnar::Parents(column.offsets, AtAnyDepth(child, member)));
+  }
+  return rows;
+}
 
 Rows RowsWithRepeats(const std::vector<int32_t>& offsets, const ArrayPtr& items) {
   const ArrayPtr text = columnar::ToText(items);
@@ -214,10 +230,17 @@ NestedParts Caster::PickProperties(NestedParts entries, Column& column) const {
   // The properties that a row gives twice alike, and whether by their very name.
   std::vector<std::pair<size_t, bool>> rivals;
   for (int32_t row = 0; row < entries.length; ++row) {
+    const auto leave_out = [&](int32_t entry) {
+      column.has_undeclared = true;
+      Rows& rows = column.with_undeclared;
+      if (entries.children[1]->IsValid(entry) && (rows.empty() || rows.back() != row)) {
+        rows.push_back(row);
+      }
+    };
     for (int32_t entry = entries.offsets[row]; entry < entries.offsets[row + 1]; ++entry) {
       const std::optional<size_t> property = FindProperty(field_.type, keys[entry]);
       if (!property) {
-        column.has_undeclared = true;
+        leave_out(entry);
         meant.append_range(misspellings.MeantBy(keys[entry]));
         continue;
       }
@@ -227,10 +250,10 @@ NestedParts Caster::PickProperties(NestedParts entries, Column& column) const {
       if (pick >= 0 && is_exact == (keys[pick] == name)) {
         rivals.emplace_back(*property, is_exact);
       } else if (pick < 0 || is_exact) {
-        column.has_undeclared |= pick >= 0;
+        if (pick >= 0) leave_out(pick);
         pick = entry;
       } else {
-        column.has_undeclared = true;
+        leave_out(entry);
       }
     }
     // Keys in another case are merely undeclared beside the one that matches exactly.

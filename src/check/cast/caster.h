@@ -23,10 +23,15 @@ struct Column {
   std::vector<Column> children;
   /// An object held a property that the contract does not declare.
   bool has_undeclared = false;
+  /// The objects in which such a property has a value.
+  columnar::Rows with_undeclared;
   /// Objects, by property: those that lack it, and hold an undeclared one of nearly its name. It is
   /// empty if there is none for any property.
   std::vector<columnar::Rows> misspelt;
 };
+
+/// The rows that `member` lists, in `column` or in any field inside it.
+columnar::Rows AtAnyDepth(const Column& column, columnar::Rows Column::* member);
 
 /// The arrays or maps, laid out by `offsets`, in which two of `items` are equal.
 columnar::Rows RowsWithRepeats(const std::vector<int32_t>& offsets,

@@ -18,38 +18,22 @@ using columnar::ArrayPtr;
 using contract::System;
 using contract::TypeKind;
 
-constexpr std::string_view kExporter = "lakepact.exporter";
-constexpr std::string_view kPostgres = "postgres";
-constexpr std::string_view kDuckDb = "duckdb";
-
-// Empty if the contract names no database.
-std::string_view ExporterOf(const contract::Field& field) {
-  const auto found = std::ranges::find(field.carried, kExporter, &contract::CustomProperty::name);
-  if (found == field.carried.end()) return {};
-  return found->value.text();
-}
-
 // Only PostgreSQL calls its type `bytea`, but many systems have a `blob`.
 ByteSpelling ByteSpellingOf(const contract::Field& field) {
-  const std::string_view exporter = ExporterOf(field);
+  const System exporter = field.spelling.exporter;
   const std::string name = AsciiLower(field.physical_type);
-  if (exporter == kDuckDb || (exporter.empty() && name.starts_with("blob"))) {
+  if (exporter == System::kDuckDb || (exporter == System::kNone && name.starts_with("blob"))) {
     return ByteSpelling::kDuckDb;
   }
-  const bool is_postgres = exporter == kPostgres || name.starts_with("bytea");
+  const bool is_postgres = exporter == System::kPostgres || name.starts_with("bytea");
   return is_postgres ? ByteSpelling::kPostgres : ByteSpelling::kUnknown;
 }
 
 }  // namespace
 
 void NoteExporter(System system, std::vector<contract::Field>& fields) {
-  if (system == System::kNone) return;
-  const std::string_view name = system == System::kPostgres ? kPostgres
-                                : system == System::kDuckDb ? kDuckDb
-                                                            : "other";
-  const Node value = Node::Scalar(Node::Kind::kString, std::string(name));
   for (contract::Field& field : fields) {
-    field.carried.push_back({.name = std::string(kExporter), .value = value});
+    field.spelling.exporter = system;
     NoteExporter(system, field.type.children);
   }
 }
@@ -69,7 +53,8 @@ ArrayPtr RespellExported(const ArrayPtr& raw, const columnar::Rows& failed,
                          const contract::Field& field) {
   if (failed.empty() || !IsText(*raw->type())) return nullptr;
   // In any other file, a year of five digits is far more likely a slip of the finger.
-  const bool has_long_years = ExporterOf(field) == kPostgres || ExporterOf(field) == kDuckDb;
+  const System exporter = field.spelling.exporter;
+  const bool has_long_years = exporter == System::kPostgres || exporter == System::kDuckDb;
   return ChangeText(columnar::Plain(raw), failed, [&](std::string_view text) {
     if (!field.type.children.empty()) return LiteralAsJson(text, field);
     if (has_long_years && IsTemporal(field.type)) return WithSignedYear(text);

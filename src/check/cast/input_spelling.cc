@@ -8,6 +8,7 @@
 #include "check/cast/loose.h"
 #include "check/cast/spelling.h"
 #include "contract/epoch.h"
+#include "contract/rounding.h"
 #include "contract/spelled_values.h"
 #include "support/base/calendar.h"
 #include "support/base/prefix.h"
@@ -39,6 +40,11 @@ void InheritByType(const InputSpelling& input, contract::Field& field) {
     } else {
       spelling.input.date_format = input.date_format;
     }
+  }
+  const bool has_digits =
+      kind == TypeKind::kDecimal || kind == TypeKind::kTime || kind == TypeKind::kTimestamp;
+  if (has_digits && field.type.rounding == contract::Rounding::kNone) {
+    contract::SetRounding(RoundingOf(input), field.type);
   }
   for (contract::Field& child : field.type.children) InheritByType(input, child);
 }
@@ -114,6 +120,11 @@ void Inherit(const InputSpelling& input, contract::Field& field) {
   if (input == InputSpelling()) return;
   field.spelling.input.null_values = input.null_values;
   InheritByType(input, field);
+}
+
+contract::Rounding RoundingOf(const InputSpelling& input) {
+  return static_cast<contract::Rounding>(
+      contract::FindName(input.rounding, contract::kRoundingNames).value_or(0));
 }
 
 bool SpellsNumbers(const InputSpelling& input) {

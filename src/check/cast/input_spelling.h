@@ -16,6 +16,8 @@ namespace lakepact::cast {
 /// it themselves.
 void Inherit(const contract::InputSpelling& input, contract::Field& field);
 
+contract::Rounding RoundingOf(const contract::InputSpelling& input);
+
 /// Whether `input` says anything about numbers.
 bool SpellsNumbers(const contract::InputSpelling& input);
 

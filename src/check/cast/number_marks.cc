@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "check/cast/comma_evidence.h"
 #include "check/cast/input_spelling.h"
+#include "check/cast/json_numbers.h"
 #include "check/cast/loose.h"
 #include "check/cast/spelling.h"
+#include "formats/input/columns.h"
 #include "support/base/prefix.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
@@ -35,9 +38,7 @@ bool HasFraction(const arrow::Array& text) {
   if (!Holds(text, '.')) return false;
   const columnar::ValueBytes values(text);
   for (int64_t row = 0; row < text.length(); ++row) {
-    if (text.IsNull(row) || !values[row].contains('.') || HasDoubtfulPoint(values[row])) continue;
-    const NumberReadings readings = ReadLooseNumber(values[row]);
-    if (readings.with_point && !readings.with_comma) return true;
+    if (text.IsValid(row) && NeedsDecimalPoint(values[row])) return true;
   }
   return false;
 }
@@ -74,6 +75,28 @@ void KeepFirstPlace(NumberMarks::Place& first, const NumberMarks::Place& other) 
   if (other && (!first || *other < *first)) first = other;
 }
 
+// Names a column that is no number field and mostly has decimal commas. The name of an undeclared
+// one is not shown, since it may be data.
+std::optional<std::string> FindOtherCommaColumn(const TypedSource& source) {
+  if (std::ranges::any_of(source.inputs(), &source::Input::is_typed)) return std::nullopt;
+  std::vector<std::string> declared;
+  declared.reserve(source.fields().size());
+  for (const FieldRef& field : source.fields()) declared.push_back(field.name);
+  std::vector<std::string> others;
+  for (const source::Input& input : source.inputs()) {
+    for (const std::string& name : input.columns) {
+      const std::optional<size_t> field = source::FindColumn(declared, name);
+      const bool is_number = field && IsNumber(source.fields()[*field].field().type.kind);
+      if (!is_number && !std::ranges::contains(others, name)) others.push_back(name);
+    }
+  }
+  const std::vector<CommaEvidence> evidence = GatherCommaEvidence(source.untyped(), others);
+  const auto found = std::ranges::find_if(evidence, &CommaEvidence::has_decimal_commas);
+  if (found == evidence.end()) return std::nullopt;
+  const auto field = source::FindColumn(declared, others[found - evidence.begin()]);
+  return field ? fmt::format("\"{}\"", declared[*field]) : "an undeclared column";
+}
+
 }  // namespace
 
 bool HasDoubtfulPoint(std::string_view text) {
@@ -89,6 +112,12 @@ bool NeedsDecimalComma(std::string_view text) {
   if (!text.contains(',') && text.find('.') == text.rfind('.')) return false;
   const NumberReadings readings = ReadLooseNumber(text);
   return readings.with_comma && !readings.with_point;
+}
+
+bool NeedsDecimalPoint(std::string_view text) {
+  if (!text.contains('.') || HasDoubtfulPoint(text)) return false;
+  const NumberReadings readings = ReadLooseNumber(text);
+  return readings.with_point && !readings.with_comma;
 }
 
 Diagnostic AmbiguousNumbers(std::string_view comma_place, std::string_view point_place) {
@@ -163,12 +192,20 @@ NumberMarks::Seen NumberMarks::seen() const {
   return seen_;
 }
 
-void NumberMarks::Report(bool had_commas, Diagnostics& findings) const {
+void NumberMarks::Report(const TypedSource& source, bool had_commas, Diagnostics& findings) const {
   const Seen all = seen();
-  const Place& comma = all.against_points();
-  if (!all.point || (!comma && !had_commas)) return;
-  findings.Add(
-      AmbiguousNumbers(comma ? comma->second : "the input of an earlier run", all.point->second));
+  if (!all.point) return;
+  std::optional<std::string> comma;
+  if (const Place& in_numbers = all.against_points()) {
+    comma = in_numbers->second;
+  } else if (had_commas) {
+    comma = "the input of an earlier run";
+  } else if (!all.has_fraction && !marks_are_by_field_) {
+    comma = FindOtherCommaColumn(source);
+  }
+  if (comma && !HasOnlyPointsOfJson(source.untyped())) {
+    findings.Add(AmbiguousNumbers(*comma, all.point->second));
+  }
 }
 
 }  // namespace lakepact::cast

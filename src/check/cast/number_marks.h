@@ -27,7 +27,11 @@ bool HasDoubtfulPoint(std::string_view text);
 /// Such as `12,5` or `1.234.567`, which is no number with a decimal point.
 bool NeedsDecimalComma(std::string_view text);
 
-/// The error for an input that has both. Each place names a column, and perhaps a row.
+/// Such as `2.5` or `1,234.5`, which is no number with a decimal comma.
+bool NeedsDecimalPoint(std::string_view text);
+
+/// The error for an input that has both decimal commas and a doubtful point. Each place names a
+/// column, and perhaps a row.
 Diagnostic AmbiguousNumbers(std::string_view comma_place, std::string_view point_place);
 
 /// Watches the number fields of one input for both. It keeps no value. Thread-safe.
@@ -61,8 +65,9 @@ class NumberMarks {
 
   Seen seen() const;
   /// Adds an error if a number was read that may be a thousand times too small. `had_commas` says
-  /// that earlier runs have found decimal commas in the same source.
-  void Report(bool had_commas, Diagnostics& findings) const;
+  /// that earlier runs have found decimal commas in the same source. Where the number fields leave
+  /// that open, it reads `source` again.
+  void Report(const TypedSource& source, bool had_commas, Diagnostics& findings) const;
 
  private:
   using Locate = std::function<std::pair<int64_t, std::string>(int32_t row)>;

@@ -25,4 +25,23 @@ inline std::optional<size_t> FindProperty(const contract::Type& type, std::strin
   return found - type.children.begin();
 }
 
+/// Whether the field is an object with declared properties, or holds one.
+inline bool DeclaresProperties(const contract::Field& field) {
+  const std::vector<contract::Field>& children = field.type.children;
+  return field.type.kind == contract::TypeKind::kObject
+             ? !children.empty()
+             : std::ranges::any_of(children, DeclaresProperties);
+}
+
+/// Whether the field has the rule `<name>.unknownFields`, which asks for `kNoUnknownProperties`.
+inline bool QuarantinesUnknownProperties(const contract::Asset& asset,
+                                         const contract::Field& field) {
+  return asset.execution.schema_policy.unknown_fields ==
+             contract::SchemaPolicy::UnknownFields::kQuarantine &&
+         DeclaresProperties(field);
+}
+
+inline constexpr std::string_view kNoUnknownProperties =
+    "without a value in a property that the contract does not name";
+
 }  // namespace lakepact::cast

@@ -179,6 +179,10 @@ const std::string& DecimalMark(const FieldSpelling& spelling) {
   return spelling.input.decimal_char.empty() ? spelling.decimal_char : spelling.input.decimal_char;
 }
 
+bool HasDecimalComma(const contract::Field& field) {
+  return IsNumber(field.type.kind) && DecimalMark(field.spelling) == ",";
+}
+
 void InheritSpellings(contract::Asset& asset) {
   Diagnostics told_by_the_source;
   contract::ApplyReaderOptions(asset, told_by_the_source);
@@ -195,7 +199,8 @@ void InheritSpellings(contract::Asset& asset) {
 
 ScalarResult Respell(const ArrayPtr& raw, const contract::Field& field) {
   const FieldSpelling& spelling = field.spelling;
-  if (spelling == FieldSpelling{} || !IsText(*raw->type())) return {.values = raw};
+  if (spelling == FieldSpelling{.exporter = spelling.exporter} || !IsText(*raw->type()))
+    return {.values = raw};
   ArrayPtr text = columnar::Plain(raw);
   text = WithoutWords(text, spelling.input.null_values);
   Rows empty;

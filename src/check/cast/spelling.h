@@ -35,4 +35,7 @@ columnar::ArrayPtr SpellLiterals(const columnar::ArrayPtr& values, const std::ve
 /// The decimal mark that the field is declared to have, by itself or by its asset.
 const std::string& DecimalMark(const contract::FieldSpelling& spelling);
 
+/// Whether the field holds numbers, and their text has a decimal comma.
+bool HasDecimalComma(const contract::Field& field);
+
 }  // namespace lakepact::cast

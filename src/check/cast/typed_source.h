@@ -59,6 +59,7 @@ class TypedSource {
               const std::atomic<bool>* cancelled, Diagnostics& findings);
 
   const std::vector<FieldRef>& fields() const { return fields_; }
+  source::Source& untyped() const { return source_; }
   const std::vector<source::Input>& inputs() const { return source_.inputs(); }
 
   /// Reads the top-level fields at these distinct positions.

@@ -5,11 +5,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "check/cast/comma_evidence.h"
 #include "check/cast/input_spelling.h"
 #include "check/cast/number_marks.h"
 #include "check/cast/spelling.h"
-#include "check/infer/comma_evidence.h"
 #include "check/infer/profile.h"
+#include "contract/epoch.h"
 #include "contract/personal_data.h"
 #include "contract/storage_type.h"
 #include "formats/input/columns.h"
@@ -76,6 +77,7 @@ class TableProfile {
         const columnar::ArrayPtr text = cast::RespellUntyped(batch.columns[i], spelling_);
         columns_[i].AddText(text);
         if (spelling_.decimal_char.empty()) commas_[i].Add(*text);
+        NoteAddresses(batch.columns[i], addresses_[i]);
       });
     }
   }
@@ -94,8 +96,16 @@ class TableProfile {
            "they fail any contract; \"lakepact check\" shows where they are", findings);
     }
     std::vector<contract::Field> fields;
-    for (const Profile& column : columns_) {
+    fields.reserve(columns_.size());
+    std::vector<CountedField> numbers;
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      const std::optional<Profile>& addresses = addresses_[i];
+      const Profile& column = addresses ? *addresses : columns_[i];
       AskForReview(fields.emplace_back(column.ToField(rows_)), column.name(), findings);
+      column.ListNumbers(fields.back(), column.name(), numbers);
+    }
+    if (const auto epoch = contract::EpochNamed(spelling_.date_format)) {
+      TypeEpochCounts(*epoch, std::move(numbers), findings);
     }
     SettleDecimalCommas(fields, findings);
     return fields;
@@ -106,10 +116,20 @@ class TableProfile {
     return cast::RespellUntyped(values, {.null_values = spelling_.null_values});
   }
 
+  void NoteAddresses(const columnar::ArrayPtr& cells, std::optional<Profile>& addresses) const {
+    if (!addresses) return;
+    const columnar::ArrayPtr text = columnar::Plain(WithoutNullWords(cells));
+    if (cast::HoldsOnlyAddresses(*text)) {
+      addresses->AddText(text);
+    } else {
+      addresses.reset();
+    }
+  }
+
   // `1,2` may be a list, so such a column stays text until the decimal mark is declared.
   void SettleDecimalCommas(const std::vector<contract::Field>& fields,
                            Diagnostics& findings) const {
-    const auto found = std::ranges::find_if(commas_, &CommaEvidence::has_decimal_commas);
+    const auto found = std::ranges::find_if(commas_, &cast::CommaEvidence::has_decimal_commas);
     if (found == commas_.end()) return;
     const auto quoted = [&](size_t column) { return fmt::format("\"{}\"", names_[column]); };
     const std::string with_commas = quoted(found - commas_.begin());
@@ -146,7 +166,12 @@ class TableProfile {
     const size_t column = source::FindColumn(names_, name).value_or(names_.size());
     if (column == names_.size()) {
       names_.push_back(name);
-      columns_.emplace_back(name);
+      const Profile& profile = columns_.emplace_back(name, cast::RoundingOf(spelling_));
+      const bool may_be_addresses = spelling_.decimal_char == "," &&
+                                    std::ranges::none_of(inputs_, [](const source::Input& input) {
+                                      return input.is_json() || input.is_typed();
+                                    });
+      addresses_.push_back(may_be_addresses ? std::optional(profile) : std::nullopt);
       commas_.emplace_back();
     }
     return spellings_[name] = column;
@@ -183,7 +208,9 @@ class TableProfile {
   const contract::InputSpelling& spelling_;
   std::vector<std::string> names_;
   std::vector<Profile> columns_;
-  std::vector<CommaEvidence> commas_;
+  std::vector<cast::CommaEvidence> commas_;
+  // Under a decimal comma: each column as it is written, for as long as it has only IP addresses.
+  std::vector<std::optional<Profile>> addresses_;
   std::unordered_map<std::string, size_t> spellings_;
   int64_t rows_ = 0;
   int64_t malformed_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/cast/spelling.h"
 #include "contract/personal_data.h"
 #include "contract/physical_type.h"
 #include "contract/storage_type.h"
@@ -59,7 +60,7 @@ Profile* Profile::Child(std::string_view name, int& room) {
     return nullptr;
   }
   --room;
-  return &children_.emplace_back(std::string(name), depth_ + 1);
+  return &children_.emplace_back(std::string(name), rounding_, depth_ + 1);
 }
 
 void Profile::AddText(const ArrayPtr& text) { AddScalars(text, nullptr); }
@@ -78,7 +79,7 @@ void Profile::AddScalars(const ArrayPtr& text, const std::vector<bool>* quoted) 
   }
   if (values_ == before) return;
   Become(Shape::kScalar);
-  scalars_.Confirm(text);
+  scalars_.Confirm(text, rounding_);
 }
 
 void Profile::NotePersonal(const arrow::Array& text) {
@@ -153,7 +154,7 @@ void Profile::AddTyped(const ArrayPtr& values, int& room) {
   if (!arrow::is_nested(id)) {
     Become(Shape::kScalar);
     scalars_.AddType(*plain->type());
-    scalars_.Confirm(plain);
+    scalars_.Confirm(plain, rounding_);
     if (id == arrow::Type::STRING) NotePersonal(*plain);
     return;
   }
@@ -199,6 +200,18 @@ contract::Field Profile::ToField(int64_t parents) const {
     MarkPersonal(field);
   }
   return field;
+}
+
+void Profile::ListNumbers(contract::Field& field, const std::string& path,
+                          std::vector<CountedField>& numbers) const {
+  if (cast::IsNumber(field.type.kind)) {
+    numbers.push_back({&field, path, scalars_.least_whole_digits(), scalars_.whole_digits()});
+  }
+  if (field.type.kind == TypeKind::kMap || field.type.children.size() != children_.size()) return;
+  for (int i = 0; i < std::ssize(children_); ++i) {
+    children_[i].ListNumbers(field.type.children[i], path + contract::ChildSuffix(field.type, i),
+                             numbers);
+  }
 }
 
 }  // namespace lakepact::infer

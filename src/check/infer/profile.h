@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "check/cast/json_text.h"
+#include "check/infer/epoch_counts.h"
 #include "check/infer/personal_data.h"
 #include "check/infer/scalar_evidence.h"
 #include "contract/model.h"
@@ -17,7 +18,9 @@ namespace lakepact::infer {
 /// `room` counts down the nested fields that all profiles together may still take on.
 class Profile {
  public:
-  explicit Profile(std::string name, int depth = 0) : name_(std::move(name)), depth_(depth) {}
+  /// Under a `rounding`, a time may have more digits than a table keeps.
+  Profile(std::string name, contract::Rounding rounding, int depth = 0)
+      : name_(std::move(name)), rounding_(rounding), depth_(depth) {}
 
   /// Cells of a CSV file.
   void AddText(const columnar::ArrayPtr& text);
@@ -29,6 +32,9 @@ class Profile {
   const std::string& name() const { return name_; }
   /// The field is required if it had a value in each of `parents`.
   contract::Field ToField(int64_t parents) const;
+  /// Adds the number fields within `field`, which `ToField` has made.
+  void ListNumbers(contract::Field& field, const std::string& path,
+                   std::vector<CountedField>& numbers) const;
 
  private:
   enum class Shape { kUnknown, kScalar, kObject, kArray, kMap, kMixed };
@@ -43,6 +49,7 @@ class Profile {
   void GiveUpChildren();
 
   std::string name_;
+  contract::Rounding rounding_;
   int depth_;
   Shape shape_ = Shape::kUnknown;
   /// Neither null nor blank.

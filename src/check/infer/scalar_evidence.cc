@@ -92,6 +92,7 @@ bool ScalarEvidence::AddNumber(std::string_view text) {
   const size_t whole = std::min(digits.find_first_of(".eE"), digits.size());
   if (text.starts_with('+') || (whole > 1 && digits.starts_with('0'))) return false;
   convincing_ = true;
+  least_whole_digits_ = std::min(least_whole_digits_, static_cast<int>(whole));
   whole_digits_ = std::max(whole_digits_, static_cast<int>(whole));
   if (whole == digits.size()) {
     beyond_int64_ |= whole > 18 && !ParseInt64(text);
@@ -135,8 +136,10 @@ void ScalarEvidence::AddType(const arrow::DataType& type) {
   }
 }
 
-void ScalarEvidence::Confirm(const columnar::ArrayPtr& values) {
-  if (Casts(values, Candidate())) return;
+void ScalarEvidence::Confirm(const columnar::ArrayPtr& values, contract::Rounding rounding) {
+  Type candidate = Candidate();
+  if (contract::IsTemporal(candidate)) candidate.rounding = rounding;
+  if (Casts(values, std::move(candidate))) return;
   Widen(Casts(values, DefaultType(TypeKind::kString)) ? Kind::kText : Kind::kBinary);
 }
 

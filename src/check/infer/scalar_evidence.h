@@ -21,11 +21,14 @@ class ScalarEvidence {
   /// Values that come with a type.
   void AddType(const arrow::DataType& type);
   /// Falls back to text, or else to bytes, unless the pipeline's cast takes all of `values`.
-  void Confirm(const columnar::ArrayPtr& values);
+  void Confirm(const columnar::ArrayPtr& values, contract::Rounding rounding);
 
   bool empty() const { return kind_ == Kind::kNone; }
   bool is_text() const { return kind_ == Kind::kText; }
   contract::Type type() const;
+  /// The fewest and the most digits before the point, among numbers that came as text.
+  int least_whole_digits() const { return least_whole_digits_; }
+  int whole_digits() const { return whole_digits_; }
 
  private:
   enum class Kind { kNone, kBoolean, kNumber, kDate, kLocal, kZoned, kTime, kText, kBinary };
@@ -42,6 +45,7 @@ class ScalarEvidence {
   /// More was seen than "no", "NaN" and "Inf", which are also a country and names.
   bool convincing_ = false;
 
+  int least_whole_digits_ = INT_MAX;
   int whole_digits_ = 0;
   /// The digits after the point, among the numbers that have one.
   int least_scale_ = INT_MAX;

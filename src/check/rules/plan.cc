@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 
+#include "check/cast/properties.h"
 #include "check/rules/constraints.h"
 #include "check/rules/key_column.h"
 #include "check/rules/masked_input.h"
@@ -97,6 +98,16 @@ Rule SpellingRule(const FieldRef& object, const FieldRef& property) {
                                 SkipFlag(name)),
           .is_quiet = true,
           .blocks = true};
+}
+
+// Picks the rows in which an object, at any depth, has a value under an undeclared property.
+Rule UnknownPropertiesRule(const FieldRef& field) {
+  const auto pick = [](const cast::Column& column) {
+    return cast::AtAnyDepth(column, &cast::Column::with_undeclared);
+  };
+  return {.name = field.name + ".unknownFields",
+          .test = OnField(field, pick),
+          .demand = std::string(cast::kNoUnknownProperties)};
 }
 
 // Later rounds need a test's rows before the pass does.
@@ -407,6 +418,9 @@ class Plan::Binder {
       // SQL may read any column, and what a deleted row pointed at may be gone.
       BindQuality(rule, &field, in_deletes && rule.kind != RuleKind::kSql && !rule.derived);
     }
+    if (field.path.size() == 1 && cast::QuarantinesUnknownProperties(asset_, field.field())) {
+      Add(UnknownPropertiesRule(field));
+    }
     for (const FieldRef& child : field.Children()) {
       // `table write` skips no rule, and refuses every undeclared property by itself.
       if (context_.skips != nullptr && field.field().type.kind == contract::TypeKind::kObject) {
@@ -614,7 +628,11 @@ class Plan::Binder {
 Plan::Plan(const contract::Contract& contract, const contract::Asset& asset,
            const cast::TypedSource& source, const Changes& changes, int64_t sql_memory,
            Diagnostics& findings, const Context& context)
-    : source_(source), changes_(changes), context_(context) {
+    : source_(source),
+      changes_(changes),
+      context_(context),
+      warns_of_undeclared_(asset.execution.schema_policy.unknown_fields ==
+                           contract::SchemaPolicy::UnknownFields::kAllow) {
   Binder(*this, contract, asset, sql_memory, findings).BindAll();
 }
 

@@ -31,6 +31,9 @@ class Plan {
   /// In the contract's order, with distinct names. The first picks the malformed records.
   const std::vector<Rule>& rules() const { return rules_; }
 
+  /// Whether undeclared properties are dropped without the contract having asked for that.
+  bool warns_of_undeclared() const { return warns_of_undeclared_; }
+
   /// The rows that delete their key. Thread-safe.
   columnar::Rows Deletes(const cast::Batch& batch) const;
 
@@ -53,6 +56,7 @@ class Plan {
   const cast::TypedSource& source_;
   Changes changes_;
   Context context_;
+  bool warns_of_undeclared_;
   std::unique_ptr<SqlRules> sql_;
   std::unique_ptr<TableKeys> table_keys_;
   std::optional<Operations> operations_;

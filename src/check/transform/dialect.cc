@@ -3,9 +3,11 @@
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <atomic>
+#include <numeric>
 
 #include "check/cast/caster.h"
 #include "check/cast/number_marks.h"
+#include "check/cast/properties.h"
 #include "contract/storage_type.h"
 #include "support/base/yaml.h"
 #include "support/columnar/select.h"
@@ -20,12 +22,15 @@ struct OwnedCaster {
   cast::Caster caster;
 };
 
-columnar::Rows FailedAtAnyDepth(const cast::Column& column) {
-  columnar::Rows rows = column.failed;
-  for (const cast::Column& child : column.children) {
-    rows = columnar::Union(rows, columnar::Parents(column.offsets, FailedAtAnyDepth(child)));
-  }
-  return rows;
+// Gives for each text whether its cast lists it in `member`.
+sql::ColumnFunction Listing(std::shared_ptr<const OwnedCaster> owned,
+                            columnar::Rows cast::Column::* member) {
+  return [owned = std::move(owned), member](const columnar::ArrayPtr& text) {
+    const columnar::Rows listed = cast::AtAnyDepth(owned->caster.Cast(text), member);
+    columnar::Rows all(text->length());
+    std::ranges::iota(all, 0);
+    return columnar::AllBut(columnar::Difference(all, listed), text->length());
+  };
 }
 
 }  // namespace
@@ -92,13 +97,13 @@ Conversion AddConversion(sql::Connection& connection, contract::Field field,
                                  if (marks != nullptr) marks->Note(owned->caster, column);
                                  return column.values;
                                });
-  connection.AddColumnFunction(
-      conversion.fails, arrow::boolean(), [owned](const columnar::ArrayPtr& text) {
-        const columnar::Rows failed = FailedAtAnyDepth(owned->caster.Cast(text));
-        columnar::Rows all(text->length());
-        for (int32_t row = 0; row < std::ssize(all); ++row) all[row] = row;
-        return columnar::AllBut(columnar::Difference(all, failed), text->length());
-      });
+  connection.AddColumnFunction(conversion.fails, arrow::boolean(),
+                               Listing(owned, &cast::Column::failed));
+  if (cast::DeclaresProperties(owned->field)) {
+    conversion.drops = fmt::format("lakepact_drops_{}", id);
+    connection.AddColumnFunction(conversion.drops, arrow::boolean(),
+                                 Listing(owned, &cast::Column::with_undeclared));
+  }
   return conversion;
 }
 

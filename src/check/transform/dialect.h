@@ -40,12 +40,14 @@ std::vector<Described> Describe(sql::Connection& connection, const std::string& 
 /// Whether a statement binds.
 bool Binds(sql::Connection& connection, const std::string& statement);
 
-/// Two SQL functions of text, which cast as a run does: exactly or not at all.
+/// SQL functions of text, which cast as a run does: exactly or not at all.
 struct Conversion {
   /// Gives the typed value, or null.
   std::string cast;
   /// Says whether the text is no value of the type.
   std::string fails;
+  /// Says whether the cast drops the value of an undeclared property. Empty if it never does.
+  std::string drops;
 };
 
 /// `marks`, unless it is null, sees what is cast and outlives the connection.

@@ -5,6 +5,8 @@
 #include <ranges>
 
 #include "check/cast/input_spelling.h"
+#include "check/cast/properties.h"
+#include "check/cast/spelling.h"
 #include "check/transform/raising_rows.h"
 #include "contract/epoch.h"
 #include "contract/storage_type.h"
@@ -123,16 +125,33 @@ Column Flow::Need(std::string_view name) {
 Conversion Flow::ConversionOf(const Column& column, contract::Field field) {
   if (column.type != kText) {
     field.type.epoch = contract::EpochOf(field);
-    field.spelling = {};
+    field.spelling = {.exporter = field.spelling.exporter};
     return AddConversion(connection_, std::move(field));
   }
   if (field.name.empty()) field.name = column.name;
   cast::Inherit(asset_.text_format, field);
+  NoteReadWith(column, field);
   return AddConversion(connection_, std::move(field), options_.marks);
 }
 
+// The text of `column` is about to be read as `field`. If that takes a decimal comma, JSON's own
+// numbers need one too. The reader has seen to those of the source's declared number fields.
+void Flow::NoteReadWith(const Column& column, const contract::Field& field) {
+  if (!cast::HasDecimalComma(field)) return;
+  for (const std::string& origin : column.origins) {
+    if (with_commas_.contains(origin)) continue;
+    const std::string_view name = Split(origin, kPartMark).front();
+    const contract::Field* const declared = Declared(name);
+    if (declared != nullptr && cast::HasDecimalComma(*declared)) continue;
+    for (SourceColumn& each : source_columns_) {
+      if (!EqualsIgnoreAsciiCase(each.name, name)) continue;
+      each.points = declared == nullptr ? JsonPoints::kBecomeCommas : JsonPoints::kRefused;
+    }
+  }
+}
+
 // Empty if the column has its type already.
-std::optional<std::string> Flow::CastOf(const Column& column, std::string* fails) {
+std::optional<std::string> Flow::CastOf(const Column& column, std::vector<Check>* checks) {
   const contract::Field* const declared = Declared(column.name);
   if (declared == nullptr && !column.guess) return std::nullopt;
   const contract::Field field =
@@ -149,21 +168,24 @@ std::optional<std::string> Flow::CastOf(const Column& column, std::string* fails
       column.type) {
     return std::nullopt;
   }
-  if (fails != nullptr && declared != nullptr && !column.judged) {
-    *fails = fmt::format("{}({})", conversion.fails, text);
+  if (checks != nullptr && declared != nullptr && !column.judged) {
+    const std::string& name = field.stored_name();
+    checks->emplace_back(Guard{name + ".type", "a valid " + contract::Describe(field.type)},
+                         fmt::format("{}({})", conversion.fails, text));
+    if (cast::QuarantinesUnknownProperties(asset_, field)) {
+      checks->emplace_back(Guard{name + ".unknownFields", std::string(cast::kNoUnknownProperties)},
+                           fmt::format("{}({})", conversion.drops, text));
+    }
   }
   return cast;
 }
 
 Column Flow::Typed(std::string_view name) {
   Column column = Need(name);
-  std::string fails;
-  const std::optional<std::string> cast = CastOf(column, &fails);
+  std::vector<Check> checks;
+  const std::optional<std::string> cast = CastOf(column, &checks);
   if (!cast) return column;
-  if (!fails.empty()) {
-    const contract::Field& field = *Declared(column.name);
-    SetAside({field.stored_name() + ".type", "a valid " + contract::Describe(field.type)}, fails);
-  }
+  for (const auto& [guard, failing] : checks) SetAside(guard, failing);
   Set({{.name = column.name, .sql = *cast, .origins = column.origins}}, {});
   return *Find(name);
 }
@@ -318,6 +340,8 @@ StoredRows& Flow::Checkpoint() {
   for (Column& column : columns_) {
     described.push_back({column.name, column.type});
     column.judged = true;
+    const contract::Field* const field = Declared(column.name);
+    if (field != nullptr && column.type == kText) NoteReadWith(column, *field);
   }
   StoredRows& rows = checkpoints_.emplace_back(database_, source_, view_ + "_kept", view_,
                                                std::move(described), options_.rows_before);

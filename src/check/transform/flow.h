@@ -111,6 +111,8 @@ class Flow {
   /// Functions that cast the text of `column` to `field`. Text from the source is read as the input
   /// spells it, and that of a typed value as SQL does.
   Conversion ConversionOf(const Column& column, contract::Field field);
+  /// Notes that a step has itself given a decimal comma to JSON's own numbers in these origins.
+  void NoteCommasIn(const Names& origins) { with_commas_.insert_range(origins); }
   /// Casts as many of the columns that `parsed` names as lets `statement` bind. That is given a
   /// relation. `rather_text` is left alone if it can be.
   void TypeFor(const sql::RestrictedSql& parsed,
@@ -169,7 +171,11 @@ class Flow {
     StoredRows* checkpoint = nullptr;
   };
 
-  std::optional<std::string> CastOf(const Column& column, std::string* fails);
+  /// A guard, and the condition under which a row fails it.
+  using Check = std::pair<Guard, std::string>;
+
+  std::optional<std::string> CastOf(const Column& column, std::vector<Check>* checks);
+  void NoteReadWith(const Column& column, const contract::Field& field);
   void SetAsideAs(std::string_view rule, std::string_view failing, std::string_view text);
   std::string InsertAside(std::string_view rule, std::string_view text, std::string_view from,
                           std::string_view failing) const;
@@ -190,6 +196,7 @@ class Flow {
   int views_ = 0;
   std::string label_ = "reading the rows";
   Names used_;
+  Names with_commas_;
   bool uses_all_ = false;
   sql::Reach reach_ = sql::Reach::kOneRow;
   std::map<std::string, Names> lineage_;

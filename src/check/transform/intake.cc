@@ -9,8 +9,11 @@
 #include <ranges>
 
 #include "check/cast/caster.h"
+#include "check/cast/comma_evidence.h"
 #include "check/cast/exports.h"
 #include "check/cast/input_spelling.h"
+#include "check/cast/json_numbers.h"
+#include "check/cast/spelling.h"
 #include "contract/physical_type.h"
 #include "formats/input/columns.h"
 #include "support/base/parallel.h"
@@ -122,9 +125,13 @@ class Witness {
   Witness(Evidence& evidence, const contract::Field* field) : evidence_(evidence), field_(field) {}
 
   // Thread-safe.
-  void Add(const ArrayPtr& values, const contract::InputSpelling& spelling) {
+  void Add(const ArrayPtr& values, const contract::InputSpelling& spelling,
+           const cast::JsonNumbers& json) {
     const std::lock_guard lock(mutex_);
-    Add(field_ != nullptr ? values : cast::RespellUntyped(values, spelling));
+    if (field_ != nullptr) return Add(values);
+    evidence_.is_address = evidence_.is_address && cast::IsText(*values->type()) &&
+                           cast::HoldsOnlyAddresses(*columnar::Plain(values));
+    Add(cast::RespellUntyped(json.WithCommas(values, evidence_.name), spelling));
   }
 
  private:
@@ -191,7 +198,7 @@ class Witness {
 
 std::optional<contract::Type> GuessType(const Evidence& text) {
   constexpr size_t kMaxScale = 9;
-  if (!text.has_value) return std::nullopt;
+  if (!text.has_value || text.is_address) return std::nullopt;
   if (text.is_boolean) return contract::DefaultType(TypeKind::kBoolean);
   if (text.is_temporal)
     return contract::DefaultType(text.has_time ? TypeKind::kTimestamp : TypeKind::kDate);
@@ -270,12 +277,31 @@ class SparseText {
   std::vector<std::optional<std::string_view>> values_;
 };
 
+bool NeedsWholeRecords(const std::vector<SourceColumn>& columns) {
+  return std::ranges::any_of(
+      columns, [](const SourceColumn& column) { return column.points != JsonPoints::kStay; });
+}
+
+ArrayPtr SettlePoints(ArrayPtr values, const SourceColumn& column, const cast::JsonNumbers& json) {
+  if (column.points == JsonPoints::kBecomeCommas) values = json.WithCommas(values, column.name);
+  if (column.points == JsonPoints::kStay || json.WithPoints(values, column.name).empty()) {
+    return values;
+  }
+  throw Error(codes::kUnsupported,
+              fmt::format("\"{}\" holds JSON's own numbers, which have a decimal point, and a "
+                          "transformation reads its text with a decimal comma",
+                          column.name),
+              "declare it with the types that it holds, or take each number out with json_extract "
+              "into a number field");
+}
+
 arrow::ArrayVector Arrays(const source::Batch& batch, const std::vector<SourceColumn>& columns) {
   arrow::ArrayVector arrays;
   SparseText unreadable(batch.rows);
   auto next = batch.columns.begin();
+  const cast::JsonNumbers json(NeedsWholeRecords(columns) ? batch.columns.back() : nullptr);
   for (const SourceColumn& column : columns) {
-    ArrayPtr values = column.wanted ? *next++ : nullptr;
+    ArrayPtr values = column.wanted ? SettlePoints(*next++, column, json) : nullptr;
     if (!values || values->null_count() == batch.rows) {
       values = columnar::Nulls(column.type, batch.rows);
     } else if (column.type->id() == arrow::Type::STRING) {
@@ -317,6 +343,7 @@ void Evidence::Merge(const Evidence& other) {
                      (!other.type.empty() && !ParseType(type)->Equals(ParseType(other.type)));
   has_uuid_bytes |= other.has_uuid_bytes;
   has_value |= other.has_value;
+  is_address &= other.is_address;
   is_boolean &= other.is_boolean;
   is_number &= other.is_number;
   is_temporal &= other.is_temporal;
@@ -370,10 +397,13 @@ void Survey::ReadValues(std::vector<Evidence>& columns) const {
     witnesses.emplace_back(column, FindDeclared(fields, column.name));
   }
   if (names.empty()) return;
+  const bool has_commas = spelling.decimal_char == ",";
+  if (has_commas) names.emplace_back(source::kWholeRecord);
   ForEachBatch(source, std::move(names), [&](const source::Batch& batch) {
     poll();
+    const cast::JsonNumbers json(has_commas ? batch.columns.back() : nullptr);
     for (size_t i = 0; i < witnesses.size(); ++i) {
-      if (batch.columns[i]) witnesses[i].Add(batch.columns[i], spelling);
+      if (batch.columns[i]) witnesses[i].Add(batch.columns[i], spelling, json);
     }
   });
 }
@@ -397,6 +427,7 @@ sql::TableSource Intake(source::Source& source, const std::vector<SourceColumn>&
     for (const SourceColumn& column : columns) {
       if (column.wanted) names.push_back(column.name);
     }
+    if (NeedsWholeRecords(columns)) names.emplace_back(source::kWholeRecord);
     const std::shared_ptr<source::Scan> scan = source.StartScan(std::move(names));
     return [=, &columns]() -> sql::BatchReader {
       const auto cursor = std::make_shared<Cursor>(scan, scan->NewReader());

@@ -23,6 +23,15 @@ inline constexpr std::string_view kMalformed = "_lakepact_malformed";
 /// The name of a column whose text is not UTF-8; null if there is none.
 inline constexpr std::string_view kUnreadable = "_lakepact_unreadable";
 
+/// What becomes of the decimal point in JSON's own numbers.
+enum class JsonPoints {
+  kStay,
+  /// The column is read as numbers with a decimal comma. A nested number is refused.
+  kBecomeCommas,
+  /// The column is read that way and is also stored as it is, so no spelling suits both.
+  kRefused,
+};
+
 struct SourceColumn {
   std::string name;
   /// The type that all the files give it, or else text.
@@ -31,6 +40,7 @@ struct SourceColumn {
   std::optional<contract::Type> guess;
   /// If false, it reads as null.
   bool wanted = true;
+  JsonPoints points = JsonPoints::kStay;
 };
 
 /// What the values of one column have in common. The evidence of some rows can be merged with that
@@ -49,14 +59,15 @@ struct Evidence {
   bool has_uuid_bytes = false;
   /// The rest is about the text of an undeclared column.
   bool has_value = false;
+  bool is_address = true;
   bool is_boolean = true;
   bool is_number = true;
   bool is_temporal = true;
   bool has_time = false;
   size_t scale = 0;
 };
-LAKEPACT_WIRE(Evidence, name, is_read, type, has_mixed_types, has_uuid_bytes, has_value, is_boolean,
-              is_number, is_temporal, has_time, scale);
+LAKEPACT_WIRE(Evidence, name, is_read, type, has_mixed_types, has_uuid_bytes, has_value, is_address,
+              is_boolean, is_number, is_temporal, has_time, scale);
 
 /// Finds the columns of all the inputs, under the names of `fields` where those match. Types are
 /// guessed under `spelling`. `poll` is called between batches.

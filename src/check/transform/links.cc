@@ -2,7 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <algorithm>
+#include <ranges>
 
+#include "check/cast/comma_evidence.h"
+#include "check/cast/input_spelling.h"
+#include "check/cast/json_numbers.h"
+#include "check/cast/number_marks.h"
+#include "check/cast/spelling.h"
 #include "check/transform/dialect.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
@@ -30,14 +37,77 @@ std::string Subset(const contract::Link& link, sql::Connection& connection) {
   return parsed.is_query ? parsed.text : fmt::format("FROM {} WHERE ({})", name, parsed.text);
 }
 
+Diagnostic AmbiguousLink(const contract::Link& link, std::string_view commas,
+                         std::string_view column) {
+  Diagnostic finding =
+      cast::AmbiguousNumbers(commas, fmt::format("\"{}\" of the link \"{}\"", column, link.name));
+  finding.hint =
+      "give the link options: {decimal: \",\"} if points mark thousands, or else {decimal: \".\"}";
+  return At(link.origin, std::move(finding));
+}
+
+// The SQL of a column's values under the link's spelling.
+std::string TypedLinkColumn(const SourceColumn& column, const contract::InputSpelling& spelling,
+                            sql::Connection& connection) {
+  const std::string name = QuoteIdentifier(column.name);
+  const bool has_null_words =
+      !spelling.null_values.empty() && column.type->id() == arrow::Type::STRING;
+  if (!column.guess && !has_null_words) return name;
+  contract::Field field{.type = column.guess.value_or(contract::Type())};
+  cast::Inherit(spelling, field);
+  return fmt::format("{0}({1}) AS {1}", AddConversion(connection, std::move(field)).cast, name);
+}
+
 }  // namespace
 
-void Links::Add(const contract::Link& link, std::unique_ptr<source::Source> rows,
-                Diagnostics& findings) {
-  Entry entry{.link = link, .rows = std::move(rows)};
-  entry.columns = Conclude(Survey{*entry.rows, {}, {}, [] {}}.Run());
+void Links::SettleDecimalMark(Entry& entry) {
+  const auto is_number = [](const SourceColumn& column) {
+    return column.guess && cast::IsNumber(column.guess->kind);
+  };
+  for (SourceColumn& column : entry.columns) {
+    if (entry.spelling.decimal_char == "," && is_number(column)) {
+      column.points = JsonPoints::kBecomeCommas;
+    }
+  }
+  const auto has_points = [&](const SourceColumn& column) {
+    return is_number(column) && column.guess->kind != contract::TypeKind::kInteger;
+  };
+  if (!entry.spelling.decimal_char.empty() || std::ranges::none_of(entry.columns, has_points) ||
+      std::ranges::any_of(entry.rows->inputs(), &source::Input::is_typed)) {
+    return;
+  }
+  const std::vector<std::string> names(std::from_range,
+                                       std::views::transform(entry.columns, &SourceColumn::name));
+  std::string commas;
+  bool has_fraction = false;
+  for (const auto& [column, evidence] :
+       std::views::zip(entry.columns, cast::GatherCommaEvidence(*entry.rows, names))) {
+    if (evidence.has_decimal_commas()) commas = fmt::format("\"{}\"", column.name);
+    if (is_number(column) && evidence.has_doubtful_point()) entry.doubtful = column.name;
+    has_fraction |= is_number(column) && evidence.has_fraction();
+  }
+  if (entry.doubtful.empty() || (has_fraction && commas.empty()) ||
+      cast::HasOnlyPointsOfJson(*entry.rows)) {
+    entry.doubtful.clear();
+  } else if (!commas.empty()) {
+    throw Error(AmbiguousLink(entry.link, commas, entry.doubtful));
+  }
+}
+
+void Links::RefuseDoubtfulPoints(Diagnostics& findings) const {
+  for (const Entry& entry : entries_) {
+    if (entry.doubtful.empty()) continue;
+    findings.Add(AmbiguousLink(entry.link, "the run's own input", entry.doubtful));
+  }
+}
+
+void Links::Add(const contract::Link& link, const contract::InputSpelling& spelling,
+                std::unique_ptr<source::Source> rows, Diagnostics& findings) {
+  Entry entry{.link = link, .rows = std::move(rows), .spelling = spelling};
+  entry.columns = Conclude(Survey{*entry.rows, {}, spelling, [] {}}.Run());
   try {
     if (entry.columns.empty()) throw Error(codes::kInvalidSql, "it has no columns");
+    SettleDecimalMark(entry);
     sql::Database database({});
     sql::Connection connection(database);
     const std::string scan = CreateView(entry, database, connection);
@@ -54,6 +124,7 @@ void Links::Add(const contract::Link& link, std::unique_ptr<source::Source> rows
         });
     entries_.push_back(std::move(entry));
   } catch (const Error& error) {
+    if (error.code() == codes::kAmbiguousNumbers) return findings.Add(error.diagnostic());
     if (error.code() != codes::kInvalidSql && error.code() != codes::kSqlRefused) throw;
     Diagnostic finding = error.diagnostic();
     finding.message = fmt::format("the link \"{}\": {}", link.name, finding.message);
@@ -77,10 +148,7 @@ std::string Links::CreateView(const Entry& entry, sql::Database& database,
   std::vector<std::string> typed;
   typed.reserve(entry.columns.size());
   for (const SourceColumn& column : entry.columns) {
-    typed.push_back(
-        fmt::format("{0}({1}) AS {1}",
-                    column.guess ? AddConversion(connection, {.type = *column.guess}).cast : "",
-                    QuoteIdentifier(column.name)));
+    typed.push_back(TypedLinkColumn(column, entry.spelling, connection));
   }
   std::vector<std::string> kept;
   kept.reserve(entry.link.columns.size());

@@ -17,7 +17,12 @@ class Links {
  public:
   /// Reads the rows once, to learn their columns. A malformed record, and a `filter`, a `query` or
   /// a column that does not fit them, are findings.
-  void Add(const contract::Link& link, std::unique_ptr<source::Source> rows, Diagnostics& findings);
+  void Add(const contract::Link& link, const contract::InputSpelling& spelling,
+           std::unique_ptr<source::Source> rows, Diagnostics& findings);
+
+  /// For a run whose own input has decimal commas. Adds an error for each link whose numbers, such
+  /// as `1.250`, may be written the same way.
+  void RefuseDoubtfulPoints(Diagnostics& findings) const;
 
   /// Creates a view of each link. This must outlive the database.
   void Attach(sql::Database& database, sql::Connection& connection) const;
@@ -29,8 +34,14 @@ class Links {
   struct Entry {
     contract::Link link;
     std::unique_ptr<source::Source> rows;
+    contract::InputSpelling spelling;
     std::vector<SourceColumn> columns;
+    /// A column that has a number such as `1.250`, unless the link shows its decimal mark.
+    std::string doubtful;
   };
+
+  /// Throws Error with kAmbiguousNumbers.
+  static void SettleDecimalMark(Entry& entry);
 
   /// Returns the SQL that scans the rows as they are.
   static std::string CreateView(const Entry& entry, sql::Database& database,

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 
+#include "check/cast/spelling.h"
 #include "check/transform/step_kinds.h"
 #include "contract/lakelogic/lakelogic.h"
 #include "contract/storage_type.h"
@@ -169,20 +170,40 @@ void Bind(const step::Split& split, Flow& flow) {
          input, flow);
 }
 
+// Whether the extracted text is read as a number with a decimal comma, by the step or by its field.
+bool ExtractsDecimalComma(const step::JsonExtract& extract, const Flow& flow) {
+  const contract::Type type =
+      contract::lakelogic::ParseType(extract.type).value_or(contract::Type());
+  if (type.kind != contract::TypeKind::kString) {
+    return cast::IsNumber(type.kind) && flow.asset().text_format.decimal_char == ",";
+  }
+  const contract::Field* const field = flow.Declared(extract.output);
+  return field != nullptr && cast::HasDecimalComma(*field);
+}
+
 void Bind(const step::JsonExtract& extract, Flow& flow) {
   Column input = flow.Need(extract.input);
   const std::string json = Text(input);
   const std::string rule = extract.output + ".json_extract";
   flow.SetAside({rule, "JSON that has a fitting value at the path, or none"},
                 fmt::format("trim({0}) <> '' AND NOT json_valid({0})", json));
-  const std::string text =
-      fmt::format("CASE WHEN json_valid({0}) THEN json_extract_string({0}, {1}) END", json,
-                  QuoteText(extract.path));
+  std::string text = fmt::format("CASE WHEN json_valid({0}) THEN json_extract_string({0}, {1}) END",
+                                 json, QuoteText(extract.path));
   // Two parts of a document tell nothing of each other.
   Names origins;
   for (const std::string& origin : input.origins) origins.insert(origin + PartOf(extract.path));
   input.origins = std::move(origins);
-  Assign(extract.output, ExactCast(text, extract.type, rule, nullptr, flow), input, flow);
+  const bool has_comma = ExtractsDecimalComma(extract, flow);
+  if (has_comma) {
+    text = fmt::format(
+        "CASE WHEN json_type(CASE WHEN json_valid({0}) THEN {0} END, {1}) = 'DOUBLE' THEN "
+        "replace({2}, '.', ',') ELSE {2} END",
+        json, QuoteText(extract.path), text);
+    flow.NoteCommasIn(input.origins);
+  }
+  const Column spelt{.name = extract.output, .type = std::string(kText)};
+  Assign(extract.output, ExactCast(text, extract.type, rule, has_comma ? &spelt : nullptr, flow),
+         input, flow);
 }
 
 void Bind(const step::Bucket& bucket, Flow& flow) {

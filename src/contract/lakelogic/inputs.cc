@@ -76,7 +76,7 @@ void ReadServer(const Node& node, Execution& execution, Context& context) {
 }
 
 void ReadLink(const Node& node, Execution& execution, Context& context) {
-  context.Open(node, "name path table type columns filter query", "broadcast description");
+  context.Open(node, "name path table type columns filter query options", "broadcast description");
   const bool is_table = EqualsIgnoreAsciiCase(node["type"].text(), "table");
   const Node format = is_table ? Node() : node["type"];
   Link link{.name = context.Needed(node, "name"),
@@ -86,6 +86,7 @@ void ReadLink(const Node& node, Execution& execution, Context& context) {
             .columns = context.Columns(node["columns"]),
             .filter = context.Text(node["filter"]),
             .query = context.Text(node["query"]),
+            .options = context.IsMapping(node["options"]) ? node["options"] : Node(),
             .origin = node.origin()};
   const auto same = [&](std::string_view name) { return EqualsIgnoreAsciiCase(name, link.name); };
   if (!link.name.empty() &&

@@ -265,7 +265,7 @@ class TypeReader {
     Type type = FromPhysical(kind);
     if (const std::optional<bool> has_timezone = context_.Bool(options_["timezone"])) {
       type.has_timezone = *has_timezone;
-      type.is_implied = false;
+      type.is_implied = type.has_implied_zone = false;
     }
     std::string zone = context_.Text(options_["defaultTimezone"]);
     if (zone != "UTC" && zone != "Etc/UTC") type.default_timezone = std::move(zone);

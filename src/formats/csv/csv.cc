@@ -184,7 +184,7 @@ class CsvFormat final : public TextFormat {
 
   // A blank line is how writers spell null in a file of one column.
   bool IsRowOfNulls(const CsvSplitter& blank) const {
-    return blank.width() == width_ && (width_ == 1 || !options_.skips_blank_rows);
+    return blank.width() == width_ && (width_ == 1 || options_.empty_rows != EmptyRows::kSkipped);
   }
 
   bool IsNull(const CsvSplitter& record, size_t field, bool empty_is_text) const {
@@ -212,6 +212,10 @@ class CsvFormat final : public TextFormat {
     if (is_total) return {"the last line looks like a total", Setting::kTotalRow};
     if (is_header && options_.suspects_total) {
       return {"the line repeats the header", Setting::kTotalRow};
+    }
+    if (record.kind() == Kind::kBlank && width_ > 1 && options_.empty_rows == EmptyRows::kDoubted) {
+      return {"the line has only separators, so it may be an empty row or a row of nulls",
+              Setting::kEmptyRow};
     }
     return {FlawOfSyntax(record), Setting::kSeparator};
   }

@@ -23,6 +23,17 @@ bool StartsAlike(std::string_view line, std::string_view first, const CsvSyntax&
          HasId(line, syntax) == HasId(first, syntax);
 }
 
+// Whether the record that the quotes at `open` and `close` would make has a wrong number of fields.
+// False if other quotes on its lines leave that open.
+bool JoinsARaggedRecord(std::string_view text, size_t open, size_t close, const CsvSyntax& syntax) {
+  const size_t begin = text.find_last_of("\r\n", open) + 1;
+  const size_t end = text.find_first_of("\r\n", close);
+  if (text[close] != '"' || end == std::string_view::npos) return false;
+  std::string around(text.substr(begin, open - begin));
+  around += text.substr(close + 1, end - close - 1);
+  return !around.contains('"') && !IsUnquotedRecord(around, syntax);
+}
+
 }  // namespace
 
 CsvSplitter::CsvSplitter(CsvSyntax syntax) : syntax_(std::move(syntax)) {
@@ -169,6 +180,7 @@ Quotes JudgeQuotes(std::string_view text, size_t open, size_t close, const CsvSy
   int records = 0;
   bool all_have_ids = true;
   bool holds_a_row = false;
+  bool holds_fields = false;
   for (size_t end = 0;
        begin <= close && (end = text.find_first_of("\r\n", begin)) != std::string_view::npos;
        begin = end + 1) {
@@ -177,9 +189,20 @@ Quotes JudgeQuotes(std::string_view text, size_t open, size_t close, const CsvSy
     const bool is_record = IsUnquotedRecord(line, syntax);
     records += is_record ? 1 : 0;
     all_have_ids &= is_record && HasId(line, syntax);
-    holds_a_row |= begin > open && StartsAlike(line.substr(0, close - begin), first, syntax);
+    if (begin <= open) continue;
+    const std::string_view inside = line.substr(0, close - begin);
+    holds_a_row |= StartsAlike(inside, first, syntax);
+    holds_fields |= inside.contains(syntax.separator);
   }
-  if (records < 2) return records == 1 && holds_a_row ? Quotes::kUnclear : Quotes::kSound;
+  if (records < 2) {
+    if (JoinsARaggedRecord(text, open, close, syntax)) {
+      return records == 1 ? Quotes::kStray : Quotes::kSound;
+    }
+    // Only a writer that quotes doubles a quote.
+    const bool is_quoted = text.substr(open + 1, close - open - 1).contains("\"\"");
+    return holds_a_row || (records == 1 && holds_fields && !is_quoted) ? Quotes::kUnclear
+                                                                       : Quotes::kSound;
+  }
   return is_last_field && !all_have_ids ? Quotes::kUnclear : Quotes::kStray;
 }
 

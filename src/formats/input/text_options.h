@@ -24,11 +24,20 @@ inline constexpr Code kMalformedRecord{"malformed-record"};
 namespace lakepact::source {
 
 /// The settings that a reader's warning can point to. Each contract standard spells them its way.
-enum class Setting { kNone, kHeaderRow, kSeparator, kTotalRow };
+enum class Setting { kNone, kHeaderRow, kSeparator, kTotalRow, kEmptyRow };
 
 /// Takes a warning, which holds no value from the data. Any thread may call it, and a second scan
 /// repeats the calls.
 using Notify = std::function<void(Code code, std::string message, Setting remedy)>;
+
+/// What becomes of a line of only separators and spaces that has the header's width. A spreadsheet
+/// writes an empty row so, and a database a row of nulls.
+enum class EmptyRows {
+  kSkipped,
+  kKept,
+  /// It is malformed, and has the number that it has under `kKept`.
+  kDoubted,
+};
 
 struct CsvSyntax {
   /// If empty, the header decides.
@@ -90,8 +99,7 @@ struct TextOptions {
   /// Whether a last row that looks like a sum of the others is malformed, and so is a value that
   /// repeats the name of a file's only column.
   bool suspects_total = true;
-  /// Whether a line of only separators and spaces is skipped, even if it has the header's width.
-  bool skips_blank_rows = true;
+  EmptyRows empty_rows = EmptyRows::kSkipped;
   /// The wanted columns in which an unquoted empty field is not null.
   std::vector<std::string> empty_is_text;
 

@@ -189,7 +189,7 @@ class JsonFormat final : public TextFormat {
       }
       for (size_t i = 0; i < builders.size(); ++i) {
         if (shape != nullptr && wanted_[i] == kWholeRecord) {
-          columnar::Check(builders[i].Append(text));
+          columnar::Check(builders[i].Append(parser.text()));
           continue;
         }
         const Member* member =

@@ -6,13 +6,6 @@
 namespace lakepact::source {
 namespace {
 
-size_t FindStringEnd(std::string_view text, size_t open) {
-  for (size_t at = open + 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
-    if (text[at] == '"') return at;
-  }
-  return std::string_view::npos;
-}
-
 // Just past the value that starts at `at`, going by brackets and strings alone.
 size_t FindValueEnd(std::string_view text, size_t at) {
   if (text[at] != '{' && text[at] != '[' && text[at] != '"') {
@@ -21,7 +14,7 @@ size_t FindValueEnd(std::string_view text, size_t at) {
   for (size_t depth = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '"') {
-      at = FindStringEnd(text, at);
+      at = FindJsonStringEnd(text, at);
       if (at == std::string_view::npos) break;
     } else if (c == '{' || c == '[') {
       ++depth;
@@ -34,6 +27,13 @@ size_t FindValueEnd(std::string_view text, size_t at) {
 }
 
 }  // namespace
+
+size_t FindJsonStringEnd(std::string_view text, size_t open) {
+  for (size_t at = open + 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    if (text[at] == '"') return at;
+  }
+  return std::string_view::npos;
+}
 
 size_t CutJsonLines(std::string_view text, std::vector<Span>& records) {
   size_t begin = 0;
@@ -130,7 +130,8 @@ bool JsonCutter::TakePunctuation(char c) {
     expect_ = Expect::kFirstElement;
   } else if (c == ',' && expect_ == Expect::kComma) {
     expect_ = Expect::kElement;
-  } else if (c == ']' && (expect_ == Expect::kFirstElement || expect_ == Expect::kComma)) {
+  } else if (c == ']' && (expect_ == Expect::kFirstElement || expect_ == Expect::kElement ||
+                          expect_ == Expect::kComma)) {
     expect_ = Expect::kNothing;
   } else {
     return false;
@@ -149,7 +150,7 @@ std::string_view JsonCutter::Objection(char c) const {
       return c == '{' ? "" : "expected an object";
     case Expect::kFirstElement:
     case Expect::kElement:
-      return c == ',' || c == ']' ? "expected a record" : "";
+      return c == ',' ? "expected a record" : "";
     case Expect::kComma:
       return "expected a comma or the end of the array";
     case Expect::kNothing:

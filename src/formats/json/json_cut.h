@@ -13,6 +13,9 @@ namespace lakepact::source {
 
 inline constexpr std::string_view kJsonSpace = " \t\r\n";
 
+/// Where the string that opens at `open` has its closing quote; npos if it has none.
+size_t FindJsonStringEnd(std::string_view text, size_t open);
+
 /// The size of the whole lines that `text` starts with. Adds those that are not blank to `records`.
 size_t CutJsonLines(std::string_view text, std::vector<Span>& records);
 

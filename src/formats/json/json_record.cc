@@ -1,6 +1,7 @@
 #include "formats/json/json_record.h"
 
 #include <simdjson.h>
+#include <algorithm>
 #include <string>
 
 #include "formats/input/text_options.h"
@@ -93,6 +94,18 @@ bool ReadValue(json::value value, int depth, std::optional<std::string_view>& te
   return IsNumber(word) || word == "true" || word == "false";
 }
 
+// Puts a space in place of each comma that follows a value and that no value follows.
+void BlankTrailingCommas(std::string& text) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') at = std::min(FindJsonStringEnd(text, at), text.size() - 1);
+    if (text[at] != ',') continue;
+    const std::string_view before = TrimEnd(std::string_view(text).substr(0, at));
+    const size_t next = text.find_first_not_of(kJsonSpace, at + 1);
+    const bool ends = next == std::string::npos || text[next] == '}' || text[next] == ']';
+    if (ends && !before.ends_with('{') && !before.ends_with('[')) text[at] = ' ';
+  }
+}
+
 }  // namespace
 
 struct JsonRecordParser::Impl {
@@ -103,6 +116,17 @@ JsonRecordParser::JsonRecordParser() : impl_(std::make_unique<Impl>()) {}
 JsonRecordParser::~JsonRecordParser() = default;
 
 JsonRecordParser::Outcome JsonRecordParser::Parse(std::string_view text) {
+  const Outcome outcome = ParseStrictly(text);
+  if (outcome != Outcome::kInvalid) return outcome;
+  mended_.assign(text);
+  BlankTrailingCommas(mended_);
+  if (mended_ == text) return outcome;
+  mended_.reserve(text.size() + TextBuffer::kPadding);
+  return ParseStrictly(mended_);
+}
+
+JsonRecordParser::Outcome JsonRecordParser::ParseStrictly(std::string_view text) {
+  text_ = text;
   members_.clear();
   // simdjson reads a bare scalar by other calls than a nested one, so nest it.
   std::string wrapped;

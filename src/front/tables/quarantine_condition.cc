@@ -9,13 +9,14 @@
 #include <utility>
 
 #include "check/cast/number_marks.h"
-#include "check/cast/spelling.h"
 #include "check/cast/stored_field.h"
 #include "check/masking/mask_values.h"
+#include "contract/equality.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "run/pass/quarantine.h"
+#include "run/slice/read_settings.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"
@@ -73,9 +74,12 @@ Rows MalformedRows(const arrow::RecordBatch& text) {
   return columnar::Union(named, records);
 }
 
-// The others have nothing of their record but its place in the source.
+// The others have nothing of their record but its place in the source, and perhaps separators.
 Rows RowsWithValues(const arrow::RecordBatch& text) {
-  const auto is_value = [](std::string_view cell) { return cell != pipeline::kRedacted; };
+  const auto is_value = [](std::string_view cell) {
+    return cell != pipeline::kRedacted &&
+           cell.find_first_not_of(",;|\t ") != std::string_view::npos;
+  };
   Rows rows;
   for (int i = 0; i < text.num_columns(); ++i) {
     if (std::ranges::contains(kAddedColumns, text.column_name(i))) continue;
@@ -106,22 +110,58 @@ ArrayPtr FindText(const arrow::RecordBatch& text, const std::vector<std::string>
   return found;
 }
 
-ArrayPtr WithoutDoubtfulPoints(const ArrayPtr& text) {
-  std::vector<std::string> cells(text->length());
-  for (int64_t row = 0; row < text->length(); ++row) {
-    cells[row] = columnar::ValueBytes(*text)[row];
-    if (cast::HasDoubtfulPoint(cells[row])) std::erase(cells[row], '.');
+using RowsBySpellings = std::map<const cast::RecordedSpellings*, Rows>;
+
+RowsBySpellings GroupBySpellings(const arrow::RecordBatch& text, const QuarantineRuns& runs) {
+  static const cast::RecordedSpellings unrecorded;
+  const ArrayPtr ids = FindText(text, {"_run_id"});
+  if (!ids) return {{&unrecorded, AllRows(text.num_rows())}};
+  const columnar::ValueBytes id_of(*ids);
+  RowsBySpellings groups;
+  for (int32_t row = 0; row < text.num_rows(); ++row) {
+    const auto found = runs.spellings.find(id_of[row]);
+    groups[found == runs.spellings.end() ? &unrecorded : found->second.get()].push_back(row);
   }
-  return columnar::WithNulls(columnar::TextArray({cells.begin(), cells.end()}),
-                             columnar::NullRows(*text));
+  return groups;
 }
 
-Rows FailedRows(const cast::Column& column) {
-  Rows rows = column.failed;
-  for (const cast::Column& child : column.children) {
-    rows = columnar::Union(rows, columnar::Parents(column.offsets, FailedRows(child)));
+// `cells` in the plain spelling of the values that their runs read in them. A cell that its run
+// could not read stays as it is. One that has two readings becomes null, and joins `doubtful`.
+ArrayPtr AsTheirRunsRead(const ArrayPtr& cells, const contract::Field& plain,
+                         const std::vector<std::string>& names, const RowsBySpellings& groups,
+                         Rows& doubtful) {
+  const columnar::ValueBytes written(*cells);
+  std::vector<std::string_view> values(cells->length());
+  for (int64_t row = 0; row < cells->length(); ++row) values[row] = written[row];
+  Rows nulls = columnar::NullRows(*cells);
+  // `values` points into these.
+  std::vector<ArrayPtr> respelt;
+  respelt.reserve(groups.size());
+  for (const auto& [spellings, rows] : groups) {
+    contract::Field field = plain;
+    spellings->ApplyTo(names, field);
+    if (spellings->DoubtsPoints(field)) {
+      const Rows own = Intersection(rows, columnar::SelectBytes(*cells, cast::HasDoubtfulPoint));
+      doubtful = columnar::Union(doubtful, own);
+      nulls = columnar::Union(nulls, own);
+    }
+    if (contract::Equal(field.type, plain.type) && field.spelling == plain.spelling &&
+        !field.constraints.format) {
+      continue;
+    }
+    Diagnostics unused;
+    const cast::Column cast = cast::Caster(field, unused).Cast(columnar::Take(cells, rows));
+    const ArrayPtr& text = respelt.emplace_back(columnar::Plain(columnar::ToText(cast.values)));
+    const columnar::ValueBytes read(*text);
+    Rows null_words;
+    for (const int32_t i : columnar::Difference(AllRows(std::ssize(rows)),
+                                                cast::AtAnyDepth(cast, &cast::Column::failed))) {
+      values[rows[i]] = read[i];
+      if (text->IsNull(i)) null_words.push_back(rows[i]);
+    }
+    nulls = columnar::Union(nulls, null_words);
   }
-  return rows;
+  return columnar::WithNulls(columnar::TextArray(values), nulls);
 }
 
 std::vector<std::string> SpellingsOf(const paimon::DataField& field,
@@ -204,6 +244,22 @@ Rows RowsWithWithheld(const arrow::RecordBatch& text, const std::set<std::string
 
 }  // namespace
 
+void QuarantineRuns::NoteSpellings(const std::vector<table::CommittedRun>& runs) {
+  std::map<std::string, std::shared_ptr<const cast::RecordedSpellings>> by_record;
+  for (const table::CommittedRun& each : runs) {
+    const auto recorded = paimon::FindOption(each.run.properties, cast::kSpellingsProperty);
+    const TextFlags flags =
+        recorded ? TextFlags() : RecordedFlags({.properties = each.run.properties});
+    auto& shared = by_record[recorded.value_or(Serialize(flags))];
+    if (!shared) {
+      shared = std::make_shared<const cast::RecordedSpellings>(
+          recorded ? cast::RecordedSpellings::Parse(*recorded)
+                   : cast::RecordedSpellings(FormatOf(flags)));
+    }
+    spellings[each.run.id] = shared;
+  }
+}
+
 QuarantineCondition::QuarantineCondition(const paimon::Store& table,
                                          const paimon::TableSchema& schema,
                                          const RealCondition& condition,
@@ -233,36 +289,12 @@ std::vector<int> QuarantineCondition::ColumnsOf(const paimon::TableSchema& quara
   return columns;
 }
 
-// A quarantine does not say which decimal mark its run took. So `1.000` is tested as 1 and as 1000,
-// and its row is untested if the answers differ.
 RealCondition::Verdict QuarantineCondition::Test(const arrow::RecordBatch& text,
-                                                 const std::set<std::string, std::less<>>& foreign,
+                                                 const QuarantineRuns& runs,
                                                  const FindKeyed& find_keyed) const {
-  RealCondition::Verdict verdict = TestAs(/*points_group=*/false, text, foreign, find_keyed);
-  if (!HasDoubtfulPoints(text)) return verdict;
-  const RealCondition::Verdict other = TestAs(/*points_group=*/true, text, foreign, find_keyed);
-  const Rows one = columnar::Union(verdict.matching, verdict.keyed);
-  const Rows two = columnar::Union(other.matching, other.keyed);
-  const Rows certain = Intersection(one, two);
-  const Rows possible =
-      columnar::Union(columnar::Union(one, two), columnar::Union(verdict.untested, other.untested));
-  verdict.matching = Intersection(verdict.matching, certain);
-  verdict.keyed = Intersection(verdict.keyed, certain);
-  verdict.untested = columnar::Difference(possible, certain);
-  return verdict;
-}
-
-bool QuarantineCondition::HasDoubtfulPoints(const arrow::RecordBatch& text) const {
-  return std::ranges::any_of(inputs_, [&](const Input& input) {
-    const ArrayPtr cells =
-        cast::IsNumber(input.caster.field().type.kind) ? FindText(text, input.spellings) : nullptr;
-    return cells && !columnar::SelectBytes(*cells, cast::HasDoubtfulPoint).empty();
-  });
-}
-
-RealCondition::Verdict QuarantineCondition::TestAs(
-    bool points_group, const arrow::RecordBatch& text,
-    const std::set<std::string, std::less<>>& foreign, const FindKeyed& find_keyed) const {
+  const RowsBySpellings groups = GroupBySpellings(text, runs);
+  // Such a number may be part of a key that the purge follows, so its whole row is untested.
+  Rows doubtful;
   const Rows malformed = MalformedRows(text);
   const Rows withheld = RowsWithWithheld(text, redacted_);
   std::map<std::string, Rows> unknown;
@@ -271,14 +303,20 @@ RealCondition::Verdict QuarantineCondition::TestAs(
   for (const auto& [input, type] : std::views::zip(inputs_, types_)) {
     Rows unread = malformed;
     ArrayPtr cells = WithPresentNames(FindText(text, input.spellings), input.renamed, unread);
-    if (cells && points_group && cast::IsNumber(input.caster.field().type.kind))
-      cells = WithoutDoubtfulPoints(cells);
-    if (cells) unread = columnar::Union(unread, Intersection(withheld, columnar::NullRows(*cells)));
+    if (cells) {
+      Rows own;
+      cells = AsTheirRunsRead(cells, input.caster.field(), input.spellings, groups, own);
+      unread = columnar::Union(columnar::Union(unread, own),
+                               Intersection(withheld, columnar::NullRows(*cells)));
+      doubtful = columnar::Union(doubtful, own);
+    }
     const cast::Column cast =
         input.caster.Cast(cells ? cells : columnar::Nulls(arrow::utf8(), text.num_rows()));
-    unknown[input.name] = cells ? columnar::Union(columnar::Union(unread, FailedRows(cast)),
-                                                  NearlyWanted(input.name, *cells))
-                                : AllRows(text.num_rows());
+    unknown[input.name] =
+        cells ? columnar::Union(
+                    columnar::Union(unread, cast::AtAnyDepth(cast, &cast::Column::failed)),
+                    NearlyWanted(input.name, *cells))
+              : AllRows(text.num_rows());
     // The cast gives integers at least 32 bits.
     const ArrayPtr values = columnar::Plain(cast.values);
     const ArrayPtr narrow = columnar::TryCast(values, type);
@@ -296,9 +334,10 @@ RealCondition::Verdict QuarantineCondition::TestAs(
                                [&](const std::string& name) { return path.contains(name); });
   });
   const Rows others =
-      SelectIn(text, "_run_id", [&](std::string_view id) { return foreign.contains(id); });
-  verdict.untested = columnar::Difference(columnar::Union(verdict.untested, named),
-                                          columnar::Union(verdict.matching, others));
+      SelectIn(text, "_run_id", [&](std::string_view id) { return runs.foreign.contains(id); });
+  verdict.untested =
+      columnar::Difference(columnar::Union(verdict.untested, columnar::Union(named, doubtful)),
+                           columnar::Union(verdict.matching, others));
   verdict.matching = columnar::Difference(verdict.matching, others);
   verdict.Follow(columnar::Difference(find_keyed(*rows), others));
   return verdict;

@@ -3,17 +3,30 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "check/cast/caster.h"
+#include "check/cast/recorded_spellings.h"
 #include "front/tables/real_condition.h"
+#include "lake/paimon/table/table.h"
 
 namespace lakepact::app {
 
+/// What is known of the runs that have put rows in one quarantine.
+struct QuarantineRuns {
+  /// The ids of those that loaded another table.
+  std::set<std::string, std::less<>> foreign;
+  /// By run id, how each read its text. Runs that read alike share one.
+  std::map<std::string, std::shared_ptr<const cast::RecordedSpellings>, std::less<>> spellings;
+
+  void NoteSpellings(const std::vector<table::CommittedRun>& runs);
+};
+
 /// Applies a condition on a table's rows to the text in its quarantines, which it casts to the
-/// table's types as a run does. Thread-safe.
+/// table's types as the run did that left it there. Thread-safe.
 class QuarantineCondition {
  public:
   /// `columns` are those of the table `schema` that a verdict's rows are to have. A row whose
@@ -28,9 +41,8 @@ class QuarantineCondition {
   /// Finds the rows, cast to the table's types, that go for their key.
   using FindKeyed = std::function<columnar::Rows(const arrow::RecordBatch&)>;
 
-  /// Leaves out the rows of the runs in `foreign`, which are another table's.
-  RealCondition::Verdict Test(const arrow::RecordBatch& text,
-                              const std::set<std::string, std::less<>>& foreign,
+  /// Leaves out the rows of foreign runs.
+  RealCondition::Verdict Test(const arrow::RecordBatch& text, const QuarantineRuns& runs,
                               const FindKeyed& find_keyed) const;
 
  private:
@@ -43,10 +55,6 @@ class QuarantineCondition {
     cast::Caster caster;
   };
 
-  bool HasDoubtfulPoints(const arrow::RecordBatch& text) const;
-  RealCondition::Verdict TestAs(bool points_group, const arrow::RecordBatch& text,
-                                const std::set<std::string, std::less<>>& foreign,
-                                const FindKeyed& find_keyed) const;
   columnar::Rows NearlyWanted(const std::string& column, const arrow::Array& text) const;
 
   const RealCondition& condition_;

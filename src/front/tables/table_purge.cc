@@ -34,9 +34,13 @@ namespace lakepact::app {
 namespace {
 
 using columnar::Rows;
-using RunIds = std::set<std::string, std::less<>>;
 using Verdict = RealCondition::Verdict;
 using Test = std::function<Verdict(const arrow::RecordBatch&)>;
+
+std::vector<table::CommittedRun> CommittedRuns(const paimon::Store& store) {
+  return {std::from_range,
+          std::views::transform(table::RunLog(store).All(), &table::RunRecord::committed)};
+}
 
 // The condition's values that would name a person in a source's path, as a path may spell them.
 std::vector<std::string> PersonalNames(const RealCondition& condition) {
@@ -204,7 +208,8 @@ class TablePurge {
       keys_.Apply(rows, verdict);
       return verdict;
     };
-    AddTable(FullName(location_), store_, options_.as_quarantine ? InText({}) : stored,
+    AddTable(FullName(location_), store_,
+             options_.as_quarantine ? InText(RunsOf({}, /*is_shared=*/false)) : stored,
              options_.as_quarantine);
     if (!keys_.Settle(store_, schema_, condition_)) return;
     Part& part = tables_.front();
@@ -216,50 +221,49 @@ class TablePurge {
   void SurveyQuarantines() {
     const Quarantines quarantines = ListQuarantines(store_.fs(), location_);
     for (const QuarantineTable& each : quarantines.tables) {
-      std::vector<table::CommittedRun> runs;
-      if (each.name != FullName(location_) + "_quarantine") {
-        for (table::RunRecord& record : table::RunLog(each.store).All()) {
-          runs.push_back(std::move(record.committed));
-        }
-      }
-      AddTable(each.name, each.store, InText(ForeignRuns(runs)), /*is_quarantine=*/true);
+      const bool is_shared = each.name != FullName(location_) + "_quarantine";
+      AddTable(each.name, each.store, InText(RunsOf(CommittedRuns(each.store), is_shared)),
+               /*is_quarantine=*/true);
     }
     for (const target::Destination& place : quarantines.files) {
-      FilesPart& part =
-          files_.emplace_back(place, InText(ForeignRuns(target::ReadFileRuns(place.path))));
+      FilesPart& part = files_.emplace_back(
+          place, InText(RunsOf(target::ReadFileRuns(place.path), /*is_shared=*/true)));
       part.found = Edit(part, /*dry_run=*/true);
     }
   }
 
   // A row outside the table may be newer than one that a range selects for its age.
-  Test InText(RunIds foreign) const {
-    return [this, foreign = std::move(foreign)](const arrow::RecordBatch& text) {
-      return in_text_.Test(text, foreign, [this](const arrow::RecordBatch& rows) {
+  Test InText(QuarantineRuns runs) const {
+    return [this, runs = std::move(runs)](const arrow::RecordBatch& text) {
+      return in_text_.Test(text, runs, [this](const arrow::RecordBatch& rows) {
         return by_range_ ? Rows() : keys_.Find(rows);
       });
     };
   }
 
   // Several contracts may share a quarantine, and the same key may mean another person in each.
-  RunIds ForeignRuns(const std::vector<table::CommittedRun>& runs) const {
-    if (runs.empty()) return {};
+  QuarantineRuns RunsOf(const std::vector<table::CommittedRun>& in_quarantine,
+                        bool is_shared) const {
+    const std::vector<table::CommittedRun> in_table = CommittedRuns(store_);
+    QuarantineRuns runs;
+    runs.NoteSpellings(in_table);
+    runs.NoteSpellings(in_quarantine);
+    if (!is_shared) return runs;
     const auto contract_of = [](const table::CommittedRun& run) {
-      const auto found = run.run.properties.find(kContractKey);
-      return found == run.run.properties.end() ? std::string() : found->second;
+      return paimon::FindOption(run.run.properties, kContractKey).value_or("");
     };
     std::set<std::string> own_contracts = {""};
     std::set<std::string> own_runs;
-    for (const table::RunRecord& record : table::RunLog(store_).All()) {
-      own_contracts.insert(contract_of(record.committed));
-      own_runs.insert(record.committed.run.id);
+    for (const table::CommittedRun& run : in_table) {
+      own_contracts.insert(contract_of(run));
+      own_runs.insert(run.run.id);
     }
-    RunIds foreign;
-    for (const table::CommittedRun& run : runs) {
+    for (const table::CommittedRun& run : in_quarantine) {
       if (!own_contracts.contains(contract_of(run)) && !own_runs.contains(run.run.id)) {
-        foreign.insert(run.run.id);
+        runs.foreign.insert(run.run.id);
       }
     }
-    return foreign;
+    return runs;
   }
 
   Rows Choose(const Verdict& verdict, bool is_quarantine) {

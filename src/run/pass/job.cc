@@ -217,7 +217,12 @@ Outcome Job::Settle(std::vector<JobCounts> shares, Diagnostics& findings) const 
       stages_ ? stages_->Settle(all, findings) : SettleRules(*plan_, *source_, all.pass, findings);
   outcome.masks = ListMasks(source_->fields());
   outcome.samples = std::move(sampler).Finish();
-  marks_.Report(options_.had_decimal_commas, findings);
+  marks_.Report(*source_, options_.had_decimal_commas, findings);
+  const std::string& mark = asset_.text_format.decimal_char;
+  if (options_.links && (mark == "," || (mark.empty() && (options_.had_decimal_commas ||
+                                                          marks_.seen().against_points())))) {
+    options_.links->RefuseDoubtfulPoints(findings);
+  }
 
   std::vector<size_t> now_known;
   for (const size_t i : inputs_without_header_) {

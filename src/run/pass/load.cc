@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "check/cast/recorded_spellings.h"
 #include "check/masking/field_notes.h"
 #include "check/transform/change_column.h"
 #include "contract/storage_type.h"
@@ -218,6 +219,8 @@ class Loader {
     const std::string rejections = fmt::format("{:016x}", digest);
 
     if (!findings_.has_errors()) NoteDecimalMark(job_, run_.properties, findings_);
+    run_.properties[cast::kSpellingsProperty] =
+        cast::RecordSpellings(job_.asset(), job_.source().inputs());
     if (findings_.has_errors()) return;
     secrets_->RequireSameSalt();
     table::CommitOptions commit{

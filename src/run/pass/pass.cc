@@ -228,7 +228,7 @@ Outcome SettleRules(const rules::Plan& plan, const cast::TypedSource& source,
     }
   }
   tallies.advice.Report(source, findings);
-  WarnOfUndeclared(source, tallies.undeclared, findings);
+  if (plan.warns_of_undeclared()) WarnOfUndeclared(source, tallies.undeclared, findings);
   return outcome;
 }
 

@@ -52,9 +52,11 @@ std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const contract::Contra
 }
 
 std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place& place,
+                                          const contract::TextFormat& format,
                                           std::string_view contract_file,
                                           const std::string& warehouse, Diagnostics& findings) {
-  return OpenChosen(fs, {}, ChoosePlace(place, contract_file, findings), warehouse,
+  return OpenChosen(fs, {.text_format = format}, ChoosePlace(place, contract_file, findings),
+                    warehouse,
                     /*ordered=*/false, findings);
 }
 
@@ -68,10 +70,18 @@ std::unique_ptr<source::Source> OpenLocations(FileSystem& fs, const InputChoice&
   source::TextOptions& text = request.decoding.text;
   text = TextOptionsFor(described, refusals);
   if (refusals.has_errors()) throw Error(refusals.all().front());
-  text.notify = nullptr;
+  // Of the readers' warnings, only that of a doubted row is needed to explain a refusal.
+  text.notify = [warn = TextOptionsFor(described, findings).notify](Code code, std::string message,
+                                                                    source::Setting remedy) {
+    if (remedy == source::Setting::kEmptyRow) warn(code, std::move(message), remedy);
+  };
   text.memory_limit = choice.memory_limit;
   auto files = connector.open(fs, request, findings);
-  RequireKnownNumbers(described, *files);
+  // The reader tells JSON's own numbers from text only in the fields that a contract gives it.
+  if (choice.text.decimal == "," && std::ranges::any_of(files->inputs(), &source::Input::is_json)) {
+    throw Error(codes::kUnsupported, "--decimal , on JSON needs a contract",
+                "leave it out, which reads \"12,5\" all the same; or use `lakepact run`");
+  }
   return files;
 }
 

@@ -23,6 +23,7 @@ std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const contract::Contra
 /// The files or the table at `place`, which is relative to the contract. A table that it names is
 /// one of `warehouse`. Null if there is an error in `findings`.
 std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place& place,
+                                          const contract::TextFormat& format,
                                           std::string_view contract_file,
                                           const std::string& warehouse, Diagnostics& findings);
 

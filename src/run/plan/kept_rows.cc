@@ -230,7 +230,7 @@ class KeptInFiles final : public KeptRows {
       files = OpenPlace(fs_,
                         {.path = contract::EscapeGlob(target_.path),
                          .format = target_.format == target::Format::kCsv ? "csv" : "parquet"},
-                        "", "", findings);
+                        {.dialect = {.skip_blank_rows = false}}, "", "", findings);
     } catch (const Error& error) {
       if (error.code() != codes::kNotFound) throw;
       return nullptr;

@@ -23,7 +23,8 @@ namespace {
 using contract::Field;
 
 bool HoldsImpliedType(const Field& field) {
-  return field.type.is_implied || std::ranges::any_of(field.type.children, HoldsImpliedType);
+  return field.type.is_implied || field.type.has_implied_zone ||
+         std::ranges::any_of(field.type.children, HoldsImpliedType);
 }
 
 // `columns` is `name TYPE;` for each. Names are not quoted, so a match may be a longer name's

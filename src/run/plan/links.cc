@@ -1,6 +1,7 @@
 #include "run/plan/links.h"
 
 #include "check/transform/links.h"
+#include "contract/reader_options.h"
 #include "formats/text/encoding.h"
 #include "run/plan/inputs.h"
 #include "run/plan/recorded_masks.h"
@@ -19,17 +20,16 @@ std::shared_ptr<const transform::Links> OpenLinks(FileSystem& fs, const contract
     if (!RequireResolved(link.place.path + link.place.database + link.place.table, link.origin,
                          findings))
       continue;
+    const contract::TextFormat format = contract::LinkFormat(link, findings);
     try {
-      auto rows = OpenPlace(fs, link.place, contract_file, warehouse, findings);
+      auto rows = OpenPlace(fs, link.place, format, contract_file, warehouse, findings);
       if (!rows) continue;
       masks[link.name] = MasksOfSource(fs, *rows, /*may_differ=*/true);
-      links->Add(link, std::move(rows), findings);
+      links->Add(link, format, std::move(rows), findings);
     } catch (const Error& error) {
       if (error.code() != codes::kWrongEncoding) throw;
-      throw Error(
-          error.code(), error.what(),
-          "a link is read as UTF-8, so save it as that; or load it with `lakepact table write "
-          "NAME --source FILE --encoding windows-1252`, and link to that table");
+      throw Error(error.code(), error.what(),
+                  "name the file's encoding on the link, as in options: {encoding: windows-1252}");
     }
   }
   return links;

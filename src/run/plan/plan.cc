@@ -70,7 +70,7 @@ bool PlanAsset(FileSystem& fs, Plan& plan, pipeline::Report& report, Diagnostics
   plan.asset_index = chosen - contract.assets.data();
   plan.asset = *chosen;
   plan.request.check = OwnRequest(contract, *chosen, check);
-  if (ExpectsRowsOfNulls(contract, *chosen)) plan.asset.text_format.dialect.skip_blank_rows = false;
+  SettleEmptyRows(contract, plan.asset);
   return true;
 }
 

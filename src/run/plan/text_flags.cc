@@ -11,6 +11,7 @@
 #include "contract/epoch.h"
 #include "contract/model.h"
 #include "contract/reader_options.h"
+#include "contract/rounding.h"
 #include "contract/spelled_values.h"
 #include "contract/storage_type.h"
 #include "formats/text/encoding.h"
@@ -32,11 +33,13 @@ void ForEachFlag(Visit visit) {
   visit("header-row", &TextFlags::header_row);
   visit("skip-row", &TextFlags::skip_rows);
   visit("keep-empty-rows", &TextFlags::keep_empty_rows);
+  visit("skip-empty-rows", &TextFlags::skip_empty_rows);
   visit("decimal", &TextFlags::decimal);
   visit("date-format", &TextFlags::date_format);
   visit("null-value", &TextFlags::null_values);
   visit("number-unit", &TextFlags::number_units);
   visit("ledger-signs", &TextFlags::ledger_signs);
+  visit("rounding", &TextFlags::rounding);
 }
 
 void Require(bool is_valid, std::string_view flag, std::string_view value, std::string hint) {
@@ -78,7 +81,13 @@ void ApplyToDialect(const TextFlags& flags, Dialect& dialect) {
     dialect.header_rows = {ParseRow("--header-row", flags.header_row)};
     SetInDialect(dialect, "headerRows", flags.header_row);
   }
-  if (flags.keep_empty_rows) dialect.skip_blank_rows = false;
+  if (flags.keep_empty_rows && flags.skip_empty_rows) {
+    throw Error(codes::kInvalidArgument,
+                "give only one of --keep-empty-rows and --skip-empty-rows");
+  }
+  if (flags.keep_empty_rows || flags.skip_empty_rows)
+    dialect.skip_blank_rows = flags.skip_empty_rows;
+  dialect.doubts_blank_rows |= flags.doubts_empty_rows;
   if (!flags.skip_rows.empty()) dialect.comment_rows.clear();
   for (const std::string& row : flags.skip_rows) {
     dialect.comment_rows.push_back(ParseRow("--skip-row", row));
@@ -103,6 +112,11 @@ void ApplyToSpelling(const TextFlags& flags, contract::InputSpelling& input) {
   if (!flags.null_values.empty()) input.null_values = flags.null_values;
   if (!flags.number_units.empty()) input.number_units = flags.number_units;
   input.ledger_signs |= flags.ledger_signs;
+  if (!flags.rounding.empty()) {
+    Require(std::ranges::contains(contract::kRoundingNames, flags.rounding), "--rounding",
+            flags.rounding, "give half-up, half-even, down or none");
+    input.rounding = flags.rounding;
+  }
 }
 
 // Whether a pattern has the day before the month; nullopt if it starts with the year, or has none.
@@ -156,6 +170,10 @@ void Overrule(const TextFlags& flags, contract::Field& field) {
     spelling.strptime.clear();
     field.constraints.format.reset();
     field.type.epoch.reset();
+  }
+  if (!flags.rounding.empty() &&
+      (kind == TypeKind::kDecimal || kind == TypeKind::kTime || kind == TypeKind::kTimestamp)) {
+    field.type.rounding = contract::Rounding::kNone;
   }
   for (contract::Field& child : field.type.children) Overrule(flags, child);
 }

@@ -24,14 +24,18 @@ struct TextFlags {
   /// Rows count from 1, blank ones too.
   std::string header_row;
   std::vector<std::string> skip_rows;
-  /// A line of only separators is a row of nulls.
+  /// A line of only separators is a row of nulls, or is no row.
   bool keep_empty_rows = false;
+  bool skip_empty_rows = false;
+  /// As `Dialect::doubts_blank_rows`. It has no flag.
+  bool doubts_empty_rows = false;
   /// These are as in `contract::InputSpelling`.
   std::string decimal;
   std::string date_format;
   std::vector<std::string> null_values;
   std::vector<std::string> number_units;
   bool ledger_signs = false;
+  std::string rounding;
 
   friend bool operator==(const TextFlags&, const TextFlags&) = default;
 };

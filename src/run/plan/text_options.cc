@@ -74,6 +74,9 @@ std::string HintFor(Setting setting, bool is_lakelogic) {
       return fmt::format(
           "to skip it, pass --comment with its first word; if it is data, set commentRows: [] {}",
           where);
+    case Setting::kEmptyRow:
+      return fmt::format("pass --skip-empty-rows or --keep-empty-rows, or set skipBlankRows {}",
+                         where);
     case Setting::kNone:
       break;
   }
@@ -152,10 +155,25 @@ void AddField(const contract::Field& field, const TextFormat& format,
 
 }  // namespace
 
-bool ExpectsRowsOfNulls(const contract::Contract& contract, const Asset& asset) {
-  return !asset.text_format.dialect.skip_blank_rows.has_value() &&
-         contract::SystemOf(contract.servers) != contract::System::kNone &&
-         std::ranges::none_of(asset.fields, IsRequired);
+// The value of a partition column may come from the name of a folder.
+void SettleEmptyRows(const contract::Contract& contract, Asset& asset) {
+  const auto needs_a_cell = [&](const contract::Field& field) {
+    return IsRequired(field) && !std::ranges::contains(asset.partition_by, field.stored_name());
+  };
+  Dialect& dialect = asset.text_format.dialect;
+  if (dialect.skip_blank_rows.has_value() || std::ranges::any_of(asset.fields, needs_a_cell))
+    return;
+  if (contract::SystemOf(contract.servers) != contract::System::kNone) {
+    dialect.skip_blank_rows = false;
+  } else {
+    dialect.doubts_blank_rows = true;
+  }
+}
+
+source::EmptyRows EmptyRowsOf(const Dialect& dialect) {
+  using enum source::EmptyRows;
+  if (dialect.skip_blank_rows.has_value()) return *dialect.skip_blank_rows ? kSkipped : kKept;
+  return dialect.doubts_blank_rows ? kDoubted : kSkipped;
 }
 
 source::TextOptions TextOptionsFor(const Asset& asset, Diagnostics& findings) {
@@ -172,7 +190,7 @@ source::TextOptions TextOptionsFor(const Asset& asset, Diagnostics& findings) {
                               .header_join = dialect.header_join,
                               .comment_rows = dialect.comment_rows,
                               .suspects_total = !IsStated(dialect, "commentRows"),
-                              .skips_blank_rows = dialect.skip_blank_rows.value_or(true),
+                              .empty_rows = EmptyRowsOf(dialect),
                               .property = dialect.property,
                               .array_records = dialect.item_type.empty()
                                                    ? is_tabular

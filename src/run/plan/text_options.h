@@ -6,9 +6,12 @@
 
 namespace lakepact::app {
 
-/// A database writes a row of nulls as a spreadsheet writes an empty row. Such a line counts if the
-/// contract is a database's and allows that row, unless the asset says otherwise.
-bool ExpectsRowsOfNulls(const contract::Contract& contract, const contract::Asset& asset);
+/// Decides what a line of only separators is, unless the asset says so. If a required field rules
+/// out a row of nulls, the line is skipped. Otherwise it is such a row under a database's contract,
+/// and is in doubt under any other.
+void SettleEmptyRows(const contract::Contract& contract, contract::Asset& asset);
+
+source::EmptyRows EmptyRowsOf(const contract::Dialect& dialect);
 
 /// The asset's encoding and dialect as the readers take them. A setting that they cannot follow
 /// is a finding. `findings` also gets the readers' warnings, so it must outlive their scans.

@@ -117,20 +117,8 @@ std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const Asset& asse
     AddInlineData(format, request);
   }
   auto source = connector.open(fs, request, findings);
-  RequireKnownNumbers(asset, *source);
   MatchFields(asset, source->inputs(), findings);
   return findings.has_errors() ? nullptr : std::move(source);
-}
-
-void RequireKnownNumbers(const Asset& asset, const source::Source& files) {
-  const bool knows_numbers = !asset.fields.empty() && asset.execution.transformations.empty();
-  if (knows_numbers || asset.text_format.decimal_char != "," ||
-      std::ranges::none_of(files.inputs(), &source::Input::is_json)) {
-    return;
-  }
-  throw Error(codes::kUnsupported,
-              "a decimal comma for all of a JSON input needs a contract without transformations",
-              "leave it out, and set decimalChar on the fields whose strings have one");
 }
 
 }  // namespace lakepact::app

@@ -31,9 +31,4 @@ std::unique_ptr<source::Source> OpenAsDeclared(FileSystem& fs, const contract::A
                                                const std::vector<std::string>& locations,
                                                int64_t memory_limit, Diagnostics& findings);
 
-/// JSON's own numbers have a decimal point, and can be told from text only in a column that is
-/// known to hold numbers. Throws Error with kUnsupported if the asset has a decimal comma, `files`
-/// has JSON, and other columns may become numbers.
-void RequireKnownNumbers(const contract::Asset& asset, const source::Source& files);
-
 }  // namespace lakepact::app

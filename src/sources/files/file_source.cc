@@ -19,8 +19,8 @@ LAKEPACT_WIRE(CsvSyntax, separator, quote, double_quote, escape, skip_initial_sp
 LAKEPACT_WIRE(JsonSpelling, point, yes, no, marks_arrays);
 LAKEPACT_WIRE(TextOptions, encoding, columns, expected, required, with_digits, notify, block_size,
               memory_limit, syntax, quote_is_stated, header_rows, header_join, comment_rows,
-              suspects_total, skips_blank_rows, empty_is_text, sheet, member, property,
-              array_records, item_keys, spellings);
+              suspects_total, empty_rows, empty_is_text, sheet, member, property, array_records,
+              item_keys, spellings);
 
 namespace {
 

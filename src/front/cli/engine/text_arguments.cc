@@ -14,12 +14,16 @@ std::vector<Option> WithTextOptions(std::vector<Option> options, app::TextFlags&
        {"--skip-row", "N", "Skip this row of each file, such as one of units", &flags.skip_rows},
        {"--keep-empty-rows", "", "Read a line of only separators as a row of nulls",
         &flags.keep_empty_rows},
+       {"--skip-empty-rows", "", "Skip such a line", &flags.skip_empty_rows},
        {"--decimal", "MARK", "The decimal mark, . or ,; the other may mark thousands",
         &flags.decimal},
        {"--date-format", "PATTERN", "How dates are written, such as d/M/yyyy", &flags.date_format},
        {"--null-value", "TEXT", "A text that stands for null, such as NA", &flags.null_values},
        {"--number-unit", "TEXT", "A text beside numbers, such as $ or kg", &flags.number_units},
-       {"--ledger-signs", "", "Read (5) and 5- as negative numbers", &flags.ledger_signs}});
+       {"--ledger-signs", "", "Read (5) and 5- as negative numbers", &flags.ledger_signs},
+       {"--rounding", "WAY",
+        "Round decimals and times that have too many digits: half-up, half-even or down",
+        &flags.rounding}});
   return options;
 }
 

@@ -80,7 +80,7 @@ constexpr Row kRows[] = {
     {"source server link", "path"},
     {"source server", "format"},
     {"source", "pattern query cdc_op_field"},
-    {"source", "options", One("free")},
+    {"source link", "options", One("free")},
     {"source", "load_mode", OneOf("full incremental cdc")},
     {"source", "watermark_field cdc_timestamp_field", kExpectedColumn},
     {"source", "cdc_delete_values", kList},

@@ -124,7 +124,7 @@ TEST_F(Json, BrokenLineSpoilsOnlyItself) {
                                          R"({"a":NaN})",
                                          R"({"z":[1,,2]})",
                                          R"({"z":{"k":nul}})",
-                                         R"({"a":1,})",
+                                         R"({"a":1,,})",
                                          R"({"a":1}{"a":2})",
                                          R"({"a":1}})",
                                          R"({"a":[1}})",
