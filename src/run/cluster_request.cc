@@ -4,7 +4,7 @@
 
 #include "contract/variables.h"
 #include "lake/paimon/table/warehouse.h"
-#include "run/cluster/table_order.h"
+#include "lake/paimon/wired_files.h"
 #include "run/plan/bound_job.h"
 #include "support/base/wire.h"
 #include "support/io/path.h"

@@ -73,7 +73,7 @@ Report CheckOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract
   Spread spread = Divide(cluster, slice.source, /*digests=*/false);
   const BoundJob bound(fs, *plan, *slice.source, slice.traits, findings);
   if (findings.has_errors()) return report;
-  distributed::RemotePass pass(cluster, bound.job(), std::move(spread),
+  distributed::RemotePass pass(fs, cluster, bound.job(), std::move(spread),
                                ShipRequest(*plan, slice.traits));
   ConcludeCheck(pass.Check(findings), findings, report);
   return report;
@@ -106,7 +106,7 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
     RefuseOnCluster(findings, {}, "reading a source again whose rows have been purged");
   }
   if (findings.has_errors()) return report;
-  distributed::RemotePass pass(cluster, bound.job(), std::move(spread),
+  distributed::RemotePass pass(fs, cluster, bound.job(), std::move(spread),
                                ShipRequest(*plan, slice.traits));
   LoadOutputs(driver, *plan, slice, bound, notes, report, findings, &pass);
   if (notes.rebuild.is_due) {

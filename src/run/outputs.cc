@@ -33,7 +33,7 @@ void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
 
 void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
                  const IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
-                 pipeline::RemoteWriter* remote) {
+                 pipeline::Executor* remote) {
   const RunRequest& request = plan.request;
   const pipeline::Job& job = bound.job();
   pipeline::LoadOptions options{

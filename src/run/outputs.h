@@ -7,7 +7,7 @@
 #include "run/slice/slice.h"
 
 namespace lakepact::pipeline {
-class RemoteWriter;
+class Executor;
 }
 
 namespace lakepact::app {
@@ -19,7 +19,7 @@ void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
 /// Runs the job into its target and its quarantine, through `remote` if there is one.
 void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
                  const IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
-                 pipeline::RemoteWriter* remote = nullptr);
+                 pipeline::Executor* remote = nullptr);
 
 /// For a run that has nothing to load: checks what needs no input, which is the masks of the stored
 /// rows and their freshness.

@@ -42,7 +42,7 @@ void VisitValues(FileSystem& fs, const std::string& root, const std::string& pat
                  const std::function<bool(std::string_view)>& visit) {
   std::string_view database = io::BaseName(io::Parent(root));
   database.remove_suffix(kDatabaseSuffix.size());
-  target::Destination place;
+  sink::Destination place;
   place.table.warehouse = io::Parent(io::Parent(root));
   place.table.database = database;
   place.table.name = io::BaseName(root);

@@ -12,7 +12,7 @@
 #include "lake/paimon/upkeep/masked_history.h"
 #include "lake/views/publish.h"
 #include "run/pass/quarantine.h"
-#include "sinks/target/edit_files.h"
+#include "sinks/files/edit_files.h"
 
 namespace lakepact::app {
 namespace {
@@ -90,7 +90,7 @@ bool MaskTable(const paimon::Store& store, const paimon::TableSchema& masking,
 
 void NoteQuarantineFiles(FileSystem& fs, const Quarantines& quarantines,
                          paimon::TableSchema& masking) {
-  for (const target::Destination& files : quarantines.files) {
+  for (const sink::Destination& files : quarantines.files) {
     masking.options[kFilesOption] += StateOf(fs, files.path) + ";";
   }
 }
@@ -107,12 +107,12 @@ std::vector<MaskedQuarantine> MaskQuarantines(FileSystem& fs, const Quarantines&
     results.push_back({table.name, MaskTable(table.store, masking, exact, dry_run)});
   }
   const std::string untouched = paimon::FindOption(masking.options, kFilesOption).value_or("");
-  for (const target::Destination& files : quarantines.files) {
+  for (const sink::Destination& files : quarantines.files) {
     const bool is_untouched =
         attempt == MaskAttempt::kFirst || untouched.contains(StateOf(fs, files.path));
     const QuarantineEdit& edit = is_untouched ? exact : wary;
-    const auto apply = [&](const target::BatchPtr& rows) { return edit.Apply(rows); };
-    results.push_back({files.Name(), target::EditFiles(files, apply, dry_run)});
+    const auto apply = [&](const sink::BatchPtr& rows) { return edit.Apply(rows); };
+    results.push_back({files.Name(), sink::EditFiles(files, apply, dry_run)});
   }
   return results;
 }

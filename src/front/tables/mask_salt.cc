@@ -7,7 +7,7 @@
 
 #include "lake/paimon/data/data_files.h"
 #include "lake/paimon/table/stored_masks.h"
-#include "sinks/target/digest.h"
+#include "sinks/digest.h"
 #include "support/columnar/select.h"
 #include "support/secrets/secrets.h"
 
@@ -30,7 +30,7 @@ struct Sample {
 
   bool HasHashUnder(const std::string& salt) const {
     return std::ranges::any_of(real, [&](const std::string& value) {
-      return hashes.contains(target::Sha256Hex(salt + value));
+      return hashes.contains(sink::Sha256Hex(salt + value));
     });
   }
 };

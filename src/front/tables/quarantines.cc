@@ -10,7 +10,7 @@
 #include "run/plan/destinations.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
-#include "sinks/target/data_file.h"
+#include "sinks/all/connectors.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {
@@ -49,16 +49,17 @@ void AddUnrecorded(FileSystem& fs, const table::Location& location,
 }
 
 // Nullopt if no data file is there.
-std::optional<target::Destination> FindFiles(const std::string& path) {
+std::optional<sink::Destination> FindFiles(const std::string& path) {
   const std::optional<FileInfo> info = LocalFileSystem().Stat(path);
   if (!info) return std::nullopt;
   const std::vector<std::string> names =
       info->is_directory ? LocalFileSystem().ListNames(path) : std::vector{path};
-  for (const target::Format format : {target::Format::kParquet, target::Format::kCsv}) {
+  for (const sink::Connector& format : sink::Connectors()) {
+    if (format.abilities.is_table) continue;
     if (std::ranges::any_of(names, [&](const std::string& name) {
-          return AsciiLower(name).ends_with(target::ExtensionOf(format));
+          return AsciiLower(name).ends_with(format.extension);
         })) {
-      return target::Destination{.format = format, .path = path, .guards_formulas = true};
+      return sink::Destination{.connector = &format, .path = path, .guards_formulas = true};
     }
   }
   return std::nullopt;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lake/paimon/store.h"
-#include "sinks/target/target.h"
+#include "sinks/connector.h"
 
 namespace lakepact::app {
 
@@ -18,7 +18,7 @@ struct QuarantineTable {
 struct Quarantines {
   /// The table's own comes first.
   std::vector<QuarantineTable> tables;
-  std::vector<target::Destination> files;
+  std::vector<sink::Destination> files;
 };
 
 /// Whether a table has the columns that a run adds to its bad rows.

@@ -8,7 +8,7 @@
 #include "lake/paimon/upkeep/references.h"
 #include "run/slice/taken_index.h"
 #include "schemas/paimon/json_file.h"
-#include "sinks/target/file_store.h"
+#include "sinks/files/file_store.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -134,7 +134,7 @@ int64_t ForgetRecordedValues(const paimon::Store& store, const std::vector<std::
 
 int64_t ForgetRecordedValues(const std::string& path, const std::vector<std::string>& texts,
                              bool dry_run) {
-  return target::FileStore(path, [] {}).EditRuns(std::bind_front(Forget, texts), dry_run);
+  return sink::FileStore(path, [] {}).EditRuns(std::bind_front(Forget, texts), dry_run);
 }
 
 }  // namespace lakepact::app

@@ -24,10 +24,10 @@
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/runs.h"
 #include "lake/paimon/upkeep/trial_file_system.h"
-#include "run/pass/overwrite_record.h"
 #include "run/plan/table_owner.h"
-#include "sinks/target/edit_files.h"
-#include "sinks/target/file_store.h"
+#include "sinks/files/edit_files.h"
+#include "sinks/files/file_store.h"
+#include "sinks/partitions/overwrite_record.h"
 #include "support/base/ids.h"
 
 namespace lakepact::app {
@@ -153,7 +153,7 @@ struct Part {
 };
 
 struct FilesPart {
-  target::Destination place;
+  sink::Destination place;
   Test test;
   PurgedPlace found;
 };
@@ -225,9 +225,9 @@ class TablePurge {
       AddTable(each.name, each.store, InText(RunsOf(CommittedRuns(each.store), is_shared)),
                /*is_quarantine=*/true);
     }
-    for (const target::Destination& place : quarantines.files) {
+    for (const sink::Destination& place : quarantines.files) {
       FilesPart& part = files_.emplace_back(
-          place, InText(RunsOf(target::ReadFileRuns(place.path), /*is_shared=*/true)));
+          place, InText(RunsOf(sink::ReadFileRuns(place.path), /*is_shared=*/true)));
       part.found = Edit(part, /*dry_run=*/true);
     }
   }
@@ -340,7 +340,7 @@ class TablePurge {
 
   PurgedPlace Edit(const FilesPart& part, bool dry_run) {
     PurgedPlace place{.name = part.place.path};
-    const auto edit = [&](const target::BatchPtr& rows) {
+    const auto edit = [&](const sink::BatchPtr& rows) {
       const Verdict verdict = part.test(*rows);
       const Rows chosen = Choose(verdict, /*is_quarantine=*/true);
       place.result.rows += std::ssize(chosen);
@@ -349,7 +349,7 @@ class TablePurge {
       if (!chosen.empty()) batch.Drop(chosen);
       return batch.rows;
     };
-    place.result.committed = target::EditFiles(part.place, edit, dry_run) && !dry_run;
+    place.result.committed = sink::EditFiles(part.place, edit, dry_run) && !dry_run;
     return place;
   }
 
@@ -384,7 +384,7 @@ class TablePurge {
     if (!options_.dry_run &&
         std::ranges::any_of(columns, paimon::IsText, &paimon::DataField::type)) {
       for (const std::vector<Datum>& partition : tables_.front().purge->EmptiedPartitions()) {
-        texts.push_back(pipeline::DigestPartition(partition, columns));
+        texts.push_back(sink::DigestPartition(partition, columns));
       }
     }
     for (const Part& part : tables_) {

@@ -32,6 +32,7 @@
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
 #include "schemas/paimon/column_list.h"
+#include "sinks/all/connectors.h"
 #include "support/base/text.h"
 #include "support/secrets/secrets.h"
 
@@ -169,30 +170,36 @@ class TableWriter {
         declared_(attempt.doubts_declared_types || (stored_ && !attempt.adds_columns)
                       ? nullptr
                       : source_->DeclaredTypes()),
-        table_(table::Table::Bind(fs, Locate(request.table),
-                                  WithMasks(fs, Definition(attempt.adds_columns)), findings)) {}
+        table_(sink::Open(fs, sink::TableAt(Locate(request.table)),
+                          {.definition = WithMasks(fs, Definition(attempt.adds_columns))},
+                          findings)) {}
 
   bool uses_declared_types() const { return declared_ != nullptr; }
 
   // Returns whether the run id had been committed before.
   bool Write(CommitReport& report, std::vector<pipeline::ReplacedPartition>& partitions) {
     if (findings_.has_errors()) return false;
-    table::CommitOptions options{.run = run_, .overwrite = overwrite_};
+    table::CommitOptions options{.run = run_};
     if (!run_.id.empty()) {
-      const std::optional<table::CommittedRun> earlier = table_.FindRun(run_.id);
+      const std::optional<table::CommittedRun> earlier = table_->FindRun(run_.id);
       if (earlier && earlier->run.fingerprint == options.run.fingerprint) {
         report.snapshot_id = earlier->snapshot_id;
         report.counts = {{"rows_read", ParseInt64(earlier->note).value_or(0)}};
         return true;
       }
     }
-    const paimon::TableSchema& schema = table_.schema();
-    const auto write = table_.BeginWrite(
-        {.memory_limit = request_.memory_limit / (schema.primary_keys.empty() ? 4 : 2),
-         .partition = request_.partition,
-         .overwrite = overwrite_,
-         .may_lack_columns = pipeline::MayLackColumns(*source_, schema.fields)});
-    pipeline::PlainOverwrite counted(table_, *write);
+    const table::Schema& schema = table_->schema();
+    const table::WriteOptions writing{
+        .memory_limit = request_.memory_limit / (schema.primary_keys.empty() ? 4 : 2),
+        .partition = request_.partition,
+        .overwrite = overwrite_,
+        .may_lack_columns = pipeline::MayLackColumns(*source_, schema.fields)};
+    const auto write = table::Write::Begin(table_->NewCommitter(writing, /*max_lanes=*/1), writing);
+    pipeline::PlainOverwrite counted(*table_);
+    const auto add = [&](const sink::BatchPtr& batch, const table::BatchRole& role) {
+      write->Add(batch, role);
+      if (overwrite_) counted.Count(*batch, role);
+    };
     const int64_t rows =
         pipeline::LoadPlain(*source_,
                             {.fields = schema.fields,
@@ -206,7 +213,7 @@ class TableWriter {
                              .properties = &options.run.properties,
                              .progress = request_.progress,
                              .cancelled = request_.cancelled},
-                            overwrite_ ? counted : *write, findings_);
+                            add, findings_);
     report.counts = {{"rows_read", rows}};
     if (!findings_.has_errors() && rows == 0 && overwrite_ && !request_.allow_empty) {
       findings_.Add({.code = codes::kInvalidArgument,
@@ -214,7 +221,7 @@ class TableWriter {
                      .hint = "pass --allow-empty if that is meant"});
     }
     if (!findings_.has_errors() && overwrite_) {
-      partitions = counted.Conclude(request_.partition, request_.allow_shrink || rows == 0,
+      partitions = counted.Conclude(*write, request_.partition, request_.allow_shrink || rows == 0,
                                     source_->inputs(), options, findings_);
     }
     if (findings_.has_errors()) return false;
@@ -224,7 +231,7 @@ class TableWriter {
     report.snapshot_id = result.snapshot_id;
     report.committed = !result.already_committed;
     if (report.committed) {
-      for (const Diagnostic& notice : table_.evolution()) findings_.Add(notice);
+      for (const Diagnostic& notice : table_->evolution()) findings_.Add(notice);
     }
     return result.already_committed;
   }
@@ -281,8 +288,8 @@ class TableWriter {
       findings_.Add(std::move(finding));
     }
     if (findings_.has_errors()) return definition;
-    secrets_ = std::make_unique<pipeline::WriteSecrets>(
-        fs, target::Destination{.table = Locate(request_.table)}, masked_.fields, held);
+    secrets_ = std::make_unique<pipeline::WriteSecrets>(fs, sink::TableAt(Locate(request_.table)),
+                                                        masked_.fields, held);
     if (secrets_->masks().empty()) return definition;
     definition.evolves = true;
     definition.remembered = secrets_->options();
@@ -297,11 +304,13 @@ class TableWriter {
 
   // With the types that the table has settled on.
   std::vector<contract::Field> MaskedFields() const {
-    if (secrets_->masks().empty() && !table::MasksOf(table_.schema()).empty()) {
+    const paimon::TableSchema bound{.fields = table_->schema().fields,
+                                    .options = table_->schema().options};
+    if (secrets_->masks().empty() && !table::MasksOf(bound).empty()) {
       throw Error(codes::kConflict, "another writer has just masked a column of the table",
                   "run again");
     }
-    std::vector<contract::Field> fields = CastFields(table_.schema().fields);
+    std::vector<contract::Field> fields = CastFields(table_->schema().fields);
     CopyMasks(masked_.fields, fields);
     return fields;
   }
@@ -316,7 +325,7 @@ class TableWriter {
   // `WithMasks` fills these two.
   contract::Asset masked_;
   std::unique_ptr<pipeline::WriteSecrets> secrets_;
-  table::Table table_;
+  std::unique_ptr<sink::Sink> table_;
 };
 
 table::RowSelection SelectAllOrStop(const RealCondition& condition, const std::string& name) {

@@ -4,6 +4,7 @@
 
 #include "lake/paimon/index.h"
 #include "lake/paimon/manifest.h"
+#include "lake/paimon/snapshot.h"
 #include "support/base/wire.h"
 
 namespace lakepact::paimon {
@@ -17,5 +18,9 @@ LAKEPACT_WIRE(ManifestEntry, kind, partition, bucket, total_buckets, file, has_u
 LAKEPACT_WIRE(VectorRange, data_file, offset, length, cardinality);
 LAKEPACT_WIRE(IndexEntry, partition, bucket, type, file_name, file_size, row_count, ranges,
               external_path, has_unknown_fields);
+LAKEPACT_WIRE(Snapshot, id, schema_id, base_manifest_list, base_manifest_list_size,
+              delta_manifest_list, delta_manifest_list_size, index_manifest, commit_user,
+              commit_identifier, commit_kind, time_millis, log_offsets, total_record_count,
+              delta_record_count, watermark, statistics, properties, uuid, next_row_id);
 
 }  // namespace lakepact::paimon

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "support/base/wire.h"
+
 namespace lakepact::table {
 
 /// When the rows of one input of a run arrived. Row `n` has the sequence number `first + n`.
@@ -35,5 +37,8 @@ struct Arrival {
   /// If the file grew between runs: for each earlier part, its last row and its own `first`.
   std::map<int64_t, int64_t> earlier_parts;
 };
+LAKEPACT_WIRE(Arrival::Overtaker, name, first, span);
+LAKEPACT_WIRE(Arrival, name, first, span, snapshot_id, rank, modified_ms, overtakers,
+              earlier_parts);
 
 }  // namespace lakepact::table

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 #include "lake/journal/run.h"
+#include "lakepact/datum.h"
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
@@ -24,12 +25,10 @@ namespace lakepact::table {
 
 struct CommitOptions {
   RunIdentity run;
-  /// Replaces the partitions that hold written rows, or all of an unpartitioned table.
-  bool overwrite = false;
   /// Free text for the caller, which `FindRun` returns.
   std::string note;
-  /// For an overwrite of a table: further partitions, serialized, that it leaves without rows.
-  std::vector<std::string> emptied;
+  /// For an overwrite of a table: the values of further partitions that it leaves without rows.
+  std::vector<std::vector<Datum>> emptied;
   /// Called before each attempt to create the snapshot with this id. It may throw, and then nothing
   /// is committed.
   std::function<void(int64_t snapshot_id)> before_attempt;

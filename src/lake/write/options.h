@@ -21,7 +21,7 @@ struct WriteOptions {
   /// Of the rows of a key, stored or written, the one that is greatest in this column wins. The
   /// columns that the table orders by count before it, and the rows' order after it.
   std::string order_by;
-  /// Foretells `CommitOptions::overwrite`, which spares a key table writing its files twice.
+  /// Replaces the partitions that hold written rows, or all of an unpartitioned table.
   bool overwrite = false;
   /// Some batches may have `BatchRole::absent` columns.
   bool may_lack_columns = false;
@@ -30,7 +30,12 @@ struct WriteOptions {
   std::vector<Arrival> arrivals;
   /// The rows arrived long ago, and lose to the changes that have come since.
   bool replays = false;
+  /// For a key table: the rows are worked out from those that `Writer::ReadStored` gives, and have
+  /// all of the table's columns. If another writer changes any row, they are worked out again.
+  bool derived = false;
 };
+LAKEPACT_WIRE(WriteOptions, memory_limit, partition, order_by, overwrite, may_lack_columns,
+              arrivals, replays, derived);
 
 /// What a key table needs to know of a batch, beyond its values.
 struct BatchRole {
@@ -47,5 +52,6 @@ struct BatchRole {
   /// The rows hide their keys from readers as deletes do, but are stored whole and for good.
   bool remembered = false;
 };
+LAKEPACT_WIRE(BatchRole, position, deletes, positions, absent, remembered);
 
 }  // namespace lakepact::table

@@ -31,20 +31,23 @@ struct WriteOrder {
   /// With 0, any writer may take any rows. Otherwise the rows of a key must meet: each task hands
   /// its rows to a `Router`, and then one writer runs for each of this many lanes.
   int lanes = 0;
+  WriteOptions options;
   /// Only the connector can read this.
   std::string state;
   /// For scd2 and soft deletes, their settings. Otherwise empty.
   std::string history;
 };
-LAKEPACT_WIRE(WriteOrder, connector, root, lanes, state, history);
+LAKEPACT_WIRE(WriteOrder, connector, root, lanes, options, state, history);
 
 /// The durable files of one writer.
 struct WrittenFiles {
   std::vector<std::string> paths;
   /// Only the committer can read this.
   std::string description;
+  /// As in `CommitResult`.
+  int64_t rows_superseded = 0;
 };
-LAKEPACT_WIRE(WrittenFiles, paths, description);
+LAKEPACT_WIRE(WrittenFiles, paths, description, rows_superseded);
 
 /// Destroying a writer removes its files, unless they are kept.
 class Writer {
@@ -104,8 +107,9 @@ class Committer {
  public:
   virtual ~Committer() = default;
 
-  /// A writer in this process, which takes all the rows. The committer must outlive it.
-  virtual std::unique_ptr<Writer> NewWriter() = 0;
+  /// A writer in this process, which takes all the rows. The committer must outlive it. Only a
+  /// derived write may pass other `options` than those that the committer began with.
+  virtual std::unique_ptr<Writer> NewWriter(const WriteOptions& options) = 0;
 
   /// For writers in other processes. It may change before each `Writers::Finish`.
   virtual WriteOrder order() const = 0;

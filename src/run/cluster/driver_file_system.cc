@@ -93,7 +93,7 @@ Outputs DriverFileSystem::RewriteAll(const paimon::DataFiles& data,
       Copy(rewrites[i].inputs, task.back().inputs);
     }
   }
-  Ledger ledger(data.store());
+  Ledger ledger(data.store().fs(), data.store().root());
   const UpkeepOrder order{.root = data.store().root(),
                           .schema = paimon::SerializeSchema(data.schema()),
                           .ledger = ledger.id()};

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "lake/paimon/lsm/delegate.h"
+#include "lake/paimon/wired_files.h"
 #include "run/cluster/forwarding_file_system.h"
 #include "run/cluster/step.h"
-#include "run/cluster/table_order.h"
 
 namespace lakepact::distributed {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "run/cluster/cluster_writers.h"
 #include "run/cluster/driver_file_system.h"
-#include "run/cluster/gathered_write.h"
 #include "run/cluster/rule_steps.h"
 #include "run/cluster/spread.h"
 

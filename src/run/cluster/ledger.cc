@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "formats/input/fingerprint.h"
-#include "lake/paimon/table/pending.h"
+#include "lake/write/pending.h"
 #include "support/base/ids.h"
 #include "support/base/parallel.h"
 #include "support/io/cleanup.h"
@@ -26,8 +26,8 @@ std::string EntryName(const std::string& id, std::string_view path) {
 
 }  // namespace
 
-Ledger::Ledger(paimon::Store store) : store_(std::move(store)), id_(NewUuid()) {
-  store_.fs().WriteNew(io::Join(Folder(store_.root()), id_), "open");
+Ledger::Ledger(FileSystem& fs, std::string root) : fs_(fs), root_(std::move(root)), id_(NewUuid()) {
+  fs_.WriteNew(io::Join(Folder(root_), id_), "open");
 }
 
 Ledger::~Ledger() {
@@ -35,8 +35,8 @@ Ledger::~Ledger() {
 }
 
 void Ledger::Close() const {
-  FileSystem& fs = store_.fs();
-  const std::string folder = Folder(store_.root());
+  FileSystem& fs = fs_;
+  const std::string folder = Folder(root_);
   fs.Delete(io::Join(folder, id_));
   std::set<std::string> kept;
   for (const std::string& path : kept_) kept.insert(EntryName(id_, path));
@@ -47,7 +47,7 @@ void Ledger::Close() const {
     if (!kept.contains(names[i])) {
       // An entry that was cut short has no file yet.
       const std::string path = fs.ReadIfExists(entry).value_or("");
-      const bool is_inside = path.starts_with(store_.root() + "/") && !path.contains("/../");
+      const bool is_inside = path.starts_with(root_ + "/") && !path.contains("/../");
       if (is_inside && EntryName(id_, path) == names[i] && !io::TryDelete(fs, path)) return;
     }
     io::TryDelete(fs, entry);

@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "lake/paimon/store.h"
 #include "run/cluster/forwarding_file_system.h"
 
 namespace lakepact::distributed {
@@ -19,7 +18,7 @@ namespace lakepact::distributed {
 class Ledger {
  public:
   /// Opens one in the table, which need not exist.
-  explicit Ledger(paimon::Store store);
+  Ledger(FileSystem& fs, std::string root);
   Ledger(const Ledger&) = delete;
   Ledger& operator=(const Ledger&) = delete;
   /// Closes it, and removes every file in it that is not kept.
@@ -32,7 +31,8 @@ class Ledger {
  private:
   void Close() const;
 
-  paimon::Store store_;
+  FileSystem& fs_;
+  std::string root_;
   std::string id_;
   std::vector<std::string> kept_;
 };

@@ -4,13 +4,15 @@
 #include <memory>
 #include <utility>
 
-#include "run/cluster/gathered_write.h"
+#include "run/cluster/cluster_writers.h"
+#include "sinks/all/connectors.h"
 
 namespace lakepact::distributed {
 
-RemotePass::RemotePass(Cluster& cluster, const pipeline::Job& job, Spread spread,
+RemotePass::RemotePass(FileSystem& fs, Cluster& cluster, const pipeline::Job& job, Spread spread,
                        std::string request)
-    : cluster_(cluster),
+    : fs_(fs),
+      cluster_(cluster),
       job_(job),
       rules_(job.plan().rules()),
       spread_(std::move(spread)),
@@ -41,43 +43,51 @@ pipeline::Outcome RemotePass::Check(Diagnostics& findings) {
   return Settle(results, findings);
 }
 
-pipeline::Written RemotePass::Write(const pipeline::LoadOptions& load, const Output& accepted,
-                                    const Output& rejected, Diagnostics& findings) {
+pipeline::Written RemotePass::Write(const pipeline::LoadOptions& load,
+                                    const pipeline::Output& accepted,
+                                    const pipeline::Output& rejected, Diagnostics& findings) {
   AddProbes(job_, order_.job);
   Prepare();
-  const auto begin = [&](const Output& output) {
-    return std::make_unique<GatheredWrite>(cluster_, output.table->binding(), output.options,
-                                           spread_.width);
+  pipeline::Written written;
+  const auto begin = [&](const pipeline::Output& output,
+                         std::unique_ptr<table::Transaction>& transaction) {
+    auto committer =
+        sink::NewCommitter(*output.sink, output.history, output.options, spread_.width);
+    auto writers = std::make_unique<ClusterWriters>(fs_, cluster_, *committer);
+    ClusterWriters* const lent = writers.get();
+    transaction = std::make_unique<table::Transaction>(std::move(committer), std::move(writers));
+    return lent;
   };
-  auto good = begin(accepted);
-  auto bad = rejected.table != nullptr ? begin(rejected) : nullptr;
-  WriteOrder& write = order_.write.emplace(
-      WriteOrder{.accepted = good->order(), .run_id = load.run.id, .now = target::Now()});
+  ClusterWriters* const good = begin(accepted, written.accepted);
+  ClusterWriters* const bad =
+      rejected.sink != nullptr ? begin(rejected, written.rejected) : nullptr;
+  WriteOrder& write = order_.write.emplace(WriteOrder{.accepted = good->order(),
+                                                      .schema = accepted.sink->schema(),
+                                                      .run_id = load.run.id,
+                                                      .now = sink::Now()});
   for (const pipeline::AddedColumn& column : load.filled.added)
     write.added_texts.push_back(column.text);
-  if (bad) write.rejected = bad->order();
-  if (bad && write.rejected->writers > 0) {
+  if (bad != nullptr) write.rejected = bad->order();
+  if (bad != nullptr && write.rejected->write.lanes > 0) {
     throw Error(codes::kUnsupported,
                 "a quarantine that is a key table is not supported on a cluster",
                 "name an append table as the quarantine");
   }
-  good->set_resend([this, &order = good->order()] {
-    order_.write->accepted = order;
+  good->set_resend([this, good] {
+    order_.write->accepted = good->order();
     order_.write->rejected.reset();
     order_.key_hands = 0;
     Scan();
   });
 
   std::vector<ScanResult> results = Scan();
-  pipeline::Written written{.outcome = Settle(results, findings)};
+  written.outcome = Settle(results, findings);
   for (ScanResult& result : results) {
     written.rejections += result.rejections;
     pipeline::MergeCounts(result.partitions, written.partitions);
     good->Take(std::move(result.accepted));
-    if (bad) bad->Take(std::move(result.rejected));
+    if (bad != nullptr) bad->Take(std::move(result.rejected));
   }
-  written.accepted = std::move(good);
-  written.rejected = std::move(bad);
   return written;
 }
 

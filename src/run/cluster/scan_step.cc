@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "check/rules/row_set.h"
-#include "run/cluster/share_writer.h"
 #include "run/pass/partition_gate.h"
 #include "run/pass/repeated_keys.h"
 #include "run/pass/row_sink.h"
@@ -55,9 +54,9 @@ class KeyDealer {
   std::map<std::pair<size_t, int>, std::string> held_;
 };
 
-pipeline::RowSink::Output Into(ShareWriter* writer) {
+pipeline::RowSink::Output Into(ScanWriter* writer) {
   if (writer == nullptr) return nullptr;
-  return std::bind_front(&ShareWriter::Add, writer);
+  return std::bind_front(&ScanWriter::Add, writer);
 }
 
 ScanResult Check(const Executor& executor, const ScanOrder& order, const OrderedJob& ordered,
@@ -85,16 +84,16 @@ ScanResult Write(const Executor& executor, const ScanOrder& order, const Ordered
   const WriteOrder& write = order.write.value();
   std::vector<pipeline::AddedColumn> added = ordered.added;
   for (size_t i = 0; i < added.size(); ++i) added[i].text = write.added_texts.at(i);
-  const auto accepted = ShareWriter::Open(executor, write.accepted);
-  const auto rejected = write.rejected ? ShareWriter::Open(executor, *write.rejected) : nullptr;
+  const auto accepted = std::make_unique<ScanWriter>(executor, write.accepted);
+  const auto rejected =
+      write.rejected ? std::make_unique<ScanWriter>(executor, *write.rejected) : nullptr;
   pipeline::RowSink sink(ordered.job, added, write.run_id, write.now, Into(accepted.get()),
                          Into(rejected.get()));
-  const paimon::TableSchema schema =
-      paimon::ParseSchema(write.accepted.schema, write.accepted.root);
+  const table::Schema& schema = write.schema;
   const pipeline::PartitionPlan plan;
   pipeline::PartitionGate gate({ordered.job, schema, added, write.run_id, write.now}, schema, plan);
   const auto consume = [&](const cast::Batch& batch, const pipeline::Verdict& verdict) {
-    if (write.accepted.options.overwrite) gate.Count(batch, verdict);
+    if (write.accepted.write.options.overwrite) gate.Count(batch, verdict);
     sink.Add(batch, verdict);
   };
   ScanResult result = Check(executor, order, ordered, consume);

@@ -8,24 +8,25 @@
 #include <string>
 #include <vector>
 
+#include "run/cluster/cluster_writers.h"
 #include "run/cluster/job_order.h"
 #include "run/cluster/step.h"
-#include "run/cluster/table_order.h"
 #include "run/pass/partition_tally.h"
+#include "schemas/table/wire.h"
 
 namespace lakepact::distributed {
 
-LAKEPACT_WIRE(target::Moment, micros, text);
-
 struct WriteOrder {
-  TableOrder accepted;
-  std::optional<TableOrder> rejected;
+  SinkOrder accepted;
+  std::optional<SinkOrder> rejected;
+  /// Of the accepted rows' sink.
+  table::Schema schema;
   std::string run_id;
-  target::Moment now;
+  sink::Moment now;
   /// Of each added column. One may come from the driver's environment.
   std::vector<std::optional<std::string>> added_texts;
 };
-LAKEPACT_WIRE(WriteOrder, accepted, rejected, run_id, now, added_texts);
+LAKEPACT_WIRE(WriteOrder, accepted, rejected, schema, run_id, now, added_texts);
 
 struct ScanOrder {
   JobOrder job;
@@ -36,7 +37,7 @@ struct ScanOrder {
   /// piece's tag is the index of its rule.
   int key_hands = 0;
 
-  int first_hand() const { return write ? write->accepted.writers : 0; }
+  int first_hand() const { return write ? write->accepted.write.lanes : 0; }
 };
 LAKEPACT_WIRE(ScanOrder, job, prepared, write, key_hands);
 
@@ -63,8 +64,8 @@ struct ScanResult {
   std::string rejected_rows;
 
   uint64_t rejections = 0;
-  NewFiles accepted;
-  NewFiles rejected;
+  table::WrittenFiles accepted;
+  table::WrittenFiles rejected;
   /// For an overwrite.
   pipeline::PartitionCounts partitions;
 };

@@ -10,31 +10,31 @@ namespace lakepact::pipeline {
 
 AddedValues::AddedValues(const std::vector<AddedColumn>& columns,
                          const std::vector<source::Input>& inputs, const std::string& run_id,
-                         const target::Moment& now) {
+                         const sink::Moment& now) {
   for (const AddedColumn& column : columns) {
-    const paimon::DataField field = contract::ToStoredField(column.field);
+    const DataField field = contract::ToStoredField(column.field);
     if (column.value == AddedColumn::Value::kSource) {
       std::vector<std::string> names;
       names.reserve(inputs.size());
       for (const source::Input& input : inputs) names.push_back(EscapeInvalidUtf8(input.location));
-      columns_.push_back({target::ParseText(field, target::TextColumn(names), "lineage"), true});
+      columns_.push_back({sink::ParseText(field, sink::TextColumn(names), "lineage"), true});
     } else if (column.value == AddedColumn::Value::kTime) {
-      columns_.push_back({target::MomentColumn(field.type, {now})});
+      columns_.push_back({sink::MomentColumn(field.type, {now})});
     } else {
       const bool is_run_id = column.value == AddedColumn::Value::kRunId;
-      columns_.push_back({target::ParseConstant(field, is_run_id ? run_id : column.text)});
+      columns_.push_back({sink::ParseConstant(field, is_run_id ? run_id : column.text)});
     }
   }
 }
 
-target::BatchPtr AddedValues::Extend(target::BatchPtr rows, int input) const {
+sink::BatchPtr AddedValues::Extend(sink::BatchPtr rows, int input) const {
   if (columns_.empty()) return rows;
   std::vector<columnar::ArrayPtr> all = rows->columns();
   for (const Column& column : columns_) {
     all.push_back(
-        target::Repeat(column.values->Slice(column.by_input ? input : 0, 1), rows->num_rows()));
+        sink::Repeat(column.values->Slice(column.by_input ? input : 0, 1), rows->num_rows()));
   }
-  return target::BatchOf(all);
+  return sink::BatchOf(all);
 }
 
 }  // namespace lakepact::pipeline

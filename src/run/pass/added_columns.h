@@ -1,14 +1,14 @@
 #pragma once
 
-// Columns that a run fills in, such as those of lineage.
+// Columns that a run fills in, such as `_source` and the time of the load.
 
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "contract/model.h"
-#include "sinks/target/history.h"
-#include "sinks/target/rows.h"
+#include "sinks/history.h"
+#include "sinks/rows.h"
 #include "sources/source.h"
 
 namespace lakepact::pipeline {
@@ -26,8 +26,8 @@ struct AddedColumn {
 struct FilledColumns {
   std::vector<AddedColumn> added;
   /// Its columns are among those `added`.
-  std::optional<target::SoftDeletes> soft_deletes;
-  std::optional<target::Dimension> dimension;
+  std::optional<sink::SoftDeletes> soft_deletes;
+  std::optional<sink::Dimension> dimension;
   /// The columns that the dimension fills.
   std::vector<contract::Field> version_fields;
 };
@@ -37,10 +37,10 @@ class AddedValues {
  public:
   /// Throws Error with kSchemaMismatch for a value that is not of its column's type.
   AddedValues(const std::vector<AddedColumn>& columns, const std::vector<source::Input>& inputs,
-              const std::string& run_id, const target::Moment& now);
+              const std::string& run_id, const sink::Moment& now);
 
   /// `rows`, which come from the input at this index, and then the columns.
-  target::BatchPtr Extend(target::BatchPtr rows, int input) const;
+  sink::BatchPtr Extend(sink::BatchPtr rows, int input) const;
 
  private:
   struct Column {

@@ -12,7 +12,8 @@ void NoteDecimalMark(const Job& job, std::map<std::string, std::string>& propert
   constexpr std::string_view kAssumedPoint = "assumed .";
   const cast::NumberMarks::Seen seen = job.marks().seen();
   const cast::NumberMarks::Place& comma = seen.against_points();
-  const std::string earlier = paimon::FindOption(properties, table::kDecimalProperty).value_or("");
+  const auto found = properties.find(table::kDecimalProperty);
+  const std::string earlier = found == properties.end() ? "" : found->second;
   if (const std::string& declared = job.asset().text_format.decimal_char; !declared.empty()) {
     properties[table::kDecimalProperty] = declared;
   } else if (comma && earlier == kAssumedPoint) {

@@ -6,31 +6,23 @@
 #include "check/masking/field_notes.h"
 #include "check/transform/change_column.h"
 #include "contract/storage_type.h"
-#include "lake/paimon/paths.h"
-#include "lake/paimon/table/binding.h"
-#include "lake/paimon/table/change_order.h"
-#include "lake/paimon/table/lost_runs.h"
-#include "lake/views/iceberg/stored_options.h"
-#include "lake/views/publish.h"
 #include "run/pass/decimal_mark.h"
 #include "run/pass/load_checks.h"
 #include "run/pass/outcome_json.h"
 #include "run/pass/output_rows.h"
 #include "run/pass/overwrite.h"
-#include "run/pass/partition_gate.h"
-#include "run/pass/row_sink.h"
 #include "run/pass/target_masks.h"
+#include "run/pass/threads.h"
 #include "run/pass/write_secrets.h"
+#include "sinks/all/connectors.h"
 #include "support/io/cleanup.h"
-#include "support/io/path.h"
 
 namespace lakepact::pipeline {
 namespace {
 
 // The columns of the batches that go to the target's write.
-std::vector<paimon::DataField> GivenFields(const contract::Asset& asset,
-                                           const FilledColumns& filled) {
-  std::vector<paimon::DataField> fields;
+std::vector<DataField> GivenFields(const contract::Asset& asset, const FilledColumns& filled) {
+  std::vector<DataField> fields;
   fields.reserve(asset.fields.size() + filled.added.size());
   for (const contract::Field& field : asset.fields)
     fields.push_back(contract::ToStoredField(field));
@@ -61,9 +53,8 @@ table::Definition TableDefinition(const Job& job, const LoadOptions& options,
   return definition;
 }
 
-// The quarantine is published as its table is.
-table::Definition QuarantineDefinition(const Job& job, const target::Target& target,
-                                       const target::Destination& destination,
+table::Definition QuarantineDefinition(const Job& job, const sink::Sink& target,
+                                       const sink::Destination& destination,
                                        const WriteSecrets& secrets) {
   table::Definition definition{
       .fields = QuarantineFields(job.input_fields()),
@@ -71,20 +62,16 @@ table::Definition QuarantineDefinition(const Job& job, const target::Target& tar
                  (destination.is_table() ? destination.table.name : destination.path)};
   definition.evolves = true;
   definition.notes = QuarantineNotesOf(job.input_fields(), definition.fields, secrets.masks());
-  const paimon::Options& stored = target.schema().options;
-  definition.default_options = publish::QuarantineOptions(stored);
-  for (const char* const key : {"data-file.path-directory", "commit.timeout"}) {
-    if (const auto found = stored.find(key); found != stored.end())
-      definition.default_options.insert(*found);
-  }
+  definition.default_options = target.QuarantineOptions();
   return definition;
 }
 
-std::unique_ptr<target::Target> Open(FileSystem& fs, const Job& job,
-                                     const target::Destination& destination,
-                                     const table::Definition& definition, Diagnostics& findings) {
-  if (destination.is_table()) return target::OpenTable(fs, destination.table, definition, findings);
-  return target::OpenFiles(destination, definition, [&] { job.source().ThrowIfCancelled(); });
+std::unique_ptr<sink::Sink> OpenSink(FileSystem& fs, const Job& job,
+                                     const sink::Destination& destination,
+                                     table::Definition definition, Diagnostics& findings) {
+  const auto on_wait = [&job] { job.source().ThrowIfCancelled(); };
+  return sink::Open(fs, destination, {.definition = std::move(definition), .on_wait = on_wait},
+                    findings);
 }
 
 class Loader {
@@ -98,12 +85,13 @@ class Loader {
         settings_(job.asset().execution.quarantine),
         run_(options.run) {
     SettleSecrets(fs);
-    target_ = Open(fs, job, options.target, TableDefinition(job, options, *secrets_), findings);
-    // Another writer of the files may have had its turn meanwhile.
-    if (!options.target.is_table()) SettleSecrets(fs);
-    quarantine_ = Open(fs, job, options.quarantine,
-                       QuarantineDefinition(job, *target_, options.target, *secrets_), findings);
-    if (!options.target.is_table() || !options.quarantine.is_table()) {
+    target_ = OpenSink(fs, job, options.target, TableDefinition(job, options, *secrets_), findings);
+    // Another writer may have had its turn meanwhile.
+    if (options.target.abilities().locks) SettleSecrets(fs);
+    quarantine_ =
+        OpenSink(fs, job, options.quarantine,
+                 QuarantineDefinition(job, *target_, options.target, *secrets_), findings);
+    if (!options.target.abilities().keeps_masks || !options.quarantine.abilities().keeps_masks) {
       run_.properties[kMasksProperty] = table::SerializeMasks(secrets_->masks());
     }
   }
@@ -111,18 +99,16 @@ class Loader {
   void Run() {
     if (!FindEarlierCommit()) WriteAndCommit();
     if (!report_.passed) return;
-    if (table::Table* const quarantine = quarantine_->table()) {
-      // If this fails, the next run that commits does it.
-      if (report_.committed) io::BestEffort([&] { quarantine->StoreEvolvedSchema(); });
-      report_.quarantine_view_metadata = Publish(*quarantine);
-    }
-    report_.files = target_->ListFiles();
-    table::Table* const table = target_->table();
-    if (table == nullptr) return;
+    // If this fails, the next run that commits does it.
+    if (report_.committed) io::BestEffort([&] { quarantine_->StoreSchema(); });
+    if (options_.quarantine.is_table())
+      report_.quarantine_view_metadata = Publish(*quarantine_).view_metadata;
     if (report_.committed) {
-      for (const Diagnostic& notice : table->evolution()) findings_.Add(notice);
+      for (Diagnostic& notice : target_->evolution()) findings_.Add(std::move(notice));
     }
-    report_.view_metadata = Publish(*table);
+    sink::Published published = options_.target.is_table() ? Publish(*target_) : target_->Publish();
+    report_.files = std::move(published.files);
+    report_.view_metadata = std::move(published.view_metadata);
     report_.published = report_.view_metadata && !report_.publishing_failed;
   }
 
@@ -130,14 +116,14 @@ class Loader {
   void SettleSecrets(FileSystem& fs) {
     const contract::Asset& asset = job_.asset();
     const bool replaces_all = options_.overwrite && asset.partition_by.empty();
-    if (!options_.target.is_table() && !replaces_all) {
+    if (!options_.target.abilities().keeps_masks && !replaces_all) {
       RequireMasksOfFiles(fs, options_.target.path, asset.fields);
     }
     secrets_ = std::make_unique<WriteSecrets>(fs, options_.target, asset.fields,
                                               job_.options().held_masks, replaces_all);
   }
 
-  std::optional<table::CommittedRun> FindRun(target::Target& target) const {
+  std::optional<table::CommittedRun> FindRun(sink::Sink& target) const {
     std::optional<table::CommittedRun> earlier = target.FindRun(options_.run.id);
     if (earlier && earlier->run.fingerprint != options_.run.fingerprint) {
       throw Error(codes::kRunIdReused,
@@ -183,37 +169,15 @@ class Loader {
     if (options_.target.is_table()) report_.snapshot_id = snapshot_id;
   }
 
-  std::unique_ptr<table::Write> BeginWrite(const table::WriteOptions& options) {
-    const FilledColumns& filled = options_.filled;
-    const std::vector<paimon::DataField> given = GivenFields(job_.asset(), filled);
-    if (filled.dimension) return BeginVersions(*target_, given, *filled.dimension, options);
-    if (filled.soft_deletes)
-      return BeginSoftDeletes(*target_, given, *filled.soft_deletes, options);
-    return target_->BeginWrite(options);
-  }
-
-  // The commit checks this too, but by then the quarantine has taken its rows.
-  void CheckLostRuns() {
-    const table::Table* const table = target_->table();
-    if (table == nullptr) return;
-    const paimon::Store& store = table->binding().store;
-    for (const table::RunRecord& lost : table::RequireLostRunsRedone(store, run_)) {
-      Diagnostic loss = table::DescribeLoss(store, lost);
-      loss.severity = Severity::kWarning;
-      loss.message += "; this run loads them again";
-      loss.hint = "on S3, let Java Paimon and lakepact take turns";
-      findings_.Add(std::move(loss));
-    }
-  }
-
   // The quarantine is committed first, so a crash between the two commits loses no row.
   void WriteAndCommit() {
-    CheckLostRuns();
+    target_->Admit(run_, findings_);
     const std::optional<table::CommittedRun> half_done = FindRun(*quarantine_);
     if (options_.on_open) options_.on_open();
-    const auto [outcome, digest, accepted, rejected, counts] =
+    const auto [outcome, digest, accepted, rejected, counts, superseded] =
         Write(/*with_quarantine=*/!half_done);
     report_.outcome = outcome;
+    report_.rows_superseded += superseded;
     // The rules may have taken the rows of a racing run with this id for another's.
     if (HasKeysToKeep() && FindEarlierCommit()) return;
     const std::string rejections = fmt::format("{:016x}", digest);
@@ -223,8 +187,7 @@ class Loader {
         cast::RecordSpellings(job_.asset(), job_.source().inputs());
     if (findings_.has_errors()) return;
     secrets_->RequireSameSalt();
-    table::CommitOptions commit{
-        .run = run_, .overwrite = options_.overwrite, .note = Serialize(report_.outcome)};
+    table::CommitOptions commit{.run = run_, .note = Serialize(report_.outcome)};
     if (options_.overwrite) {
       if (!MayOverwrite(counts, *accepted, commit)) return;
     } else {
@@ -246,7 +209,7 @@ class Loader {
     }
     if (rejected && (report_.outcome.rows_quarantined > 0 ||
                      (settings_.overwrite && quarantine_->HasCommits()))) {
-      rejected->Commit({.run = run_, .overwrite = settings_.overwrite, .note = rejections});
+      rejected->Commit({.run = run_, .note = rejections});
     }
     commit.before_attempt = [this](int64_t) {
       if (LosesKeyRace()) ThrowKeyRace();
@@ -261,15 +224,10 @@ class Loader {
   }
 
   // Reports what the overwrite does to each partition, and adds that to its `commit`.
-  bool MayOverwrite(const PartitionCounts& counts, table::Write& write,
+  bool MayOverwrite(const PartitionCounts& counts, table::Transaction& write,
                     table::CommitOptions& commit) {
-    const table::Table* const table = target_->table();
-    const paimon::TableSchema& schema = target_->schema();
     const PartitionPlan& plan = options_.partitions;
-    Overwrite overwrite(schema, options_.partition,
-                        table != nullptr ? target::ListPartitions(*table)
-                                         : target::ListPartitions(options_.target, schema),
-                        counts, plan);
+    Overwrite overwrite(*target_, options_.partition, counts, plan);
     if (plan.has_all_files && !plan.has_all_files(overwrite.Digests(), overwrite.replaces_rows()))
       return false;
     ExplainBlocks(report_.outcome, options_, findings_);
@@ -282,7 +240,7 @@ class Loader {
         overwrite.ExplainShrinking(findings_);
     }
     report_.partitions = overwrite.Describe();
-    if (table != nullptr) overwrite.AddTo(commit, job_.source().inputs());
+    if (options_.target.is_table()) overwrite.AddTo(commit, job_.source().inputs());
     return !findings_.has_errors();
   }
 
@@ -296,66 +254,27 @@ class Loader {
                                    .arrivals = options_.arrivals,
                                    .replays = options_.replays};
     const table::WriteOptions bad{.memory_limit = memory / 16, .overwrite = settings_.overwrite};
-    if (options_.remote != nullptr) {
-      return options_.remote->Write(options_, {target_->table(), good},
-                                    {with_quarantine ? quarantine_->table() : nullptr, bad},
-                                    findings_);
-    }
-    Written written{.accepted = BeginWrite(good),
-                    .rejected = with_quarantine ? quarantine_->BeginWrite(bad) : nullptr};
-    Execute(written);
-    return written;
+    const FilledColumns& filled = options_.filled;
+    const sink::History history{.dimension = filled.dimension,
+                                .soft_deletes = filled.soft_deletes,
+                                .given = GivenFields(job_.asset(), filled)};
+    Threads threads(job_, *secrets_);
+    Executor& executor = options_.remote != nullptr ? *options_.remote : threads;
+    return executor.Write(options_, {target_.get(), good, history},
+                          {with_quarantine ? quarantine_.get() : nullptr, bad}, findings_);
   }
 
-  void Execute(Written& written) {
-    const std::vector<AddedColumn>& added = options_.filled.added;
-    const target::Moment now = target::Now();
-    const auto new_sink = [&](RowSink::Output accepted, RowSink::Output rejected) {
-      return RowSink(job_, added, options_.run.id, now, std::move(accepted), std::move(rejected));
-    };
-    const paimon::TableSchema& schema = target_->schema();
-    PartitionGate gate({job_, schema, added, options_.run.id, now}, schema, options_.partitions);
-    if (options_.partitions.leaves_rows_out()) {
-      RowSink good = new_sink(Into(written.accepted.get()), nullptr);
-      RowSink bad = new_sink([](const auto&, const auto&) {}, Into(written.rejected.get()));
-      const auto consume = [&](const cast::Batch& batch, const Verdict& verdict) {
-        secrets_->Note(job_.source().fields(), batch);
-        const PartitionGate::Verdicts verdicts = gate.Filter(batch, verdict);
-        good.Add(batch, verdicts.for_table);
-        if (!verdicts.for_quarantine.rejected.empty()) bad.Add(batch, verdicts.for_quarantine);
-      };
-      written.outcome = job_.Execute(consume, findings_);
-      written.rejections = bad.rejections();
-      gate.Correct(written.outcome);
-      report_.rows_superseded += gate.rows_superseded();
-    } else {
-      RowSink sink = new_sink(Into(written.accepted.get()), Into(written.rejected.get()));
-      const auto consume = [&](const cast::Batch& batch, const Verdict& verdict) {
-        secrets_->Note(job_.source().fields(), batch);
-        if (options_.overwrite) gate.Count(batch, verdict);
-        sink.Add(batch, verdict);
-      };
-      written.outcome = job_.Execute(consume, findings_);
-      written.rejections = sink.rejections();
-    }
-    written.partitions = gate.counts();
-  }
-
-  static RowSink::Output Into(table::Write* write) {
-    if (write == nullptr) return nullptr;
-    return [write](const auto& rows, const auto& role) { write->Add(rows, role); };
-  }
-
-  std::optional<std::string> Publish(table::Table& table) {
+  // A view that stays behind does not undo the commit.
+  sink::Published Publish(sink::Sink& table) {
     try {
       return table.Publish();
     } catch (const Error& error) {
-      findings_.Add(publish::DescribeFailure(
-          codes::kPublishFailed, error, "the rows are committed, but ",
+      findings_.Add(sink::DescribePublishFailure(
+          error, "the rows are committed, but ",
           fmt::format("repeat the command with --run-id {}; any later run catches up too",
                       options_.run.id)));
       report_.publishing_failed = true;
-      return std::nullopt;
+      return {};
     }
   }
 
@@ -366,8 +285,8 @@ class Loader {
   const contract::QuarantineSettings& settings_;
   table::RunIdentity run_;
   std::unique_ptr<WriteSecrets> secrets_;
-  std::unique_ptr<target::Target> target_;
-  std::unique_ptr<target::Target> quarantine_;
+  std::unique_ptr<sink::Sink> target_;
+  std::unique_ptr<sink::Sink> quarantine_;
 };
 
 }  // namespace
@@ -376,11 +295,7 @@ void Load(FileSystem& fs, const Job& job, const LoadOptions& options, Report& re
           Diagnostics& findings) {
   report.run_id = options.run.id;
   report.table = options.target.Name();
-  if (options.target.is_table()) {
-    const table::Location& location = options.target.table;
-    report.table_root =
-        paimon::TableRoot(io::Absolute(location.warehouse), location.database, location.name);
-  }
+  if (options.target.is_table()) report.table_root = options.target.Root();
   if (options.quarantine.Name() != report.table + "_quarantine")
     report.quarantine = options.quarantine.Name();
   CheckLoad(job, options, findings);

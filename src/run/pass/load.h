@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,9 +11,8 @@
 #include "run/pass/added_columns.h"
 #include "run/pass/job.h"
 #include "run/pass/partition_plan.h"
-#include "run/pass/partition_tally.h"
 #include "run/pass/report.h"
-#include "sinks/target/target.h"
+#include "sinks/connector.h"
 
 namespace lakepact::codes {
 /// The data gave `run` a reason to commit nothing.
@@ -23,37 +21,11 @@ inline constexpr Code kRunBlocked{"run-blocked"};
 
 namespace lakepact::pipeline {
 
-struct LoadOptions;
-
-/// A job that has run, with its rows yet to be committed.
-struct Written {
-  Outcome outcome;
-  /// As `RowSink::rejections`.
-  uint64_t rejections = 0;
-  std::unique_ptr<table::Write> accepted;
-  /// Null if the quarantine has the run's rows already.
-  std::unique_ptr<table::Write> rejected;
-  /// For an overwrite.
-  PartitionCounts partitions;
-};
-
-/// Has other processes run a job and write its rows into tables.
-class RemoteWriter {
- public:
-  struct Output {
-    /// Null for a quarantine that is to get nothing.
-    table::Table* table = nullptr;
-    table::WriteOptions options;
-  };
-
-  virtual ~RemoteWriter() = default;
-  virtual Written Write(const LoadOptions& load, const Output& accepted, const Output& rejected,
-                        Diagnostics& findings) = 0;
-};
+class Executor;
 
 struct LoadOptions {
-  target::Destination target;
-  target::Destination quarantine;
+  sink::Destination target;
+  sink::Destination quarantine;
   FilledColumns filled;
   std::map<std::string, std::string> table_options;
   /// Empty unless the table is a key table, or is to become one.
@@ -73,8 +45,8 @@ struct LoadOptions {
   /// Called before a row is read, when a target of files is locked. It may throw, or be empty.
   std::function<void()> on_open;
   table::RunIdentity run;
-  /// Null if this process does the work.
-  RemoteWriter* remote = nullptr;
+  /// Null if the threads of this process do the work.
+  Executor* remote = nullptr;
 };
 
 /// Runs `job`, then commits its bad rows to the quarantine, its good rows to the target, and

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "check/masking/masks.h"
+#include "sinks/all/connectors.h"
 #include "support/base/text.h"
 
 namespace lakepact::pipeline {
@@ -56,7 +57,7 @@ bool HasMask(const contract::Field& field, Mask mask) {
 }
 
 // Versions are compared by what is stored too.
-void CheckTrackedMasks(const Job& job, const target::Dimension& dimension, Diagnostics& findings) {
+void CheckTrackedMasks(const Job& job, const sink::Dimension& dimension, Diagnostics& findings) {
   for (const contract::Field& field : job.asset().fields) {
     const std::string& name = field.stored_name();
     if (!std::ranges::contains(dimension.settings.track_columns, name)) continue;
@@ -88,15 +89,15 @@ void CheckDestinations(const Job& job, const LoadOptions& options, Diagnostics& 
     findings.Add(
         {.code = codes::kInvalidArgument, .message = std::move(message), .hint = std::move(hint)});
   };
-  const target::Destination& good = options.target;
-  const target::Destination& bad = options.quarantine;
+  const sink::Destination& good = options.target;
+  const sink::Destination& bad = options.quarantine;
   if (good.Name() == bad.Name() ||
       (!good.is_table() && !bad.is_table() &&
        (IsWithin(good.path, bad.path) || IsWithin(bad.path, good.path)))) {
     refuse(fmt::format("the target {} and the quarantine {} overlap", good.Name(), bad.Name()),
            "give each a place of its own");
   }
-  for (const target::Destination* const place : {&good, &bad}) {
+  for (const sink::Destination* const place : {&good, &bad}) {
     if (place->is_table()) continue;
     for (const source::Input& input : job.source().inputs()) {
       if (!IsWithin(input.path, place->path)) continue;
@@ -107,7 +108,7 @@ void CheckDestinations(const Job& job, const LoadOptions& options, Diagnostics& 
   }
   if (!good.is_table() && !options.table_options.empty()) {
     refuse("--option is for tables, and the target is files",
-           "leave it out, or pass --target-format paimon");
+           fmt::format("leave it out, or pass --target-format {}", sink::DefaultConnector().name));
   }
 }
 

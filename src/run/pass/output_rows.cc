@@ -7,7 +7,7 @@
 
 #include "check/cast/exports.h"
 #include "check/masking/mask_values.h"
-#include "lake/paimon/data/arrow_types.h"
+#include "schemas/arrow/types.h"
 #include "support/base/text.h"
 #include "support/columnar/byte_text.h"
 #include "support/columnar/select.h"
@@ -21,9 +21,8 @@ using columnar::Rows;
 
 constexpr std::array<std::string_view, 4> kAddedColumns = {"_errors", "_source", "_row", "_run_id"};
 
-paimon::DataType ErrorsType() {
-  return {.root = paimon::TypeRoot::kArray,
-          .children = {{.type = {.root = paimon::TypeRoot::kVarChar}}}};
+DataType ErrorsType() {
+  return {.root = TypeRoot::kArray, .children = {{.type = {.root = TypeRoot::kVarChar}}}};
 }
 
 // Under a null object even a required field is null, but Parquet's writer wants a value there.
@@ -104,7 +103,7 @@ ArrayPtr ErrorNames(const Verdict& verdict) {
     parts.offsets.push_back(static_cast<int32_t>(names.size()));
   }
   parts.children = {columnar::TextArray(names)};
-  return columnar::Assemble(paimon::ToArrowType(ErrorsType()), parts);
+  return columnar::Assemble(ToArrowType(ErrorsType()), parts);
 }
 
 ArrayPtr RowNumbers(const cast::Batch& batch, const Rows& rows) {
@@ -148,15 +147,14 @@ table::BatchRole RoleOf(const cast::Batch& batch, const Verdict& verdict) {
   return role;
 }
 
-std::vector<paimon::DataField> QuarantineFields(const std::vector<contract::Field>& fields) {
-  std::vector<paimon::DataField> result;
+std::vector<DataField> QuarantineFields(const std::vector<contract::Field>& fields) {
+  std::vector<DataField> result;
   for (const contract::Field& field : fields) {
     const bool clashes = std::ranges::contains(kAddedColumns, AsciiLower(field.stored_name()));
     result.push_back({.name = field.stored_name() + (clashes ? "_value" : "")});
   }
-  const paimon::DataType text{.root = paimon::TypeRoot::kVarChar};
-  const std::array types = {ErrorsType(), text, paimon::DataType{.root = paimon::TypeRoot::kBigInt},
-                            text};
+  const DataType text{.root = TypeRoot::kVarChar};
+  const std::array types = {ErrorsType(), text, DataType{.root = TypeRoot::kBigInt}, text};
   for (size_t i = 0; i < types.size(); ++i) {
     result.push_back({.name = std::string(kAddedColumns[i]), .type = types[i]});
   }

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "check/cast/typed_source.h"
-#include "lake/paimon/table/table.h"
+#include "lake/write/options.h"
 #include "run/pass/pass.h"
-#include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 
 namespace lakepact::pipeline {
 
@@ -25,7 +25,7 @@ table::BatchRole RoleOf(const cast::Batch& batch, const Verdict& verdict);
 
 /// Every column as text, then `_errors`, `_source`, `_row` and `_run_id`. A column that has one of
 /// those names gets `_value` added to it.
-std::vector<paimon::DataField> QuarantineFields(const std::vector<contract::Field>& fields);
+std::vector<DataField> QuarantineFields(const std::vector<contract::Field>& fields);
 
 std::shared_ptr<arrow::RecordBatch> QuarantinedRows(const cast::TypedSource& source,
                                                     const cast::Batch& batch,

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "formats/input/name_order.h"
-#include "lake/paimon/table/partition_spec.h"
 #include "run/pass/load.h"
-#include "run/pass/overwrite_record.h"
+#include "sinks/partitions/overwrite_record.h"
+#include "sinks/partitions/partition_name.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
 
@@ -22,7 +22,7 @@ constexpr int64_t kGuardedRows = 100;
 
 bool Halves(int64_t before, int64_t after) { return before >= kGuardedRows && after * 2 <= before; }
 
-int64_t CountRows(const target::StoredPartition& partition) {
+int64_t CountRows(const sink::StoredPartition& partition) {
   std::atomic<int64_t> rows = 0;
   ParallelFor(partition.counters.size(), [&](size_t i) { rows += partition.counters[i](); });
   return rows;
@@ -44,23 +44,21 @@ std::string FromTo(std::string_view what, int64_t before, int64_t after) {
 
 }  // namespace
 
-Overwrite::Overwrite(const paimon::TableSchema& schema,
-                     const std::map<std::string, std::string>& named,
-                     target::StoredPartitions stored, PartitionCounts counts,
-                     const PartitionPlan& plan)
-    : columns_(paimon::PartitionFields(schema)),
+Overwrite::Overwrite(sink::Sink& sink, const std::map<std::string, std::string>& named,
+                     PartitionCounts counts, const PartitionPlan& plan)
+    : columns_(sink.schema().PartitionFields()),
       is_incremental_(plan.has_all_files != nullptr),
-      stored_(std::move(stored)),
+      stored_(sink.ListPartitions()),
       counts_(std::move(counts)) {
-  if (!named.empty()) named_ = table::ParsePartitionSpec(named, schema);
+  if (!named.empty()) named_ = sink.ParsePartitions(named);
   if (columns_.empty()) Replace("");
   for (const auto& [key, count] : counts_) {
     if (count.accepted > 0) Replace(key);
   }
   for (const auto& [key, partition] : stored_) {
-    if (named_ ? paimon::Matches(*named_, partition.values)
+    if (named_ ? Matches(*named_, partition.values)
                : !plan.vacated.empty() &&
-                     plan.vacated.contains(DigestPartition(partition.values, columns_))) {
+                     plan.vacated.contains(sink::DigestPartition(partition.values, columns_))) {
       Replace(key);
     }
   }
@@ -70,8 +68,8 @@ void Overwrite::Replace(const std::string& key) {
   if (changes_.contains(key)) return;
   Change& change = changes_[key];
   if (const auto stored = stored_.find(key); stored != stored_.end()) {
-    change.rows.name = NamePartition(stored->second.values, columns_);
-    change.digest = DigestPartition(stored->second.values, columns_);
+    change.rows.name = sink::NamePartition(stored->second.values, columns_);
+    change.digest = sink::DigestPartition(stored->second.values, columns_);
     change.rows.rows_before = CountRows(stored->second);
   }
   if (const auto count = counts_.find(key); count != counts_.end()) {
@@ -93,7 +91,7 @@ bool Overwrite::replaces_rows() const {
                              [](const Change& change) { return change.rows.rows_before > 0; });
 }
 
-void Overwrite::CountWritten(const table::Write& write) {
+void Overwrite::CountWritten(const table::Transaction& write) {
   std::optional<std::map<std::string, int64_t>> written = write.RowsByPartition();
   if (!written) return;
   for (auto& [key, change] : changes_) change.rows.rows_after = (*written)[key];
@@ -163,14 +161,14 @@ std::vector<std::string> Overwrite::HalvedTable() const {
 void Overwrite::AddTo(table::CommitOptions& commit,
                       const std::vector<source::Input>& inputs) const {
   if (columns_.empty()) return;
-  OverwriteRecord record;
+  sink::OverwriteRecord record;
   if (named_) {
     std::vector<Datum> values;
     for (const std::optional<Datum>& value : *named_) {
       if (!value) record.open_columns.push_back(values.size());
       values.push_back(value.value_or(Datum()));
     }
-    record.partitions = {DigestPartition(values, columns_)};
+    record.partitions = {sink::DigestPartition(values, columns_)};
   } else {
     record.partitions = Digests();
   }
@@ -183,12 +181,9 @@ void Overwrite::AddTo(table::CommitOptions& commit,
   }
   record.AddTo(commit.run.properties);
 
-  std::vector<paimon::DataType> types;
-  types.reserve(columns_.size());
-  for (const paimon::DataField& column : columns_) types.push_back(column.type);
   for (const auto& [key, change] : changes_) {
     if (change.accepted > 0 || named_) continue;
-    commit.emptied.push_back(paimon::SerializeRow(stored_.at(key).values, types));
+    commit.emptied.push_back(stored_.at(key).values);
   }
 }
 

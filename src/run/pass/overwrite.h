@@ -9,27 +9,26 @@
 #include <string>
 #include <vector>
 
-#include "lake/paimon/commit.h"
+#include "lake/write/transaction.h"
 #include "run/pass/partition_plan.h"
 #include "run/pass/partition_tally.h"
 #include "run/pass/report.h"
-#include "sinks/target/stored_partitions.h"
+#include "sinks/sink.h"
 
 namespace lakepact::pipeline {
 
 class Overwrite {
  public:
   /// `named` is as `table::WriteOptions::partition`, and `counts` are of the run's rows.
-  Overwrite(const paimon::TableSchema& schema, const std::map<std::string, std::string>& named,
-            target::StoredPartitions stored, PartitionCounts counts,
-            const PartitionPlan& plan = {});
+  Overwrite(sink::Sink& sink, const std::map<std::string, std::string>& named,
+            PartitionCounts counts, const PartitionPlan& plan = {});
 
   /// Of the partitions that it replaces.
   std::set<std::string> Digests() const;
   bool replaces_rows() const;
 
   /// Asks the prepared write how many rows are left where keys repeat.
-  void CountWritten(const table::Write& write);
+  void CountWritten(const table::Transaction& write);
   std::vector<ReplacedPartition> Describe() const;
 
   /// Adds an error if over `limit` percent of a partition's rows were rejected.
@@ -50,11 +49,11 @@ class Overwrite {
   void Replace(const std::string& key);
   std::vector<std::string> HalvedTable() const;
 
-  std::vector<paimon::DataField> columns_;
+  std::vector<DataField> columns_;
   /// Set if the user has named partitions.
-  std::optional<paimon::PartitionPattern> named_;
+  std::optional<PartitionPattern> named_;
   bool is_incremental_;
-  target::StoredPartitions stored_;
+  sink::StoredPartitions stored_;
   PartitionCounts counts_;
   /// By the same keys.
   std::map<std::string, Change> changes_;

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "run/pass/overwrite_record.h"
+#include "sinks/partitions/overwrite_record.h"
 
 namespace lakepact::pipeline {
 
 using columnar::Rows;
 
-PartitionGate::PartitionGate(PartitionGrouper grouper, const paimon::TableSchema& schema,
+PartitionGate::PartitionGate(PartitionGrouper grouper, const table::Schema& schema,
                              const PartitionPlan& plan)
     : grouper_(std::move(grouper)),
-      columns_(paimon::PartitionFields(schema)),
+      columns_(schema.PartitionFields()),
       plan_(plan),
       tally_(schema) {}
 
@@ -32,7 +32,7 @@ PartitionGate::Verdicts PartitionGate::Filter(const cast::Batch& batch, const Ve
     group.rows = columnar::Difference(group.rows, purged);
     if (group.rows.empty()) continue;
     if (plan_.reread.contains(input) &&
-        !plan_.rebuilt.contains(DigestPartition(group.values, columns_))) {
+        !plan_.rebuilt.contains(sink::DigestPartition(group.values, columns_))) {
       tally_.Add(group.values, input, 0, 0);
       elsewhere.append_range(group.rows);
       continue;

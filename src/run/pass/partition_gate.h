@@ -20,8 +20,7 @@ class PartitionGate {
   };
 
   /// `plan` outlives the gate.
-  PartitionGate(PartitionGrouper grouper, const paimon::TableSchema& schema,
-                const PartitionPlan& plan);
+  PartitionGate(PartitionGrouper grouper, const table::Schema& schema, const PartitionPlan& plan);
 
   /// Thread-safe. `Count` is enough for a plan that leaves no row out.
   void Count(const cast::Batch& batch, const Verdict& verdict);
@@ -38,7 +37,7 @@ class PartitionGate {
                             const columnar::Rows& rejected) const;
 
   PartitionGrouper grouper_;
-  std::vector<paimon::DataField> columns_;
+  std::vector<DataField> columns_;
   const PartitionPlan& plan_;
   PartitionTally tally_;
   std::atomic<int64_t> superseded_ = 0;

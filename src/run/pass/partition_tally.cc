@@ -11,9 +11,9 @@
 
 #include "check/masking/mask_values.h"
 #include "formats/datafile/partitioner.h"
-#include "lake/paimon/data/arrow_types.h"
-#include "lake/paimon/partition_text.h"
-#include "run/pass/overwrite_record.h"
+#include "schemas/arrow/types.h"
+#include "sinks/partitions/overwrite_record.h"
+#include "sinks/partitions/partition_name.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -21,49 +21,18 @@ namespace {
 using columnar::ArrayPtr;
 using columnar::Rows;
 
-std::string TextOf(const Datum& value, const paimon::DataType& type) {
-  return std::visit(
-      [&]<typename T>(const T& held) -> std::string {
-        if constexpr (std::is_same_v<T, std::monostate>) {
-          return "null";
-        } else {
-          const bool is_zoned = type.root == paimon::TypeRoot::kTimestampLtz;
-          if (paimon::IsText(type) || !paimon::HasPartitionText(type, is_zoned)) {
-            return fmt::to_string(held);
-          }
-          try {
-            return paimon::PartitionText(value, type, is_zoned);
-          } catch (const Error&) {
-            // A rejected row may hold a year that no folder can be named after.
-            return fmt::to_string(held);
-          }
-        }
-      },
-      value);
-}
-
 // The table may have a wider type than the contract.
-ArrayPtr AsStored(const ArrayPtr& values, const paimon::DataType& type) {
-  const columnar::TypePtr stored = paimon::ToArrowType(type);
-  if (paimon::IsText(type) || values->type()->Equals(stored)) return values;
+ArrayPtr AsStored(const ArrayPtr& values, const DataType& type) {
+  const columnar::TypePtr stored = ToArrowType(type);
+  if (IsText(type) || values->type()->Equals(stored)) return values;
   const ArrayPtr cast = columnar::TryCast(columnar::Plain(values), stored);
   return cast ? cast : values;
 }
 
 }  // namespace
 
-std::string NamePartition(std::span<const Datum> values,
-                          std::span<const paimon::DataField> columns) {
-  std::string name;
-  for (size_t i = 0; i < columns.size(); ++i) {
-    name += fmt::format("{}{}={}", i == 0 ? "" : "/", columns[i].name,
-                        TextOf(values[i], columns[i].type));
-  }
-  return name;
-}
-
 std::vector<PartitionGroup> GroupRows(const std::vector<ArrayPtr>& values,
-                                      std::span<const paimon::DataField> columns, int64_t rows) {
+                                      std::span<const DataField> columns, int64_t rows) {
   if (rows == 0) return {};
   Rows all(rows);
   std::ranges::iota(all, 0);
@@ -76,19 +45,18 @@ std::vector<PartitionGroup> GroupRows(const std::vector<ArrayPtr>& values,
     arrays.push_back(AsStored(values[i], columns[i].type));
   }
   std::vector<PartitionGroup> groups;
-  for (datafile::PartitionRows& part :
-       datafile::SplitByPartition({target::BatchOf(arrays)}, keys)) {
+  for (datafile::PartitionRows& part : datafile::SplitByPartition({sink::BatchOf(arrays)}, keys)) {
     const auto* const first = part.rows->column_data(0)->GetValues<int32_t>(1);
     groups.push_back({std::move(part.partition), Rows(first, first + part.rows->num_rows())});
   }
   return groups;
 }
 
-PartitionGrouper::PartitionGrouper(const Job& job, const paimon::TableSchema& schema,
+PartitionGrouper::PartitionGrouper(const Job& job, const table::Schema& schema,
                                    const std::vector<AddedColumn>& added, const std::string& run_id,
-                                   const target::Moment& now)
-    : job_(&job), fields_(paimon::PartitionFields(schema)) {
-  for (const paimon::DataField& field : fields_) {
+                                   const sink::Moment& now)
+    : job_(&job), fields_(schema.PartitionFields()) {
+  for (const DataField& field : fields_) {
     Column& column = columns_.emplace_back();
     for (const cast::FieldRef& given : job.stored_fields()) {
       if (given.name == field.name) column.field = &given;
@@ -120,9 +88,9 @@ std::vector<PartitionGroup> PartitionGrouper::Group(const cast::Batch& batch,
       values.push_back(MaskValues(column.field->field(), cast.values));
       continue;
     }
-    const ArrayPtr nulls = columnar::Nulls(paimon::ToArrowType(fields_[i].type), batch.rows());
+    const ArrayPtr nulls = columnar::Nulls(ToArrowType(fields_[i].type), batch.rows());
     values.push_back(
-        column.added ? column.added->Extend(target::BatchOf({nulls}), batch.origin.input)->column(1)
+        column.added ? column.added->Extend(sink::BatchOf({nulls}), batch.origin.input)->column(1)
                      : nulls);
   }
   std::vector<PartitionGroup> groups = GroupRows(values, fields_, batch.rows());
@@ -149,8 +117,8 @@ void PartitionTally::Add(std::span<const Datum> values, int input, int64_t accep
   const std::scoped_lock lock(mutex_);
   PartitionCount& count = counts_[key];
   if (count.inputs.empty()) {
-    count.name = NamePartition(values, columns_);
-    count.digest = DigestPartition(values, columns_);
+    count.name = sink::NamePartition(values, columns_);
+    count.digest = sink::DigestPartition(values, columns_);
   }
   count.accepted += accepted;
   count.rejected += rejected;

@@ -13,13 +13,9 @@
 
 #include "run/pass/added_columns.h"
 #include "run/pass/job.h"
-#include "schemas/paimon/schema.h"
+#include "schemas/table/schema.h"
 
 namespace lakepact::pipeline {
-
-/// `day=2026-03-02/shop=north`.
-std::string NamePartition(std::span<const Datum> values,
-                          std::span<const paimon::DataField> columns);
 
 /// The rows of one batch that lie in one partition.
 struct PartitionGroup {
@@ -29,15 +25,15 @@ struct PartitionGroup {
 
 /// `values` has an array of `rows` values for each of the partition's `columns`.
 std::vector<PartitionGroup> GroupRows(const std::vector<columnar::ArrayPtr>& values,
-                                      std::span<const paimon::DataField> columns, int64_t rows);
+                                      std::span<const DataField> columns, int64_t rows);
 
 /// Groups the rows of a job, rejected ones too, as its table would. Thread-safe.
 class PartitionGrouper {
  public:
   /// `job` outlives it. The last three arguments are those of the job's `RowSink`.
-  PartitionGrouper(const Job& job, const paimon::TableSchema& schema,
+  PartitionGrouper(const Job& job, const table::Schema& schema,
                    const std::vector<AddedColumn>& added, const std::string& run_id,
-                   const target::Moment& now);
+                   const sink::Moment& now);
 
   /// A row whose partition cannot be told, such as a malformed one, is in no group. Nor is one
   /// whose partition value is withheld.
@@ -53,7 +49,7 @@ class PartitionGrouper {
   };
 
   const Job* job_;
-  std::vector<paimon::DataField> fields_;
+  std::vector<DataField> fields_;
   std::vector<Column> columns_;
 };
 
@@ -74,8 +70,7 @@ void MergeCounts(const PartitionCounts& from, PartitionCounts& into);
 /// Thread-safe.
 class PartitionTally {
  public:
-  explicit PartitionTally(const paimon::TableSchema& schema)
-      : columns_(paimon::PartitionFields(schema)) {}
+  explicit PartitionTally(const table::Schema& schema) : columns_(schema.PartitionFields()) {}
 
   void Add(std::span<const Datum> values, int input, int64_t accepted, int64_t rejected);
   /// Counts the rows of `group`, of which those in `rejected` fail the contract.
@@ -85,7 +80,7 @@ class PartitionTally {
   const PartitionCounts& counts() const { return counts_; }
 
  private:
-  std::vector<paimon::DataField> columns_;
+  std::vector<DataField> columns_;
   std::mutex mutex_;
   PartitionCounts counts_;
 };

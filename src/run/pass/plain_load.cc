@@ -7,36 +7,33 @@
 #include <algorithm>
 
 #include "formats/input/columns.h"
-#include "lake/paimon/data/arrow_types.h"
 #include "run/pass/absent_columns.h"
 #include "run/pass/columns.h"
 #include "run/pass/decimal_mark.h"
 #include "run/pass/job.h"
 #include "run/pass/load.h"
 #include "run/pass/output_rows.h"
+#include "schemas/arrow/types.h"
 #include "support/columnar/status.h"
 
 namespace lakepact::pipeline {
 namespace {
 
-using paimon::TypeRoot;
-
-bool HasNarrowInteger(const paimon::DataType& type) {
+bool HasNarrowInteger(const DataType& type) {
   return type.root == TypeRoot::kTinyInt || type.root == TypeRoot::kSmallInt ||
-         std::ranges::any_of(type.children, HasNarrowInteger, &paimon::DataField::type);
+         std::ranges::any_of(type.children, HasNarrowInteger, &DataField::type);
 }
 
 // The cast gives integers at least 32 bits, and has checked their range.
 std::shared_ptr<arrow::RecordBatch> Narrowed(std::shared_ptr<arrow::RecordBatch> rows,
-                                             const std::vector<paimon::DataField>& fields) {
+                                             const std::vector<DataField>& fields) {
   for (int i = 0; i < std::ssize(fields); ++i) {
     if (!HasNarrowInteger(fields[i].type)) continue;
-    const columnar::TypePtr type = paimon::ToArrowType(fields[i].type);
+    const columnar::TypePtr type = ToArrowType(fields[i].type);
     const columnar::ArrayPtr narrow = columnar::TryCast(rows->column(i), type);
     if (!narrow) {
-      throw Error(codes::kSchemaMismatch,
-                  fmt::format("\"{}\" holds a value that is no {}", fields[i].name,
-                              paimon::ToString(fields[i].type)));
+      throw Error(codes::kSchemaMismatch, fmt::format("\"{}\" holds a value that is no {}",
+                                                      fields[i].name, ToString(fields[i].type)));
     }
     rows = columnar::Unwrap(rows->SetColumn(i, arrow::field(fields[i].name, type), narrow));
   }
@@ -77,16 +74,15 @@ void ExplainRejections(const Outcome& outcome, Diagnostics& findings) {
 
 }  // namespace
 
-bool MayLackColumns(const source::Source& source, const std::vector<paimon::DataField>& fields) {
+bool MayLackColumns(const source::Source& source, const std::vector<DataField>& fields) {
   return std::ranges::any_of(source.inputs(), [&](const source::Input& input) {
-    return input.records_may_lack() ||
-           std::ranges::any_of(fields, [&](const paimon::DataField& field) {
+    return input.records_may_lack() || std::ranges::any_of(fields, [&](const DataField& field) {
              return !source::FindColumn(input.columns, field.name);
            });
   });
 }
 
-int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Write& write,
+int64_t LoadPlain(source::Source& source, const PlainOptions& options, const RowSink::Output& write,
                   Diagnostics& findings) {
   contract::Asset asset{
       .name = "input", .fields = options.masked_fields, .primary_key = options.primary_keys};
@@ -98,8 +94,8 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Wr
                              .order_columns = options.order_columns,
                              .has_winner = true,
                              .spelled_columns = options.spelled_columns},
-                 .had_decimal_commas =
-                     paimon::FindOption(*options.properties, table::kDecimalProperty) == ",",
+                 .had_decimal_commas = options.properties->contains(table::kDecimalProperty) &&
+                                       options.properties->at(table::kDecimalProperty) == ",",
                  .progress = options.progress,
                  .cancelled = options.cancelled},
                 at_binding);
@@ -115,8 +111,7 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Wr
         options.secrets->Note(job.source().fields(), batch);
         table::BatchRole role = RoleOf(batch, verdict);
         role.absent = absent.In(batch, verdict);
-        write.Add(Narrowed(AcceptedRows(job.stored_fields(), batch, verdict), options.fields),
-                  role);
+        write(Narrowed(AcceptedRows(job.stored_fields(), batch, verdict), options.fields), role);
       },
       in_pass);
   if (!in_pass.has_errors() && !rejected) NoteDecimalMark(job, *options.properties, in_pass);

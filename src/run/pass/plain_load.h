@@ -10,17 +10,17 @@
 #include <vector>
 
 #include "contract/model.h"
-#include "lake/paimon/table/table.h"
 #include "lakepact/diagnostic.h"
+#include "run/pass/row_sink.h"
 #include "run/pass/write_secrets.h"
-#include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 #include "sources/source.h"
 
 namespace lakepact::pipeline {
 
 struct PlainOptions {
   /// The table's columns and key.
-  std::vector<paimon::DataField> fields;
+  std::vector<DataField> fields;
   std::vector<std::string> primary_keys;
   /// The same columns with their masks, and the secrets of those, which must not be null.
   std::vector<contract::Field> masked_fields;
@@ -37,12 +37,12 @@ struct PlainOptions {
 };
 
 /// For `WriteOptions::may_lack_columns`.
-bool MayLackColumns(const source::Source& source, const std::vector<paimon::DataField>& fields);
+bool MayLackColumns(const source::Source& source, const std::vector<DataField>& fields);
 
-/// Casts every row of `source` to the table's columns, masks it, adds it to `write`, and returns
+/// Casts every row of `source` to the table's columns, masks it, hands it to `write`, and returns
 /// how many there were. A column or a value that does not fit is an error in `findings`, and
-/// `write` must then not be committed.
-int64_t LoadPlain(source::Source& source, const PlainOptions& options, table::Write& write,
+/// the rows must then not be committed.
+int64_t LoadPlain(source::Source& source, const PlainOptions& options, const RowSink::Output& write,
                   Diagnostics& findings);
 
 }  // namespace lakepact::pipeline

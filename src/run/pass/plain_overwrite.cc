@@ -2,35 +2,30 @@
 
 #include <arrow/record_batch.h>
 
-#include "lake/paimon/table/columns.h"
 #include "run/pass/overwrite.h"
 
 namespace lakepact::pipeline {
 
-PlainOverwrite::PlainOverwrite(const table::Table& table, table::Write& write)
-    : table_(table),
-      write_(write),
-      columns_(paimon::PartitionFields(table.schema())),
-      indexes_(table::ColumnIndexes(table.schema().fields, table.schema().partition_keys)),
-      tally_(table.schema()) {}
+PlainOverwrite::PlainOverwrite(sink::Sink& sink)
+    : sink_(sink), columns_(sink.schema().PartitionFields()), tally_(sink.schema()) {}
 
-void PlainOverwrite::Add(const std::shared_ptr<arrow::RecordBatch>& batch,
-                         const table::BatchRole& role) {
-  write_.Add(batch, role);
+void PlainOverwrite::Count(const arrow::RecordBatch& batch, const table::BatchRole& role) {
   std::vector<columnar::ArrayPtr> values;
-  values.reserve(indexes_.size());
-  for (const int index : indexes_) values.push_back(batch->column(index));
-  for (const PartitionGroup& group : GroupRows(values, columns_, batch->num_rows())) {
+  values.reserve(columns_.size());
+  for (const DataField& column : columns_) {
+    values.push_back(batch.columns()[FindField(sink_.schema().fields, column.name).value()]);
+  }
+  for (const PartitionGroup& group : GroupRows(values, columns_, batch.num_rows())) {
     tally_.Add(group, static_cast<int>(role.position >> kRowBits), {});
   }
 }
 
 std::vector<ReplacedPartition> PlainOverwrite::Conclude(
-    const std::map<std::string, std::string>& named, bool may_shrink,
+    table::Transaction& write, const std::map<std::string, std::string>& named, bool may_shrink,
     const std::vector<source::Input>& inputs, table::CommitOptions& commit, Diagnostics& findings) {
-  Prepare();
-  Overwrite overwrite(table_.schema(), named, target::ListPartitions(table_), tally_.counts());
-  overwrite.CountWritten(write_);
+  write.Prepare();
+  Overwrite overwrite(sink_, named, tally_.counts());
+  overwrite.CountWritten(write);
   if (!may_shrink) overwrite.ExplainShrinking(findings);
   overwrite.AddTo(commit, inputs);
   return overwrite.Describe();

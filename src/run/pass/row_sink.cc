@@ -12,11 +12,11 @@
 namespace lakepact::pipeline {
 namespace {
 
-target::BatchPtr WithoutErrors(const arrow::RecordBatch& rows) {
+sink::BatchPtr WithoutErrors(const arrow::RecordBatch& rows) {
   std::vector<columnar::ArrayPtr> columns = rows.columns();
   columnar::ArrayPtr& errors = columns[rows.schema()->GetAllFieldIndices("_errors").back()];
   errors = columnar::Nulls(errors->type(), errors->length());
-  return target::BatchOf(columns);
+  return sink::BatchOf(columns);
 }
 
 uint64_t SumOfDigests(const cast::Batch& batch, const columnar::Rows& rows) {
@@ -48,7 +48,7 @@ std::vector<int64_t> ExactPositions(const cast::Batch& batch, const Verdict& ver
 }  // namespace
 
 RowSink::RowSink(const Job& job, const std::vector<AddedColumn>& added, std::string run_id,
-                 const target::Moment& now, Output accepted, Output rejected)
+                 const sink::Moment& now, Output accepted, Output rejected)
     : job_(job),
       run_id_(std::move(run_id)),
       added_(added, job.source().inputs(), run_id_, now),

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lake/paimon/table/table.h"
+#include "lake/write/options.h"
 #include "run/pass/absent_columns.h"
 #include "run/pass/added_columns.h"
 #include "run/pass/job.h"
@@ -16,12 +16,12 @@ namespace lakepact::pipeline {
 /// Hands the rows of judged batches, masked, to the writes of a target and its quarantine.
 class RowSink {
  public:
-  /// As `table::Write::Add`.
-  using Output = std::function<void(const target::BatchPtr&, const table::BatchRole&)>;
+  /// As `table::Writer::Add`.
+  using Output = std::function<void(const sink::BatchPtr&, const table::BatchRole&)>;
 
   /// `job` outlives the sink. `rejected` may be empty. Throws as `AddedValues` does.
   RowSink(const Job& job, const std::vector<AddedColumn>& added, std::string run_id,
-          const target::Moment& now, Output accepted, Output rejected);
+          const sink::Moment& now, Output accepted, Output rejected);
 
   /// Thread-safe.
   void Add(const cast::Batch& batch, const Verdict& verdict);

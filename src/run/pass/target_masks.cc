@@ -12,7 +12,7 @@
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/scan/table_scan.h"
-#include "sinks/target/file_store.h"
+#include "sinks/files/file_store.h"
 #include "sources/files/files.h"
 #include "support/columnar/arrays.h"
 #include "support/columnar/select.h"
@@ -134,14 +134,14 @@ table::StoredMasks ApparentMasks(FileSystem& fs, const std::string& path,
 }  // namespace
 
 std::optional<table::StoredMasks> MasksOfFiles(const std::string& path) {
-  return target::ReadLastFileRun(path).transform([](const target::LastFileRun& last) {
+  return sink::ReadLastFileRun(path).transform([](const sink::LastFileRun& last) {
     return MasksOfRun(last.run).value_or(table::StoredMasks());
   });
 }
 
 void RequireMasksOfFiles(FileSystem& fs, const std::string& path,
                          const std::vector<contract::Field>& fields) {
-  const std::optional<target::LastFileRun> last = target::ReadLastFileRun(path);
+  const std::optional<sink::LastFileRun> last = sink::ReadLastFileRun(path);
   if (!last) return;
   const std::optional<table::StoredMasks> recorded = MasksOfRun(last->run);
   const table::StoredMasks stored = recorded ? Binding(*recorded) : ApparentMasks(fs, path, fields);
@@ -163,17 +163,17 @@ void RequireMasksOfFiles(FileSystem& fs, const std::string& path,
   });
 }
 
-table::StoredMasks MasksOfTarget(FileSystem& fs, const target::Destination& target,
+table::StoredMasks MasksOfTarget(FileSystem& fs, const sink::Destination& target,
                                  const table::StoredMasks& assumed) {
   if (!target.is_table()) {
-    const std::optional<target::LastFileRun> last = target::ReadLastFileRun(target.path);
+    const std::optional<sink::LastFileRun> last = sink::ReadLastFileRun(target.path);
     return last ? Binding(MasksOfRun(last->run).value_or(assumed)) : table::StoredMasks();
   }
   const std::optional<paimon::TableSchema> schema = StoreOf(fs, target.table).LatestSchema();
   return schema ? table::MasksOf(*schema) : table::StoredMasks();
 }
 
-void VisitStoredValues(FileSystem& fs, const target::Destination& target,
+void VisitStoredValues(FileSystem& fs, const sink::Destination& target,
                        const table::StoredMasks& masks, std::string_view strategy,
                        const Visit& visit) {
   std::vector<std::string> paths;

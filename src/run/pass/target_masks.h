@@ -11,7 +11,7 @@
 #include "contract/model.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lakepact/file_system.h"
-#include "sinks/target/target.h"
+#include "sinks/connector.h"
 
 namespace lakepact::pipeline {
 
@@ -29,12 +29,12 @@ void RequireMasksOfFiles(FileSystem& fs, const std::string& path,
 
 /// The masks that bind the writers of a table or of files; empty if there is no such target yet.
 /// Files whose last run recorded no masks are taken to have those `assumed`.
-table::StoredMasks MasksOfTarget(FileSystem& fs, const target::Destination& target,
+table::StoredMasks MasksOfTarget(FileSystem& fs, const sink::Destination& target,
                                  const table::StoredMasks& assumed = {});
 
 /// Hands `visit` the target's values that `masks` put under `strategy`, until it returns false. Of
 /// files it reads only top-level columns.
-void VisitStoredValues(FileSystem& fs, const target::Destination& target,
+void VisitStoredValues(FileSystem& fs, const sink::Destination& target,
                        const table::StoredMasks& masks, std::string_view strategy,
                        const std::function<bool(std::string_view)>& visit);
 

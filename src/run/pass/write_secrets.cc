@@ -39,7 +39,7 @@ void AddStarts(const columnar::ArrayPtr& digests, std::unordered_set<uint64_t>& 
   }
 }
 
-std::string PlaceOf(const target::Destination& target) {
+std::string PlaceOf(const sink::Destination& target) {
   if (!target.is_table()) return target.path;
   const table::Location& table = target.table;
   return paimon::TableRoot(io::Absolute(table.warehouse), table.database, table.name);
@@ -53,7 +53,7 @@ std::string WayOnForFiles(std::string_view hint) {
       hint.substr(0, hint.find(';')));
 }
 
-void RequireSecretOf(const target::Destination& target, Secret secret, const std::string& check) {
+void RequireSecretOf(const sink::Destination& target, Secret secret, const std::string& check) {
   try {
     table::RequireMatchingSecret(secret, check, target.Name());
   } catch (const Error& error) {
@@ -63,7 +63,7 @@ void RequireSecretOf(const target::Destination& target, Secret secret, const std
   }
 }
 
-table::StoredMasks HeldBy(FileSystem& fs, const target::Destination& target) {
+table::StoredMasks HeldBy(FileSystem& fs, const sink::Destination& target) {
   if (!target.is_table()) return MasksOfFiles(target.path).value_or(table::StoredMasks());
   const paimon::Store store(fs, PlaceOf(target));
   return store.LatestSnapshotId() ? table::HeldMasks(store.LatestSchema().value())
@@ -71,7 +71,7 @@ table::StoredMasks HeldBy(FileSystem& fs, const target::Destination& target) {
 }
 
 // A column without a mask must not get values under two salts or keys either.
-void RequireNotedSecrets(FileSystem& fs, const target::Destination& target,
+void RequireNotedSecrets(FileSystem& fs, const sink::Destination& target,
                          const table::StoredMasks& written) {
   if (std::ranges::all_of(std::views::values(written), &table::StoredMask::binds)) return;
   for (const auto& [path, own] : HeldBy(fs, target)) {
@@ -100,7 +100,7 @@ struct WriteSecrets::Need {
   bool comes_unchecked = false;
 };
 
-WriteSecrets::WriteSecrets(FileSystem& fs, target::Destination target,
+WriteSecrets::WriteSecrets(FileSystem& fs, sink::Destination target,
                            const std::vector<contract::Field>& fields,
                            const table::StoredMasks& held, bool replaces_all)
     : fs_(fs), target_(std::move(target)), masks_(MasksOf(fields)) {

@@ -11,7 +11,7 @@
 #include "contract/model.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lakepact/file_system.h"
-#include "sinks/target/target.h"
+#include "sinks/connector.h"
 #include "support/secrets/secrets.h"
 
 namespace lakepact::pipeline {
@@ -22,9 +22,8 @@ class WriteSecrets {
   /// `held` are the masks that the values of `fields` come with. A write that `replaces_all` of a
   /// target of files owes nothing to what they were written with. `fs` must outlive it.
   /// Throws Error with kMaskKey unless the environment, the input and the target agree.
-  WriteSecrets(FileSystem& fs, target::Destination target,
-               const std::vector<contract::Field>& fields, const table::StoredMasks& held,
-               bool replaces_all = false);
+  WriteSecrets(FileSystem& fs, sink::Destination target, const std::vector<contract::Field>& fields,
+               const table::StoredMasks& held, bool replaces_all = false);
 
   /// The table options that hold the check values.
   const std::map<std::string, std::string>& options() const { return options_; }
@@ -43,7 +42,7 @@ class WriteSecrets {
   void RequireOpeningKey() const;
 
   FileSystem& fs_;
-  target::Destination target_;
+  sink::Destination target_;
   table::StoredMasks stored_;
   table::StoredMasks masks_;
   std::map<std::string, std::string> options_;

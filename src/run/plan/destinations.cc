@@ -5,8 +5,8 @@
 #include "lake/paimon/table/warehouse.h"
 #include "run/plan/refusal.h"
 #include "run/plan/strategy.h"
-#include "sinks/target/data_file.h"
-#include "sinks/target/file_store.h"
+#include "sinks/all/connectors.h"
+#include "sinks/files/file_store.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -14,16 +14,11 @@ namespace {
 
 using contract::Execution;
 using contract::Place;
-using target::Destination;
-using target::Format;
+using sink::Connector;
+using sink::Destination;
+using sink::FindConnector;
 
 constexpr std::string_view kQuarantine = "_quarantine";
-
-std::optional<Format> FormatNamed(std::string_view name) {
-  if (IsOneOf(name, "paimon iceberg")) return Format::kPaimon;
-  if (name == "parquet") return Format::kParquet;
-  return name == "csv" ? std::optional(Format::kCsv) : std::nullopt;
-}
 
 // What the place says, or else what its path ends in if that is some kind of data.
 std::string NamedFormat(const Place& place) {
@@ -63,26 +58,27 @@ std::string TargetFormat(const RunRequest& run, const Place& place) {
 }
 
 // The flags replace a path that names no files on this machine.
-bool UsesPath(const RunRequest& run, const Place& place, Format format) {
+bool UsesPath(const RunRequest& run, const Place& place, const Connector& format) {
   if (place.path.empty() || !run.table.empty()) return false;
   return run.check.warehouse.empty() ||
-         (format != Format::kPaimon && io::RemoteScheme(place.path).empty());
+         (!format.abilities.is_table && io::RemoteScheme(place.path).empty());
 }
 
 // --target-format also replaces a quarantine's format that cannot be written.
 std::string QuarantineFormat(const RunRequest& run, const Execution& execution) {
   const Place& place = execution.quarantine.place;
   std::string named = NamedFormat(place);
-  if (FormatNamed(named) || (!named.empty() && run.target_format.empty())) return named;
+  if (FindConnector(named) != nullptr || (!named.empty() && run.target_format.empty()))
+    return named;
   if (!place.table.empty()) return "paimon";
   const std::string of_target = TargetFormat(run, TargetPlace(run, execution));
   return place.path.empty() || of_target == "csv" ? of_target : "parquet";
 }
 
-void RefusePath(const Place& place, Format format, std::string_view role, std::string_view flag,
-                Diagnostics& findings) {
+void RefusePath(const Place& place, const Connector& format, std::string_view role,
+                std::string_view flag, Diagnostics& findings) {
   const std::string what = fmt::format("the {} path \"{}\"", role, place.path);
-  if (format == Format::kPaimon) {
+  if (format.abilities.is_table) {
     Refuse(findings, place.origin, what + " for a table",
            fmt::format("write it as database.table{}", flag));
   } else if (!io::RemoteScheme(place.path).empty()) {
@@ -94,10 +90,10 @@ void RefusePath(const Place& place, Format format, std::string_view role, std::s
   }
 }
 
-std::optional<Format> RequireFormat(const std::string& name, const Place& place,
-                                    std::string_view role, Diagnostics& findings) {
-  const std::optional<Format> format = FormatNamed(name);
-  if (!format) {
+const Connector* RequireFormat(const std::string& name, const Place& place, std::string_view role,
+                               Diagnostics& findings) {
+  const Connector* const format = FindConnector(name);
+  if (format == nullptr) {
     Refuse(findings, place.origin, fmt::format("the {} format \"{}\"", role, name),
            "pass --target-format paimon for a table that Paimon and Iceberg readers share, or "
            "parquet or csv for files");
@@ -106,20 +102,20 @@ std::optional<Format> RequireFormat(const std::string& name, const Place& place,
 }
 
 // A path that ends in the other format's extension takes that of the chosen one.
-std::string FilesAt(const Place& place, Format format, std::string_view contract_file) {
+std::string FilesAt(const Place& place, const Connector& format, std::string_view contract_file) {
   std::string path(io::StripFileScheme(place.path));
   if (const std::string ending = NamedFormat({.path = path});
-      !ending.empty() && FormatNamed(ending) != format) {
-    path.replace(path.rfind('.'), std::string::npos, target::ExtensionOf(format));
+      !ending.empty() && FindConnector(ending) != &format) {
+    path.replace(path.rfind('.'), std::string::npos, format.extension);
   }
   const std::string_view folder = io::Parent(contract_file);
   return io::Absolute(folder.empty() || path.starts_with('/') ? path : io::Join(folder, path));
 }
 
-Destination InWarehouse(const table::Location& location, Format format) {
-  if (format == Format::kPaimon) return {.table = location};
+Destination InWarehouse(const table::Location& location, const Connector& format) {
+  if (format.abilities.is_table) return {.connector = &format, .table = location};
   paimon::TableRoot(location.warehouse, location.database, location.name);  // Checks the names.
-  return {.format = format,
+  return {.connector = &format,
           .path = io::Absolute(
               io::Join(io::Join(location.warehouse, location.database), location.name))};
 }
@@ -132,15 +128,16 @@ std::string DefaultTableName(FileSystem& fs, const RunRequest& run, const contra
   if (name == stored || stored.find_first_of("/\\:$") != std::string::npos) return name;
   const table::Location split = Locate({.name = stored, .warehouse = run.check.warehouse});
   if (split.database.empty() || split.database == "sys") return name;
-  const bool has_files = io::RemoteScheme(split.warehouse).empty() &&
-                         !target::ReadFileRuns(InWarehouse(split, Format::kParquet).path).empty();
+  const bool has_files =
+      io::RemoteScheme(split.warehouse).empty() &&
+      !sink::ReadFileRuns(InWarehouse(split, *FindConnector("parquet")).path).empty();
   return has_files || FindTable(fs, split) ? stored : name;
 }
 
 Destination PlaceQuarantine(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,
                             std::string_view contract_file) {
   const Place& place = asset.execution.quarantine.place;
-  const Format format = FormatNamed(QuarantineFormat(run, asset.execution)).value();
+  const Connector& format = *FindConnector(QuarantineFormat(run, asset.execution));
   table::Location location = ChooseLocation(fs, run, asset);
   if (!place.path.empty()) {
     std::string path = FilesAt(place, format, contract_file);
@@ -149,15 +146,15 @@ Destination PlaceQuarantine(FileSystem& fs, const RunRequest& run, const contrac
       paimon::TableRoot(path, location.database, location.name);  // Checks the name.
       path = io::Join(path, location.name);
     }
-    return {.format = format, .path = path};
+    return {.connector = &format, .path = path};
   }
   Destination beside = ChooseTarget(fs, run, asset, contract_file);
-  if (place.table.empty() && !beside.is_table() && format != Format::kPaimon) {
+  if (place.table.empty() && !beside.is_table() && !format.abilities.is_table) {
     const bool is_one_file = !NamedFormat({.path = beside.path}).empty();
     if (is_one_file) beside.path.resize(beside.path.rfind('.'));
-    return {.format = format,
+    return {.connector = &format,
             .path = fmt::format("{}{}{}", beside.path, kQuarantine,
-                                is_one_file ? target::ExtensionOf(format) : "")};
+                                is_one_file ? format.extension : "")};
   }
   location.name = place.table.empty() ? location.name.append(kQuarantine) : place.table;
   if (!place.database.empty()) location.database = place.database;
@@ -169,8 +166,9 @@ Destination PlaceQuarantine(FileSystem& fs, const RunRequest& run, const contrac
 void RefuseDestinations(const contract::Asset& asset, const RunRequest& run,
                         Diagnostics& findings) {
   const Place place = TargetPlace(run, asset.execution);
-  const auto format = RequireFormat(TargetFormat(run, place), place, "target", findings);
-  if (!format) return;
+  const Connector* const format =
+      RequireFormat(TargetFormat(run, place), place, "target", findings);
+  if (format == nullptr) return;
   const std::string name = TableName(place, contract::TableNameOf(asset));
   if (UsesPath(run, place, *format)) {
     RefusePath(place, *format, "target", ", or pass --warehouse", findings);
@@ -179,9 +177,10 @@ void RefuseDestinations(const contract::Asset& asset, const RunRequest& run,
            fmt::format("the variable in \"{}\"", name), "pass --var NAME=VALUE, or --table");
   }
   const Place& bad = asset.execution.quarantine.place;
-  const auto bad_format =
+  const Connector* const bad_format =
       RequireFormat(QuarantineFormat(run, asset.execution), bad, "quarantine", findings);
-  if (bad_format && !bad.path.empty()) RefusePath(bad, *bad_format, "quarantine", "", findings);
+  if (bad_format != nullptr && !bad.path.empty())
+    RefusePath(bad, *bad_format, "quarantine", "", findings);
   if (TableName(bad, "").contains('{')) {
     Refuse(findings, bad.origin, fmt::format("the variable in \"{}\"", TableName(bad, "")),
            "pass --var NAME=VALUE");
@@ -199,15 +198,15 @@ table::Location ChooseLocation(FileSystem& fs, const RunRequest& request,
 Destination ChooseTarget(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,
                          std::string_view contract_file) {
   const Place place = TargetPlace(run, asset.execution);
-  const Format format = FormatNamed(TargetFormat(run, place)).value();
+  const Connector& format = *FindConnector(TargetFormat(run, place));
   if (!UsesPath(run, place, format)) return InWarehouse(ChooseLocation(fs, run, asset), format);
-  return {.format = format, .path = FilesAt(place, format, contract_file)};
+  return {.connector = &format, .path = FilesAt(place, format, contract_file)};
 }
 
 Destination ChooseQuarantine(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,
                              std::string_view contract_file) {
   Destination quarantine = PlaceQuarantine(fs, run, asset, contract_file);
-  quarantine.guards_formulas = quarantine.format == Format::kCsv;
+  quarantine.guards_formulas = quarantine.connector->name == "csv";
   return quarantine;
 }
 

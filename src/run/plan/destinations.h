@@ -6,7 +6,7 @@
 
 #include "contract/model.h"
 #include "run/plan/run.h"
-#include "sinks/target/target.h"
+#include "sinks/connector.h"
 
 namespace lakepact::app {
 
@@ -21,9 +21,9 @@ table::Location ChooseLocation(FileSystem& fs, const RunRequest& request,
                                const contract::Asset& asset);
 
 /// These two are for an asset that `RefuseDestinations` accepts.
-target::Destination ChooseTarget(FileSystem& fs, const RunRequest& run,
-                                 const contract::Asset& asset, std::string_view contract_file);
-target::Destination ChooseQuarantine(FileSystem& fs, const RunRequest& run,
-                                     const contract::Asset& asset, std::string_view contract_file);
+sink::Destination ChooseTarget(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,
+                               std::string_view contract_file);
+sink::Destination ChooseQuarantine(FileSystem& fs, const RunRequest& run,
+                                   const contract::Asset& asset, std::string_view contract_file);
 
 }  // namespace lakepact::app

@@ -96,14 +96,15 @@ class Filler {
 
   void AddVersions(Plan& plan) {
     const Node& declared = asset_.execution.declared["materialization"]["scd2"];
-    target::Dimension dimension{.settings = settings_.scd2,
-                                .default_time = declared["default_effective_from"].text(),
-                                .newest_only = settings_.merge_dedup_guard,
-                                .unknown_member = settings_.unknown_member};
+    sink::Dimension dimension{
+        .settings = settings_.scd2,
+        .default_time = declared["default_effective_from"].text(),
+        .newest_only = settings_.merge_dedup_guard,
+        .unknown_member = settings_.unknown_member.transform(sink::UnknownMember::Of)};
     contract::Scd2& scd2 = dimension.settings;
     for (const std::string& date :
          {scd2.effective_from_default, scd2.effective_to_default, dimension.default_time}) {
-      if (date.empty() || target::ParseMoment(date)) continue;
+      if (date.empty() || sink::ParseMoment(date)) continue;
       Fail(fmt::format("the scd2 default \"{}\" is not a date", date), "write it as 1900-01-31");
     }
     const std::string& start = scd2.effective_from_field;
@@ -228,7 +229,7 @@ class Filler {
   }
 
   // A dimension often declares its surrogate key, or its start, as part of the primary key.
-  void BindKey(target::Dimension& dimension) {
+  void BindKey(sink::Dimension& dimension) {
     std::erase_if(asset_.primary_key, [&](const std::string& name) {
       return Find(name) == nullptr || name == dimension.settings.effective_from_field;
     });
@@ -245,7 +246,7 @@ class Filler {
     dimension.key = asset_.primary_key;
   }
 
-  void BindTracked(target::Dimension& dimension) {
+  void BindTracked(sink::Dimension& dimension) {
     std::vector<std::string>& tracked = dimension.settings.track_columns;
     for (const std::string& name : tracked) Require(name, "scd2.track_columns");
     if (!tracked.empty()) return;

@@ -17,9 +17,9 @@
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/column_rules.h"
 #include "lake/scan/table_scan.h"
-#include "run/pass/overwrite_record.h"
 #include "run/plan/inputs.h"
 #include "run/plan/strategy.h"
+#include "sinks/partitions/overwrite_record.h"
 #include "support/base/parallel.h"
 
 namespace lakepact::app {
@@ -131,7 +131,7 @@ class Projection {
 class KeptInTable final : public KeptRows {
  public:
   // `vacated` names partitions that the run replaces whatever rows it has.
-  KeptInTable(paimon::Store store, Layout layout, pipeline::OverwriteRecord vacated)
+  KeptInTable(paimon::Store store, Layout layout, sink::OverwriteRecord vacated)
       : store_(std::move(store)), layout_(std::move(layout)), vacated_(std::move(vacated)) {}
 
   const Layout& layout() const override { return layout_; }
@@ -188,7 +188,7 @@ class KeptInTable final : public KeptRows {
 
   paimon::Store store_;
   Layout layout_;
-  pipeline::OverwriteRecord vacated_;
+  sink::OverwriteRecord vacated_;
   bool has_looked_ = false;
   std::optional<paimon::Snapshot> snapshot_;
 };
@@ -203,7 +203,7 @@ Field AsWritten(const Field& field) {
 // The rules read the files while the run holds their lock, so no other writer comes between.
 class KeptInFiles final : public KeptRows {
  public:
-  KeptInFiles(FileSystem& fs, const target::Destination& target, Layout layout,
+  KeptInFiles(FileSystem& fs, const sink::Destination& target, Layout layout,
               const std::atomic<bool>* cancelled)
       : fs_(fs), target_(target), layout_(std::move(layout)), cancelled_(cancelled) {}
 
@@ -229,7 +229,7 @@ class KeptInFiles final : public KeptRows {
     try {
       files = OpenPlace(fs_,
                         {.path = contract::EscapeGlob(target_.path),
-                         .format = target_.format == target::Format::kCsv ? "csv" : "parquet"},
+                         .format = std::string(target_.connector->name)},
                         {.dialect = {.skip_blank_rows = false}}, "", "", findings);
     } catch (const Error& error) {
       if (error.code() != codes::kNotFound) throw;
@@ -242,7 +242,7 @@ class KeptInFiles final : public KeptRows {
   }
 
   FileSystem& fs_;
-  const target::Destination& target_;
+  const sink::Destination& target_;
   Layout layout_;
   const std::atomic<bool>* cancelled_;
   std::vector<std::unique_ptr<source::Source>> sources_;
@@ -257,7 +257,7 @@ std::unique_ptr<KeptRows> OpenKeptRows(FileSystem& fs, const Plan& plan,
   if (plan.target.is_table()) {
     return std::make_unique<KeptInTable>(
         StoreAt(fs, plan.target.table), LayoutOf(plan),
-        pipeline::OverwriteRecord{.partitions = traits.vacated_partitions});
+        sink::OverwriteRecord{.partitions = traits.vacated_partitions});
   }
   return std::make_unique<KeptInFiles>(fs, plan.target, LayoutOf(plan),
                                        plan.request.check.cancelled);

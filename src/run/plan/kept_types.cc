@@ -14,7 +14,7 @@
 #include "run/plan/recorded_masks.h"
 #include "run/plan/strategy.h"
 #include "schemas/paimon/column_list.h"
-#include "sinks/target/file_store.h"
+#include "sinks/files/file_store.h"
 #include "support/base/origin.h"
 
 namespace lakepact::app {
@@ -46,10 +46,10 @@ std::optional<paimon::DataType> FindColumn(const std::string& columns, const std
 }
 
 // For files, only the columns of `fields`.
-std::optional<paimon::TableSchema> StoredSchema(FileSystem& fs, const target::Destination& target,
+std::optional<paimon::TableSchema> StoredSchema(FileSystem& fs, const sink::Destination& target,
                                                 const std::vector<Field>& fields) {
   if (target.is_table()) return FindTable(fs, target.table);
-  const std::optional<target::LastFileRun> last = target::ReadLastFileRun(target.path);
+  const std::optional<sink::LastFileRun> last = sink::ReadLastFileRun(target.path);
   if (!last) return std::nullopt;
   std::vector<paimon::DataField> columns;
   for (const Field& field : fields) {
@@ -91,7 +91,7 @@ Diagnostic Notice(const Field& field, const std::string& path, const paimon::Dat
 
 }  // namespace
 
-void KeepStoredTypes(FileSystem& fs, contract::Asset& asset, const target::Destination& target,
+void KeepStoredTypes(FileSystem& fs, contract::Asset& asset, const sink::Destination& target,
                      Diagnostics& findings) {
   if (std::ranges::none_of(asset.fields, HoldsImpliedType)) return;
   const std::optional<paimon::TableSchema> schema = StoredSchema(fs, target, asset.fields);

@@ -13,7 +13,7 @@
 #include "run/pass/report.h"
 #include "run/plan/input_choice.h"
 #include "run/plan/run.h"
-#include "sinks/target/target.h"
+#include "sinks/connector.h"
 
 namespace lakepact::app {
 
@@ -54,8 +54,8 @@ struct Plan {
   std::string order_by;
 
   /// The rest is for `run` alone.
-  target::Destination target;
-  target::Destination quarantine;
+  sink::Destination target;
+  sink::Destination quarantine;
   /// The run is an overwrite of a target without partitions.
   bool replaces_all = false;
 };

@@ -77,7 +77,7 @@ class FileOwners {
 
 // A table's mask follows its column through a rename.
 StoredMasks MasksFor(FileSystem& fs, const contract::Asset& asset,
-                     const target::Destination& target) {
+                     const sink::Destination& target) {
   if (!target.is_table()) return pipeline::MasksOfTarget(fs, target);
   const std::optional<paimon::TableSchema> schema = FindTable(fs, target.table);
   if (!schema || table::MasksOf(*schema).empty()) return {};
@@ -142,7 +142,7 @@ void CopyMasks(const std::vector<Field>& from, std::vector<Field>& to) {
 }
 
 void SettleMasks(FileSystem& fs, contract::Asset& asset, const MaskOverrides& overrides,
-                 const target::Destination* target) {
+                 const sink::Destination* target) {
   if (!overrides.empty()) {
     std::optional<contract::Asset> completed = Completed(asset);
     if (!completed) return;
@@ -153,7 +153,7 @@ void SettleMasks(FileSystem& fs, contract::Asset& asset, const MaskOverrides& ov
 }
 
 void RequireStoredMasks(FileSystem& fs, const contract::Asset& asset,
-                        const target::Destination& target, Diagnostics& findings) {
+                        const sink::Destination& target, Diagnostics& findings) {
   std::optional<contract::Asset> completed = Completed(asset);
   if (!completed || std::ranges::none_of(asset.fields, pipeline::HoldsAMask)) return;
   pipeline::ApplyCastToString(*completed);

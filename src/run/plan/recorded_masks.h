@@ -12,7 +12,7 @@
 #include "lake/paimon/table/table.h"
 #include "lakepact/file_system.h"
 #include "schemas/paimon/schema.h"
-#include "sinks/target/target.h"
+#include "sinks/connector.h"
 #include "sources/source.h"
 
 namespace lakepact::app {
@@ -45,10 +45,10 @@ void CopyMasks(const std::vector<contract::Field>& from, std::vector<contract::F
 /// Applies `overrides` to the asset, and gives its other fields without a mask those that `target`
 /// remembers for them, unless that is null.
 void SettleMasks(FileSystem& fs, contract::Asset& asset, const MaskOverrides& overrides,
-                 const target::Destination* target);
+                 const sink::Destination* target);
 
 /// For a run with nothing to write: adds an error if the target's rows lack the asset's masks.
 void RequireStoredMasks(FileSystem& fs, const contract::Asset& asset,
-                        const target::Destination& target, Diagnostics& findings);
+                        const sink::Destination& target, Diagnostics& findings);
 
 }  // namespace lakepact::app

@@ -9,7 +9,7 @@
 #include "lake/paimon/table/runs.h"
 #include "run/plan/destinations.h"
 #include "run/plan/strategy.h"
-#include "sinks/target/file_store.h"
+#include "sinks/files/file_store.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -48,7 +48,7 @@ std::string OwnerOfFiles(const std::string& path, const table::Location& locatio
   const std::string in_warehouse =
       io::Absolute(io::Join(io::Join(location.warehouse, location.database), location.name));
   if (path != in_warehouse) return "";
-  const std::vector<table::CommittedRun> runs = target::ReadFileRuns(path);
+  const std::vector<table::CommittedRun> runs = sink::ReadFileRuns(path);
   return runs.empty() ? "" : OwnerIn(runs.back().run.properties).value_or("");
 }
 
@@ -57,7 +57,7 @@ std::string OwnerOfFiles(const std::string& path, const table::Location& locatio
 std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
                                               Diagnostics& findings) {
   const std::string& id = contract::IdOf(plan.contract);
-  const target::Destination& target = plan.target;
+  const sink::Destination& target = plan.target;
   const table::Location location = ChooseLocation(fs, plan.request, plan.asset);
   const std::string owner = target.is_table() ? OwnerOfTable(StoreAt(fs, target.table))
                                               : OwnerOfFiles(target.path, location);

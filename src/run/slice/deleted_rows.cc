@@ -7,8 +7,8 @@
 #include <string>
 
 #include "lake/paimon/table/commit_log.h"
-#include "run/pass/overwrite_record.h"
 #include "run/plan/strategy.h"
+#include "sinks/partitions/overwrite_record.h"
 
 namespace lakepact::app {
 namespace {
@@ -32,7 +32,7 @@ bool MayTouch(const LoggedCommit& commit, const std::set<std::string>& partition
   for (const paimon::DataField& column : columns) types.push_back(column.type);
   const auto lies_there = [&](const LoggedFile& file) {
     return columns.empty() || !file.entry ||
-           partitions.contains(pipeline::DigestPartition(
+           partitions.contains(sink::DigestPartition(
                paimon::DeserializeRow(file.entry->partition, types), columns));
   };
   return std::ranges::any_of(commit.buckets, [&](const table::BucketChange& bucket) {

@@ -19,7 +19,7 @@
 #include "run/slice/read_settings.h"
 #include "run/slice/rebuild.h"
 #include "run/slice/repeated_append.h"
-#include "sinks/target/file_store.h"
+#include "sinks/files/file_store.h"
 #include "sources/files/standard_input.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"
@@ -52,13 +52,13 @@ void ReadHistory(IntakeContext& context, const paimon::Store& target) {
 // Whether a run of this contract has put rows in the quarantine under that id.
 bool HasQuarantined(const IntakeContext& context, const std::string& contract,
                     const std::string& id) {
-  const target::Destination& quarantine = context.plan.quarantine;
+  const sink::Destination& quarantine = context.plan.quarantine;
   const auto is_own = [&](const table::CommittedRun& earlier) {
     return earlier.run.id == id &&
            paimon::FindOption(earlier.run.properties, kContractKey).value_or(contract) == contract;
   };
   if (!quarantine.is_table()) {
-    return std::ranges::any_of(target::ReadFileRuns(quarantine.path), is_own);
+    return std::ranges::any_of(sink::ReadFileRuns(quarantine.path), is_own);
   }
   const paimon::Store store = StoreAt(context.fs, quarantine.table);
   const std::optional<table::CommittedRun> earlier = table::RunLog(store).Find(id);
@@ -157,7 +157,7 @@ class Opener {
 
   // An append that has no run id.
   SourcePtr OpenUnlessTaken() {
-    const target::Destination& target = context_.plan.target;
+    const sink::Destination& target = context_.plan.target;
     const InputChoice& choice = context_.plan.choice.value();
     SourcePtr source = Screen(OpenUntaken(context_, choice, [&](const auto& paths) {
       InputChoice some = choice;

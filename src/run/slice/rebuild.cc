@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "run/pass/overwrite_record.h"
+#include "sinks/partitions/overwrite_record.h"
 
 namespace lakepact::app {
 namespace {
@@ -15,8 +15,7 @@ using Digests = std::set<std::string>;
 std::map<std::string, Digests> KnownPartitions(const table::IntakeHistory& history) {
   std::map<std::string, Digests> known;
   for (const table::PastIntake& run : history.runs) {
-    std::optional<pipeline::OverwriteRecord> record =
-        pipeline::OverwriteRecord::Find(run.properties);
+    std::optional<sink::OverwriteRecord> record = sink::OverwriteRecord::Find(run.properties);
     const auto update = [&](const std::string& location) {
       if (record) {
         known[location] = std::move(record->files[location]);

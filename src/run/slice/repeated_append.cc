@@ -16,7 +16,7 @@
 #include "run/slice/table_increment.h"
 #include "run/slice/taken_index.h"
 #include "run/slice/unfinished_files.h"
-#include "sinks/target/file_store.h"
+#include "sinks/files/file_store.h"
 #include "sources/chosen_rows.h"
 #include "sources/files/files.h"
 #include "sources/files/standard_input.h"
@@ -74,7 +74,7 @@ class TakenFiles {
 
 table::IntakeHistory ReadFileHistory(const std::string& path) {
   table::IntakeHistory history;
-  for (const table::CommittedRun& run : target::ReadFileRuns(path)) {
+  for (const table::CommittedRun& run : sink::ReadFileRuns(path)) {
     history.snapshot_id = run.snapshot_id;
     if (auto past = table::IntakeOf(run)) history.runs.push_back(*std::move(past));
   }
@@ -83,7 +83,7 @@ table::IntakeHistory ReadFileHistory(const std::string& path) {
 
 // Leaves out the runs whose rows an overwrite of the whole target has replaced.
 void ReadEarlierAppends(IntakeContext& context) {
-  const target::Destination& target = context.plan.target;
+  const sink::Destination& target = context.plan.target;
   table::IntakeHistory& history = context.history;
   history = target.is_table() ? table::ReadIntakeHistory(StoreAt(context.fs, target.table))
                               : ReadFileHistory(target.path);
@@ -240,11 +240,10 @@ const PastIntake* LastRunIfAllTaken(const IntakeContext& context) {
 }
 
 // An id that has committed since the history was read is that of a racing run, and is shared.
-bool IsSpent(const IntakeContext& context, const target::Destination& target,
-             const std::string& id) {
+bool IsSpent(const IntakeContext& context, const sink::Destination& target, const std::string& id) {
   const int64_t seen = context.history.snapshot_id;
   if (!target.is_table()) {
-    return std::ranges::any_of(target::ReadFileRuns(target.path), [&](const auto& earlier) {
+    return std::ranges::any_of(sink::ReadFileRuns(target.path), [&](const auto& earlier) {
       return earlier.run.id == id && earlier.snapshot_id <= seen;
     });
   }
@@ -268,7 +267,7 @@ std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context, const InputC
   return source;
 }
 
-const PastIntake* FindRepeatedRun(IntakeContext& context, const target::Destination& target) {
+const PastIntake* FindRepeatedRun(IntakeContext& context, const sink::Destination& target) {
   const PastIntake* const run = LastRunIfAllTaken(context);
   if (run == nullptr) return nullptr;
   context.findings.Add(
@@ -279,7 +278,7 @@ const PastIntake* FindRepeatedRun(IntakeContext& context, const target::Destinat
   return run;
 }
 
-std::string DeriveAppendId(const IntakeContext& context, const target::Destination& target,
+std::string DeriveAppendId(const IntakeContext& context, const sink::Destination& target,
                            std::string_view settings) {
   std::vector<std::string> digests = {source::DigestText(target.Name()),
                                       source::DigestText(settings)};

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "run/slice/intake_parts.h"
-#include "sinks/target/target.h"
+#include "sinks/connector.h"
 
 namespace lakepact::app {
 
@@ -22,11 +22,11 @@ std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context, const InputC
 
 /// Null unless earlier runs have taken all of the context's intake. Then it is the last of them,
 /// and a notice says so.
-const table::PastIntake* FindRepeatedRun(IntakeContext& context, const target::Destination& target);
+const table::PastIntake* FindRepeatedRun(IntakeContext& context, const sink::Destination& target);
 
 /// The same for a run that races this one, or that follows its crash. `settings` is whatever else
 /// decides which rows are rejected.
-std::string DeriveAppendId(const IntakeContext& context, const target::Destination& target,
+std::string DeriveAppendId(const IntakeContext& context, const sink::Destination& target,
                            std::string_view settings);
 
 /// For when the run has the lock on a target of files, where a table's commit would check this.

@@ -4,14 +4,14 @@
 #include <optional>
 #include <ranges>
 
-#include "run/pass/overwrite_record.h"
 #include "run/plan/strategy.h"
+#include "sinks/partitions/overwrite_record.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
 namespace {
 
-using pipeline::OverwriteRecord;
+using sink::OverwriteRecord;
 
 // An overwrite from before runs recorded their partitions shows them in its snapshot.
 std::optional<OverwriteRecord> ReadFromSnapshot(const paimon::Store& store,
@@ -28,7 +28,7 @@ std::optional<OverwriteRecord> ReadFromSnapshot(const paimon::Store& store,
     const bool is_tombstones = entry.file.delete_row_count == entry.file.row_count;
     if (entry.kind == paimon::FileKind::kAdd && is_tombstones) continue;
     record.partitions.insert(
-        pipeline::DigestPartition(paimon::DeserializeRow(entry.partition, types), columns));
+        sink::DigestPartition(paimon::DeserializeRow(entry.partition, types), columns));
   }
   return record;
 }

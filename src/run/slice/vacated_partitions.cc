@@ -6,8 +6,8 @@
 #include <set>
 
 #include "lake/paimon/binary_row.h"
-#include "run/pass/overwrite_record.h"
 #include "run/slice/key_increment.h"
+#include "sinks/partitions/overwrite_record.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {
@@ -55,13 +55,13 @@ class Owners {
  private:
   void Claim(const std::string& partition) {
     if (const auto found = open_.extract(partition)) {
-      claimed_.insert(pipeline::DigestPartition(found.mapped(), columns_));
+      claimed_.insert(sink::DigestPartition(found.mapped(), columns_));
     }
   }
 
   std::vector<std::string> ReplacedBy(const table::PastIntake& run) const {
     std::vector<std::string> replaced;
-    const auto record = pipeline::OverwriteRecord::Find(run.properties);
+    const auto record = sink::OverwriteRecord::Find(run.properties);
     for (const auto& [partition, values] : open_) {
       if (record && record->Replaced(values, columns_)) replaced.push_back(partition);
     }
@@ -108,7 +108,7 @@ void VacateEarlierPartitions(IntakeContext& context, const source::TableSource& 
   context.slice.traits.vacated_partitions = context.notes.partitions.vacated = owners.claimed();
   if (owners.claimed().empty()) return;
   // For the rules that look at stored rows. The overwrite completes the record.
-  pipeline::OverwriteRecord{.partitions = owners.claimed()}.AddTo(context.slice.properties);
+  sink::OverwriteRecord{.partitions = owners.claimed()}.AddTo(context.slice.properties);
 }
 
 }  // namespace lakepact::app

@@ -134,13 +134,17 @@ void NumberChildren(DataType& type, int& next_id) {
 
 }  // namespace
 
+table::Schema NeutralSchema(const TableSchema& schema) {
+  return {.fields = schema.fields,
+          .partition_keys = schema.partition_keys,
+          .primary_keys = schema.primary_keys,
+          .options = schema.options,
+          .keeps_ids = true};
+}
+
 std::vector<DataField> PartitionFields(const TableSchema& schema) {
-  std::vector<DataField> fields;
-  fields.reserve(schema.partition_keys.size());
-  for (const std::string& key : schema.partition_keys) {
-    fields.push_back(schema.fields[FindField(schema.fields, key).value()]);
-  }
-  return fields;
+  return table::Schema{.fields = schema.fields, .partition_keys = schema.partition_keys}
+      .PartitionFields();
 }
 
 int AssignFieldIds(std::vector<DataField>& fields, int first_id) {

@@ -8,6 +8,7 @@
 
 #include "schemas/paimon/options.h"
 #include "schemas/paimon/types.h"
+#include "schemas/table/schema.h"
 #include "support/base/json.h"
 
 namespace lakepact::paimon {
@@ -23,6 +24,8 @@ struct TableSchema {
   std::string comment;
   std::optional<int64_t> time_millis;
 };
+
+table::Schema NeutralSchema(const TableSchema& schema);
 
 /// The partition columns, in the order of `partition_keys`.
 std::vector<DataField> PartitionFields(const TableSchema& schema);

@@ -13,6 +13,12 @@ namespace lakepact::table {
 /// masks.h.
 using FieldNotes = std::map<std::string, std::map<std::string, std::string>>;
 
+/// The table option that names the operation column of the last run that had one.
+inline constexpr const char* kOpColumn = "lakepact.op-column";
+
+/// The table option that says that the last column of the primary key starts a member's version.
+inline constexpr const char* kHistoryOption = "lakepact.scd2";
+
 /// The shape of the rows that a writer brings, and of the table if it has to be created.
 struct Definition {
   /// Their ids are ignored: a new table numbers its fields from 1.

@@ -17,7 +17,7 @@ namespace lakepact::table {
 AppendFiles::AppendFiles(const Binding& binding, const WriteOptions& options)
     : binding_(binding),
       marks_absent_(options.may_lack_columns),
-      scope_(options.partition, binding.schema),
+      scope_(options.partition, NeutralSchema(binding.schema)),
       writer_(std::make_unique<datafile::PartitionedWriter>(binding.store.fs(),
                                                             FileOptions(options.memory_limit))) {}
 
@@ -58,16 +58,12 @@ Deliveries AppendFiles::FindDeliveries() const {
 paimon::CommitRequest AppendFiles::Request(bool overwrite) const {
   paimon::CommitRequest request;
   std::vector<std::vector<Datum>> partitions;
-  int64_t sequence = 0;
   for (const datafile::WrittenFile& file : files_) {
     paimon::DataFileMeta meta = lsm::DescribeFile(file, binding_.schema.id);
-    meta.min_sequence_number = sequence;
-    meta.max_sequence_number = sequence + file.rows - 1;
     binding_.stats.Write(lsm::ToPaimonStats(file.columns), meta);
     request.added.push_back(
         {.partition = paimon::SerializeRow(file.partition, binding_.paths.partition_types()),
          .file = std::move(meta)});
-    sequence += file.rows;
     partitions.push_back(file.partition);
   }
   if (overwrite) request.replaced = scope_.Replaced(partitions);

@@ -25,11 +25,11 @@ class AppendFiles {
   AppendFiles& operator=(const AppendFiles&) = delete;
   ~AppendFiles();
 
-  /// Thread-safe. Takes batches as `Write::Add` does.
+  /// Thread-safe. Takes batches as `Writer::Add` does.
   void Add(const arrow::RecordBatch& batch, const BatchRole& role = {});
   /// Makes the files durable.
   void Finish();
-  /// Adds the finished files.
+  /// Adds the finished files, which have no sequence numbers yet.
   paimon::CommitRequest Request(bool overwrite) const;
   /// Which input gave the finished files each of their rows, and which columns it lacked.
   Deliveries FindDeliveries() const;

@@ -68,7 +68,7 @@ void CheckSchema(const paimon::TableSchema& schema) {
   lsm::CheckCompactionOptions(schema.options);
   if (schema.primary_keys.empty()) return;
   const lsm::Layout layout(schema);
-  const ChangeOrder order(schema, "");
+  const ChangeOrder order(NeutralSchema(schema), "");
 }
 
 void CheckFit(const Definition& definition, const paimon::TableSchema& schema,

@@ -72,7 +72,7 @@ bool AddOrder(const std::string& columns, const Location& location, paimon::Tabl
                   columns));
 }
 
-ChangeOrder::ChangeOrder(const paimon::TableSchema& schema, const std::string& extra) {
+ChangeOrder::ChangeOrder(const Schema& schema, const std::string& extra) {
   const size_t native = paimon::ListOption(schema.options, kSequenceField).size();
   std::vector<std::string> names = OrderColumns(schema.options);
   const size_t reversed = paimon::ChoiceOption(schema.options, "sequence.field.sort-order",

@@ -20,12 +20,6 @@ namespace lakepact::table {
 
 inline constexpr const char* kSequenceField = "sequence.field";
 inline constexpr const char* kOrderBy = "lakepact.order-by";
-/// Names the operation column of the last run that had one.
-inline constexpr const char* kOpColumn = "lakepact.op-column";
-
-/// The table option that says that the last column of the primary key starts a member's version.
-inline constexpr const char* kHistoryOption = "lakepact.scd2";
-
 /// Those of `sequence.field`, and then those of `lakepact.order-by`.
 std::vector<std::string> OrderColumns(const paimon::Options& options);
 
@@ -52,7 +46,7 @@ class ChangeOrder {
 
   /// `extra` is a column that counts after the table's, or empty. Throws Error with
   /// kInvalidArgument.
-  ChangeOrder(const paimon::TableSchema& schema, const std::string& extra);
+  ChangeOrder(const Schema& schema, const std::string& extra);
 
   /// Their indexes in the table.
   const std::vector<int>& columns() const { return indexes_; }

@@ -64,9 +64,7 @@ paimon::CommitRequest KeyFiles::Finish() {
   return change.Finish();
 }
 
-paimon::CommitRequest KeyFiles::Redo(bool overwrite) {
-  overwrite_ = overwrite;
-  if (!overwrite) replaced_.clear();
+paimon::CommitRequest KeyFiles::Redo() {
   if (const std::unique_ptr<KeyChange> stale = std::move(change_); !by_key_) {
     stale->Replay(input_);
   }

@@ -26,7 +26,7 @@ class KeyFiles {
   /// Makes the files durable.
   paimon::CommitRequest Finish();
   /// After `Finish`: gives the rows their buckets, numbers and files anew.
-  paimon::CommitRequest Redo(bool overwrite);
+  paimon::CommitRequest Redo();
 
   /// These two are of the last attempt.
   int64_t rows_superseded() const { return rows_superseded_; }

@@ -9,8 +9,8 @@
 #include <set>
 #include <vector>
 
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/paths.h"
+#include "schemas/arrow/types.h"
 #include "support/base/text.h"
 #include "support/columnar/status.h"
 #include "support/columnar/values.h"
@@ -18,18 +18,18 @@
 namespace lakepact::table {
 namespace {
 
-Datum ParseValue(const std::string& text, const paimon::DataField& column) {
-  if (paimon::IsText(column.type)) return text;
+Datum ParseValue(const std::string& text, const DataField& column) {
+  if (IsText(column.type)) return text;
   const auto values = columnar::Unwrap(arrow::MakeArrayFromScalar(arrow::StringScalar(text), 1));
   auto parsed = arrow::compute::Cast(*values, ToArrowType(column.type));
-  if (!parsed.ok() && column.type.root == paimon::TypeRoot::kTimestampLtz) {
+  if (!parsed.ok() && column.type.root == TypeRoot::kTimestampLtz) {
     // Without an offset, the time is in UTC.
     parsed = arrow::compute::Cast(*values, arrow::timestamp(arrow::TimeUnit::MICRO));
   }
   if (!parsed.ok()) {
     throw Error(codes::kInvalidArgument,
                 fmt::format("\"{}\" is not a value of the partition column \"{}\", which is {}",
-                            text, column.name, paimon::ToString(column.type)),
+                            text, column.name, ToString(column.type)),
                 "write dates as 2024-01-31 and timestamps as 2024-01-31T10:00:00");
   }
   return columnar::DatumAt(**parsed, 0);
@@ -37,12 +37,12 @@ Datum ParseValue(const std::string& text, const paimon::DataField& column) {
 
 }  // namespace
 
-paimon::PartitionPattern ParsePartitionSpec(const std::map<std::string, std::string>& spec,
-                                            const paimon::TableSchema& schema) {
-  const std::vector<paimon::DataField> columns = paimon::PartitionFields(schema);
-  paimon::PartitionPattern pattern(columns.size());
+PartitionPattern ParsePartitionSpec(const std::map<std::string, std::string>& spec,
+                                    const Schema& schema) {
+  const std::vector<DataField> columns = schema.PartitionFields();
+  PartitionPattern pattern(columns.size());
   for (const auto& [name, text] : spec) {
-    const std::optional<size_t> index = paimon::FindField(columns, name);
+    const std::optional<size_t> index = FindField(columns, name);
     if (!index) {
       const std::vector<std::string_view> keys(schema.partition_keys.begin(),
                                                schema.partition_keys.end());
@@ -56,12 +56,11 @@ paimon::PartitionPattern ParsePartitionSpec(const std::map<std::string, std::str
   return pattern;
 }
 
-PartitionScope::PartitionScope(const std::map<std::string, std::string>& spec,
-                               const paimon::TableSchema& schema)
+PartitionScope::PartitionScope(const std::map<std::string, std::string>& spec, const Schema& schema)
     : spec_(spec), pattern_(ParsePartitionSpec(spec, schema)) {}
 
 void PartitionScope::Require(std::span<const Datum> partition) const {
-  if (paimon::Matches(pattern_, partition)) return;
+  if (Matches(pattern_, partition)) return;
   std::vector<std::string> parts;
   parts.reserve(spec_.size());
   for (const auto& [key, value] : spec_) parts.push_back(fmt::format("{}={}", key, value));
@@ -71,13 +70,13 @@ void PartitionScope::Require(std::span<const Datum> partition) const {
 }
 
 bool PartitionScope::Names(std::span<const Datum> partition) const {
-  return !spec_.empty() && paimon::Matches(pattern_, partition);
+  return !spec_.empty() && Matches(pattern_, partition);
 }
 
-std::vector<paimon::PartitionPattern> PartitionScope::Replaced(
+std::vector<PartitionPattern> PartitionScope::Replaced(
     const std::vector<std::vector<Datum>>& written) const {
   if (!spec_.empty() || pattern_.empty()) return {pattern_};
-  std::set<paimon::PartitionPattern> patterns;
+  std::set<PartitionPattern> patterns;
   for (const std::vector<Datum>& values : written) patterns.emplace(values.begin(), values.end());
   return {patterns.begin(), patterns.end()};
 }

@@ -109,9 +109,7 @@ CommitResult CommitFilesOfRun(const Binding& binding, paimon::CommitRequest requ
                               const CommitOptions& options,
                               const std::function<void(bool)>& keep_files) {
   request.creates_table = binding.is_new;
-  for (const std::string& partition : options.emptied) {
-    const std::vector<Datum> values =
-        paimon::DeserializeRow(partition, binding.paths.partition_types());
+  for (const std::vector<Datum>& values : options.emptied) {
     request.replaced.value().emplace_back(values.begin(), values.end());
   }
   request.timeout_millis = binding.settings.commit_timeout_millis;

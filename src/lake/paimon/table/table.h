@@ -1,16 +1,13 @@
 #pragma once
 
-#include <arrow/type_fwd.h>
-#include <cstdint>
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "lake/write/commit.h"
-#include "lake/write/options.h"
+#include <utility>
+#include "lake/write/transaction.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
 #include "schemas/paimon/types.h"
@@ -36,30 +33,6 @@ namespace lakepact::table {
 
 struct Binding;
 
-/// Rows on their way into a table. Destroying it uncommitted removes its files.
-class Write {
- public:
-  virtual ~Write() = default;
-
-  /// Thread-safe. The columns are those of the table's `Definition`, in its order, typed as
-  /// `ToArrowType` says; a top-level text column may be dictionary-encoded with int32 indexes.
-  virtual void Add(const std::shared_ptr<arrow::RecordBatch>& batch, const BatchRole& role) = 0;
-  void Add(const std::shared_ptr<arrow::RecordBatch>& batch) { Add(batch, {}); }
-
-  /// Makes the data files durable, so that little is left to fail in `Commit`.
-  virtual void Prepare() = 0;
-
-  /// After `Prepare` of an overwrite: the rows that it leaves in each partition, by
-  /// `datafile::PartitionKey`. Nullopt if those are all the rows that were added.
-  virtual std::optional<std::map<std::string, int64_t>> RowsByPartition() const {
-    return std::nullopt;
-  }
-
-  /// Commits all rows or none, durably, and creates the table if need be. Retries a lost race.
-  /// Throws Error with kIo, kConflict or kRunIdReused (nothing committed) or kCommitUnknown.
-  virtual CommitResult Commit(const CommitOptions& options) = 0;
-};
-
 /// One table in both formats. Not thread-safe: use one per writer.
 class Table {
  public:
@@ -68,10 +41,6 @@ class Table {
   /// feature), kInvalidArgument (a bad name or option) or kCorrupt.
   static Table Bind(FileSystem& fs, Location location, Definition definition,
                     Diagnostics& findings);
-
-  Table(Table&&) noexcept;
-  Table& operator=(Table&&) noexcept;
-  ~Table();
 
   /// The options that the table has, or will be created with.
   const std::map<std::string, std::string>& options() const;
@@ -88,10 +57,12 @@ class Table {
   /// Lets an existing table evolve without a write. Does nothing if another writer came first.
   void StoreEvolvedSchema();
 
-  /// The table must outlive the write.
-  std::unique_ptr<Write> BeginWrite(const WriteOptions& options);
+  /// As `sink::Sink::NewCommitter`.
+  std::unique_ptr<Committer> NewCommitter(const WriteOptions& options, int max_lanes) const;
 
-  /// For a write whose files other processes make.
+  /// A write on this process's threads.
+  std::unique_ptr<Write> BeginWrite(const WriteOptions& options) const;
+
   const Binding& binding() const;
 
   /// The commit that this run id made, even if its snapshot has expired.
@@ -102,9 +73,9 @@ class Table {
   std::optional<std::string> Publish();
 
  private:
-  class Impl;
-  explicit Table(std::unique_ptr<Impl> impl);
-  std::unique_ptr<Impl> impl_;
+  explicit Table(std::shared_ptr<const Binding> binding) : binding_(std::move(binding)) {}
+
+  std::shared_ptr<const Binding> binding_;
 };
 
 }  // namespace lakepact::table

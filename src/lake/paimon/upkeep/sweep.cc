@@ -7,9 +7,9 @@
 
 #include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/lost_runs.h"
-#include "lake/paimon/table/pending.h"
 #include "lake/paimon/table/runs.h"
 #include "lake/views/retention.h"
+#include "lake/write/pending.h"
 #include "schemas/paimon/json_file.h"
 #include "support/base/ids.h"
 #include "support/base/parallel.h"

@@ -20,7 +20,7 @@ class LedgerTest : public ::testing::Test {
   std::vector<std::string> Entries() { return fs_.ListNames("/t/lakepact/pending"); }
 
   lakepact::testing::MemoryFileSystem fs_;
-  std::unique_ptr<Ledger> ledger_ = std::make_unique<Ledger>(paimon::Store(fs_, "/t"));
+  std::unique_ptr<Ledger> ledger_ = std::make_unique<Ledger>(fs_, "/t");
   std::string id_ = ledger_->id();
 };
 
@@ -58,7 +58,7 @@ TEST_F(LedgerTest, ATaskThatOutlivesTheRunLeavesNothing) {
 }
 
 TEST_F(LedgerTest, LeavesAnotherRunAlone) {
-  const Ledger other(paimon::Store(fs_, "/t"));
+  const Ledger other(fs_, "/t");
   LedgerFileSystem task(fs_, "/t", other.id());
   task.WriteNew("/t/bucket-0/theirs", "rows");
   ledger_.reset();

@@ -96,12 +96,12 @@ bool SurvivesFault(Work work, Fault fault) {
   const Rows before = t.Read();
   Rows after = work == Work::kOverwrite ? Rows() : before;
   after.emplace_back("3|b");
-  CommitOptions options = RunOf("r");
-  options.overwrite = work == Work::kOverwrite;
+  const CommitOptions options = RunOf("r");
+  const WriteOptions write{.overwrite = work == Work::kOverwrite};
 
   FaultyFileSystem fs(memory, fault);
   try {
-    t.Put(R"([[3, "b"]])", options, {}, &fs);
+    t.Put(R"([[3, "b"]])", options, write, &fs);
     EXPECT_EQ(t.Read(), after);
   } catch (const Error& error) {
     if (error.code() != codes::kCommitUnknown) {
@@ -114,7 +114,7 @@ bool SurvivesFault(Work work, Fault fault) {
   EXPECT_EQ(t.Read(), landed ? after : before);
   // A run that did not commit has no hold on its id.
   if (!landed) options.run.fingerprint = "corrected";
-  EXPECT_EQ(t.Put(R"([[3, "b"]])", options).already_committed, landed);
+  EXPECT_EQ(t.Put(R"([[3, "b"]])", options, write).already_committed, landed);
   EXPECT_EQ(t.Read(), after);
   EXPECT_EQ(t.CountFiles("/runs/"), 1);
   return fs.fired();

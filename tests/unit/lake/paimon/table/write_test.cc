@@ -16,13 +16,13 @@ TEST(Write, OverwritesTheWrittenOrTheNamedPartitions) {
   TestTable t;
   t.definition.partition_keys = {"p"};
   t.Put(R"([[1, "a"], [2, "b"], [3, null]])");
-  t.Put(R"([[4, "a"]])", {.overwrite = true});
-  t.Put("[]", {.overwrite = true});
+  t.Put(R"([[4, "a"]])", {}, {.overwrite = true});
+  t.Put("[]", {}, {.overwrite = true});
   EXPECT_EQ(t.Read(), (Rows{"2|b", "3|null", "4|a"}));
-  t.Put("[]", {.overwrite = true}, {.partition = {{"p", "b"}}});
-  t.Put("[]", {.overwrite = true}, {.partition = {{"p", "__DEFAULT_PARTITION__"}}});
+  t.Put("[]", {}, {.partition = {{"p", "b"}}, .overwrite = true});
+  t.Put("[]", {}, {.partition = {{"p", "__DEFAULT_PARTITION__"}}, .overwrite = true});
   EXPECT_TRUE(
-      Fails([&] { t.Put(R"([[5, "c"]])", {.overwrite = true}, {.partition = {{"p", "a"}}}); },
+      Fails([&] { t.Put(R"([[5, "c"]])", {}, {.partition = {{"p", "a"}}, .overwrite = true}); },
             codes::kInvalidArgument, "outside the partition p=a"));
   EXPECT_EQ(t.Read(), Rows{"4|a"});
 }
@@ -33,8 +33,9 @@ TEST(Write, ReadsTypedPartitionValues) {
       .fields = {Column("d", "DATE"), Column("n", "DECIMAL(5, 2)"), Column("t", "TIMESTAMP_LTZ")},
       .partition_keys = {"d", "n", "t"}};
   t.Put(R"([[1, "1.50", 60000000], [2, "1.50", 60000000]])");
-  t.Put("[]", {.overwrite = true},
-        {.partition = {{"d", "1970-01-02"}, {"n", "1.5"}, {"t", "1970-01-01T00:01"}}});
+  t.Put("[]", {},
+        {.partition = {{"d", "1970-01-02"}, {"n", "1.5"}, {"t", "1970-01-01T00:01"}},
+         .overwrite = true});
   ASSERT_EQ(t.Read().size(), 1U);
   EXPECT_TRUE(t.Read()[0].starts_with("1970-01-03"));
   EXPECT_TRUE(Fails([&] { t.Put("[]", {}, {.partition = {{"d", "today"}}}); },
@@ -46,7 +47,7 @@ TEST(Write, MergesManifestsAsCommitsArrive) {
   TestTable replaced;
   for (int i = 0; i < 70; ++i) {
     appended.Put(fmt::format(R"([[{}, "a"]])", i));
-    replaced.Put(fmt::format(R"([[{}, "a"]])", i), {.overwrite = true});
+    replaced.Put(fmt::format(R"([[{}, "a"]])", i), {}, {.overwrite = true});
   }
   EXPECT_EQ(appended.Read().size(), 70U);
   EXPECT_EQ(replaced.Read(), Rows{"69|a"});
@@ -86,7 +87,7 @@ TEST(Write, NumbersNestedFieldsAndAllowsNullParentsOfRequiredOnes) {
       Nested("m", TypeRoot::kMap, {Column("", "STRING"), Column("", "INT ARRAY")})};
   t.Put(R"([[null, [["k", [1]]]], [[2], null]])");
   EXPECT_EQ(t.Read().size(), 2U);
-  const auto schema = ToFileSchema(t.store.ReadSchema(0).fields);
+  const auto schema = paimon::ToFileSchema(t.store.ReadSchema(0).fields);
   const auto entries = schema->field(1)->type()->field(0)->type();
   EXPECT_EQ(schema->field(0)->type()->field(0)->metadata()->value(0), "2");
   EXPECT_EQ(entries->field(0)->metadata()->value(0), "536867838");

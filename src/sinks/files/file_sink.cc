@@ -1,0 +1,119 @@
+#include "sinks/files/file_sink.h"
+
+#include <arrow/array/array_base.h>
+#include <utility>
+
+#include "lake/paimon/table/columns.h"
+#include "lake/paimon/table/partition_spec.h"
+#include "sinks/files/file_writer.h"
+#include "sinks/sink.h"
+#include "sources/files/files.h"
+#include "support/columnar/values.h"
+
+namespace lakepact::sink {
+namespace {
+
+table::Schema FileSchemaOf(table::Definition definition) {
+  paimon::TableSchema numbered;
+  table::DefineColumns(std::move(definition.fields), numbered);
+  return {.fields = std::move(numbered.fields),
+          .partition_keys = std::move(definition.partition_keys),
+          .primary_keys = std::move(definition.primary_keys)};
+}
+
+int64_t CountFileRows(const std::string& path) {
+  return CountUnlessDamaged(0, [&] {
+    const auto file = source::OpenFiles(LocalFileSystem(), {path});
+    const auto scan = file->StartScan({});
+    const auto reader = scan->NewReader();
+    int64_t rows = 0;
+    for (source::Batch batch; reader->Next(batch); batch = {}) rows += batch.rows;
+    return rows;
+  });
+}
+
+class FileCommitter final : public table::Committer {
+ public:
+  explicit FileCommitter(FileTarget& target) : target_(target) {}
+
+  std::unique_ptr<table::Writer> NewWriter(const table::WriteOptions& options) override {
+    return NewFileWriter(target_, options);
+  }
+
+  table::WriteOrder order() const override {
+    throw Error(codes::kInternal, "only the process that holds their lock can write files");
+  }
+
+  void Prepare(table::Writers& writers) override {
+    staged_ = writers.Finish(/*reroute=*/false).at(0);
+  }
+
+  StagedRows RowsByPartition() const override { return Decode<StagedRows>(staged_.description); }
+
+  table::CommitResult Commit(table::Writers& /*writers*/,
+                             const table::CommitOptions& options) override {
+    FileStore& store = target_.store;
+    target_.remembered.Commit(
+        [&] { store.Commit(options, DescribeColumns(target_.schema.fields)); });
+    return {.snapshot_id = store.commits(), .rows_superseded = staged_.rows_superseded};
+  }
+
+ private:
+  FileTarget& target_;
+  table::WrittenFiles staged_;
+};
+
+class FileSink final : public Sink {
+ public:
+  FileSink(const Destination& destination, OpenOptions options)
+      : target_(destination, FileSchemaOf(std::move(options.definition)), options.on_wait) {}
+
+  const table::Schema& schema() const override { return target_.schema; }
+  bool HasCommits() override { return !target_.files.List().empty(); }
+
+  std::optional<table::CommittedRun> FindRun(const std::string& id) override {
+    return target_.store.FindRun(id);
+  }
+
+  StoredPartitions ListPartitions() override {
+    const FileSet& files = target_.files;
+    StoredPartitions all;
+    for (const FileSet::File& file : files.List()) {
+      if (!file.is_data) continue;
+      std::vector<Datum> values;
+      for (const ArrayPtr& value : files.PartitionOf(file))
+        values.push_back(columnar::DatumAt(*value, 0));
+      AddFile(std::move(values), [path = files.PathOf(file)] { return CountFileRows(path); }, all);
+    }
+    return all;
+  }
+
+  PartitionPattern ParsePartitions(const std::map<std::string, std::string>& named) const override {
+    return table::ParsePartitionSpec(named, target_.schema);
+  }
+
+  std::unique_ptr<table::Committer> NewCommitter(const table::WriteOptions& /*options*/,
+                                                 int /*max_lanes*/) override {
+    return std::make_unique<FileCommitter>(target_);
+  }
+
+  Published Publish() override {
+    Published published;
+    for (const FileSet::File& file : target_.files.List()) {
+      if (file.is_data) published.files.push_back(target_.files.PathOf(file));
+    }
+    return published;
+  }
+
+ private:
+  FileTarget target_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> OpenFileSink(FileSystem& /*fs*/, const Destination& destination,
+                                   OpenOptions options, Diagnostics& /*findings*/) {
+  return std::make_unique<FileSink>(destination, std::move(options));
+}
+
+}  // namespace lakepact::sink

@@ -1,0 +1,113 @@
+#include "sinks/paimon/table_sink.h"
+
+#include <roaring/roaring64map.hh>
+#include <utility>
+
+#include "lake/paimon/paths.h"
+#include "lake/paimon/table/binding.h"
+#include "lake/paimon/table/lost_runs.h"
+#include "lake/paimon/table/partition_spec.h"
+#include "lake/scan/plan.h"
+#include "lake/views/iceberg/stored_options.h"
+#include "lake/views/publish.h"
+#include "sinks/sink.h"
+#include "support/io/path.h"
+
+namespace lakepact::sink {
+namespace {
+
+int64_t CountLiveRows(const paimon::DataFiles& files, const scan::PlannedFile& file) {
+  const int64_t stored = file.entry.file.row_count;
+  return CountUnlessDamaged(stored, [&] {
+    const auto hidden = scan::TakeMask(files, file);
+    return stored - (hidden ? static_cast<int64_t>(hidden->cardinality()) : 0);
+  });
+}
+
+class PaimonSink final : public Sink {
+ public:
+  explicit PaimonSink(table::Table table)
+      : table_(std::move(table)), schema_(NeutralSchema(table_.schema())) {}
+
+  const table::Schema& schema() const override { return schema_; }
+  bool HasCommits() override { return store().LatestSnapshotId().has_value(); }
+
+  std::optional<table::CommittedRun> FindRun(const std::string& id) override {
+    return table_.FindRun(id);
+  }
+
+  StoredPartitions ListPartitions() override {
+    const table::Binding& binding = table_.binding();
+    const std::optional<paimon::Snapshot> snapshot = store().LatestSnapshot();
+    StoredPartitions all;
+    if (!snapshot) return all;
+    const paimon::DataFiles files(store(), binding.schema);
+    for (scan::PlannedFile& planned : scan::PlanFiles(files, *snapshot, {})) {
+      auto values =
+          paimon::DeserializeRow(planned.entry.partition, binding.paths.partition_types());
+      AddFile(
+          std::move(values),
+          [files, file = std::move(planned)] { return CountLiveRows(files, file); }, all);
+    }
+    return all;
+  }
+
+  PartitionPattern ParsePartitions(const std::map<std::string, std::string>& named) const override {
+    return table::ParsePartitionSpec(named, schema_);
+  }
+
+  void Admit(const table::RunIdentity& run, Diagnostics& findings) override {
+    for (const table::RunRecord& lost : table::RequireLostRunsRedone(store(), run)) {
+      Diagnostic loss = table::DescribeLoss(store(), lost);
+      loss.severity = Severity::kWarning;
+      loss.message += "; this run loads them again";
+      loss.hint = "on S3, let Java Paimon and lakepact take turns";
+      findings.Add(std::move(loss));
+    }
+  }
+
+  // The quarantine is published as its table is.
+  std::map<std::string, std::string> QuarantineOptions() const override {
+    paimon::Options options = publish::QuarantineOptions(schema_.options);
+    for (const char* const key : {"data-file.path-directory", "commit.timeout"}) {
+      if (const auto found = schema_.options.find(key); found != schema_.options.end())
+        options.insert(*found);
+    }
+    return options;
+  }
+
+  std::unique_ptr<table::Committer> NewCommitter(const table::WriteOptions& options,
+                                                 int max_lanes) override {
+    return table_.NewCommitter(options, max_lanes);
+  }
+
+  std::vector<Diagnostic> evolution() const override { return table_.evolution(); }
+  void StoreSchema() override { table_.StoreEvolvedSchema(); }
+  Published Publish() override { return {.view_metadata = table_.Publish()}; }
+
+ private:
+  const paimon::Store& store() const { return table_.binding().store; }
+
+  table::Table table_;
+  table::Schema schema_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> OpenPaimonSink(FileSystem& fs, const Destination& destination,
+                                     OpenOptions options, Diagnostics& findings) {
+  return std::make_unique<PaimonSink>(
+      table::Table::Bind(fs, destination.table, std::move(options.definition), findings));
+}
+
+std::string PaimonRoot(const table::Location& location) {
+  return paimon::TableRoot(io::Absolute(location.warehouse), location.database, location.name);
+}
+
+std::optional<std::string> PublishPaimonTable(FileSystem& fs, const Destination& destination) {
+  const paimon::Store store(fs, destination.Root());
+  if (!store.LatestSnapshotId()) return std::nullopt;
+  return publish::Publish(fs, store.root()).Of(publish::kIcebergView);
+}
+
+}  // namespace lakepact::sink
