@@ -2,12 +2,14 @@
 
 import io
 import json
+import zipfile
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import fastavro
 
+from tests.support.archives import tarred, zipped
 from tests.support.cli import ROOT, lakepact
 from tests.support.exports import CORPUS
 
@@ -102,5 +104,38 @@ def containers():
     return small + [it for it in manifests() if it.startswith(b"Obj")]
 
 
+def sources_in_avro():
+    """With the types that a source reads in its own way."""
+    wide = {"type": "bytes", "logicalType": "decimal", "precision": 50, "scale": 2}
+    pair = [{"name": "key", "type": ["null", "int"]}, {"name": "value", "type": ["int", "long"]}]
+    pairs = {"type": "record", "name": "pair", "fields": pair}
+    kinds = [
+        (wide, b"\1\2"),
+        (wide | {"precision": 9}, b"\xff"),
+        ({"type": "fixed", "name": "u", "size": 16, "logicalType": "uuid"}, bytes(16)),
+        ({"type": "long", "logicalType": "timestamp-millis"}, 1),
+        ({"type": "array", "logicalType": "map", "items": pairs}, [{"key": 1, "value": 2}]),
+    ]
+    fields = [{"name": f"c{n}", "type": kind} for n, (kind, _) in enumerate(kinds)]
+    file = io.BytesIO()
+    record = {f"c{n}": value for n, (_, value) in enumerate(kinds)}
+    fastavro.writer(file, {"type": "record", "name": "r", "fields": fields}, [record] * 3)
+    return [recoded(file.getvalue(), it) for it in ("null", "bzip2", "xz")] + containers()
+
+
+def archives():
+    tables = {"b.csv": "id,name\n1,a\n", "day=1/a.csv": "id\n2\n", "README": "x", "_x/y": ""}
+    records = {"é.jsonl": '{"id": 1}\n', "2.jsonl": '{"name": "a"}\n'}
+    tars = [tarred(tables, compression) for compression in ("", "gz", "bz2", "xz")]
+    return [zipped(tables), zipped(records, zipfile.ZIP_STORED), *tars]
+
+
 # The other targets write their own.
-SEEDS = {"avro": containers, "contract": contracts, "lsp": sessions, "manifest": manifests}
+SEEDS = {
+    "archive": archives,
+    "avro": containers,
+    "avro_rows": sources_in_avro,
+    "contract": contracts,
+    "lsp": sessions,
+    "manifest": manifests,
+}
