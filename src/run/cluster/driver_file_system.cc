@@ -1,6 +1,7 @@
 #include "run/cluster/driver_file_system.h"
 
 #include <utility>
+#include "run/cluster/ledger.h"
 
 namespace lakepact::distributed {
 namespace {

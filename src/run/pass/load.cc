@@ -6,6 +6,7 @@
 #include "check/masking/field_notes.h"
 #include "check/transform/change_column.h"
 #include "contract/storage_type.h"
+#include "run/pass/absent_columns.h"
 #include "run/pass/decimal_mark.h"
 #include "run/pass/load_checks.h"
 #include "run/pass/outcome_json.h"

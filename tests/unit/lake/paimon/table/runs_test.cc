@@ -96,7 +96,7 @@ bool SurvivesFault(Work work, Fault fault) {
   const Rows before = t.Read();
   Rows after = work == Work::kOverwrite ? Rows() : before;
   after.emplace_back("3|b");
-  const CommitOptions options = RunOf("r");
+  CommitOptions options = RunOf("r");
   const WriteOptions write{.overwrite = work == Work::kOverwrite};
 
   FaultyFileSystem fs(memory, fault);
