@@ -38,11 +38,13 @@ requirements:
     - croaring
     - fmt
     - libabseil
+    - libarchive
     - libarrow
     - libarrow-compute
     - libcurl
     - libdeflate
     - libduckdb
+    - libexpat
     - libgcc
     - libiconv
     - libparquet

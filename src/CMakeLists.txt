@@ -43,7 +43,8 @@ lakepact_layer(schemas/arrow schemas/table support/columnar)
 
 lakepact_layer(formats/avro support/base Snappy::snappy ZLIB::ZLIB PkgConfig::deflate PkgConfig::zstd)
 lakepact_layer(formats/datafile formats formats/avro support/columnar Parquet::parquet_shared
-               roaring::roaring ${ORC_LIBRARY} FOLDERS formats/orc formats/parquet)
+               roaring::roaring ${ORC_LIBRARY}
+               FOLDERS formats/avro/columns formats/orc formats/parquet)
 lakepact_layer(formats/input formats support/columnar PkgConfig::archive PkgConfig::xxhash
                PkgConfig::zstd)
 lakepact_layer(formats/reading formats/input formats/datafile simdjson::simdjson

@@ -135,7 +135,7 @@ def test_unique_keys_ignore_nulls_and_foreign_keys_are_checked(project):
     ("resource", "named"),
     [
         ({"encoding": "klingon"}, "encoding"),
-        ({"compression": "zip"}, "compression"),
+        ({"compression": "rar"}, "compression"),
         ({"format": "ods"}, "format"),
         ({"path": "https://example.invalid/data.csv"}, "path"),
         ({"dialect": {"delimiter": "\n"}}, "dialect.delimiter"),

@@ -45,8 +45,9 @@ void RefuseUnsupported(const TextFormat& format, Diagnostics& findings) {
   const std::string one_character = "use one ASCII character that is not in the delimiter";
   require(format.encoding.empty() || source::IsKnownEncoding(format.encoding), "encoding",
           "use a name such as utf-8, windows-1252, iso-8859-2 or shift_jis");
-  require(IsAnyName(format.compression, {"", "no", "gz", "gzip", "zst", "zstd"}), "compression",
-          "unpack the file, or compress it with gzip or zstd");
+  require(
+      IsAnyName(format.compression, {"", "no", "gz", "gzip", "zst", "zstd", "bz2", "xz", "zip"}),
+      "compression", "unpack the file, or compress it with gzip, zstd, bzip2, xz or zip");
   require(dialect.delimiter.find_first_of("\r\n") == std::string::npos, "delimiter",
           "use characters that do not end a line");
   require(is_mark(dialect.quote_char), "quoteChar", one_character);

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/avro/columns/columns.h"
 #include "formats/avro/container.h"
-#include "formats/datafile/avro_columns.h"
 #include "formats/datafile/format_reader.h"
 
 namespace lakepact::datafile {

@@ -1,4 +1,4 @@
-#include "formats/datafile/avro_columns.h"
+#include "formats/avro/columns/columns.h"
 
 #include <arrow/array/builder_binary.h>
 #include <arrow/array/builder_decimal.h>
