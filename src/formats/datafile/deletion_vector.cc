@@ -35,14 +35,14 @@ class BitmapParser {
  public:
   BitmapParser(std::string_view bytes, std::string_view path) : bytes_(bytes), path_(path) {}
 
-  RowMask Parse32() {
-    RowMask mask(Part());
+  RowPositions Parse32() {
+    RowPositions positions(Part());
     Require(bytes_.empty());
-    return mask;
+    return positions;
   }
 
   // The library's own parser checks neither the parts' content nor their order.
-  RowMask Parse64() {
+  RowPositions Parse64() {
     const std::string_view whole = bytes_;
     int64_t previous = -1;
     for (auto parts = Number<uint64_t>(); parts > 0; --parts) {
@@ -51,9 +51,9 @@ class BitmapParser {
       Part();
     }
     Require(bytes_.empty());
-    RowMask mask = RowMask::readSafe(whole.data(), whole.size());
-    mask.shrinkToFit();  // Drops empty parts, on which an iterator's seek would stop.
-    return mask;
+    RowPositions positions = RowPositions::readSafe(whole.data(), whole.size());
+    positions.shrinkToFit();  // Drops empty parts, on which an iterator's seek would stop.
+    return positions;
   }
 
  private:
@@ -87,7 +87,7 @@ class BitmapParser {
 
 }  // namespace
 
-RowMask DecodeDeletionVector(std::string_view blob, std::string_view path) {
+RowPositions DecodeDeletionVector(std::string_view blob, std::string_view path) {
   if (blob.size() < 3 * kWord || !blob.starts_with(BigEndian(blob.size() - 2 * kWord))) {
     FailVector(path, "does not have its recorded length");
   }
@@ -99,8 +99,8 @@ RowMask DecodeDeletionVector(std::string_view blob, std::string_view path) {
   FailVector(path, "has an unknown magic number");
 }
 
-RowMask ReadDeletionVector(const InputFile& file, std::string_view path, int64_t offset,
-                           int64_t size) {
+RowPositions ReadDeletionVector(const InputFile& file, std::string_view path, int64_t offset,
+                                int64_t size) {
   if (offset < 0 || size < 0 || size > file.size() - offset)
     FailVector(path, "lies outside the file");
   std::string blob(size, '\0');
@@ -108,12 +108,12 @@ RowMask ReadDeletionVector(const InputFile& file, std::string_view path, int64_t
   return DecodeDeletionVector(blob, path);
 }
 
-std::string EncodeDeletionVector(RowMask mask) {
-  mask.runOptimize();
-  mask.shrinkToFit();  // Drops empty parts.
+std::string EncodeDeletionVector(RowPositions positions) {
+  positions.runOptimize();
+  positions.shrinkToFit();  // Drops empty parts.
   std::string body(kMagic64);
-  body.resize(kWord + mask.getSizeInBytes());
-  mask.write(body.data() + kWord);
+  body.resize(kWord + positions.getSizeInBytes());
+  positions.write(body.data() + kWord);
   return BigEndian(body.size()) + body + Checksum(body);
 }
 

@@ -15,13 +15,13 @@ namespace lakepact::datafile {
 
 /// Takes the 64-bit form (Iceberg's `deletion-vector-v1`) and Paimon's 32-bit form, from the
 /// length to the checksum. Throws Error with kCorrupt, naming `path`.
-RowMask DecodeDeletionVector(std::string_view blob, std::string_view path);
+RowPositions DecodeDeletionVector(std::string_view blob, std::string_view path);
 
 /// Decodes the `size` bytes at `offset`. For a 32-bit vector, Paimon records 8 bytes fewer.
-RowMask ReadDeletionVector(const InputFile& file, std::string_view path, int64_t offset,
-                           int64_t size);
+RowPositions ReadDeletionVector(const InputFile& file, std::string_view path, int64_t offset,
+                                int64_t size);
 
 /// In the 64-bit form.
-std::string EncodeDeletionVector(RowMask mask);
+std::string EncodeDeletionVector(RowPositions positions);
 
 }  // namespace lakepact::datafile

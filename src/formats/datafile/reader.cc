@@ -22,11 +22,11 @@ std::unique_ptr<FormatReader> Open(FileSystem& fs, const std::string& path,
 }
 
 // Counted from `first`.
-columnar::Rows MaskedRows(const RowMask& mask, int64_t first, int64_t count) {
+columnar::Rows RowsAmong(const RowPositions& positions, int64_t first, int64_t count) {
   columnar::Rows rows;
-  auto position = mask.begin();
+  auto position = positions.begin();
   if (!position.move_equalorlarger(first)) return rows;
-  for (const auto end = mask.end(); position != end && std::cmp_less(*position, first + count);
+  for (const auto end = positions.end(); position != end && std::cmp_less(*position, first + count);
        ++position) {
     rows.push_back(static_cast<int32_t>(*position - first));
   }
@@ -134,7 +134,8 @@ class Reader::Stream final : public BatchStream {
   Batch ReadBatch() {
     Batch batch{.rows = TakeRows(), .first_position = position_};
     const int64_t count = batch.rows->num_rows();
-    if (const auto& mask = state_->options.deleted) batch.Drop(MaskedRows(*mask, position_, count));
+    if (const auto& positions = state_->options.deleted)
+      batch.Drop(RowsAmong(*positions, position_, count));
     position_ += count;
     rows_left_ -= count;
     return batch;

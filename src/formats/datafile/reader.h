@@ -25,7 +25,7 @@ class Roaring64Map;
 namespace lakepact::datafile {
 
 /// Positions of rows in one file, from 0.
-using RowMask = roaring::Roaring64Map;
+using RowPositions = roaring::Roaring64Map;
 
 /// Gives an id to the file's field that has one of `names`.
 struct FieldName {
@@ -57,7 +57,7 @@ struct ReadOptions {
   /// other groups come whole; `MatchingRows` tests their rows.
   Predicate filter;
   /// Rows to leave out.
-  std::shared_ptr<const RowMask> deleted;
+  std::shared_ptr<const RowPositions> deleted;
   /// A top-level text column may then be dictionary-encoded, with int32 indexes, in any batch.
   bool keep_dictionaries = false;
 };

@@ -85,7 +85,7 @@ struct Partition {
   std::mutex file_mutex;
   std::unique_ptr<ParquetFile> file;
   InputCounts inputs;
-  std::map<int, RowMask> marked;
+  std::map<int, RowPositions> marked;
 };
 
 }  // namespace

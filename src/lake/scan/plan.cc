@@ -23,11 +23,11 @@ class BucketMasks {
   /// The rows of `pruned` are not read, but may supersede those of `read`.
   BucketMasks(Entries read, Entries pruned) : read_(std::move(read)), pruned_(std::move(pruned)) {}
 
-  datafile::RowMask Take(const DataFiles& files, const std::string& file_name) {
+  datafile::RowPositions Take(const DataFiles& files, const std::string& file_name) {
     const std::scoped_lock lock(mutex_);
     if (!masks_) masks_ = lsm::FindMasksOf(files.store(), files.schema(), read_, pruned_);
     const auto node = masks_->extract(file_name);
-    return node ? std::move(node.mapped()) : datafile::RowMask();
+    return node ? std::move(node.mapped()) : datafile::RowPositions();
   }
 
  private:
@@ -196,11 +196,12 @@ std::vector<PlannedFile> PlanFiles(const DataFiles& files, const paimon::Snapsho
   return plan;
 }
 
-std::shared_ptr<const datafile::RowMask> TakeMask(const DataFiles& files, const PlannedFile& file) {
-  datafile::RowMask mask;
+std::shared_ptr<const datafile::RowPositions> TakeMask(const DataFiles& files,
+                                                       const PlannedFile& file) {
+  datafile::RowPositions mask;
   if (file.masks) mask = file.masks->Take(files, file.entry.file.file_name);
   if (file.vector) mask |= paimon::ReadVector(files.store().fs(), *file.vector);
-  return mask.isEmpty() ? nullptr : std::make_shared<datafile::RowMask>(std::move(mask));
+  return mask.isEmpty() ? nullptr : std::make_shared<datafile::RowPositions>(std::move(mask));
 }
 
 }  // namespace lakepact::scan

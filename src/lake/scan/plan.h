@@ -29,7 +29,7 @@ std::vector<PlannedFile> PlanFiles(const paimon::DataFiles& files, const paimon:
 
 /// The rows of `file` that do not count; null if there are none. Call it once for each file, since
 /// the plan lets go of the mask. Thread-safe.
-std::shared_ptr<const datafile::RowMask> TakeMask(const paimon::DataFiles& files,
-                                                  const PlannedFile& file);
+std::shared_ptr<const datafile::RowPositions> TakeMask(const paimon::DataFiles& files,
+                                                       const PlannedFile& file);
 
 }  // namespace lakepact::scan

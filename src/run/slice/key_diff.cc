@@ -15,7 +15,7 @@
 namespace lakepact::app {
 namespace {
 
-using datafile::RowMask;
+using datafile::RowPositions;
 
 // A pass holds about 100 bytes for each.
 constexpr int64_t kKeysPerPass = 2'000'000;
@@ -50,11 +50,11 @@ std::vector<std::string> Spell(const arrow::RecordBatch& rows, size_t first, siz
   return spelt;
 }
 
-source::TableFiles Narrow(const source::TableFiles& files, std::vector<RowMask> rows) {
+source::TableFiles Narrow(const source::TableFiles& files, std::vector<RowPositions> rows) {
   source::TableFiles narrowed;
   for (size_t i = 0; i < files.size(); ++i) {
     if (rows[i].isEmpty()) continue;
-    narrowed.emplace_back(files[i]).only = std::make_shared<RowMask>(std::move(rows[i]));
+    narrowed.emplace_back(files[i]).only = std::make_shared<RowPositions>(std::move(rows[i]));
   }
   return narrowed;
 }
@@ -71,8 +71,8 @@ class Comparison {
   }
 
   std::optional<KeyDiff> Run() {
-    std::vector<RowMask> gone(before_.files.size());
-    std::vector<RowMask> changed(now_.files.size());
+    std::vector<RowPositions> gone(before_.files.size());
+    std::vector<RowPositions> changed(now_.files.size());
     KeyDiff diff;
     for (pass_ = 0; pass_ < passes_; ++pass_) {
       // The hash of each earlier key's values; nullopt once the key is found among the later rows.

@@ -221,7 +221,7 @@ class PaimonSource final : public TableSource {
   TableFiles WithLiveRows(const PlannedFiles& plan) {
     std::vector<table::RowsOfFile> files(plan.size());
     ParallelFor(plan.size(), [&](size_t i) {
-      auto live = std::make_shared<datafile::RowMask>();
+      auto live = std::make_shared<datafile::RowPositions>();
       live->addRange(0, static_cast<uint64_t>(plan[i].entry.file.row_count));
       if (const auto masked = scan::TakeMask(data_, plan[i])) *live -= *masked;
       files[i] = {plan[i].entry, std::move(live)};

@@ -175,7 +175,7 @@ class TableFileScan final : public Scan {
 
   TablePass pass_;
   // By input, and then by the place of a wanted column.
-  std::map<int, std::map<size_t, datafile::RowMask>> gaps_;
+  std::map<int, std::map<size_t, datafile::RowPositions>> gaps_;
   std::vector<Unit> units_;
   scan::GroupQueue queue_;
   int64_t total_rows_ = 0;

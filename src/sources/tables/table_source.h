@@ -33,7 +33,7 @@ struct TableFile {
   /// If they have moved to the source's holders, where they lie.
   std::vector<table::Piece> pieces;
   /// The positions to read. Null for all the live rows.
-  std::shared_ptr<const datafile::RowMask> only;
+  std::shared_ptr<const datafile::RowPositions> only;
   /// Each row deletes its key.
   bool removes = false;
   /// It belongs to the table that was given to `Borrow`.

@@ -16,8 +16,8 @@
 namespace lakepact::iceberg {
 namespace {
 
-using datafile::RowMask;
-using MasksByPath = std::map<std::string, RowMask, std::less<>>;
+using datafile::RowPositions;
+using MasksByPath = std::map<std::string, RowPositions, std::less<>>;
 
 constexpr int kFilePathId = 2147483546;
 constexpr int kPosId = 2147483545;
@@ -63,7 +63,7 @@ void AddPositions(const DataFile& file, const arrow::RecordBatch& rows, MasksByP
   }
 }
 
-int64_t MemoryBytes(const RowMask& mask) {
+int64_t MemoryBytes(const RowPositions& mask) {
   return kEntryBytes + static_cast<int64_t>(mask.getSizeInBytes());
 }
 
@@ -84,7 +84,7 @@ DeleteLoader::DeleteLoader(FileSystem& fs, std::vector<Schema> schemas,
                            int64_t cache_bytes)
     : fs_(fs), schemas_(std::move(schemas)), names_(std::move(names)), cache_(cache_bytes) {}
 
-std::shared_ptr<const RowMask> DeleteLoader::Positions(const FileScanTask& task) const {
+std::shared_ptr<const RowPositions> DeleteLoader::Positions(const FileScanTask& task) const {
   const std::string& path = task.file->file_path;
   if (!task.deletion_vectors.empty()) {
     const DataFile& vector = *task.deletion_vectors.back();
@@ -94,12 +94,12 @@ std::shared_ptr<const RowMask> DeleteLoader::Positions(const FileScanTask& task)
     }
     return Vector(vector);
   }
-  std::vector<std::shared_ptr<const RowMask>> masks;
+  std::vector<std::shared_ptr<const RowPositions>> masks;
   for (const DataFilePtr& file : task.position_deletes) {
     if (auto mask = PositionsIn(*file, path)) masks.push_back(std::move(mask));
   }
   if (masks.size() <= 1) return masks.empty() ? nullptr : masks.front();
-  auto all = std::make_shared<RowMask>();
+  auto all = std::make_shared<RowPositions>();
   for (const auto& mask : masks) *all |= *mask;
   return all;
 }
@@ -125,13 +125,13 @@ std::vector<EqualityDeletes> DeleteLoader::Equalities(const FileScanTask& task) 
 }
 
 // As in Java, the blob is found by its offset. Paimon and early DuckDB write no Puffin footer.
-std::shared_ptr<const RowMask> DeleteLoader::Vector(const DataFile& file) const {
+std::shared_ptr<const RowPositions> DeleteLoader::Vector(const DataFile& file) const {
   if (!file.content_offset || !file.content_size_in_bytes) {
     Fail(file, "its entry does not say where the deletion vector is");
   }
   const auto key = fmt::format("vector {} {}", *file.content_offset, file.file_path);
-  auto mask = cache_.Get<RowMask>(key, [&] {
-    const auto decoded = std::make_shared<RowMask>(
+  auto mask = cache_.Get<RowPositions>(key, [&] {
+    const auto decoded = std::make_shared<RowPositions>(
         datafile::ReadDeletionVector(*fs_.Open(file.file_path), file.file_path,
                                      *file.content_offset, *file.content_size_in_bytes));
     return DeleteCache::Loaded{decoded, MemoryBytes(*decoded)};
@@ -143,8 +143,8 @@ std::shared_ptr<const RowMask> DeleteLoader::Vector(const DataFile& file) const 
   return mask;
 }
 
-std::shared_ptr<const RowMask> DeleteLoader::PositionsIn(const DataFile& file,
-                                                         const std::string& data_path) const {
+std::shared_ptr<const RowPositions> DeleteLoader::PositionsIn(const DataFile& file,
+                                                              const std::string& data_path) const {
   const auto masks = cache_.Get<MasksByPath>("positions " + file.file_path, [&] {
     const auto read = std::make_shared<MasksByPath>();
     const auto rows =

@@ -27,14 +27,14 @@ class DeleteLoader {
                std::optional<std::vector<datafile::FieldName>> names, int64_t cache_bytes);
 
   /// Null if no position is deleted. A deletion vector displaces position delete files.
-  std::shared_ptr<const datafile::RowMask> Positions(const FileScanTask& task) const;
+  std::shared_ptr<const datafile::RowPositions> Positions(const FileScanTask& task) const;
   /// One for each set of key fields.
   std::vector<EqualityDeletes> Equalities(const FileScanTask& task) const;
 
  private:
-  std::shared_ptr<const datafile::RowMask> Vector(const DataFile& file) const;
-  std::shared_ptr<const datafile::RowMask> PositionsIn(const DataFile& file,
-                                                       const std::string& data_path) const;
+  std::shared_ptr<const datafile::RowPositions> Vector(const DataFile& file) const;
+  std::shared_ptr<const datafile::RowPositions> PositionsIn(const DataFile& file,
+                                                            const std::string& data_path) const;
   std::shared_ptr<const KeySet> KeysIn(const DataFile& file,
                                        const std::vector<LoneField>& fields) const;
   LoneField KeyField(const DataFile& file, int id) const;

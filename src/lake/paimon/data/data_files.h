@@ -25,7 +25,7 @@ struct FileReadOptions {
   /// `_KEY_` copies are optional. With no fields, batches only count rows.
   std::vector<DataField> fields;
   /// Rows to leave out.
-  std::shared_ptr<const datafile::RowMask> deleted;
+  std::shared_ptr<const datafile::RowPositions> deleted;
   /// May skip the groups in which no row can pass, going by `fields`. The others come whole.
   Predicate filter;
   /// A top-level text column may then be dictionary-encoded, with int32 indexes, in any batch.

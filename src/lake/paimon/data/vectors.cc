@@ -29,7 +29,7 @@ std::map<std::string, VectorLocation> FindVectors(const DataFiles& files,
 }
 
 // The manifest's length means something else in each form, so this goes by the vector's own.
-datafile::RowMask ReadVector(FileSystem& fs, const VectorLocation& location) {
+datafile::RowPositions ReadVector(FileSystem& fs, const VectorLocation& location) {
   constexpr int64_t kLengthAndChecksum = 8;
   const std::unique_ptr<InputFile> file = fs.Open(location.path);
   std::array<char, 4> length{};

@@ -25,6 +25,6 @@ std::string LocateIndexFile(const DataFiles& files, const IndexEntry& entry);
 std::map<std::string, VectorLocation> FindVectors(const DataFiles& files, const Snapshot& snapshot);
 
 /// Reads the 32-bit and the 64-bit form. Throws Error with kNotFound, kIo or kCorrupt.
-datafile::RowMask ReadVector(FileSystem& fs, const VectorLocation& location);
+datafile::RowPositions ReadVector(FileSystem& fs, const VectorLocation& location);
 
 }  // namespace lakepact::paimon

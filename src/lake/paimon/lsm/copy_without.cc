@@ -17,7 +17,7 @@ namespace {
 
 constexpr int64_t kWriterMemory = int64_t{128} << 20;
 
-bool LosesRows(const datafile::Group& group, const datafile::RowMask& dropped) {
+bool LosesRows(const datafile::Group& group, const datafile::RowPositions& dropped) {
   const auto first = static_cast<uint64_t>(group.first_row);
   return dropped.rank(first + group.rows - 1) > (first == 0 ? 0 : dropped.rank(first - 1));
 }
@@ -38,12 +38,12 @@ KeySummary SummarizeKeys(datafile::BatchStream& batches) {
 }
 
 void CopyRows(const paimon::DataFiles& data, const paimon::ManifestEntry& entry,
-              const datafile::RowMask& dropped, RunWriter& writer) {
+              const datafile::RowPositions& dropped, RunWriter& writer) {
   const paimon::TableSchema& schema = data.schema();
   const auto layout = schema.primary_keys.empty() ? std::nullopt : std::optional(Layout(schema));
   const paimon::FileReader rows =
       data.Open(entry, {.fields = layout ? layout->row_fields() : schema.fields,
-                        .deleted = std::make_shared<datafile::RowMask>(dropped),
+                        .deleted = std::make_shared<datafile::RowPositions>(dropped),
                         .keep_dictionaries = true});
   std::optional<datafile::StoredGroups> stored;
   if (entry.file.file_name.ends_with(".parquet")) {
@@ -79,7 +79,7 @@ void CopyRows(const paimon::DataFiles& data, const paimon::ManifestEntry& entry,
 
 std::vector<paimon::ManifestEntry> CopyWithout(const paimon::DataFiles& data,
                                                const paimon::ManifestEntry& entry,
-                                               const datafile::RowMask& dropped) {
+                                               const datafile::RowPositions& dropped) {
   if (std::cmp_equal(dropped.cardinality(), entry.file.row_count)) return {};
   const bool keeps_deletes = HoldsKeptDeletes(entry.file);
   RunWriter writer(data.store(), keeps_deletes ? ForKeptDeletes(data.schema()) : data.schema(),

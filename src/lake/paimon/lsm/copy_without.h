@@ -11,6 +11,6 @@ namespace lakepact::lsm {
 /// schema of `data`, are durable on return and belong to the caller; a throw leaves none.
 std::vector<paimon::ManifestEntry> CopyWithout(const paimon::DataFiles& data,
                                                const paimon::ManifestEntry& entry,
-                                               const datafile::RowMask& dropped);
+                                               const datafile::RowPositions& dropped);
 
 }  // namespace lakepact::lsm

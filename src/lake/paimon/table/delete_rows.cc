@@ -64,7 +64,7 @@ DeleteResult DeleteKeys(const Binding& binding, const RowSelection& selection) {
   return {.snapshot_id = result.snapshot_id, .rows = count};
 }
 
-std::vector<int64_t> CountKeptAndDeleted(const datafile::RowMask& deleted) {
+std::vector<int64_t> CountKeptAndDeleted(const datafile::RowPositions& deleted) {
   std::vector<int64_t> counts;
   uint64_t next = 0;
   for (const uint64_t row : deleted) {
@@ -110,16 +110,16 @@ paimon::CommitRequest Replace(const paimon::Store& store, const std::vector<Rows
 
 std::vector<RowsInFile> FindVictims(const Binding& binding, const RowSelection& selection) {
   std::mutex mutex;
-  std::map<const paimon::ManifestEntry*, std::shared_ptr<datafile::RowMask>> masks;
+  std::map<const paimon::ManifestEntry*, std::shared_ptr<datafile::RowPositions>> masks;
   std::vector<RowsInFile> victims;
   ForEachMatch(binding, binding.store.LatestSnapshot(), selection, {},
                [&](scan::ScanBatch& found, const columnar::Rows& rows) {
                  const columnar::ArrayPtr all = found.batch.Positions();
                  const auto& positions = static_cast<const arrow::Int64Array&>(*all);
                  const std::scoped_lock lock(mutex);
-                 std::shared_ptr<datafile::RowMask>& mask = masks[found.file];
+                 std::shared_ptr<datafile::RowPositions>& mask = masks[found.file];
                  if (!mask) {
-                   mask = std::make_shared<datafile::RowMask>();
+                   mask = std::make_shared<datafile::RowPositions>();
                    victims.push_back({*found.file, mask});
                  }
                  for (const int32_t row : rows)

@@ -26,7 +26,7 @@ struct RowSelection {
 /// Some rows of a data file, by their positions.
 struct RowsInFile {
   paimon::ManifestEntry entry;
-  std::shared_ptr<const datafile::RowMask> rows;
+  std::shared_ptr<const datafile::RowPositions> rows;
 };
 
 struct DeleteResult {

@@ -23,7 +23,7 @@
 namespace lakepact::table {
 namespace {
 
-using datafile::RowMask;
+using datafile::RowPositions;
 using paimon::CommitKind;
 
 // Calls `visit(position, sequence number, is a retraction)` for each row.
@@ -150,8 +150,8 @@ bool MergesOnRead(const paimon::Options& options) {
 }
 
 struct Picked {
-  std::shared_ptr<RowMask> live = std::make_shared<RowMask>();
-  std::shared_ptr<RowMask> retractions = std::make_shared<RowMask>();
+  std::shared_ptr<RowPositions> live = std::make_shared<RowPositions>();
+  std::shared_ptr<RowPositions> retractions = std::make_shared<RowPositions>();
 };
 
 Picked PickRows(const paimon::DataFiles& data, const scan::PlannedFile& file,
@@ -195,13 +195,13 @@ std::optional<LoggedFile> FindAddition(CommitLog& log, std::string_view name, in
 
 RowsOfFile FindInOriginal(const paimon::DataFiles& data, const paimon::ManifestEntry& original,
                           const std::vector<RowsOfFile>& survivors) {
-  RowMask numbers;
+  RowPositions numbers;
   for (const RowsOfFile& file : survivors) {
     ForEachVersion(data, file.entry, [&](uint64_t position, int64_t number, bool /*retracts*/) {
       if (file.only->contains(position)) numbers.add(static_cast<uint64_t>(number));
     });
   }
-  auto only = std::make_shared<RowMask>();
+  auto only = std::make_shared<RowPositions>();
   ForEachVersion(data, original, [&](uint64_t position, int64_t number, bool retracts) {
     if (!retracts && numbers.contains(static_cast<uint64_t>(number))) only->add(position);
   });

@@ -16,7 +16,7 @@ namespace lakepact::table {
 struct RowsOfFile {
   paimon::ManifestEntry entry;
   /// Null for all of its live rows.
-  std::shared_ptr<const datafile::RowMask> only;
+  std::shared_ptr<const datafile::RowPositions> only;
 };
 
 struct KeyChanges {

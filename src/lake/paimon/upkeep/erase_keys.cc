@@ -72,7 +72,7 @@ class BucketPlanner {
     for (const paimon::ManifestEntry* const entry : files_) NoteVersions(*entry);
     const lsm::Masks hidden = FindHidden();
     Erasure erasure{.bucket = lsm::BucketOf(*files_.front())};
-    std::map<const paimon::ManifestEntry*, datafile::RowMask> dropped;
+    std::map<const paimon::ManifestEntry*, datafile::RowPositions> dropped;
     for (const Key& key : std::views::values(keys_)) {
       bool is_visible = false;
       for (const Version& version : key.versions) {
@@ -90,7 +90,7 @@ class BucketPlanner {
       erasure.erases_deletes |= !is_visible;
     }
     for (auto& [entry, rows] : dropped) {
-      erasure.files.push_back({*entry, std::make_shared<datafile::RowMask>(std::move(rows))});
+      erasure.files.push_back({*entry, std::make_shared<datafile::RowPositions>(std::move(rows))});
     }
     erasure.hashes = std::move(gone_hashes_);
     return erasure;

@@ -130,7 +130,7 @@ void Traces::Examine(const paimon::ManifestEntry& entry, int workers) {
     found = Read(entry, workers);
   } catch (const Error& error) {
     if (error.code() != codes::kNotFound) throw;
-    found = std::make_shared<datafile::RowMask>();
+    found = std::make_shared<datafile::RowPositions>();
   }
   const std::scoped_lock lock(mutex_);
   files_[entry.file.file_name] = std::move(found);
@@ -143,7 +143,7 @@ Traces::Found Traces::Read(const paimon::ManifestEntry& entry, int workers) cons
     options.filter = selection_.pruning;
   }
   const paimon::FileReader file = data_.Open(entry, std::move(options));
-  const auto found = std::make_shared<datafile::RowMask>();
+  const auto found = std::make_shared<datafile::RowPositions>();
   std::mutex mutex;
   const auto read_group = [&](size_t group) {
     const auto batches = file.ReadGroup(group);

@@ -46,7 +46,7 @@ class Traces {
 
  private:
   /// Null if the file holds no trace.
-  using Found = std::shared_ptr<const datafile::RowMask>;
+  using Found = std::shared_ptr<const datafile::RowPositions>;
 
   void Examine(const paimon::ManifestEntry& entry, int workers);
   Found Read(const paimon::ManifestEntry& entry, int workers) const;

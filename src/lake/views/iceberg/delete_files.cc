@@ -26,7 +26,7 @@ namespace {
 
 using columnar::Check;
 using columnar::Unwrap;
-using datafile::RowMask;
+using datafile::RowPositions;
 
 constexpr int kFilePathId = 2147483546;
 constexpr int kPosId = 2147483545;
@@ -56,7 +56,7 @@ std::shared_ptr<parquet::WriterProperties> PositionProperties() {
 }
 
 /// The path is a dictionary of one value, so a row costs only the few bits of its position's gap.
-std::string EncodePositions(const std::string& data_path, const RowMask& hidden) {
+std::string EncodePositions(const std::string& data_path, const RowPositions& hidden) {
   std::vector<uint64_t> positions(hidden.cardinality());
   hidden.toUint64Array(positions.data());
   const int64_t count = std::ssize(positions);
@@ -99,10 +99,10 @@ std::string EncodePuffin(const iceberg::DataFile& file, std::string_view blob) {
   return bytes.append(kPuffinMagic);
 }
 
-RowMask ReadPositions(FileSystem& fs, const std::string& path) {
+RowPositions ReadPositions(FileSystem& fs, const std::string& path) {
   const datafile::Reader reader(fs, path, formats::Format::kParquet,
                                 {.schema = arrow::schema({Column("pos", arrow::int64(), kPosId)})});
-  RowMask positions;
+  RowPositions positions;
   const auto batches = reader.ReadAll();
   while (const auto batch = batches->Next()) {
     positions.addMany(batch->rows->num_rows(), batch->rows->column_data(0)->GetValues<uint64_t>(1));
@@ -132,7 +132,7 @@ DeleteFiles ListDeleteFiles(FileSystem& fs, std::span<const iceberg::ManifestFil
 }
 
 iceberg::DataFile WriteDeleteFile(FileSystem& fs, const std::string& stem, int format_version,
-                                  const std::string& data_path, const RowMask& positions) {
+                                  const std::string& data_path, const RowPositions& positions) {
   iceberg::DataFile file{.content = iceberg::FileContent::kPositionDeletes,
                          .record_count = static_cast<int64_t>(positions.cardinality()),
                          .referenced_data_file = data_path};
@@ -157,9 +157,9 @@ iceberg::DataFile WriteDeleteFile(FileSystem& fs, const std::string& stem, int f
   return file;
 }
 
-RowMask ReadDeleteFile(FileSystem& fs, const iceberg::DataFile& file) {
-  RowMask positions = file.content_offset
-                          ? datafile::ReadDeletionVector(*fs.Open(file.file_path), file.file_path,
+RowPositions ReadDeleteFile(FileSystem& fs, const iceberg::DataFile& file) {
+  RowPositions positions =
+      file.content_offset ? datafile::ReadDeletionVector(*fs.Open(file.file_path), file.file_path,
                                                          *file.content_offset,
                                                          file.content_size_in_bytes.value_or(0))
                           : ReadPositions(fs, file.file_path);

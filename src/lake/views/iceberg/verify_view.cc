@@ -15,7 +15,7 @@
 namespace lakepact::publish {
 namespace {
 
-using datafile::RowMask;
+using datafile::RowPositions;
 
 /// The live files of an Iceberg snapshot, by the bare name of the data file.
 struct Listed {
@@ -168,7 +168,7 @@ class ViewVerifier {
 
   /// Reads the delete files as a scan does, rather than as the publisher does.
   void CompareVectors(int64_t id, const Listed& listed, std::vector<DeleteVector> vectors) {
-    std::map<std::string, RowMask> expected;
+    std::map<std::string, RowPositions> expected;
     for (DeleteVector& vector : vectors)
       expected[vector.file.file.file_name] = std::move(vector.rows);
     const iceberg::DeleteLoader loader(fs_, {}, std::nullopt, /*cache_bytes=*/0);
@@ -178,8 +178,8 @@ class ViewVerifier {
         (found->second.content_offset ? task.deletion_vectors : task.position_deletes)
             .push_back(std::make_shared<iceberg::DataFile>(found->second));
       }
-      const std::shared_ptr<const RowMask> stored = loader.Positions(task);
-      const RowMask actual = stored ? *stored : RowMask();
+      const std::shared_ptr<const RowPositions> stored = loader.Positions(task);
+      const RowPositions actual = stored ? *stored : RowPositions();
       const uint64_t shown = (expected[name] - actual).cardinality();
       const uint64_t hidden = (actual - expected[name]).cardinality();
       if (shown > 0) Differs(id, fmt::format("shows {} dead rows of {}", shown, name));

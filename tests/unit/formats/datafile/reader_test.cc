@@ -242,7 +242,7 @@ class FormatTest : public ReaderTest, public ::testing::WithParamInterface<forma
 TEST_P(FormatTest, RangesAndThreadsShareTheRowsOut) {
   const std::string bytes = Counting(format, 1000, 3000);
   Store(bytes);
-  const auto deleted = std::make_shared<RowMask>();
+  const auto deleted = std::make_shared<RowPositions>();
   deleted->addRange(90, 210);
   deleted->add(uint64_t{999});
   deleted->add(uint64_t{1} << 40);
@@ -316,10 +316,10 @@ TEST(DeletionVector, EqualsJavasBlobs) {
   if (!LocalFileSystem().Stat(folder)) GTEST_SKIP() << folder << " is absent";
   for (const std::string name : {"empty", "small-alternating-values", "all-container-types"}) {
     const std::string blob = LocalFileSystem().Read(folder + name + "-position-index.bin");
-    const RowMask mask = DecodeDeletionVector(blob, name);
+    const RowPositions mask = DecodeDeletionVector(blob, name);
     EXPECT_EQ(EncodeDeletionVector(mask), blob) << name;
     if (name.starts_with("small")) {
-      EXPECT_EQ(mask, RowMask::bitmapOfList({1, 3, 5, 7, 9}));
+      EXPECT_EQ(mask, RowPositions::bitmapOfList({1, 3, 5, 7, 9}));
     }
   }
 }
@@ -330,11 +330,11 @@ TEST(DeletionVector, TakesPaimonsShortForm) {
   const auto blob =
       "\0\0\0\x18\x5E\x43\xF2\xD0\x3A\x30\0\0\1\0\0\0\0\0\1\0\x10\0\0\0\1\0\5\0"
       "\x8C\x77\xFE\x55"sv;
-  EXPECT_EQ(DecodeDeletionVector(blob, "index"), RowMask::bitmapOfList({1, 5}));
+  EXPECT_EQ(DecodeDeletionVector(blob, "index"), RowPositions::bitmapOfList({1, 5}));
 }
 
 TEST(DeletionVector, RefusesAnyDamage) {
-  const RowMask mask = RowMask::bitmapOfList({0, 70'000, uint64_t{3} << 32});
+  const RowPositions mask = RowPositions::bitmapOfList({0, 70'000, uint64_t{3} << 32});
   const std::string blob = EncodeDeletionVector(mask);
   EXPECT_EQ(DecodeDeletionVector(blob, "dv"), mask);
   for (size_t i = 0; i < blob.size(); ++i) {

@@ -127,7 +127,8 @@ TEST_F(TaskTest, AWrongRecordedSizeLosesNoRows) {
 }
 
 TEST_F(TaskTest, AVectorIsCheckedAgainstItsEntry) {
-  const std::string blob = datafile::EncodeDeletionVector(datafile::RowMask::bitmapOfList({1, 4}));
+  const std::string blob =
+      datafile::EncodeDeletionVector(datafile::RowPositions::bitmapOfList({1, 4}));
   fs.Put("/vector", "PFA1" + blob);
   const auto vector = std::make_shared<DataFile>(DataFile{.file_path = "/vector",
                                                           .record_count = 2,
