@@ -129,8 +129,67 @@ def test_transformations_see_the_same_numbers(project):
     project.contract.write_text(yaml.safe_dump(contract | {"transformations": steps}))
     refused(project.csv("budget;rate", "1.250;2,5"))
     assert accepted(project.run("--decimal", ",").report) == [{"rate": 2.5, "total": 3125}]
-    result = project.jsonl({"budget": 1.255, "rate": "2,5"}).check("--decimal", ",", check=2)
-    assert "without transformations" in result.stderr
+
+
+def transformed(project, fields, *steps):
+    fields = [{"name": name, "type": kind} for name, kind in fields.items()]
+    contract = {"version": "1.0", "dataset": "t", "model": {"fields": fields}}
+    steps = [step | {"phase": "pre"} for step in steps]
+    project.contract.write_text(yaml.safe_dump(contract | {"transformations": steps}))
+    return project
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"derive": {"field": "v", "sql": "budget * 1"}},
+        {"rename": {"from": "budget", "to": "v"}},
+        {"json_extract": {"field": "v", "source": "doc", "path": "$.n"}},
+        {"json_extract": {"field": "v", "source": "doc", "path": "$.n", "cast": "double"}},
+    ],
+    ids=["derive", "rename", "extract", "extract-typed"],
+)
+def test_transformations_tell_jsons_own_numbers_from_strings(project, step):
+    transformed(project, {"v": "double", "version": "string"}, step)
+    given = [1.255, 2.5, "3,5", "1.255"]
+    project.jsonl(*({"budget": v, "doc": {"n": v}, "version": 1.5} for v in given))
+    rows = accepted(project.run("--decimal", ",").report)
+    assert rows == [{"v": v, "version": "1.5"} for v in (1.255, 2.5, 3.5, 1255)]
+
+
+def test_jsons_own_number_is_not_read_with_a_comma_by_way_of_text(project):
+    transformed(project, {"v": "double"}, {"derive": {"field": "v", "sql": "doc ->> 'n'"}})
+    project.jsonl({"doc": {"n": "3,5"}}).check("--decimal", ",")
+    told = project.jsonl({"doc": {"n": 1.255}}).check("--decimal", ",", check=2).stderr
+    assert "json_extract" in told
+
+
+def test_jsons_own_numbers_are_in_no_doubt_beside_decimal_commas(project):
+    inner = column("inner", "object", properties=[column("v", "number")])
+    project.define(column("v", "number"), column("rate", "number"), inner, column("at"))
+    record = {"v": 1.255, "rate": "12,5", "inner": {"v": 2.125}, "at": "10:00:15.125"}
+    assert accepted(project.jsonl(record).run().report) == [record | {"rate": 12.5}]
+
+
+@pytest.mark.parametrize("others", [[], [column("rate")]], ids=["undeclared", "string"])
+def test_decimal_commas_count_in_any_column(project, others):
+    project.define(column("budget", "number"), *others)
+    project.csv("budget;rate", "1.250;12,5", "2.5;1,5").check()
+    project.csv("budget;rate", "1.250;1,2", "7;see above", "8;192.168.100.200").check()
+    refused(project.csv("budget;rate", "1.250;12,5"))
+    assert accepted(project.run("--decimal", ",").report)[0]["budget"] == 1250
+
+
+def test_addresses_are_no_numbers_with_their_thousands_grouped(project):
+    project.csv("host;n", "192.168.100.200;1.100.100.100", "172.116.100.201;2.500.000.000")
+    lakepact("init", "--from", project.source, "--decimal", ",", "-o", project.contract)
+    assert accepted(project.run().report) == [
+        {"host": "172.116.100.201", "n": 2_500_000_000},
+        {"host": "192.168.100.200", "n": 1_100_100_100},
+    ]
+    transformed(project, {"v": "string"}, {"derive": {"field": "v", "sql": "coalesce(host)"}})
+    rows = accepted(project.run("--decimal", ",", "--table", "other").report)
+    assert rows[0] == {"v": "172.116.100.201"}
 
 
 def test_init_does_not_take_thousands_for_decimals(project):

@@ -270,3 +270,14 @@ def test_a_bound_is_not_rounded_to_a_32_bit_float(project):
     options = {"format": "f32", "minimum": 0.100000001, "exclusiveMaximum": 0.500000001}
     report = load(project.define(ID, column("v", "number", options=options)), "0.1", "0.5").report
     assert values(accepted(report)) == [0.5]
+
+
+@pytest.mark.parametrize("physical", ["timestamp", "timestamp(3)"])
+@pytest.mark.parametrize("server", [None, "bigquery"])
+def test_a_local_timestamp_stays_one_when_the_server_changes(project, physical, server):
+    project.define(ID, column("v", "timestamp", physicalType=physical))
+    load(on_server(project, "postgres"), NOON)
+    result = load(on_server(project, server), "2024-06-12 12:00:00")
+    assert (stored_type(result.report), len(accepted(result.report))) == ("timestamp", 2)
+    project.define(ID, column("v", "timestamp", physicalType=physical, options={"timezone": True}))
+    assert "schema-mismatch" in project.csv("id,v", f"3,{NOON}").run(check=1).stderr

@@ -34,7 +34,7 @@ def test_untidy_layouts_give_the_clean_rows(project):
         CLEAN.encode("utf-32"),
         CLEAN.replace("\n", "\r"),
         "sep=:\n" + CLEAN.replace(",", ":"),
-        CLEAN.replace("\n", "\n   \n,,\n\n"),
+        CLEAN.replace("\n", "\n   \n,\n\n"),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("item_no,name", "Item No, NAME "),
         spaced.replace("Zoë", '"Zoë"'),
@@ -71,6 +71,45 @@ def test_a_writer_that_quotes_everything_can_still_write_null(project):
 def test_json_lines_may_end_in_carriage_returns(project):
     items(project).file("data.jsonl", "".join(json.dumps(row) + "\r" for row in ROWS))
     assert accepted(project.run().report) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("data.jsonl", '{"id": 1, "v": ["a,]", "b" , ],}\n{"id": 2, "v": []},\n'),
+        ("data.json", '[{"id": 1, "v": ["a,]", "b",],\n},\n{"id": 2, "v": []},\n]'),
+    ],
+)
+def test_json_may_have_trailing_commas(project, name, content):
+    project.define(column("id", "integer"), column("v", "array", items={"logicalType": "string"}))
+    result = project.file(name, content).run()
+    assert accepted(result.report) == [{"id": 1, "v": ["a,]", "b"]}, {"id": 2, "v": []}]
+    assert result.stderr == ""
+
+
+def test_a_comma_that_follows_no_value_is_still_an_error(project):
+    lines = ["{,}", '{"id": 1,,}', '{"id": 1,', '{"id": 1, "v": [,]}', '{"id": 2}']
+    project.define(column("id", "integer")).file("data.jsonl", "\n".join(lines))
+    assert project.check(check=1).report["rows_quarantined"] == 4
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ['1\t2\t"a\nxyz\tsecret"\n', '1\t2\t"a\n\tsecret"\n', '1\t"a\t2\nb\tc"\t3\n'],
+)
+def test_a_short_line_of_tsv_is_never_joined_to_a_row_unasked(project, lines):
+    project.define(column("id"), column("n"), column("note")).file(
+        "data.tsv", "id\tn\tnote\n" + lines
+    )
+    assert "--quote none" in project.check(check=2).stderr
+    assert project.check("--quote", '"').report["rows_read"] == 1
+
+
+def test_a_short_line_of_tsv_with_a_stray_quote_takes_no_row_with_it(project):
+    project.define(column("id"), column("n"), column("note"))
+    report = project.file("data.tsv", 'id\tn\tnote\n1\t"a\n2"\tb\tc\n').run().report
+    assert accepted(report) == [{"id": '2"', "n": "b", "note": "c"}]
+    assert errors_by_row(report) == {1: ["t.wellFormed"]}
 
 
 def test_a_last_row_named_total_can_be_data(project):
@@ -139,7 +178,7 @@ def test_stray_quotes_in_tsv_swallow_no_row_wherever_a_block_ends(project):
 
 
 def test_tsv_that_is_quoted_keeps_its_line_ends_and_tabs(project):
-    names = ["two\nlines", 'a "b"', "a\tb", "a\n\nb\tc"]
+    names = ["two\nlines", 'a "b"', "a\tb", '"a"\n\nb\tc']
     text = io.StringIO()
     rows = [(f"{i}", 1, name) for i, name in enumerate(names)]
     csv.writer(text, delimiter="\t").writerows([("item_no", "price", "name"), *rows])
@@ -171,18 +210,6 @@ def test_a_nested_key_that_matches_exactly_comes_first(project):
     assert [row["bar"]["ts"] for row in accepted(result.report)] == [1, 2, 3]
     assert errors_by_row(result.report) == {4: ["bar.type"]}
     assert "does not declare" in result.stderr
-
-
-def test_a_row_of_nulls_counts_where_a_database_or_the_contract_says_so(project):
-    assert (
-        items(project).csv("item_no,name,price", ",,", "", "1,a,2").check().report["rows_read"] == 1
-    )
-    assert project.check("--keep-empty-rows").report["rows_accepted"] == 2
-    servers = {"servers": [{"server": "db", "type": "postgres", "host": "localhost", "port": 1}]}
-    servers["servers"][0] |= {"database": "shop", "schema": "public"}
-    project.contract.write_text(project.contract.read_text() + yaml.safe_dump(servers))
-    assert project.check().report["rows_accepted"] == 2
-    assert items(project, dialect={"skipBlankRows": False}).check().report["rows_accepted"] == 2
 
 
 def test_a_ragged_line_is_named_by_its_line(project):

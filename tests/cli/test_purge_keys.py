@@ -266,13 +266,13 @@ def test_a_reader_keeps_its_keys_until_its_source_is_purged(people):
 
 
 @pytest.mark.parametrize("where", ["id = 1000", "id = 1", BY_EMAIL])
-def test_a_quarantined_number_that_has_two_readings_is_untested(people, where):
+def test_a_quarantined_number_has_the_decimal_mark_of_its_run(people, where):
     people.define(**MERGE, **ADULTS, source={"options": {"decimal": ",", "thousands": "."}})
     people.load("1.csv", "id;email;city;age", f"1.000;{ANN};zz-old;30", "2;b@x.io;Rome;30")
     people.load("2.csv", "id;city;age", "1.000;zz-new;3", "3;Pisa;30", "4;Bari;30")
     assert people.purge(where="id = 2").report["complete"]
-    assert people.purge(where=where, check=1).report["quarantine"]["rows_unchecked"] == 1
-    assert people.cities("t_quarantine") == ["zz-new"]
+    assert people.purge(where=where).report["complete"]
+    assert people.cities("t_quarantine") == (["zz-new"] if where == "id = 1" else [])
 
 
 def test_text_that_may_be_the_number_with_a_point_for_thousands_is_untested(people):

@@ -253,3 +253,42 @@ def test_the_cause_is_named_for_a_value_that_a_step_reads(project):
     said = project.csv("v", "2024-06-11", "2024-06-11 08:15:02.4471935").check(check=1).stderr
     assert "in row 2 of" in said
     assert "six fractional digits" in said
+
+
+def test_table_write_rounds_when_a_flag_says_how(project):
+    where = ["--warehouse", project.warehouse]
+    lakepact("table", "create", "t", "--columns", "price DECIMAL(6, 2), seen TIMESTAMP(6)", *where)
+    project.csv("price,seen", "1.2350,2024-01-31 10:00:00.1234565")
+    write = ["table", "write", "--source", project.source, *where]
+    assert "--rounding" in lakepact(*write, "t", check=1).stderr
+    for table, price in (("t", "1.24"), ("new", "1.2350")):
+        lakepact(*write, table, "--rounding", "half-up")
+        query = f'SELECT price, microsecond(seen) FROM "{table}"'
+        assert lakepact("query", query, "--format", "csv", *where).stdout.endswith(
+            f"{price},123457\n"
+        )
+
+
+def test_a_rounding_for_the_whole_input_leaves_integers_alone(project):
+    custom = [{"property": "lakepact", "value": {"rounding": "down"}}]
+    price = column("price", "number", physicalType="DECIMAL(6, 1)")
+    project.define(column("n", "integer"), price, customProperties=custom)
+    report = project.csv("n,price", "1,1.29", "2.5,1").run().report
+    assert [(row["n"], str(row["price"])) for row in accepted(report)] == [(1, "1.2")]
+
+
+def test_init_finds_the_columns_that_an_epoch_format_is_for(project):
+    def init(unit):
+        project.contract.unlink(missing_ok=True)
+        flags = ["--date-format", unit, "-o", project.contract]
+        return lakepact("init", "--from", project.source, *flags).stderr
+
+    moment = datetime(2023, 11, 14, 22, 13, 20, tzinfo=UTC)
+    count = 1_700_000_000_000
+    project.jsonl({"n": 7, "ean": count, "log": {"createdAt": count}})
+    assert "no column has only numbers that are recent times in epoch_seconds" in init("%s")
+    assert '"ean" is left as a number' in init("epoch_millis")
+    assert accepted(project.run().report) == [{"n": 7, "ean": count, "log": {"createdAt": moment}}]
+    project.csv("n,v", f"7,{count}")
+    assert '"v" is taken for a time' in init("epoch_millis")
+    assert accepted(project.run("--table", "other").report) == [{"n": 7, "v": moment}]

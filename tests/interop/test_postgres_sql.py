@@ -30,6 +30,11 @@ EXPRESSIONS = {
         concat_ws('-', 'x', s, NULL); length(s) / 2; octet_length(s); '<' || trim(s) || '>'
         '<' || rtrim(s, '41 ') || '>'; left(s, -1) || '!'; right(s, 2) || '!'
         substr(s, 0, 3) || '!'; substr(s, -1) || '!'; substring(s FROM 2 FOR 2) || '!'
+        substring(s FROM '\d+') || '!'; substring(s FROM '([a-z]+)-(\d)') || '!'
+        substring(s, '1') || '!'; substring(s FROM 'T(x*)') || '!'; s ILIKE ANY (ARRAY['t%', NULL])
+        s NOT LIKE ALL (ARRAY['T%', '1_']); s NOT LIKE ANY (ARRAY['T%', '%1'])
+        (string_to_array(s, '-'))[2] || '!'; (string_to_array(s, '-'))[n] || '!'
+        cardinality(string_to_array(left(s, 0), '-')); '41' = ANY (string_to_array(s, '-'))
         position('-' IN s); strpos(s, 'e'); split_part(s, '-', 2) || '!'
         replace(s, 'T', '_') || '!'; lpad(s, 4, '*'); regexp_replace(s, '[Tt]', '_') || '!'
         regexp_replace(s, '\d', '_', 'g'); regexp_substr(s, '\d+') || '!'; s::int
