@@ -172,11 +172,15 @@ class Loader {
 
   // The quarantine is committed first, so a crash between the two commits loses no row.
   void WriteAndCommit() {
-    target_->Admit(run_, findings_);
+    if (!options_.complete_run) target_->Admit(run_, findings_);
     const std::optional<table::CommittedRun> half_done = FindRun(*quarantine_);
     if (options_.on_open) options_.on_open();
     const auto [outcome, digest, accepted, rejected, counts, superseded] =
         Write(/*with_quarantine=*/!half_done);
+    if (options_.complete_run) {
+      options_.complete_run(run_);
+      target_->Admit(run_, findings_);
+    }
     report_.outcome = outcome;
     report_.rows_superseded += superseded;
     // The rules may have taken the rows of a racing run with this id for another's.
