@@ -47,9 +47,10 @@ lakepact_layer(formats/datafile formats formats/avro support/columnar Parquet::p
                FOLDERS formats/avro/columns formats/orc formats/parquet)
 lakepact_layer(formats/input formats support/columnar PkgConfig::archive PkgConfig::xxhash
                PkgConfig::zstd)
-lakepact_layer(formats/reading formats/input formats/datafile simdjson::simdjson
+lakepact_layer(formats/reading formats/input formats/datafile simdjson::simdjson PkgConfig::expat
                FOLDERS formats/archive formats/arrow formats/avro/source formats/csv formats/json
-                       formats/orc/source formats/parquet/source formats/text formats/typed)
+                       formats/orc/source formats/parquet/source formats/text formats/typed
+                       formats/xlsx)
 
 lakepact_layer(lake/journal support/io PkgConfig::deflate)
 lakepact_layer(lake/write schemas/table lake/journal)

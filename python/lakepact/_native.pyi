@@ -34,6 +34,8 @@ class TextFlags:
     header_row: str
     skip_rows: list[str]
     keep_empty_rows: bool
+    sheet: str
+    member: str
     skip_empty_rows: bool
     decimal: str
     date_format: str

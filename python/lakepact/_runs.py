@@ -41,6 +41,8 @@ class TextOptions(TypedDict, total=False):
     header_row: int | None
     skip_rows: Sequence[int] | None
     keep_empty_rows: bool
+    sheet: str | None
+    member: str | None
     skip_empty_rows: bool
     decimal: Literal[".", ","] | None
     date_format: str | None

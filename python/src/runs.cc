@@ -71,6 +71,8 @@ void BindRuns(nb::module_& module) {
       .def_rw("skip_rows", &app::TextFlags::skip_rows)
       .def_rw("keep_empty_rows", &app::TextFlags::keep_empty_rows)
       .def_rw("skip_empty_rows", &app::TextFlags::skip_empty_rows)
+      .def_rw("sheet", &app::TextFlags::sheet)
+      .def_rw("member", &app::TextFlags::member)
       .def_rw("decimal", &app::TextFlags::decimal)
       .def_rw("date_format", &app::TextFlags::date_format)
       .def_rw("null_values", &app::TextFlags::null_values)

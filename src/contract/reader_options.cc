@@ -84,6 +84,9 @@ class OptionReader {
         {"headerJoin", "headerjoin"},
         {"lineTerminator", "linesep lineterminator eolchar"},
         {"skipInitialSpace", "skipinitialspace ignoreleadingwhitespace"},
+        {"sheetName", "sheet sheetname"},
+        {"sheetNumber", "sheetnumber sheetid"},
+        {"member", "member"},
         {"property", "property"},
         {"itemType", "itemtype"},
         {"itemKeys", "itemkeys"}};

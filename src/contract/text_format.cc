@@ -45,6 +45,7 @@ void ForEachSetting(std::type_identity<Dialect>, Visit visit) {
   visit("sheetName", &Dialect::sheet_name);
   visit("sheetNumber", &Dialect::sheet_number);
   visit("table", &Dialect::table);
+  visit("member", &Dialect::member);
 }
 
 template <typename Visit>

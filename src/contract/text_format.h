@@ -59,6 +59,8 @@ struct Dialect {
   std::string sheet_name;
   int64_t sheet_number = 1;
   std::string table;
+  /// A glob that chooses among the files of an archive.
+  std::string member;
   Written written;
 
   friend bool operator==(const Dialect&, const Dialect&) = default;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::array kDelimitedOptions = {Option::kEncoding, Option::kDelimiter, Option::kHeader};
 constexpr std::array kJsonOptions = {Option::kEncoding};
+constexpr std::array kWorkbookOptions = {Option::kHeader, Option::kSheet};
 constexpr bool kGrows = true;
 
 constexpr auto kFormats = std::to_array<FormatInfo>({
@@ -25,6 +26,7 @@ constexpr auto kFormats = std::to_array<FormatInfo>({
     {Format::kOrc, "orc", "ORC", "orc", Values::kTyped},
     {Format::kAvro, "avro", "Avro", "avro", Values::kTyped, {}, kGrows},
     {Format::kArrow, "arrow", "Arrow IPC", "arrow arrows feather ipc", Values::kTyped},
+    {Format::kXlsx, "xlsx", "Excel", "xlsx xlsm", Values::kText, kWorkbookOptions},
 });
 static_assert(std::ranges::all_of(kFormats,
                                   [](const FormatInfo& row) {

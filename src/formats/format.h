@@ -10,7 +10,7 @@
 
 namespace lakepact::formats {
 
-enum class Format { kCsv, kTsv, kJson, kJsonLines, kParquet, kOrc, kAvro, kArrow };
+enum class Format { kCsv, kTsv, kJson, kJsonLines, kParquet, kOrc, kAvro, kArrow, kXlsx };
 
 /// How a format's values reach the casts.
 enum class Values {

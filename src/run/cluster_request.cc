@@ -12,8 +12,8 @@
 namespace lakepact::distributed {
 
 LAKEPACT_WIRE(app::TextFlags, encoding, delimiter, quote, comment, header_row, skip_rows,
-              keep_empty_rows, skip_empty_rows, doubts_empty_rows, decimal, date_format,
-              null_values, number_units, ledger_signs, rounding);
+              keep_empty_rows, skip_empty_rows, doubts_empty_rows, sheet, member, decimal,
+              date_format, null_values, number_units, ledger_signs, rounding);
 LAKEPACT_WIRE(app::CheckRequest, asset, all_assets, loaded, masked_elsewhere, variables, sources,
               source_format, text, server, stream, warehouse, masks, op_column, order_by,
               skip_rules, memory_limit, progress, cancelled);

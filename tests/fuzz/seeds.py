@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ import fastavro
 from tests.support.archives import tarred, zipped
 from tests.support.cli import ROOT, lakepact
 from tests.support.exports import CORPUS
+from tests.support.workbooks import by_openpyxl, by_xlsxwriter, parts_of
 
 EXAMPLES = ROOT / "examples"
 # Larger inputs slow the search and reach no more code.
@@ -130,6 +132,29 @@ def archives():
     return [zipped(tables), zipped(records, zipfile.ZIP_STORED), *tars]
 
 
+WORKBOOK_PARTS = [
+    "xl/worksheets/sheet1.xml",
+    "xl/worksheets/sheet2.xml",
+    "xl/sharedStrings.xml",
+    "xl/styles.xml",
+    "xl/workbook.xml",
+    "xl/_rels/workbook.xml.rels",
+    "_rels/.rels",
+]
+
+
+def workbooks():
+    header = ["id", "name", "day"]
+    rows = [["Title"], [], header, [1, "a\r_x0041_", date(2024, 2, 29)], [2.5e-7, True, time(8)]]
+    rows += [header, ["#N/A", timedelta(2), datetime(1904, 1, 2, 3)], ["Total", "=SUM(B4:B5)", 1]]
+    files = [
+        by_openpyxl({"a": rows}, iso_dates=True),
+        by_xlsxwriter({"a": rows, "b": [["note"]]}),
+        by_xlsxwriter({"a": rows}, from_1904=True, inline=True),
+    ]
+    return [b"\0".join(parts_of(file).get(name, b"") for name in WORKBOOK_PARTS) for file in files]
+
+
 # The other targets write their own.
 SEEDS = {
     "archive": archives,
@@ -138,4 +163,5 @@ SEEDS = {
     "contract": contracts,
     "lsp": sessions,
     "manifest": manifests,
+    "xlsx": workbooks,
 }

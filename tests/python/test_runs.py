@@ -15,6 +15,7 @@ import pytest
 from tests.python.scripts import CONTRACT, ORDERS
 from tests.support.cli import lakepact as cli
 from tests.support.project import accepted, column, errors_by_row, tree
+from tests.support.workbooks import by_openpyxl
 
 FORMS = {
     "table": lambda table: table,
@@ -269,3 +270,10 @@ def test_keywords_say_how_a_text_file_is_written(project):
     ]
     with pytest.raises(TypeError, match="skip_rows takes a list"):
         lakepact.check(project.contract, project.source, skip_rows=2)
+
+
+def test_a_keyword_chooses_the_sheet(project):
+    sheets = {"Jan": [["id"], [1]], "Feb": [["id"], [2]]}
+    project.define(column("id", "integer")).file("a.xlsx", by_openpyxl(sheets))
+    report = lakepact.run(project.contract, project.source, sheet="Feb")
+    assert accepted(report.to_dict()) == [{"id": 2}]

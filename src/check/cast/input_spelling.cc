@@ -10,6 +10,7 @@
 #include "contract/epoch.h"
 #include "contract/rounding.h"
 #include "contract/spelled_values.h"
+#include "formats/input/text_options.h"
 #include "support/base/calendar.h"
 #include "support/base/prefix.h"
 #include "support/base/text.h"
@@ -147,6 +148,7 @@ DateSpelling::DateSpelling(std::string_view format)
       rivals_iso_(pattern_.Parse("2001-13-12").has_value()) {}
 
 Text DateSpelling::Respell(std::string_view text) const {
+  if (text.starts_with(source::kIsoDateMark)) return std::string(Trim(text));
   text = Trim(text);
   if (const std::optional<DateTime> moment = pattern_.Parse(text)) return ToIso(*moment);
   constexpr std::string_view kBeforeTime = " ,T";

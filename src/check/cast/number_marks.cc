@@ -131,28 +131,28 @@ Diagnostic AmbiguousNumbers(std::string_view comma_place, std::string_view point
 }
 
 void NumberMarks::Note(const TypedSource& source, const Batch& batch) {
+  const source::Input& input = source.inputs()[batch.origin.input];
+  const bool has_literals = !input.is_typed() && !input.is_delimited();
   for (const FieldRef& field : source.fields()) {
-    Note(*field.caster, field.In(batch), source.inputs()[batch.origin.input].is_json(),
-         [&](int32_t row) {
-           const int64_t number = batch.origin.RowNumber(row);
-           return std::pair(batch.first_position() - batch.origin.first_row + number,
-                            fmt::format("\"{}\" in row {} of {}", field.name, number,
-                                        source.inputs()[batch.origin.input].path));
-         });
+    Note(*field.caster, field.In(batch), has_literals, [&](int32_t row) {
+      const int64_t number = batch.origin.RowNumber(row);
+      return std::pair(batch.first_position() - batch.origin.first_row + number,
+                       fmt::format("\"{}\" in row {} of {}", field.name, number, input.path));
+    });
   }
 }
 
 void NumberMarks::Note(const Caster& caster, const Column& column) {
-  Note(caster, column, /*may_be_json=*/true, [&](int32_t) {
+  Note(caster, column, /*has_literals=*/true, [&](int32_t) {
     return std::pair(std::numeric_limits<int64_t>::max(),
                      fmt::format("\"{}\"", caster.field().stored_name()));
   });
 }
 
-void NumberMarks::Note(const Caster& caster, const Column& column, bool may_be_json,
+void NumberMarks::Note(const Caster& caster, const Column& column, bool has_literals,
                        const Locate& locate) {
   for (size_t i = 0; i < column.children.size(); ++i) {
-    Note(caster.children()[i], column.children[i], may_be_json,
+    Note(caster.children()[i], column.children[i], has_literals,
          [&](int32_t entry) { return locate(columnar::Parents(column.offsets, {entry}).front()); });
   }
   const contract::Field& field = caster.field();
@@ -162,8 +162,9 @@ void NumberMarks::Note(const Caster& caster, const Column& column, bool may_be_j
     return;
   }
   if (contract::StatesMarks(spelling)) {
-    // JSON's own numbers are given the field's mark, and those beside them keep their point.
-    if (spelling.decimal_char != "," || marks_are_by_field_ || may_be_json) return;
+    // The numbers of JSON and of a workbook are given the field's mark, and those beside them keep
+    // their point.
+    if (spelling.decimal_char != "," || marks_are_by_field_ || has_literals) return;
     const Rows rows = columnar::SelectBytes(*columnar::Plain(column.raw),
                                             [](std::string_view v) { return v.contains(','); });
     if (!rows.empty()) Merge({.comma = locate(rows.front())});

@@ -72,7 +72,7 @@ class NumberMarks {
  private:
   using Locate = std::function<std::pair<int64_t, std::string>(int32_t row)>;
 
-  void Note(const Caster& caster, const Column& column, bool may_be_json, const Locate& locate);
+  void Note(const Caster& caster, const Column& column, bool has_literals, const Locate& locate);
 
   bool marks_are_by_field_;
   mutable std::mutex mutex_;

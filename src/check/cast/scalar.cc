@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <concepts>
 
 #include "check/cast/bytes.h"
 #include "check/cast/floats.h"
 #include "contract/physical_type.h"
 #include "contract/rounding.h"
 #include "contract/storage_type.h"
+#include "formats/input/text_options.h"
 #include "support/base/number.h"
 #include "support/base/text.h"
 #include "support/columnar/infinity.h"
@@ -26,7 +28,8 @@ using columnar::Rows;
 using contract::Rounding;
 using contract::TypeKind;
 
-// `parse` turns a text that is not blank into an optional T.
+// `parse` turns a text that is not blank into an optional T. It may also take the text as it was
+// before trimming.
 template <typename T, typename Parse>
 ScalarResult ParseAs(const arrow::Array& text, const columnar::TypePtr& type, Parse parse) {
   const std::shared_ptr<arrow::Buffer> data =
@@ -39,7 +42,12 @@ ScalarResult ParseAs(const arrow::Array& text, const columnar::TypePtr& type, Pa
     std::string_view value = values[row];
     if (!value.empty() && (value.front() <= ' ' || value.back() <= ' ')) value = Trim(value);
     if (value.empty()) return true;
-    const std::optional<T> parsed = parse(value);
+    std::optional<T> parsed;
+    if constexpr (std::invocable<Parse, std::string_view>) {
+      parsed = parse(value);
+    } else {
+      parsed = parse(value, values[row]);
+    }
     if (parsed) {
       out[row] = *parsed;
     } else {
@@ -189,7 +197,10 @@ ScalarResult ScalarCaster::Parse(const ArrayPtr& text, bool use_pattern) const {
 }
 
 ScalarResult ScalarCaster::ParseTemporal(const arrow::Array& text, bool use_pattern) const {
-  const auto read = [&](std::string_view value) { return temporal_.Parse(value, use_pattern); };
+  const auto read = [&](std::string_view value, std::string_view whole) {
+    const bool is_marked = whole.size() != value.size() && whole.starts_with(source::kIsoDateMark);
+    return temporal_.Parse(value, use_pattern && !is_marked);
+  };
   if (type_.kind == TypeKind::kDate) return ParseAs<int32_t>(text, stored_type_, read);
   if (type_.kind == TypeKind::kTimestamp) return ParseAs<int64_t>(text, stored_type_, read);
   ScalarResult result = ParseAs<int64_t>(text, arrow::time64(arrow::TimeUnit::MICRO), read);

@@ -104,9 +104,10 @@ class CsvFormat final : public TextFormat {
     const std::string_view text = block.text;
     const size_t begin = text.find_last_of("\r\n", text.find_last_not_of(filler_)) + 1;
     CsvSplitter record(syntax_);
-    return record.Split(text.substr(begin), /*at_end=*/true) && LooksLikeTotal(record)
-               ? begin
-               : std::string_view::npos;
+    if (!record.Split(text.substr(begin), /*at_end=*/true)) return std::string_view::npos;
+    std::vector<std::string> cells(record.width());
+    for (size_t i = 0; i < cells.size(); ++i) cells[i] = record.cell(i);
+    return LooksLikeTotal(cells) ? begin : std::string_view::npos;
   }
 
   // False if lines end in CR, or if Arrow would keep one that repeats the header or has only spaces

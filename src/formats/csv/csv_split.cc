@@ -206,12 +206,12 @@ Quotes JudgeQuotes(std::string_view text, size_t open, size_t close, const CsvSy
   return is_last_field && !all_have_ids ? Quotes::kUnclear : Quotes::kStray;
 }
 
-bool LooksLikeTotal(const CsvSplitter& record) {
+bool LooksLikeTotal(const std::vector<std::string>& cells) {
   static constexpr std::string_view kLabels[] = {"total", "totals", "grand total", "sum",
                                                  "summe", "gesamt", "totale",      "totaal"};
   size_t filled = 0;
-  for (size_t i = 0; i < record.width(); ++i) {
-    std::string_view cell = Trim(record.cell(i));
+  for (const std::string& written : cells) {
+    std::string_view cell = Trim(written);
     if (cell.empty()) continue;
     if (filled++ == 0) {
       if (cell.ends_with(':')) cell.remove_suffix(1);

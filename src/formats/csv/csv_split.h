@@ -82,6 +82,6 @@ enum class Quotes { kSound, kStray, kUnclear };
 Quotes JudgeQuotes(std::string_view text, size_t open, size_t close, const CsvSyntax& syntax);
 
 /// Whether the record is a label such as "Total" with nothing after it but numbers.
-bool LooksLikeTotal(const CsvSplitter& record);
+bool LooksLikeTotal(const std::vector<std::string>& cells);
 
 }  // namespace lakepact::source

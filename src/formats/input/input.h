@@ -35,6 +35,7 @@ struct Input {
   }
   bool is_typed() const { return values() == formats::Values::kTyped; }
   bool is_json() const { return values() == formats::Values::kJson; }
+  bool has_header() const { return format && Takes(*format, formats::Option::kHeader); }
   bool is_delimited() const { return format && Takes(*format, formats::Option::kDelimiter); }
   /// Its batches may have `Batch::lacking` rows.
   bool records_may_lack() const { return has_gaps || is_json(); }

@@ -58,16 +58,19 @@ struct CsvSyntax {
   size_t unquoted_width = 0;
 };
 
-/// How a column spells, in text, the values that JSON also has literals for.
+/// How a column spells, in text, the values that JSON or a workbook stores with their types.
 struct JsonSpelling {
   std::string point = ".";
   std::string yes = "true";
   std::string no = "false";
   /// Arrays get `kJsonArrayMark` in front, which tells them from delimited lists.
   bool marks_arrays = false;
+  /// Dates get `kIsoDateMark` in front, which says that the field's format does not apply to them.
+  bool marks_dates = false;
 };
 
 inline constexpr std::string_view kJsonArrayMark = "\n";
+inline constexpr std::string_view kIsoDateMark = "\t\n";
 
 /// A record with more fields, or with more members at its top level, is malformed.
 inline constexpr size_t kMaxFields = 100'000;
@@ -103,8 +106,14 @@ struct TextOptions {
   /// The wanted columns in which an unquoted empty field is not null.
   std::vector<std::string> empty_is_text;
 
-  /// Excel: the name of the sheet to read. If empty, the columns decide.
+  /// Excel: the name of the sheet to read, or else its number from 1. Without either, the columns
+  /// decide.
   std::string sheet;
+  int64_t sheet_number = 0;
+  /// Excel: the errors, such as `#N/A`, that stand for null.
+  std::vector<std::string> null_values;
+  /// Excel: the decimal mark for a column that is no field. If empty, it is a point.
+  std::string decimal_char;
   /// A glob that chooses among the files in an archive. If empty, all of them are read.
   std::string member;
 

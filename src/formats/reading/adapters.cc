@@ -9,6 +9,7 @@
 #include "formats/json/adapter.h"
 #include "formats/orc/source/adapter.h"
 #include "formats/parquet/source/adapter.h"
+#include "formats/xlsx/adapter.h"
 #include "lakepact/diagnostic.h"
 #include "support/base/text.h"
 
@@ -33,6 +34,8 @@ const Adapter& AdapterOf(formats::Format format) {
       return AvroAdapter();
     case kArrow:
       return ArrowAdapter();
+    case kXlsx:
+      return XlsxAdapter();
   }
   std::unreachable();
 }

@@ -71,7 +71,7 @@ bool NamesItsOwnValue(source::Source& source, int index) {
 // A header has words above its numbers and dates, unless it has a column for each of several years.
 bool StartsWithData(source::Source& source, int index, const std::vector<contract::Field>& fields) {
   const source::Input input = source.inputs()[index];
-  if (!input.is_delimited()) return false;
+  if (!input.has_header()) return false;
   std::vector<std::string_view> values;
   size_t words = 0;
   for (const contract::Field& field : fields) {
@@ -94,7 +94,7 @@ bool HasTwinsBesideANumber(const source::Input& input) {
   const auto repeats = [&](const std::string& name) {
     return !Trim(name).empty() && !seen.insert(AsciiLower(Trim(name))).second;
   };
-  return input.is_delimited() && std::ranges::any_of(input.columns, IsDecimalNumber) &&
+  return input.has_header() && std::ranges::any_of(input.columns, IsDecimalNumber) &&
          std::ranges::any_of(input.columns, repeats);
 }
 

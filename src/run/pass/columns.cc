@@ -69,7 +69,7 @@ Diagnostic Unnamed(const Files& files) {
 // A value of the first row may happen to be a column's name, so a few matches prove no header.
 bool MayNameValues(const source::Input& input, const std::vector<contract::Field>& fields) {
   if (std::ranges::any_of(input.columns, MentionsPersonalData)) return true;
-  if (!input.is_delimited()) return false;
+  if (!input.has_header()) return false;
   const auto matches = std::ranges::count_if(fields, [&](const contract::Field& field) {
     return source::FindColumn(input.columns, field.stored_name()).has_value();
   });
@@ -99,7 +99,7 @@ void CompareColumns(const std::vector<contract::Field>& fields,
       foreign.push_back(input.path);
       continue;
     }
-    if (input.is_delimited() && !lacking.empty() &&
+    if (input.has_header() && !lacking.empty() &&
         std::ranges::any_of(input.columns, contract::LooksPersonal)) {
       headless.push_back(input.path);
       continue;

@@ -34,6 +34,8 @@ void ForEachFlag(Visit visit) {
   visit("skip-row", &TextFlags::skip_rows);
   visit("keep-empty-rows", &TextFlags::keep_empty_rows);
   visit("skip-empty-rows", &TextFlags::skip_empty_rows);
+  visit("sheet", &TextFlags::sheet);
+  visit("member", &TextFlags::member);
   visit("decimal", &TextFlags::decimal);
   visit("date-format", &TextFlags::date_format);
   visit("null-value", &TextFlags::null_values);
@@ -75,6 +77,8 @@ void ApplyToDialect(const TextFlags& flags, Dialect& dialect) {
             "give one ASCII character, or none");
     SetInDialect(dialect, "quoteChar", dialect.quote_char);
   }
+  if (!flags.sheet.empty()) dialect.sheet_name = flags.sheet;
+  if (!flags.member.empty()) dialect.member = flags.member;
   if (!flags.comment.empty()) dialect.comment_char = flags.comment;
   if (!flags.header_row.empty()) {
     dialect.header = true;
@@ -219,8 +223,8 @@ TextFlags Overlay(TextFlags flags, const TextFlags& earlier) {
 
 // What quotes and empty rows change depends on the file, so `RequireSameRecords` counts it.
 bool NumbersRecordsAlike(const TextFlags& a, const TextFlags& b) {
-  return std::tie(a.comment, a.header_row, a.skip_rows) ==
-         std::tie(b.comment, b.header_row, b.skip_rows);
+  return std::tie(a.comment, a.header_row, a.skip_rows, a.member) ==
+         std::tie(b.comment, b.header_row, b.skip_rows, b.member);
 }
 
 std::string Serialize(const TextFlags& flags) {

@@ -29,6 +29,10 @@ struct TextFlags {
   bool skip_empty_rows = false;
   /// As `Dialect::doubts_blank_rows`. It has no flag.
   bool doubts_empty_rows = false;
+  /// The name of a workbook's sheet.
+  std::string sheet;
+  /// A glob that chooses among the files of an archive.
+  std::string member;
   /// These are as in `contract::InputSpelling`.
   std::string decimal;
   std::string date_format;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <set>
 
+#include "check/cast/input_spelling.h"
 #include "check/cast/spelling.h"
 #include "contract/reader.h"
 #include "contract/server_system.h"
@@ -128,6 +129,14 @@ source::CsvSyntax SyntaxOf(const Dialect& dialect) {
 
 bool IsRequired(const contract::Field& field) { return field.required || !field.nullable; }
 
+// Whether the field's format keeps a text in ISO 8601 from being read as such.
+bool WouldMisreadIso(const contract::Field& field) {
+  if (!contract::IsTemporal(field.type)) return false;
+  if (field.constraints.format || !field.spelling.strptime.empty()) return true;
+  const std::string& format = field.spelling.input.date_format;
+  return !format.empty() && cast::DateSpelling(format).Respell("2001-02-03") != "2001-02-03";
+}
+
 void AddField(const contract::Field& field, const TextFormat& format,
               source::TextOptions& options) {
   const std::string& name = field.stored_name();
@@ -148,8 +157,10 @@ void AddField(const contract::Field& field, const TextFormat& format,
   const source::JsonSpelling json{.point = cast::DecimalMark(spelling),
                                   .yes = word(spelling.true_values, "true"),
                                   .no = word(spelling.false_values, "false"),
-                                  .marks_arrays = !spelling.list_delimiter.empty()};
-  if (json.point != "." || json.yes != "true" || json.no != "false" || json.marks_arrays) {
+                                  .marks_arrays = !spelling.list_delimiter.empty(),
+                                  .marks_dates = WouldMisreadIso(field)};
+  if (json.point != "." || json.yes != "true" || json.no != "false" || json.marks_arrays ||
+      json.marks_dates) {
     options.spellings[name] = json;
   }
 }
@@ -192,6 +203,10 @@ source::TextOptions TextOptionsFor(const Asset& asset, Diagnostics& findings) {
                               .comment_rows = dialect.comment_rows,
                               .suspects_total = !IsStated(dialect, "commentRows"),
                               .empty_rows = EmptyRowsOf(dialect),
+                              .sheet = dialect.sheet_name,
+                              .null_values = format.null_values,
+                              .decimal_char = format.decimal_char,
+                              .member = dialect.member,
                               .property = dialect.property,
                               .array_records = dialect.item_type.empty()
                                                    ? is_tabular
@@ -200,6 +215,10 @@ source::TextOptions TextOptionsFor(const Asset& asset, Diagnostics& findings) {
   if (IsStated(dialect, "headerRows") || dialect.header_rows != Dialect().header_rows) {
     options.header_rows = dialect.header_rows;
   }
+  if (IsStated(dialect, "sheetNumber") || dialect.sheet_number != Dialect().sheet_number) {
+    options.sheet_number = dialect.sheet_number;
+  }
+  if (format.missing_values) options.null_values.append_range(*format.missing_values);
   for (const contract::Field& field : asset.fields) AddField(field, format, options);
   if (!dialect.header || dialect.header_rows.empty()) options.columns = options.expected;
   return options;

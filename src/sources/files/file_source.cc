@@ -16,11 +16,11 @@ namespace lakepact::source {
 
 LAKEPACT_WIRE(CsvSyntax, separator, quote, double_quote, escape, skip_initial_space, terminator,
               comment, null_sequence, unquoted_width);
-LAKEPACT_WIRE(JsonSpelling, point, yes, no, marks_arrays);
+LAKEPACT_WIRE(JsonSpelling, point, yes, no, marks_arrays, marks_dates);
 LAKEPACT_WIRE(TextOptions, encoding, columns, expected, required, with_digits, notify, block_size,
               memory_limit, syntax, quote_is_stated, header_rows, header_join, comment_rows,
-              suspects_total, empty_rows, empty_is_text, sheet, member, property, array_records,
-              item_keys, spellings);
+              suspects_total, empty_rows, empty_is_text, sheet, sheet_number, null_values,
+              decimal_char, member, property, array_records, item_keys, spellings);
 
 namespace {
 

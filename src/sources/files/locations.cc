@@ -24,7 +24,10 @@ namespace {
 bool HasWildcard(std::string_view text) { return text.find_first_of("*?[") != text.npos; }
 
 // Writers keep markers, checksums and unfinished output under such names.
-bool IsHidden(std::string_view name) { return name.starts_with('.') || name.starts_with('_'); }
+// While `a.xlsx` is open, Excel keeps a lock file named `~$a.xlsx`.
+bool IsHidden(std::string_view name) {
+  return name.starts_with('.') || name.starts_with('_') || name.starts_with("~$");
+}
 
 bool Matches(std::string_view pattern, const std::string& name) {
   if (IsHidden(name) && name.front() != pattern.front()) return false;

@@ -15,6 +15,8 @@ std::vector<Option> WithTextOptions(std::vector<Option> options, app::TextFlags&
        {"--keep-empty-rows", "", "Read a line of only separators as a row of nulls",
         &flags.keep_empty_rows},
        {"--skip-empty-rows", "", "Skip such a line", &flags.skip_empty_rows},
+       {"--sheet", "NAME", "Which sheet of an Excel workbook to read", &flags.sheet},
+       {"--member", "GLOB", "Which files of a zip or tar archive to read", &flags.member},
        {"--decimal", "MARK", "The decimal mark, . or ,; the other may mark thousands",
         &flags.decimal},
        {"--date-format", "PATTERN", "How dates are written, such as d/M/yyyy", &flags.date_format},

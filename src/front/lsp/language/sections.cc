@@ -234,6 +234,7 @@ constexpr Row kRows[] = {
     {"resource", "dialect", {.section = "dialect", .referent = Referent::kFile}},
     {"dialect",
      "delimiter lineTerminator quoteChar escapeChar nullSequence headerJoin commentChar property"},
+    {"dialect", "sheetName sheetNumber member"},
     {"dialect", "header doubleQuote skipInitialSpace", kFlag},
     {"dialect", "headerRows commentRows itemKeys", kList},
     {"dialect", "itemType", OneOf("array object")},
