@@ -3,6 +3,9 @@
 #include <array>
 #include <utility>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <ranges>
 #include "lake/paimon/table/key_router.h"
 #include "lake/paimon/table/options.h"
 #include "lake/paimon/table/write_messages.h"
@@ -43,6 +46,10 @@ const Connector& ConnectorOf(const table::WriteOrder& order) {
 }  // namespace
 
 std::span<const Connector> Connectors() { return kConnectors; }
+
+std::string ConnectorNames() {
+  return fmt::to_string(fmt::join(std::views::transform(kConnectors, &Connector::name), "|"));
+}
 
 const Connector* FindConnector(std::string_view name) {
   for (const Connector& connector : kConnectors) {

@@ -14,6 +14,9 @@ namespace lakepact::sink {
 
 std::span<const Connector> Connectors();
 
+/// The names of all, such as `a|b|c`, for help and completion.
+std::string ConnectorNames();
+
 /// By its name or its alias. Null if there is none.
 const Connector* FindConnector(std::string_view name);
 

@@ -12,6 +12,7 @@
 #include "front/cli/output.h"
 #include "run/all_assets.h"
 #include "run/plan/run.h"
+#include "sinks/all/connectors.h"
 #include "sources/connectors/connectors.h"
 #include "support/base/number.h"
 #include "support/cloud/storage.h"
@@ -58,7 +59,7 @@ std::vector<Option> RunOptions(RunArguments& args) {
        &run.table},
       {"--strategy", "append|overwrite|merge|scd2",
        "Add the rows, replace their partitions or their keys, or keep versions", &run.strategy},
-      {"--target-format", "paimon|parquet|csv", "Write a table (the default), or plain files",
+      {"--target-format", sink::ConnectorNames(), "Write a table (the default), or plain files",
        &run.target_format},
       {"--option", "KEY=VALUE", "A table option, such as metadata.iceberg.storage", &run.options},
       {"--partition", "KEY=VALUE",

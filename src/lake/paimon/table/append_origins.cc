@@ -17,7 +17,7 @@ using paimon::CommitKind;
 using Pieces = std::vector<Piece>;
 
 // What has become of the rows of a file that was live at some earlier snapshot.
-struct Fate {
+struct FileFate {
   // Where they are now, ascending by `first`.
   Pieces pieces;
   // Some of them were removed by an overwrite.
@@ -90,8 +90,8 @@ class Rewind {
   Origins Finish() && {
     const auto fates = std::views::values(fates_);
     if (result_.continuity == Continuity::kAppended &&
-        std::ranges::any_of(fates, &Fate::overwritten)) {
-      const auto remains = [](const Fate& fate) { return fate.lost || !fate.pieces.empty(); };
+        std::ranges::any_of(fates, &FileFate::overwritten)) {
+      const auto remains = [](const FileFate& fate) { return fate.lost || !fate.pieces.empty(); };
       result_.continuity = std::ranges::any_of(fates, remains) ? Continuity::kPartlyOverwritten
                                                                : Continuity::kOverwritten;
     }
@@ -103,14 +103,14 @@ class Rewind {
   // The commit, the input, and the file's place in the commit.
   using Rank = std::tuple<int64_t, int64_t, int64_t>;
 
-  Fate Hold(const paimon::ManifestEntry& entry) {
+  FileFate Hold(const paimon::ManifestEntry& entry) {
     result_.holders.push_back(entry);
     return {.pieces = {{.rows = entry.file.row_count, .holder = result_.holders.size() - 1}}};
   }
 
-  Fate Take(const std::string& name) {
+  FileFate Take(const std::string& name) {
     auto node = fates_.extract(name);
-    return node ? std::move(node.mapped()) : Fate();
+    return node ? std::move(node.mapped()) : FileFate();
   }
 
   bool OnlyCompacted(int64_t after, int64_t last) {
@@ -153,7 +153,8 @@ class Rewind {
     }
   }
 
-  void Report(const LoggedFile& file, const Fate& fate, Rank rank, const Deliveries& deliveries) {
+  void Report(const LoggedFile& file, const FileFate& fate, Rank rank,
+              const Deliveries& deliveries) {
     if (sought_ && sought_->erase(file.name) == 0) return;
     if (fate.lost) {
       result_.lost.insert(file.name);
@@ -185,11 +186,11 @@ class Rewind {
   }
 
   // The fate of these files' rows, numbered as if they were one file.
-  Fate TakeJoined(const std::vector<LoggedFile>& files) {
-    Fate joined;
+  FileFate TakeJoined(const std::vector<LoggedFile>& files) {
+    FileFate joined;
     int64_t first = 0;
     for (const LoggedFile& file : files) {
-      const Fate fate = Take(file.name);
+      const FileFate fate = Take(file.name);
       CopyRange(fate.pieces, 0, file.rows, first, joined.pieces);
       joined.overwritten = joined.overwritten || fate.overwritten;
       joined.lost = joined.lost || fate.lost;
@@ -200,10 +201,10 @@ class Rewind {
 
   // lakepact joins the files in the order in which its commit removes them.
   void UndoCompaction(const BucketChange& bucket) {
-    const Fate joined = TakeJoined(bucket.added);
+    const FileFate joined = TakeJoined(bucket.added);
     int64_t first = 0;
     for (const LoggedFile& file : bucket.removed) {
-      Fate& fate = fates_[file.name] = {.overwritten = joined.overwritten, .lost = joined.lost};
+      FileFate& fate = fates_[file.name] = {.overwritten = joined.overwritten, .lost = joined.lost};
       CopyRange(joined.pieces, first, file.rows, 0, fate.pieces);
       first += file.rows;
     }
@@ -218,8 +219,8 @@ class Rewind {
       std::vector<LoggedFile> targets;
       targets.reserve(move.to.size());
       for (const std::string& name : move.to) targets.push_back({.name = name, .rows = rows[name]});
-      const Fate joined = TakeJoined(targets);
-      Fate& fate = fates_[move.from] = {.overwritten = joined.overwritten, .lost = joined.lost};
+      const FileFate joined = TakeJoined(targets);
+      FileFate& fate = fates_[move.from] = {.overwritten = joined.overwritten, .lost = joined.lost};
       int64_t passed = 0;
       int64_t kept = 0;
       for (size_t i = 0; i < move.kept_and_deleted.size(); ++i) {
@@ -254,7 +255,7 @@ class Rewind {
       }
       return;
     }
-    const Fate joined = TakeJoined(bucket.added);
+    const FileFate joined = TakeJoined(bucket.added);
     const bool lost = !stands_in && (joined.lost || !joined.pieces.empty());
     // Only a compaction is known to bring no rows of its own.
     if (lost && !is_compaction) result_.continuity = Continuity::kUnknown;
@@ -265,7 +266,7 @@ class Rewind {
     for (const LoggedFile& file : bucket.removed) {
       fates_[file.name] = stands_in && file.entry
                               ? Hold(*file.entry)
-                              : Fate{.overwritten = joined.overwritten, .lost = lost};
+                              : FileFate{.overwritten = joined.overwritten, .lost = lost};
     }
   }
 
@@ -275,7 +276,7 @@ class Rewind {
   paimon::DataPaths paths_;
   // The names that are yet to be found, if only some are wanted.
   std::optional<std::set<std::string>> sought_;
-  std::map<std::string, Fate> fates_;
+  std::map<std::string, FileFate> fates_;
   std::multimap<Rank, Origin> found_;
   Origins result_;
 };

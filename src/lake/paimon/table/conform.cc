@@ -79,7 +79,9 @@ Data DropHiddenNulls(const Data& data, bool nullable) {
 }
 
 Conformer::Conformer(std::vector<paimon::DataField> given, std::vector<paimon::DataField> stored)
-    : given_(std::move(given)), stored_(std::move(stored)), file_schema_(ToFileSchema(stored_)) {
+    : given_(std::move(given)),
+      stored_(std::move(stored)),
+      file_schema_(paimon::ToFileSchema(stored_)) {
   for (const paimon::DataField& field : given_) given_types_.push_back(ToArrowType(field.type));
 }
 

@@ -3,6 +3,8 @@
 #include <arrow/buffer.h>
 #include <utility>
 
+#include <fmt/format.h>
+#include <algorithm>
 #include "lake/paimon/table/append_files.h"
 #include "lake/paimon/table/key_files.h"
 #include "lake/paimon/table/key_versions.h"
@@ -75,13 +77,31 @@ class KeyWriter final : public Writer {
   bool finished_ = false;
 };
 
+// Rows that are rewritten in the columns of `binding` would lose their values in a newer one.
+void RequireSameColumns(const Binding& binding) {
+  const std::optional<paimon::TableSchema> latest = binding.store.LatestSchema();
+  const auto is_same = [](const DataField& a, const DataField& b) {
+    return a.id == b.id && ToString(a.type) == ToString(b.type);
+  };
+  if (!latest || latest->id <= binding.schema.id ||
+      std::ranges::equal(latest->fields, binding.schema.fields, is_same)) {
+    return;
+  }
+  throw Error(
+      codes::kConflict,
+      fmt::format("another writer changed the columns of {} meanwhile", binding.store.root()),
+      "run again");
+}
+
 // It reads and writes the same snapshot. A rewritten row keeps its values in the columns that the
 // definition has dropped, so its batches have all of the table's.
 std::unique_ptr<Writer> NewDerivedWriter(const Binding& binding, const WriteOptions& options) {
+  std::optional<paimon::Snapshot> base = binding.store.LatestSnapshot();
+  RequireSameColumns(binding);
   auto whole = std::make_shared<Binding>(binding);
   whole->conformer = Conformer(binding.schema.fields, binding.schema.fields);
   return std::make_unique<KeyWriter>(std::move(whole), options,
-                                     [base = binding.store.LatestSnapshot()] { return base; });
+                                     [base = std::move(base)] { return base; });
 }
 
 }  // namespace
