@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import os
 import tarfile
@@ -150,6 +151,15 @@ def test_a_member_without_a_known_extension_takes_the_stated_format(shop):
     assert "--source-format" in shop.file("a.zip", zipped({"a.txt": csv(1)})).run(check=2).stderr
     shop.run("--source-format", "csv")
     assert shop.ids() == [1]
+
+
+def test_a_data_package_names_the_member(shop):
+    fields = [{"name": name} for name in ("id", "day", "amount")]
+    resource = {"name": "t", "path": "a.zip", "compression": "zip", "innerPath": "part-1.csv"}
+    package = {"resources": [resource | {"schema": {"fields": fields}}]}
+    shop.file("a.zip", zipped(TWO)).file("datapackage.json", json.dumps(package))
+    report = lakepact("check", "--contract", shop.source, "--format", "json").report
+    assert report["rows"]["accepted"] == 2
 
 
 def with_link():

@@ -109,6 +109,8 @@ class PackageReader {
     }
     TextFormat format =
         ReadTextFormat(Node::Mapping(std::move(settings), resource.origin()), reader_);
+    // Frictionless names the file inside an archive with this key.
+    if (format.dialect.member.empty()) format.dialect.member = reader_.Text(resource["innerPath"]);
     if (!format.missing_values) format.missing_values = std::vector<std::string>(1);
     if (format.fields_match == FieldsMatch::kUnset) format.fields_match = FieldsMatch::kExact;
     if (!format.paths.empty() && format.data.node.has_value()) {

@@ -118,7 +118,7 @@ class MemberWalk {
         throw Error(codes::kUnsupported, fmt::format("{} holds a Delta or Hudi table", path_),
                     "export the table's rows as files");
       }
-      if (part != ".." && (part.starts_with('.') || part.starts_with('_'))) return false;
+      if (part != ".." && IsHiddenName(part)) return false;
     }
     return glob_.empty() || ::fnmatch(glob_.c_str(), name.c_str(), 0) == 0 ||
            ::fnmatch(glob_.c_str(), std::string(io::BaseName(name)).c_str(), 0) == 0;

@@ -56,6 +56,10 @@ bool HoldsNoData(const OpenFile& source) {
   return word == "readme" || !StartsLikeRecords(source);
 }
 
+bool IsHiddenName(std::string_view name) {
+  return name.starts_with('.') || name.starts_with('_') || name.starts_with("~$");
+}
+
 bool HasTemporaryName(std::string_view path) {
   return IsAmong(ExtensionOf(AsciiLower(io::BaseName(path))), kTemporaryExtensions);
 }

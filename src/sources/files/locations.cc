@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "formats/input/companion_files.h"
 #include "formats/input/name_order.h"
 #include "lakepact/diagnostic.h"
 #include "sources/files/standard_input.h"
@@ -23,14 +24,8 @@ namespace {
 
 bool HasWildcard(std::string_view text) { return text.find_first_of("*?[") != text.npos; }
 
-// Writers keep markers, checksums and unfinished output under such names.
-// While `a.xlsx` is open, Excel keeps a lock file named `~$a.xlsx`.
-bool IsHidden(std::string_view name) {
-  return name.starts_with('.') || name.starts_with('_') || name.starts_with("~$");
-}
-
 bool Matches(std::string_view pattern, const std::string& name) {
-  if (IsHidden(name) && name.front() != pattern.front()) return false;
+  if (IsHiddenName(name) && name.front() != pattern.front()) return false;
   return ::fnmatch(std::string(pattern).c_str(), name.c_str(), 0) == 0;
 }
 
@@ -54,7 +49,8 @@ class Walk {
     if (!entry.is_directory) return files_.push_back(entry);
     if (!FirstVisit(entry.path, 0)) return;
     ForEachIn(
-        entry.path, /*must_exist=*/true, [](const std::string& name) { return !IsHidden(name); },
+        entry.path, /*must_exist=*/true,
+        [](const std::string& name) { return !IsHiddenName(name); },
         [&](const FileInfo& child) { Add(child); });
   }
 
