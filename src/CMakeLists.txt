@@ -53,6 +53,7 @@ lakepact_layer(formats/reading formats/input formats/datafile simdjson::simdjson
                        formats/xlsx)
 
 lakepact_layer(lake/journal support/io PkgConfig::deflate)
+lakepact_layer(lake/purges schemas/paimon support/columnar support/secrets)
 lakepact_layer(lake/write schemas/table lake/journal)
 lakepact_layer(lake/iceberg formats/avro support/io schemas/iceberg simdjson::simdjson)
 lakepact_layer(lake/iceberg/expression schemas/iceberg)
@@ -69,7 +70,8 @@ lakepact_layer(lake/paimon/table lake/views lake/scan lake/write support/secrets
 lakepact_layer(lake/paimon/upkeep lake/paimon/table)
 
 lakepact_layer(sources formats/input formats/datafile schemas/table)
-lakepact_layer(sources/files sources formats/reading)
+lakepact_layer(sources/checkpoint sources lake/journal simdjson::simdjson)
+lakepact_layer(sources/files sources/checkpoint formats/reading)
 lakepact_layer(sources/stream sources)
 lakepact_layer(sources/tables sources/files lake/paimon/table)
 lakepact_layer(sources/connectors sources/files sources/stream sources/tables)
@@ -92,7 +94,7 @@ lakepact_layer(sinks/all sinks/files sinks/history sinks/paimon sinks/partitions
 lakepact_layer(run/pass sinks/all check/rules check/masking)
 lakepact_layer(run/cluster run/pass sources/connectors)
 lakepact_layer(run/plan run/cluster lake/paimon/upkeep)
-lakepact_layer(run/slice run/plan)
+lakepact_layer(run/slice run/plan lake/purges)
 lakepact_layer(run run/slice)
 
 lakepact_layer(front/reports run/pass)

@@ -9,7 +9,7 @@
 #include "run/cluster_request.h"
 #include "run/outputs.h"
 #include "run/plan/refusal.h"
-#include "run/slice/intake.h"
+#include "run/slice/open_slice.h"
 #include "sources/files/standard_input.h"
 
 namespace lakepact::app {
@@ -89,9 +89,9 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
   RefuseLocalReading(plan->asset, plan->request.check, findings);
   RefuseLocalWriting(*plan, findings);
   if (findings.has_errors()) return report;
-  IntakeNotes notes;
+  SliceNotes notes;
   Spread spread;
-  const Slice slice = OpenIntake(driver, *plan, notes, report, findings, [&](auto& source) {
+  const Slice slice = OpenSlice(driver, *plan, notes, report, findings, [&](auto& source) {
     spread = Divide(cluster, source, /*digests=*/true);
   });
   if (!slice.source) {

@@ -8,7 +8,7 @@
 #include "run/plan/strategy.h"
 #include "run/plan/table_freshness.h"
 #include "run/plan/table_owner.h"
-#include "run/slice/intake_parts.h"
+#include "run/slice/context.h"
 #include "support/base/ids.h"
 
 namespace lakepact::app {
@@ -32,7 +32,7 @@ void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
 }
 
 void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
-                 const IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
+                 const SliceNotes& notes, pipeline::Report& report, Diagnostics& findings,
                  pipeline::Executor* remote) {
   const RunRequest& request = plan.request;
   const pipeline::Job& job = bound.job();
@@ -51,13 +51,13 @@ void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const Bou
       .replays = request.replay,
       .arrivals = slice.arrivals,
       .partitions = notes.partitions,
-      .on_open = notes.on_open,
       .run = {.id = slice.run_id.empty() ? NewUuid() : slice.run_id,
               .fingerprint = notes.rebuild.fingerprint.empty() ? slice.source->Fingerprint()
                                                                : notes.rebuild.fingerprint,
-              .properties = {{kContractKey, report.contract},
+              .properties = {{table::kContractKey, report.contract},
                              {"lakepact.contract-version", report.contract_version},
-                             {"lakepact.masks", pipeline::ListMasks(job.asset().fields)}}},
+                             {"lakepact.masks", pipeline::ListMasks(job.asset().fields)}},
+              .guard = slice.guard},
       .remote = remote};
   if (plan.quarantine.Name() != plan.target.Name() + "_quarantine") {
     options.run.properties[std::string(kQuarantineProperty)] =

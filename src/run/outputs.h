@@ -3,7 +3,7 @@
 // The ends of `check` and `run`, once a job is bound.
 
 #include "run/plan/bound_job.h"
-#include "run/slice/intake_notes.h"
+#include "run/slice/notes.h"
 #include "run/slice/slice.h"
 
 namespace lakepact::pipeline {
@@ -18,7 +18,7 @@ void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
 
 /// Runs the job into its target and its quarantine, through `remote` if there is one.
 void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
-                 const IntakeNotes& notes, pipeline::Report& report, Diagnostics& findings,
+                 const SliceNotes& notes, pipeline::Report& report, Diagnostics& findings,
                  pipeline::Executor* remote = nullptr);
 
 /// For a run that has nothing to load: checks what needs no input, which is the masks of the stored

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "run/outputs.h"
-#include "run/slice/intake.h"
+#include "run/slice/open_slice.h"
 
 namespace lakepact::app {
 
@@ -11,9 +11,9 @@ using pipeline::Report;
 
 namespace {
 
-Report RunOnce(FileSystem& fs, const Plan& plan, Report report, IntakeNotes& notes,
+Report RunOnce(FileSystem& fs, const Plan& plan, Report report, SliceNotes& notes,
                Diagnostics& findings) {
-  const Slice slice = OpenIntake(fs, plan, notes, report, findings);
+  const Slice slice = OpenSlice(fs, plan, notes, report, findings);
   if (!slice.source) {
     JudgeIdleRun(fs, plan, report, findings);
     return report;
@@ -48,7 +48,7 @@ Report Run(FileSystem& fs, const Document& contract, const RunRequest& request,
   // Two are enough unless files change meanwhile, or a row's partition changes with each reading.
   constexpr int kAttempts = 4;
   const Diagnostics earlier = findings;
-  IntakeNotes notes;
+  SliceNotes notes;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Report report = RunOnce(fs, *plan, planned, notes, findings);
     if (!std::exchange(notes.rebuild.is_due, false)) return report;

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "lake/journal/journal.h"
 #include "lake/write/writer.h"
 #include "lakepact/file_system.h"
 #include "schemas/table/definition.h"
@@ -16,6 +17,7 @@
 namespace lakepact::sink {
 
 class Sink;
+class TableLog;
 struct Connector;
 
 struct Abilities {
@@ -68,6 +70,12 @@ struct Connector {
   /// kInvalidArgument (a bad name or option) or kCorrupt. `fs` must outlive the sink.
   std::unique_ptr<Sink> (*open)(FileSystem& fs, const Destination& destination, OpenOptions options,
                                 Diagnostics& findings) = nullptr;
+
+  /// Its runs and checkpoints. The sink need not exist, and `fs` must outlive the result.
+  std::unique_ptr<table::Journal> (*open_journal)(FileSystem& fs,
+                                                  const Destination& destination) = nullptr;
+  /// For a table: its commits, on the same terms.
+  std::unique_ptr<TableLog> (*open_log)(FileSystem& fs, const Destination& destination) = nullptr;
 
   /// For a table: its absolute folder. Throws Error with kInvalidArgument for a bad name.
   std::string (*root)(const table::Location& location) = nullptr;

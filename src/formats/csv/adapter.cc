@@ -7,6 +7,7 @@
 #include "formats/csv/csv.h"
 #include "formats/csv/csv_cut.h"
 #include "formats/csv/csv_header.h"
+#include "formats/csv/csv_numbering.h"
 #include "formats/csv/csv_split.h"
 #include "formats/text/text_adapter.h"
 #include "support/base/text.h"
@@ -35,7 +36,9 @@ class DelimitedFiles final : public TextAdapter {
   explicit DelimitedFiles(char separator) : separator_(separator) {}
 
   Heading ReadHeading(const OpenFile& file, const TextOptions& options) const override {
-    return {.columns = ReadCsvColumns(file, separator_, options)};
+    TextBuffer head(file, options.encoding);
+    const CsvHeader header = TakeCsvHeader(head, separator_, options);
+    return {.columns = header.names, .numbering = DescribeNumbering(header, options)};
   }
 
   std::unique_ptr<Cursor> Open(const OpenFile& file, const TextOptions& options,

@@ -54,13 +54,14 @@ class CsvFormat final : public TextFormat {
         options_(options),
         usual_(IsUsual(syntax_) && options.comment_rows.empty()),
         suspects_total_(options.suspects_total && ends_file),
+        gives_text_(wanted.size() == 1 && wanted.front() == kRecordText),
         quotes_all_(header.quotes_all),
         width_(header.width),
         repeats_(header, /*loosely=*/options.suspects_total),
         filler_(syntax_.separator + " \t\r\n"),
         rows_cut_(header.rows) {
     for (const std::string& name : wanted) {
-      fields_.push_back(FindColumn(header.names, name));
+      fields_.push_back(gives_text_ ? std::nullopt : FindColumn(header.names, name));
       empty_is_text_.push_back(std::ranges::contains(options.empty_is_text, name));
     }
   }
@@ -85,8 +86,9 @@ class CsvFormat final : public TextFormat {
     const size_t total = FindTotal(block);
     // A block that had to grow holds a very long record, and Arrow would note each of its fields.
     const bool has_grown = block.text.size() > std::max(options_.block_size, kMaxFields) + 1;
-    if (usual_ && !has_grown && block.spans.empty() && total == std::string_view::npos &&
-        CountRegularLines(block) && ParseRegular(block.text, batch)) {
+    if (usual_ && !gives_text_ && !has_grown && block.spans.empty() &&
+        total == std::string_view::npos && CountRegularLines(block) &&
+        ParseRegular(block.text, batch)) {
       return;
     }
     block.lines = CountLines(block.text);
@@ -172,6 +174,7 @@ class CsvFormat final : public TextFormat {
         const bool null = !flaw.empty() || IsNull(record, *field, empty_is_text_[i]);
         Check(null ? builders[i].AppendNull() : builders[i].Append(record.cell(*field)));
       }
+      if (gives_text_) Check(builders.front().Append(record.text()));
       if (!flaw.empty()) {
         batch.malformed.push_back({batch.rows, std::move(flaw), std::string(record.text())});
         block.flaws.push_back({at, remedy});
@@ -179,7 +182,8 @@ class CsvFormat final : public TextFormat {
       ++batch.rows;
     }
     for (size_t i = 0; batch.rows > 0 && i < fields_.size(); ++i) {
-      batch.columns.push_back(fields_[i] ? columnar::Unwrap(builders[i].Finish()) : nullptr);
+      batch.columns.push_back(fields_[i] || gives_text_ ? columnar::Unwrap(builders[i].Finish())
+                                                        : nullptr);
     }
   }
 
@@ -237,6 +241,7 @@ class CsvFormat final : public TextFormat {
   const TextOptions& options_;
   bool usual_;
   bool suspects_total_;
+  bool gives_text_;
   bool quotes_all_;
   size_t width_;
   HeaderRepeats repeats_;
@@ -248,12 +253,6 @@ class CsvFormat final : public TextFormat {
 };
 
 }  // namespace
-
-std::vector<std::string> ReadCsvColumns(const OpenFile& source, char separator,
-                                        const TextOptions& options) {
-  TextBuffer buffer(source, options.encoding);
-  return TakeCsvHeader(buffer, separator, options).names;
-}
 
 std::unique_ptr<Cursor> OpenCsv(const OpenFile& source, char separator, const TextOptions& options,
                                 const std::vector<std::string>& wanted, const Part& part) {

@@ -11,11 +11,6 @@
 
 namespace lakepact::source {
 
-/// The names in the header; none for an empty file. `separator` is the one to try first.
-/// Throws Error with kCorrupt.
-std::vector<std::string> ReadCsvColumns(const OpenFile& source, char separator,
-                                        const TextOptions& options);
-
 /// `options` must outlive the cursor.
 std::unique_ptr<Cursor> OpenCsv(const OpenFile& source, char separator, const TextOptions& options,
                                 const std::vector<std::string>& wanted, const Part& part = {});

@@ -11,6 +11,8 @@ namespace lakepact::source {
 
 /// Asks a JSON input for the text of each record, in place of a column. No key is spelt so.
 inline constexpr std::string_view kWholeRecord = "\xFF";
+/// Asks a CSV input for the text of each record as it is written, when it is the only column.
+inline constexpr std::string_view kRecordText = "\xFE";
 
 /// A record that could not be split into values, such as a ragged CSV line. It keeps its place in
 /// the batch, with nulls in every column.

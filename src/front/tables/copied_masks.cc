@@ -8,9 +8,10 @@
 
 #include "check/masking/cipher.h"
 #include "front/tables/mask_salt.h"
-#include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/stored_masks.h"
+#include "lake/paimon/table/table_journal.h"
 #include "run/pass/target_masks.h"
+#include "sources/checkpoint/checkpoint.h"
 #include "support/io/path.h"
 #include "support/secrets/secrets.h"
 
@@ -26,7 +27,8 @@ constexpr std::string_view kDatabaseSuffix = ".db";
 std::vector<std::string> SourcesOf(const paimon::Store& store) {
   std::vector<std::string> roots = {store.root()};
   for (size_t i = 0; i < roots.size(); ++i) {
-    for (const table::PastIntake& run : table::ReadIntakeHistory({store.fs(), roots[i]}).runs) {
+    for (const source::PastRun& run :
+         source::ReadCheckpoint(*table::OpenTableJournal({store.fs(), roots[i]})).runs) {
       const std::string& root = run.intake.table.location;
       if (io::Parent(root).ends_with(kDatabaseSuffix) && !std::ranges::contains(roots, root) &&
           paimon::Store(store.fs(), root).LatestSchema()) {

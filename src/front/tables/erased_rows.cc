@@ -91,7 +91,8 @@ void ErasedRows::Add(const RealCondition::Verdict& verdict, bool erases_untested
     untested = columnar::Difference(untested, columnar::NullRows(*columnar::Plain(values)));
   }
   const auto values = ValuesOf(*verdict.real, columnar::Union(verdict.matching, untested));
-  const auto found = values.empty() ? std::vector<uint64_t>() : Fingerprints(values, secret_);
+  const auto found =
+      values.empty() ? std::vector<uint64_t>() : table::Fingerprints(values, secret_);
   const std::scoped_lock lock(mutex_);
   could_be_guessed_ |= !secret_kind_ && !AreShort(values);
   has_rows_ = true;
@@ -111,7 +112,7 @@ bool ErasedRows::CoversOtherRows(const paimon::Store& store) const {
     columnar::Rows others(rows.num_rows());
     std::ranges::iota(others, 0);
     others = columnar::Difference(others, condition_.Test(rows).matching);
-    if (std::ranges::any_of(Fingerprints(ValuesOf(rows, others), secret_),
+    if (std::ranges::any_of(table::Fingerprints(ValuesOf(rows, others), secret_),
                             [&](uint64_t each) { return fingerprints_.contains(each); })) {
       covers = true;
     }
@@ -126,7 +127,7 @@ void ErasedRows::Store(const paimon::Store& store, std::vector<std::string> purg
   if (columns_.empty() || could_be_guessed_ || fingerprints_.size() > kMaxFingerprints ||
       CoversOtherRows(store)) {
     entry_.secret.reset();
-    return AddPurgeEntry(store, entry_);
+    return table::AddPurgeEntry(store.fs(), store.root(), entry_);
   }
   table::StoredMasks masks = table::HeldMasks(schema_);
   for (const int column : columns_) {
@@ -135,18 +136,19 @@ void ErasedRows::Store(const paimon::Store& store, std::vector<std::string> purg
   }
   if (entry_.secret) entry_.check = table::MakeCheck(secret_, store.root());
   entry_.fingerprints.assign_range(fingerprints_);
-  AddPurgeEntry(store, entry_);
+  table::AddPurgeEntry(store.fs(), store.root(), entry_);
 }
 
 void ErasedRows::StoreKeys(const paimon::Store& store, const KeySet& keys,
                            const std::vector<std::string>& purged_with) const {
   if (keys.empty() || !HasRuns(store)) return;
-  PurgeEntry entry{.snapshot_id = store.LatestSnapshotId().value_or(0), .purged_with = purged_with};
+  table::PurgeEntry entry{.snapshot_id = store.LatestSnapshotId().value_or(0),
+                          .purged_with = purged_with};
   const bool is_safe =
       secret_kind_ || (std::ranges::all_of(keys.fields(), IsPlainNumber) && AreShort(keys.Texts()));
   if (!is_safe || keys.size() > kMaxFingerprints) {
     // An entry without columns stops a run that could bring back the rows which went for their key.
-    if (has_keyed_rows_) AddPurgeEntry(store, entry);
+    if (has_keyed_rows_) table::AddPurgeEntry(store.fs(), store.root(), entry);
     return;
   }
   entry.secret = secret_kind_;
@@ -156,8 +158,8 @@ void ErasedRows::StoreKeys(const paimon::Store& store, const KeySet& keys,
   }
   if (entry.columns == entry_.columns) return;
   if (entry.secret) entry.check = table::MakeCheck(secret_, store.root());
-  entry.fingerprints = Fingerprints(keys.Texts(), secret_);
-  AddPurgeEntry(store, entry);
+  entry.fingerprints = table::Fingerprints(keys.Texts(), secret_);
+  table::AddPurgeEntry(store.fs(), store.root(), entry);
 }
 
 }  // namespace lakepact::app

@@ -8,7 +8,7 @@
 
 #include "front/tables/key_set.h"
 #include "front/tables/real_condition.h"
-#include "lake/paimon/table/purge_ledger.h"
+#include "lake/purges/ledger.h"
 
 namespace lakepact::app {
 
@@ -44,7 +44,7 @@ class ErasedRows {
   std::vector<int> columns_;
   std::string secret_;
   std::optional<table::Secret> secret_kind_;
-  PurgeEntry entry_;
+  table::PurgeEntry entry_;
   std::mutex mutex_;
   bool has_rows_ = false;
   bool could_be_guessed_ = false;

@@ -249,7 +249,8 @@ void QuarantineRuns::NoteSpellings(const std::vector<table::CommittedRun>& runs)
   for (const table::CommittedRun& each : runs) {
     const auto recorded = paimon::FindOption(each.run.properties, cast::kSpellingsProperty);
     const TextFlags flags =
-        recorded ? TextFlags() : RecordedFlags({.properties = each.run.properties});
+        recorded ? TextFlags()
+                 : RecordedFlags({.settings = source::ReadSettings::Find(each.run.properties)});
     auto& shared = by_record[recorded.value_or(Serialize(flags))];
     if (!shared) {
       shared = std::make_shared<const cast::RecordedSpellings>(

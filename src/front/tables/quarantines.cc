@@ -41,7 +41,7 @@ void AddUnrecorded(FileSystem& fs, const table::Location& location,
       continue;  // A table that cannot be read must not stop the work on another.
     }
     if (!schema || schema->comment != "Rows that failed the contract of " + location.name) continue;
-    if (std::ranges::any_of(ValuesOf(table::RunLog(store).All(), kContractKey),
+    if (std::ranges::any_of(ValuesOf(table::RunLog(store).All(), table::kContractKey),
                             [&](const std::string& id) { return contracts.contains(id); })) {
       places.insert(name);
     }
@@ -74,7 +74,7 @@ bool IsQuarantine(const paimon::TableSchema& schema) {
 Quarantines ListQuarantines(FileSystem& fs, const table::Location& location) {
   const std::vector<table::RunRecord> records = table::RunLog(OpenForUpkeep(fs, location)).All();
   std::set<std::string> places = ValuesOf(records, kQuarantineProperty);
-  AddUnrecorded(fs, location, ValuesOf(records, kContractKey), places);
+  AddUnrecorded(fs, location, ValuesOf(records, table::kContractKey), places);
   const std::string own = FullName(location) + "_quarantine";
   places.erase(own);
   places.erase(FullName(location));

@@ -12,9 +12,10 @@
 #include "front/tables/past_masks.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/columns.h"
-#include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/stored_masks.h"
+#include "lake/paimon/table/table_journal.h"
+#include "sources/checkpoint/checkpoint.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/secrets/secrets.h"
@@ -179,10 +180,10 @@ void RealCondition::FindSuspects(const paimon::Store& store) {
       suspects_.insert(path);
     }
   }
-  loads_tables_ = !suspects_.empty() &&
-                  std::ranges::any_of(table::ReadIntakeHistory(store).runs, [](const auto& run) {
-                    return !run.intake.table.location.empty();
-                  });
+  loads_tables_ =
+      !suspects_.empty() &&
+      std::ranges::any_of(source::ReadCheckpoint(*table::OpenTableJournal(store)).runs,
+                          [](const auto& run) { return !run.intake.table.location.empty(); });
 }
 
 bool RealCondition::SelectsByRange() const {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cctype>
 
-#include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/run_record.h"
+#include "lake/paimon/table/table_journal.h"
 #include "lake/paimon/upkeep/references.h"
-#include "run/slice/taken_index.h"
 #include "schemas/paimon/json_file.h"
 #include "sinks/files/file_store.h"
+#include "sources/checkpoint/intake.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -29,8 +29,8 @@ bool Erase(const Texts& texts, std::string& from) {
   for (const std::string& text : texts) {
     for (size_t at = from.find(text); at != std::string::npos; at = from.find(text, at + 1)) {
       if (!StandsAlone(from, at, at + text.size())) continue;
-      from.replace(at, text.size(), table::kErasedText);
-      at += table::kErasedText.size() - 1;
+      from.replace(at, text.size(), source::kErasedText);
+      at += source::kErasedText.size() - 1;
       changed = true;
     }
   }
@@ -128,7 +128,12 @@ int64_t ForgetRecordedValues(const paimon::Store& store, const std::vector<std::
       ++count;
     }
   }
-  if (!dry_run && !texts.empty() && count > 0) DropTakenIndex(store);
+  if (dry_run) return count;
+  table::DiscardCheckpoints(store, /*has_edited=*/count > 0);
+  // An earlier version kept digests of the files' names there.
+  if (const std::string index = io::Join(store.root(), "lakepact/taken"); fs.Stat(index)) {
+    fs.Delete(index);
+  }
   return count;
 }
 

@@ -250,7 +250,7 @@ class TablePurge {
     runs.NoteSpellings(in_quarantine);
     if (!is_shared) return runs;
     const auto contract_of = [](const table::CommittedRun& run) {
-      return paimon::FindOption(run.run.properties, kContractKey).value_or("");
+      return paimon::FindOption(run.run.properties, table::kContractKey).value_or("");
     };
     std::set<std::string> own_contracts = {""};
     std::set<std::string> own_runs;

@@ -15,7 +15,7 @@
 #include "contract/masks.h"
 #include "contract/storage_type.h"
 #include "formats/input/columns.h"
-#include "front/tables/plain_intake.h"
+#include "front/tables/plain_slice.h"
 #include "front/tables/real_condition.h"
 #include "front/tables/stored_tests.h"
 #include "lake/paimon/lsm/compact.h"
@@ -101,7 +101,7 @@ table::Definition DefineByContract(FileSystem& fs, const CreateRequest& request,
   const bool has_key = DefaultStrategy(*asset, /*has_operations=*/false) == Strategy::kMerge;
   std::map<std::string, std::string> owner;
   if (const std::string& id = contract::IdOf(*contract); !id.empty()) {
-    owner[kContractKey] = id;
+    owner[table::kContractKey] = id;
   }
   return {.fields = StoredFields(asset->fields, findings),
           .partition_keys = asset->partition_by,
@@ -159,7 +159,7 @@ struct Attempt {
 class TableWriter {
  public:
   TableWriter(FileSystem& fs, const WriteRequest& request,
-              std::optional<paimon::TableSchema> stored, PlainIntake intake, Attempt attempt,
+              std::optional<paimon::TableSchema> stored, PlainSlice intake, Attempt attempt,
               Diagnostics& findings)
       : request_(request),
         findings_(findings),
@@ -382,7 +382,7 @@ WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics&
     for (Attempt attempt;;) {
       Diagnostics said;
       std::optional<paimon::TableSchema> stored = FindTable(fs, location);
-      PlainIntake intake = OpenPlainIntake(
+      PlainSlice intake = OpenPlainSlice(
           fs, request, ChooseStrategy(request, stored),
           !(stored ? stored->partition_keys : request.layout.partition_by).empty(), said);
       if (!intake.source) {

@@ -11,7 +11,8 @@
 #include "front/tables/quarantines.h"
 #include "front/tables/real_condition.h"
 #include "front/tables/table_upkeep.h"
-#include "lake/paimon/table/intake.h"
+#include "lake/paimon/table/table_journal.h"
+#include "sources/checkpoint/checkpoint.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {
@@ -40,7 +41,8 @@ class PurgePlanner {
       if (IsQuarantine(schema)) return quarantines.push_back(name);
       names_[roots.emplace_back(EscapeInvalidUtf8(store.root()))] = name;
       if (!schema.primary_keys.empty()) keyed.push_back(name);
-      for (const table::PastIntake& run : table::ReadIntakeHistory(store).runs) {
+      for (const source::PastRun& run :
+           source::ReadCheckpoint(*table::OpenTableJournal(store)).runs) {
         sources_[name].insert(run.intake.table.location);
       }
     } catch (const Error& error) {

@@ -93,7 +93,8 @@ void CheckpointFiles::Write(std::string_view name, const StoredCheckpoint& check
   });
 }
 
-void CheckpointFiles::Discard() const {
+void CheckpointFiles::Discard(bool has_edited) const {
+  if (!has_edited && Names().empty()) return;
   const std::string epoch = io::Join(folder_, kEpochFile);
   fs_->Put(epoch, NewUuid());
   // A writer that died may have left a temporary file too.

@@ -5,10 +5,15 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace lakepact::table {
 
+/// The property of a run that names its contract, and the table option that names the owner.
+inline constexpr const char* kContractKey = "lakepact.contract";
+/// The property of a run whose contract is not the one that its target belongs to.
+inline constexpr const char* kOwnerProperty = "lakepact.owner";
 /// The property that says what a run took from its source. It can be large.
 inline constexpr const char* kIntakeProperty = "lakepact.intake";
 /// The property that says which partitions an overwrite replaced. It can be large.
@@ -16,6 +21,9 @@ inline constexpr const char* kOverwriteProperty = "lakepact.overwrite";
 /// The property of a run that knows the decimal mark of its target's input. A commit that has it is
 /// journalled even without a run id.
 inline constexpr const char* kDecimalProperty = "lakepact.decimal";
+
+std::optional<std::string> FindProperty(const std::map<std::string, std::string>& properties,
+                                        const std::string& key);
 
 struct CommittedRun;
 

@@ -41,4 +41,10 @@ LAKEPACT_WIRE(Arrival::Overtaker, name, first, span);
 LAKEPACT_WIRE(Arrival, name, first, span, snapshot_id, rank, modified_ms, overtakers,
               earlier_parts);
 
+/// Whether a file's time lies so far before that of one with an earlier name that the order of the
+/// two is in doubt. Files that are copied together get times in any order, but close to each other.
+constexpr bool TimesContradict(int64_t earlier_name_ms, int64_t later_name_ms) {
+  return later_name_ms != 0 && earlier_name_ms - later_name_ms >= 1000;
+}
+
 }  // namespace lakepact::table

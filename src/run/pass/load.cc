@@ -174,7 +174,6 @@ class Loader {
   void WriteAndCommit() {
     if (!options_.complete_run) target_->Admit(run_, findings_);
     const std::optional<table::CommittedRun> half_done = FindRun(*quarantine_);
-    if (options_.on_open) options_.on_open();
     const auto [outcome, digest, accepted, rejected, counts, superseded] =
         Write(/*with_quarantine=*/!half_done);
     if (options_.complete_run) {
@@ -214,7 +213,7 @@ class Loader {
     }
     if (rejected && (report_.outcome.rows_quarantined > 0 ||
                      (settings_.overwrite && quarantine_->HasCommits()))) {
-      rejected->Commit({.run = run_, .note = rejections});
+      rejected->Commit({.run = run_.WithoutInput(), .note = rejections});
     }
     commit.before_attempt = [this](int64_t) {
       if (LosesKeyRace()) ThrowKeyRace();

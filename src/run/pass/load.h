@@ -42,8 +42,6 @@ struct LoadOptions {
   bool replays = false;
   std::vector<table::Arrival> arrivals;
   PartitionPlan partitions;
-  /// Called before a row is read, when a target of files is locked. It may throw, or be empty.
-  std::function<void()> on_open;
   table::RunIdentity run;
   /// If set, `run` has a new id and lacks what only its rows tell. This adds that after the pass.
   std::function<void(table::RunIdentity&)> complete_run;

@@ -14,12 +14,10 @@ inline constexpr Code kOtherContract{"other-contract"};
 
 namespace lakepact::app {
 
-/// The property of a run that names its contract, and the table option that names the owner.
-inline constexpr const char* kContractKey = "lakepact.contract";
-
 /// Adds an error if the target belongs to another contract and the request does not name it.
-/// Otherwise gives the properties by which the run's record passes the owner on.
+/// Otherwise gives the properties by which the run's record passes the owner on. `recorded` is the
+/// owner by the target's checkpoint.
 std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
-                                              Diagnostics& findings);
+                                              const std::string& recorded, Diagnostics& findings);
 
 }  // namespace lakepact::app

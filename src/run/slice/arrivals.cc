@@ -10,16 +10,15 @@
 
 #include "contract/odcs/odcs.h"
 #include "formats/input/name_order.h"
-#include "lake/paimon/lsm/clock.h"
-#include "lake/paimon/table/key_plan.h"
-#include "run/plan/strategy.h"
-#include "run/slice/delivery_places.h"
+#include "sources/tables/delivery_places.h"
 
 namespace lakepact::app {
 namespace {
 
+using source::Delivery;
+using source::DeliveryPlace;
+using source::TakenFile;
 using table::Arrival;
-using table::TakenFile;
 
 // A file has hardly more rows than bytes, and is read no faster than the clock then runs.
 int64_t SpanOf(const TakenFile& file) {
@@ -30,17 +29,16 @@ int64_t SpanOf(const TakenFile& file) {
 }
 
 // Rows that were quarantined hold their numbers too.
-int64_t FirstFreeNumber(const IntakeContext& context, const paimon::Store& target) {
-  const std::optional<paimon::Snapshot> latest = target.LatestSnapshot();
-  int64_t number = latest ? lsm::NumberAfter(target.LiveEntries(*latest)) : 0;
-  for (const table::PastIntake& run : context.history.runs) {
+int64_t NextArrival(const SliceContext& context) {
+  int64_t number = 0;
+  for (const source::PastRun& run : context.checkpoint.runs) {
     for (const TakenFile& file : run.intake.files)
       number = std::max(number, file.arrival + SpanOf(file));
   }
-  return number;
+  return context.log->NextArrival(number);
 }
 
-std::string FileOrder(const IntakeContext& context) {
+std::string FileOrder(const SliceContext& context) {
   const std::string& flag = context.run.file_order;
   std::string order =
       flag.empty() ? contract::odcs::FindCustom(context.asset.custom_properties, "fileOrder").text()
@@ -68,12 +66,12 @@ std::string SeriesOf(std::string path) {
   return path;
 }
 
-void FindOvertakers(const IntakeContext& context, std::span<const TakenFile> files,
+void FindOvertakers(const SliceContext& context, std::span<const TakenFile> files,
                     std::vector<Arrival>& arrivals) {
   std::multimap<std::string, size_t> inputs;
   for (size_t i = 0; i < files.size(); ++i) inputs.emplace(SeriesOf(files[i].location), i);
-  for (const table::PastIntake& run : context.history.runs) {
-    if (run.intake.mode == table::Intake::Mode::kReplay) continue;
+  for (const source::PastRun& run : context.checkpoint.runs) {
+    if (run.intake.is_replay()) continue;
     for (const TakenFile& taken : run.intake.files) {
       const auto [first, last] = inputs.equal_range(SeriesOf(taken.location));
       for (const size_t i : std::ranges::subrange(first, last) | std::views::values) {
@@ -86,10 +84,10 @@ void FindOvertakers(const IntakeContext& context, std::span<const TakenFile> fil
   }
 }
 
-void ArriveNow(const IntakeContext& context, const paimon::Store& target,
-               std::span<const TakenFile> files, std::vector<Arrival>& arrivals) {
+void ArriveNow(const SliceContext& context, std::span<const TakenFile> files,
+               std::vector<Arrival>& arrivals) {
   const std::string order = FileOrder(context);
-  int64_t clock = lsm::ReadClock(FirstFreeNumber(context, target));
+  int64_t clock = NextArrival(context);
   const auto time = [&](size_t i) { return order == "times" ? files[i].modified_ms : 0; };
   for (const size_t i : Rank(arrivals, time)) {
     arrivals[i].first = clock;
@@ -105,14 +103,12 @@ void ArriveNow(const IntakeContext& context, const paimon::Store& target,
 // When the inputs of earlier runs arrived. A file may have grown or moved since.
 class FirstArrivals {
  public:
-  FirstArrivals(const table::IntakeHistory& history, const paimon::Store& target) {
-    for (const table::PastIntake& run : history.runs) {
+  FirstArrivals(const source::Checkpoint& checkpoint, int64_t oldest_commit) {
+    for (const source::PastRun& run : checkpoint.runs) {
       // If no run has followed it, any snapshot that is left shows the rows that it knew.
-      const int64_t least =
-          &run == &history.runs.back() ? target.EarliestSnapshotId().value_or(0) : 0;
+      const int64_t least = &run == &checkpoint.runs.back() ? oldest_commit : 0;
       for (const TakenFile& file : run.intake.files) {
-        if (run.intake.mode == table::Intake::Mode::kReplay && by_location_.contains(file.location))
-          continue;
+        if (run.intake.is_replay() && by_location_.contains(file.location)) continue;
         Arrival arrival = Recorded(file);
         if (arrival.first == 0 && arrival.snapshot_id == 0)
           arrival.snapshot_id = std::max(run.snapshot_id, least);
@@ -141,9 +137,9 @@ class FirstArrivals {
   std::map<std::string, Arrival> by_digest_;
 };
 
-void ArriveAgain(const IntakeContext& context, const paimon::Store& target,
-                 std::span<const TakenFile> files, std::vector<Arrival>& arrivals) {
-  FirstArrivals earlier(context.history, target);
+void ArriveAgain(const SliceContext& context, std::span<const TakenFile> files,
+                 std::vector<Arrival>& arrivals) {
+  FirstArrivals earlier(context.checkpoint, context.log->OldestCommit());
   for (size_t i = 0; i < files.size(); ++i) {
     std::string name = std::move(arrivals[i].name);
     arrivals[i] = earlier.Of(files[i]);
@@ -156,20 +152,18 @@ void ArriveAgain(const IntakeContext& context, const paimon::Store& target,
 // rows.
 class DeliveryOrder {
  public:
-  DeliveryOrder(const IntakeContext& context, const paimon::Store& target,
-                std::span<const TakenFile> files, std::vector<Arrival>& arrivals)
+  DeliveryOrder(const SliceContext& context, std::span<const TakenFile> files,
+                std::vector<Arrival>& arrivals)
       : context_(context),
-        target_(target),
         files_(files),
         arrivals_(arrivals),
-        source_(context.fs, context.intake.table.location),
-        replays_(context.intake.mode == table::Intake::Mode::kReplay),
+        replays_(context.intake.is_replay()),
         is_dated_(!context.plan.changes.order_columns.empty()) {}
 
   void Apply() {
     std::set<std::string> locations(std::from_range,
                                     std::views::transform(files_, &TakenFile::location));
-    places_ = FindDeliveryPlaces(source_, locations);
+    places_ = source::FindDeliveryPlaces(context_.fs, context_.intake.table.location, locations);
     if (places_.empty() || std::ranges::contains(arrivals_, 0, &Arrival::first)) return;
     const auto has_replayed = [&] {
       return std::ranges::any_of(std::views::values(places_), &DeliveryPlace::is_replayed);
@@ -178,7 +172,7 @@ class DeliveryOrder {
       FindTaken();
       locations.insert_range(
           std::views::transform(std::views::values(taken_), &TakenFile::location));
-      places_ = FindDeliveryPlaces(source_, locations);
+      places_ = source::FindDeliveryPlaces(context_.fs, context_.intake.table.location, locations);
       if (!has_replayed()) return;
     }
     Renumber();
@@ -186,7 +180,7 @@ class DeliveryOrder {
 
  private:
   void FindTaken() {
-    for (const table::PastIntake& run : context_.history.runs) {
+    for (const source::PastRun& run : context_.checkpoint.runs) {
       if (run.intake.table.location != context_.intake.table.location) continue;
       for (const TakenFile& file : run.intake.files) {
         if (file.arrival != 0) taken_[file.arrival] = &file;
@@ -210,7 +204,7 @@ class DeliveryOrder {
         latest[i] = latest[i - 1];
       }
     }
-    const int64_t now = lsm::ReadClock(FirstFreeNumber(context_, target_));
+    const int64_t now = NextArrival(context_);
     const std::vector<size_t> order = Rank(arrivals_, [&](size_t i) { return latest[i]; });
     int64_t clock = now;
     for (size_t rank = 0; rank < order.size(); ++rank) {
@@ -261,22 +255,20 @@ class DeliveryOrder {
     }
   }
 
-  const IntakeContext& context_;
-  const paimon::Store& target_;
+  const SliceContext& context_;
   std::span<const TakenFile> files_;
   std::vector<Arrival>& arrivals_;
-  paimon::Store source_;
   bool replays_;
   // A column orders the changes, so arrival only breaks ties.
   bool is_dated_;
-  DeliveryPlaces places_;
+  source::DeliveryPlaces places_;
   // What earlier runs took from the source, by its first number.
   std::map<int64_t, const TakenFile*> taken_;
 };
 
 }  // namespace
 
-std::vector<Arrival> PlanArrivals(IntakeContext& context, const source::Source& source) {
+std::vector<Arrival> PlanArrivals(SliceContext& context, const source::Source& source) {
   const Plan& plan = context.plan;
   if (plan.primary_keys.empty() && plan.strategy != contract::Strategy::kScd2) return {};
   std::map<std::string, TakenFile*> records;
@@ -290,11 +282,9 @@ std::vector<Arrival> PlanArrivals(IntakeContext& context, const source::Source& 
         record != nullptr ? *record : TakenFile{.location = LocationOf(input), .size = input.size});
     arrivals.push_back({.name = input.path});
   }
-  const paimon::Store target(context.fs, context.intake.target);
-  const bool replays = context.intake.mode == table::Intake::Mode::kReplay;
-  (replays ? ArriveAgain : ArriveNow)(context, target, files, arrivals);
-  if (!context.intake.table.location.empty())
-    DeliveryOrder(context, target, files, arrivals).Apply();
+  const bool replays = context.intake.is_replay();
+  (replays ? ArriveAgain : ArriveNow)(context, files, arrivals);
+  if (context.intake.reads_table()) DeliveryOrder(context, files, arrivals).Apply();
   for (const auto& [file, arrival] : std::views::zip(files, arrivals)) {
     if (TakenFile* const record = records[file.location]) {
       record->arrival = arrival.first;

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "lake/write/arrival.h"
-#include "run/slice/intake_parts.h"
+#include "run/slice/context.h"
 
 namespace lakepact::app {
 
 /// Notes the arrival of each input of `source` in `context.intake.files`. A replay's inputs keep
 /// the arrival that they had. Returns what the write needs to know, which is nothing if no key can
 /// repeat and no later run can ask which file wrote a row.
-std::vector<table::Arrival> PlanArrivals(IntakeContext& context, const source::Source& source);
+std::vector<table::Arrival> PlanArrivals(SliceContext& context, const source::Source& source);
 
 }  // namespace lakepact::app

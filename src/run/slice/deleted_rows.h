@@ -2,13 +2,14 @@
 
 #include <vector>
 
-#include "run/slice/intake_parts.h"
+#include "run/slice/context.h"
 
 namespace lakepact::app {
 
-/// An incremental overwrite is to read `files` again, which are entries of the context's history.
-/// Adds an error if that could bring back rows that were deleted or purged since they were taken.
-void RefuseUndoingDeletes(IntakeContext& context,
-                          const std::vector<const table::TakenFile*>& files);
+/// An incremental overwrite is to read `files` again, which are entries of the context's
+/// checkpoint. Adds an error if that could bring back rows that were deleted or purged since they
+/// were taken.
+void RefuseUndoingDeletes(SliceContext& context,
+                          const std::vector<const source::TakenFile*>& files);
 
 }  // namespace lakepact::app

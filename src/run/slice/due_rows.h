@@ -5,14 +5,13 @@
 #include <map>
 #include <roaring/roaring64map.hh>
 #include <string>
-
-#include "lake/paimon/table/intake.h"
+#include "sources/checkpoint/intake.h"
 
 namespace lakepact::app {
 
 struct Due {
-  const table::TakenFile* file = nullptr;
-  const table::TakenTable* table = nullptr;
+  const source::TakenFile* file = nullptr;
+  const source::TableVersion* table = nullptr;
   roaring::Roaring64Map rows;
 };
 

@@ -3,29 +3,27 @@
 #include <fmt/format.h>
 #include <ranges>
 
-#include "lake/paimon/table/warehouse.h"
-#include "run/plan/strategy.h"
+#include "schemas/table/table_ref.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {
 namespace {
 
 // The target's last snapshot from before it read anything that came after `restored`.
-std::optional<int64_t> FindSnapshotBefore(const IntakeContext& context,
+std::optional<int64_t> FindSnapshotBefore(const SliceContext& context,
                                           const source::TableSource& table, int64_t restored) {
   std::optional<int64_t> before;
-  for (const table::PastIntake& run : std::views::reverse(context.history.runs)) {
-    const table::TakenTable& read = run.intake.table;
+  for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
+    const source::TableVersion& read = run.intake.table;
     if (read.location != EscapeInvalidUtf8(table.version().location)) continue;
     if (read.snapshot_id > restored) before = run.snapshot_id - 1;
   }
-  const paimon::Store target = StoreAt(context.fs, context.plan.target.table);
-  return before && target.FindSnapshot(*before) ? before : std::nullopt;
+  return before && *before >= context.log->OldestCommit() ? before : std::nullopt;
 }
 
 }  // namespace
 
-void RefuseIncrement(IntakeContext& context, const source::TableSource& table,
+void RefuseIncrement(SliceContext& context, const source::TableSource& table,
                      std::string_view cause, std::optional<int64_t> restored) {
   std::string hint;
   if (const auto id = restored ? FindSnapshotBefore(context, table, *restored) : std::nullopt) {

@@ -11,11 +11,9 @@
 
 #include "check/transform/change_column.h"
 #include "formats/input/columns.h"
-#include "lake/paimon/table/commit_log.h"
-#include "run/plan/strategy.h"
 #include "run/slice/carried_columns.h"
 #include "run/slice/increment_refusal.h"
-#include "run/slice/key_diff.h"
+#include "sources/tables/key_diff.h"
 #include "sources/tables/table_formats.h"
 #include "sources/tables/table_reading.h"
 #include "support/base/text.h"
@@ -24,6 +22,9 @@ namespace lakepact::app {
 namespace {
 
 using contract::Strategy;
+using source::CompareByKey;
+using source::KeyDiff;
+using source::KeyedRows;
 
 struct Changes {
   source::TableFiles deletes;
@@ -34,7 +35,8 @@ struct Changes {
 
 class KeyIncrement {
  public:
-  KeyIncrement(IntakeContext& context, source::TableSource& table, const table::TakenTable& earlier)
+  KeyIncrement(SliceContext& context, source::TableSource& table,
+               const source::TableVersion& earlier)
       : context_(context),
         table_(table),
         earlier_(earlier),
@@ -125,7 +127,7 @@ class KeyIncrement {
   // If all the target's rows came from the source, then the keys that only it has were deleted.
   std::optional<Changes> CompareWithTarget(const source::RecordedChanges& recorded) {
     if (!FindObstacle().empty() || !key_ || !order_ || !IsCopyOfSource()) return std::nullopt;
-    auto target = source::OpenIfTable(context_.fs, {context_.intake.target}, /*warehouse=*/"");
+    auto target = source::OpenIfTable(context_.fs, {context_.plan.target.Root()}, /*warehouse=*/"");
     if (!target) return std::nullopt;
     std::vector<std::string> names = context_.asset.primary_key;
     names.append_range(context_.plan.changes.order_columns);
@@ -157,12 +159,12 @@ class KeyIncrement {
       return std::ranges::contains(context_.asset.primary_key, field.stored_name()) &&
              (given == masks.end() ? field.mask != contract::Mask::kNone : given->second != "none");
     };
-    const auto read_source = [&](const table::PastIntake& run) {
+    const auto read_source = [&](const source::PastRun& run) {
       return run.intake.table.location == EscapeInvalidUtf8(table_.version().location);
     };
     return std::ranges::none_of(context_.asset.fields, is_masked) &&
-           std::ranges::all_of(context_.history.runs, read_source) &&
-           HasOnlyRowsOfRuns(paimon::Store(context_.fs, context_.intake.target));
+           std::ranges::all_of(context_.checkpoint.runs, read_source) &&
+           context_.log->HasOnlyRowsOfRuns();
   }
 
   // The source marks its own deleted rows, in a column that the contract passes on.
@@ -225,9 +227,9 @@ class KeyIncrement {
     table_.SetFiles(std::move(changes.deletes));
   }
 
-  IntakeContext& context_;
+  SliceContext& context_;
   source::TableSource& table_;
-  const table::TakenTable& earlier_;
+  const source::TableVersion& earlier_;
   const contract::Materialization& settings_;
   // The source's columns for the target's key, and for what orders its changes.
   std::optional<std::vector<size_t>> key_;
@@ -236,25 +238,8 @@ class KeyIncrement {
 
 }  // namespace
 
-// The files of deletes bring no rows.
-bool HasOnlyRowsOfRuns(const paimon::Store& store) {
-  table::CommitLog log(store);
-  for (int64_t id = store.LatestSnapshotId().value_or(0); id > 0; --id) {
-    const std::optional<table::LoggedCommit> commit = log.Find(id);
-    if (!commit) break;
-    if (commit->is_run || commit->kind == paimon::CommitKind::kCompact || commit->restored > 0 ||
-        !commit->purged.empty()) {
-      continue;
-    }
-    for (const table::BucketChange& bucket : commit->buckets) {
-      if (!std::ranges::all_of(bucket.added, &table::LoggedFile::has_deletes)) return false;
-    }
-  }
-  return true;
-}
-
-void KeepChangedKeys(IntakeContext& context, source::TableSource& table,
-                     const table::TakenTable& earlier) {
+void KeepChangedKeys(SliceContext& context, source::TableSource& table,
+                     const source::TableVersion& earlier) {
   KeyIncrement(context, table, earlier).Run();
 }
 

@@ -12,11 +12,8 @@
 #include "check/cast/typed_source.h"
 #include "check/masking/cipher.h"
 #include "check/masking/mask_values.h"
-#include "lake/paimon/table/purge_ledger.h"
-#include "lake/paimon/table/runs.h"
-#include "lake/paimon/table/stored_masks.h"
+#include "lake/purges/ledger.h"
 #include "run/pass/comparable.h"
-#include "run/plan/strategy.h"
 #include "support/columnar/select.h"
 #include "support/io/path.h"
 
@@ -25,7 +22,7 @@ namespace {
 
 using columnar::ArrayPtr;
 using columnar::Rows;
-using Mode = table::Intake::Mode;
+using Mode = source::Intake::Mode;
 
 constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
 
@@ -42,20 +39,14 @@ std::string SeriesOfLocation(std::string_view location) {
 // When the table first took each file, content and table. A full load takes its source afresh.
 class FirstTaken {
  public:
-  FirstTaken(const table::IntakeHistory& history, const paimon::Store& store) {
-    std::set<std::string_view> standing;
-    for (const table::PastIntake& run : history.runs) {
-      standing.insert(run.run_id);
+  explicit FirstTaken(const source::Checkpoint& checkpoint) {
+    for (const source::PastRun& run : checkpoint.runs) {
       Note(run, run.intake.mode == Mode::kFull);
       last_standing_[run.intake.table.location] = run.snapshot_id;
     }
-    if (history.records == std::ssize(history.runs)) return;
-    for (const table::RunRecord& record : table::RunLog(store).All()) {
-      if (standing.contains(record.committed.run.id)) continue;
-      const std::optional<table::PastIntake> undone = table::IntakeOf(record.committed);
-      if (!undone) continue;
-      Note(*undone, /*afresh=*/false);
-      last_undone_[undone->intake.table.location] = undone->snapshot_id;
+    for (const source::PastRun& run : checkpoint.undone) {
+      Note(run, /*afresh=*/false);
+      last_undone_[run.intake.table.location] = run.snapshot_id;
     }
   }
 
@@ -82,7 +73,7 @@ class FirstTaken {
   bool IsDueAgain(const std::string& table) { return last_undone_[table] > last_standing_[table]; }
 
  private:
-  void Note(const table::PastIntake& run, bool afresh) {
+  void Note(const source::PastRun& run, bool afresh) {
     const auto note = [&](const std::string& name) {
       if (name.empty()) return;
       int64_t& first = first_.try_emplace(name, run.snapshot_id).first->second;
@@ -93,8 +84,8 @@ class FirstTaken {
       }
     };
     note(run.intake.table.location);
-    if (!run.intake.table.location.empty()) return;
-    for (const table::TakenFile& file : run.intake.files) {
+    if (run.intake.reads_table()) return;
+    for (const source::TakenFile& file : run.intake.files) {
       note(file.location);
       note(file.digest);
       by_name_[std::string(io::BaseName(file.location))][SeriesOfLocation(file.location)].insert(
@@ -111,13 +102,12 @@ class FirstTaken {
 };
 
 // For each input, the snapshot that first took rows which it gives again.
-std::vector<int64_t> FindRereads(const IntakeContext& context, const source::Source& source,
-                                 const paimon::Store& store) {
-  FirstTaken taken(context.history, store);
-  const table::Intake& intake = context.intake;
+std::vector<int64_t> FindRereads(const SliceContext& context, const source::Source& source) {
+  FirstTaken taken(context.checkpoint);
+  const source::Intake& intake = context.intake;
   if (const std::string& table = intake.table.location; !table.empty()) {
-    const bool rereads = intake.whole_table || context.rereads_table ||
-                         intake.mode == Mode::kReplay || taken.IsDueAgain(table);
+    const bool rereads = intake.whole_table || context.rereads_table || intake.is_replay() ||
+                         taken.IsDueAgain(table);
     return std::vector(source.inputs().size(), rereads ? taken.Of(table) : kNever);
   }
   std::vector<int64_t> since;
@@ -175,7 +165,7 @@ Rows FindPurged(const Watchlist& list, int64_t since, const cast::Batch& batch,
   for (const auto& columns :
        real == stored ? std::vector<std::vector<ArrayPtr>>{real} : std::vector{real, stored}) {
     Rows found;
-    for (int32_t row = 0; const uint64_t fingerprint : Fingerprints(columns, list.secret)) {
+    for (int32_t row = 0; const uint64_t fingerprint : table::Fingerprints(columns, list.secret)) {
       const auto purge = list.purged_in.find(fingerprint);
       if (purge != list.purged_in.end() && purge->second >= since) found.push_back(row);
       ++row;
@@ -187,11 +177,11 @@ Rows FindPurged(const Watchlist& list, int64_t since, const cast::Batch& batch,
 
 class Watchlists {
  public:
-  Watchlists(const IntakeContext& context, paimon::TableSchema schema)
-      : context_(context), schema_(std::move(schema)), masks_(table::HeldMasks(schema_)) {}
+  explicit Watchlists(const SliceContext& context)
+      : context_(context), schema_(context.log->schema()), masks_(context.log->held_masks()) {}
 
   // Says what the run lacks to recognise the entry's rows; empty if it can.
-  std::string Add(const PurgeEntry& entry) {
+  std::string Add(const table::PurgeEntry& entry) {
     if (entry.columns.empty()) return "that purge kept no fingerprints by which to tell them";
     Watchlist list;
     if (entry.secret) {
@@ -201,8 +191,8 @@ class Watchlists {
                            table::NameOf(*entry.secret));
       }
     }
-    for (const PurgeEntry::Column& column : entry.columns) {
-      const auto field = std::ranges::find(schema_.fields, column.id, &paimon::DataField::id);
+    for (const table::PurgeEntry::Column& column : entry.columns) {
+      const auto field = std::ranges::find(schema_.fields, column.id, &DataField::id);
       if (field == schema_.fields.end() || !CanCompare(field->name, column.mask)) {
         return "the run does not have the columns that their fingerprints were taken of";
       }
@@ -230,26 +220,26 @@ class Watchlists {
                         (mask != "hash" && !context_.slice.traits.reads_table));
   }
 
-  const IntakeContext& context_;
-  paimon::TableSchema schema_;
+  const SliceContext& context_;
+  table::Schema schema_;
   table::StoredMasks masks_;
-  std::map<std::pair<std::vector<PurgeEntry::Column>, std::string>, Watchlist> lists_;
+  std::map<std::pair<std::vector<table::PurgeEntry::Column>, std::string>, Watchlist> lists_;
 };
 
 }  // namespace
 
-void KeepPurgedRowsOut(IntakeContext& context, const source::Source& source) {
+void KeepPurgedRowsOut(SliceContext& context, const source::Source& source) {
   context.notes.partitions.find_purged = nullptr;
-  const paimon::Store store = StoreAt(context.fs, context.plan.target.table);
-  const std::vector<PurgeEntry> entries = ReadPurgeEntries(store);
+  const std::vector<table::PurgeEntry> entries =
+      table::ReadPurgeEntries(context.fs, context.plan.target.Root());
   if (entries.empty() || source.inputs().empty()) return;
-  std::vector<int64_t> since = FindRereads(context, source, store);
+  std::vector<int64_t> since = FindRereads(context, source);
   const auto oldest = std::ranges::min_element(since);
   const std::string& table = context.intake.table.location;
   // A purge takes the rows that a replay would read out of the quarantine.
-  const bool is_safe = context.intake.mode == Mode::kReplay && !context.rereads_table;
-  Watchlists watchlists(context, store.LatestSchema().value());
-  for (const PurgeEntry& entry : entries) {
+  const bool is_safe = context.intake.is_replay() && !context.rereads_table;
+  Watchlists watchlists(context);
+  for (const table::PurgeEntry& entry : entries) {
     if (entry.snapshot_id < *oldest || std::ranges::contains(entry.purged_with, table)) continue;
     const std::string lack = watchlists.Add(entry);
     if (lack.empty() || is_safe) continue;

@@ -8,19 +8,19 @@
 #include <set>
 #include <string>
 
+#include <array>
+#include <utility>
 #include "formats/input/fingerprint.h"
-#include "run/pass/load.h"
-#include "run/plan/strategy.h"
-#include "run/plan/table_owner.h"
+#include "run/plan/text_options.h"
+#include "run/slice/decimal_commas.h"
 
 namespace lakepact::app {
 namespace {
 
-// Properties of a run.
-constexpr const char* kEmptyRows = "lakepact.empty-rows";
-constexpr const char* kOperations = "lakepact.op-column";
-constexpr const char* kRecords = "lakepact.records";
-constexpr const char* kTextFlags = "lakepact.text-flags";
+using source::EmptyRows;
+
+// In the order of `EmptyRows`.
+constexpr auto kEmptyRowsNames = std::to_array<std::string_view>({"skipped", "kept", "doubted"});
 
 // A digest of the settings that say where a file's records begin and which of them count.
 std::string RecordSettings(const contract::Asset& asset) {
@@ -31,21 +31,21 @@ std::string RecordSettings(const contract::Asset& asset) {
 }
 
 // By location, the run that last loaded each input of the due rows.
-std::map<std::string, const table::PastIntake*> LoadingRuns(const IntakeContext& context,
-                                                            const DueRows& due) {
-  std::map<std::string, const table::PastIntake*> runs;
-  for (const table::PastIntake& run : context.history.runs) {
-    if (!run.properties.contains(kOperations)) continue;
-    for (const table::TakenFile& file : run.intake.files) {
+std::map<std::string, const source::PastRun*> LoadingRuns(const SliceContext& context,
+                                                          const DueRows& due) {
+  std::map<std::string, const source::PastRun*> runs;
+  for (const source::PastRun& run : context.checkpoint.runs) {
+    if (!run.settings || !run.settings->op_column) continue;
+    for (const source::TakenFile& file : run.intake.files) {
       if (due.contains(file.location)) runs[file.location] = &run;
     }
   }
   return runs;
 }
 
-// In one order, and without the one that changes no value.
+// In one order, and without those on empty rows, which are recorded apart.
 TextFlags Comparable(TextFlags flags) {
-  flags.keep_empty_rows = false;
+  flags.keep_empty_rows = flags.skip_empty_rows = flags.doubts_empty_rows = false;
   return Overlay(std::move(flags), {});
 }
 
@@ -64,10 +64,9 @@ TextFlags ForReplay(const TextFlags& flags, TextFlags earlier,
 
 std::optional<Diagnostic> FindOtherRecordRules(const contract::Asset& asset, const TextFlags& flags,
                                                const std::string& location,
-                                               const table::PastIntake& run) {
-  if (!run.intake.table.location.empty()) return std::nullopt;
-  const std::string records = RecordSettings(asset);
-  if (paimon::FindOption(run.properties, kRecords).value_or(records) != records) {
+                                               const source::PastRun& run) {
+  if (run.intake.reads_table()) return std::nullopt;
+  if (run.settings && run.settings->record_rules != RecordSettings(asset)) {
     return Diagnostic{
         .code = codes::kSourceChanged,
         .message = fmt::format(
@@ -101,63 +100,59 @@ Diagnostic DifferentFlags(const std::string& first, const std::string& second) {
           .hint = "replay them apart, naming the files with --source"};
 }
 
-// Each run passes it on, so the newest run has it. Only some ways to load read the whole history.
-std::optional<std::string> LastDecimalMark(const IntakeContext& context) {
-  constexpr int kSnapshotsToSearch = 16;
-  const std::vector<table::PastIntake>& runs = context.history.runs;
-  if (!runs.empty()) return paimon::FindOption(runs.back().properties, table::kDecimalProperty);
-  if (!context.plan.target.is_table()) return std::nullopt;
-  const paimon::Store store = StoreAt(context.fs, context.plan.target.table);
-  std::optional<paimon::Snapshot> snapshot = store.LatestSnapshot();
-  for (int i = 0; snapshot && i < kSnapshotsToSearch; ++i) {
-    if (snapshot->properties.contains(kContractKey) || snapshot->properties.contains(kEmptyRows)) {
-      return paimon::FindOption(snapshot->properties, table::kDecimalProperty);
-    }
-    snapshot = store.FindSnapshot(snapshot->id - 1);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-void RecallDecimalMark(IntakeContext& context) {
-  if (context.intake.replaces_all) return;
-  const std::optional<std::string> mark = LastDecimalMark(context);
-  if (!mark) return;
-  context.slice.properties[table::kDecimalProperty] = *mark;
-  context.slice.traits.had_decimal_commas |= *mark == ",";
+void RecallDecimalMark(SliceContext& context) {
+  const std::string& mark = context.checkpoint.summary.decimal_mark;
+  if (context.intake.replaces_all || mark.empty()) return;
+  context.slice.properties[table::kDecimalProperty] = mark;
+  context.slice.traits.had_decimal_commas |= mark == ",";
 }
 
-void NoteReadSettings(IntakeContext& context, const TextFlags& flags) {
-  std::map<std::string, std::string>& properties = context.slice.properties;
+void NoteReadSettings(SliceContext& context, const TextFlags& flags) {
+  source::ReadSettings settings{.record_rules = RecordSettings(context.asset)};
   if (const TextFlags own = Comparable(flags); own != TextFlags()) {
-    properties[kTextFlags] = Serialize(own);
+    settings.text_flags = Serialize(own);
   }
-  properties[kRecords] = RecordSettings(context.asset);
-  bool keeps = flags.keep_empty_rows;
-  if (context.intake.mode != table::Intake::Mode::kReplay) {
-    properties[kOperations] = context.plan.changes.op_column;
-    Diagnostics told_already;
-    keeps |=
-        Described(context.asset, {}, told_already).text_format.dialect.skip_blank_rows == false;
+  Diagnostics told_already;
+  const bool replays = context.intake.is_replay();
+  const contract::Asset described =
+      replays ? DescribedForReplay(context.asset, {.text = flags}, told_already)
+              : Described(context.asset, {.text = flags}, told_already);
+  settings.empty_rows =
+      kEmptyRowsNames.at(std::to_underlying(EmptyRowsOf(described.text_format.dialect)));
+  if (!replays) {
+    settings.op_column = context.plan.changes.op_column;
+    settings.number_columns = DigestNumberColumns(context.asset, flags);
   }
-  properties[kEmptyRows] = keeps ? "kept" : "skipped";
+  settings.AddTo(context.slice.properties);
 }
 
-TextFlags RecordedFlags(const table::PastIntake& run) {
-  return Comparable(ParseTextFlags(paimon::FindOption(run.properties, kTextFlags).value_or("")));
+TextFlags RecordedFlags(const source::PastRun& run) {
+  return run.settings ? Comparable(ParseTextFlags(run.settings->text_flags)) : TextFlags();
 }
 
-std::optional<bool> KeptEmptyRows(const table::PastIntake& run) {
-  return paimon::FindOption(run.properties, kEmptyRows).transform([](const std::string& text) {
-    return text == "kept";
-  });
+EmptyRows RecordedEmptyRows(const source::PastRun& run) {
+  const auto name =
+      std::ranges::find(kEmptyRowsNames, run.settings ? run.settings->empty_rows : "");
+  return name == kEmptyRowsNames.end() ? EmptyRows::kSkipped
+                                       : static_cast<EmptyRows>(name - kEmptyRowsNames.begin());
 }
 
-void RecallOperations(IntakeContext& context, const DueRows& due) {
+contract::Asset DescribedForReplay(const contract::Asset& asset, const InputChoice& choice,
+                                   Diagnostics& findings) {
+  contract::Asset described = Described(asset, choice, findings);
+  contract::Dialect& dialect = described.text_format.dialect;
+  dialect.doubts_blank_rows = choice.text.doubts_empty_rows;
+  dialect.skip_blank_rows =
+      dialect.doubts_blank_rows ? std::nullopt : std::optional(!choice.text.keep_empty_rows);
+  return described;
+}
+
+void RecallOperations(SliceContext& context, const DueRows& due) {
   std::string& op_column = context.slice.traits.op_column;
   for (const auto& [location, run] : LoadingRuns(context, due)) {
-    const std::string& recorded = run->properties.at(kOperations);
+    const std::string& recorded = *run->settings->op_column;
     if (recorded.empty()) {
       context.slice.traits.without_operations.push_back(location);
     } else if (op_column.empty() && context.plan.changes.op_column.empty()) {
@@ -167,21 +162,26 @@ void RecallOperations(IntakeContext& context, const DueRows& due) {
 }
 
 // Going back in time, it ends at the last run that answered for all of the file.
-QuarantiningRuns FindQuarantiningRuns(const table::IntakeHistory& history,
+QuarantiningRuns FindQuarantiningRuns(const source::Checkpoint& checkpoint,
                                       const Quarantined& quarantined,
                                       const std::vector<std::string>& taken) {
   std::set<std::string> open(std::from_range, taken);
   QuarantiningRuns runs;
-  for (const table::PastIntake& run : std::views::reverse(history.runs)) {
-    const auto note = [&](const std::string& location, const std::string& origin) {
-      if (open.contains(origin) && quarantined.contains({run.run_id, location})) {
-        runs[origin].push_back(&run);
+  for (const source::PastRun& run : std::views::reverse(checkpoint.runs)) {
+    const auto note = [&](const std::string& location, const std::string& origin,
+                          const std::string& numbering) {
+      const auto rows = quarantined.find({run.run_id, location});
+      if (open.contains(origin) && rows != quarantined.end()) {
+        runs[origin].push_back({&run, numbering, &rows->second});
       }
     };
-    for (const auto& [location, origin] : run.intake.reread) note(location, origin);
-    for (const table::TakenFile& file : run.intake.files) {
-      note(file.location, file.location);
-      if (run.intake.mode == table::Intake::Mode::kReplay || file.earlier_rows == 0) {
+    for (const auto& [location, origin] : run.intake.reread) {
+      note(location, origin,
+           table::FindProperty(run.intake.reread_numberings, location).value_or(""));
+    }
+    for (const source::TakenFile& file : run.intake.files) {
+      note(file.location, file.location, file.numbering);
+      if (run.intake.is_replay() || file.earlier_rows == 0) {
         open.erase(file.location);
       }
     }
@@ -189,37 +189,42 @@ QuarantiningRuns FindQuarantiningRuns(const table::IntakeHistory& history,
   return runs;
 }
 
-void RecallTextFlags(IntakeContext& context, const QuarantiningRuns& runs, TextFlags& flags) {
+void RecallTextFlags(SliceContext& context, const QuarantiningRuns& runs, TextFlags& flags) {
   if (runs.empty()) return;
   Diagnostics told_later;
   const contract::TextFormat declared = Described(context.asset, {}, told_later).text_format;
   const auto& [first, its_runs] = *runs.begin();
-  TextFlags merged = ForReplay(flags, RecordedFlags(*its_runs.front()), declared);
-  bool keeps_empty_rows = false;
+  TextFlags merged = ForReplay(flags, RecordedFlags(*its_runs.front().run), declared);
+  std::set<EmptyRows> empty_rows;
   for (const auto& [location, each] : runs) {
-    for (const table::PastIntake* const run : each) {
+    for (const source::PastRun* const run : std::views::transform(each, &QuarantiningRun::run)) {
       std::optional<Diagnostic> refusal =
           FindOtherRecordRules(context.asset, flags, location, *run);
       if (!refusal && ForReplay(flags, RecordedFlags(*run), declared) != merged) {
         refusal = DifferentFlags(first, location);
       }
       if (refusal) return context.findings.Add(*std::move(refusal));
-      keeps_empty_rows |= KeptEmptyRows(*run).value_or(false);
+      empty_rows.insert(RecordedEmptyRows(*run));
     }
   }
-  merged.keep_empty_rows = keeps_empty_rows;
+  // A line that was in doubt has a number, so the replay may keep it but cannot skip it.
+  const bool was_doubted = empty_rows.contains(EmptyRows::kDoubted);
+  const bool is_to_keep =
+      flags.keep_empty_rows || EmptyRowsOf(declared.dialect) == EmptyRows::kKept;
+  merged.keep_empty_rows = empty_rows.contains(EmptyRows::kKept) || (was_doubted && is_to_keep);
+  merged.doubts_empty_rows = was_doubted && !merged.keep_empty_rows;
   context.slice.traits.text = flags = merged;
 }
 
-void RequireSameFlags(IntakeContext& context, const std::vector<const table::TakenFile*>& files,
+void RequireSameFlags(SliceContext& context, const std::vector<const source::TakenFile*>& files,
                       const TextFlags& flags) {
   std::set<std::string_view> open;
-  for (const table::TakenFile* const file : files) open.insert(file->location);
-  for (const table::PastIntake& run : std::views::reverse(context.history.runs)) {
-    for (const table::TakenFile& file : run.intake.files) {
+  for (const source::TakenFile* const file : files) open.insert(file->location);
+  for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
+    for (const source::TakenFile& file : run.intake.files) {
       if (open.erase(file.location) == 0) continue;
       // Before flags were recorded there were none, but a server's encoding held all the same.
-      const TextFlags& now = KeptEmptyRows(run).has_value() ? flags : context.slice.traits.text;
+      const TextFlags& now = run.settings ? flags : context.slice.traits.text;
       const TextFlags own = RecordedFlags(run);
       if (own == Comparable(now)) continue;
       return context.findings.Add(

@@ -12,10 +12,10 @@ namespace {
 using Digests = std::set<std::string>;
 
 // By location, the partitions that a file has rows in. Only an overwrite records them.
-std::map<std::string, Digests> KnownPartitions(const table::IntakeHistory& history) {
+std::map<std::string, Digests> KnownPartitions(const source::Checkpoint& checkpoint) {
   std::map<std::string, Digests> known;
-  for (const table::PastIntake& run : history.runs) {
-    std::optional<sink::OverwriteRecord> record = sink::OverwriteRecord::Find(run.properties);
+  for (const source::PastRun& run : checkpoint.runs) {
+    std::optional<sink::OverwriteRecord> record = sink::OverwriteRecord::Parse(run.overwrite);
     const auto update = [&](const std::string& location) {
       if (record) {
         known[location] = std::move(record->files[location]);
@@ -23,7 +23,7 @@ std::map<std::string, Digests> KnownPartitions(const table::IntakeHistory& histo
         known.erase(location);
       }
     };
-    for (const table::TakenFile& file : run.intake.files) update(file.location);
+    for (const source::TakenFile& file : run.intake.files) update(file.location);
     for (const auto& [location, origin] : run.intake.reread) update(location);
   }
   return known;
@@ -35,11 +35,11 @@ bool Overlap(const Digests& a, const Digests& b) {
 
 }  // namespace
 
-void PlanRebuild(IntakeContext& context, const std::map<std::string, std::string>& loaded,
+void PlanRebuild(SliceContext& context, const std::map<std::string, std::string>& loaded,
                  const std::set<std::string>& changed) {
   Rebuild& rebuild = context.notes.rebuild;
   pipeline::PartitionPlan& plan = context.notes.partitions;
-  std::map<std::string, Digests> known = KnownPartitions(context.history);
+  std::map<std::string, Digests> known = KnownPartitions(context.checkpoint);
   for (const std::string& location : changed) plan.vacated.insert_range(known[location]);
   plan.rebuilt = rebuild.partitions;
 
@@ -64,7 +64,7 @@ void PlanRebuild(IntakeContext& context, const std::map<std::string, std::string
   };
 }
 
-void NoteRereadInputs(IntakeContext& context, source::Source& source) {
+void NoteRereadInputs(SliceContext& context, source::Source& source) {
   Rebuild& rebuild = context.notes.rebuild;
   const bool is_first = rebuild.new_files.empty();
   if (is_first) rebuild.fingerprint = source.Fingerprint();

@@ -8,18 +8,14 @@
 #include <utility>
 
 #include "formats/input/fingerprint.h"
-#include "lake/paimon/table/runs.h"
 #include "run/plan/inputs.h"
-#include "run/plan/strategy.h"
-#include "run/slice/other_names.h"
-#include "run/slice/skipped_marks.h"
+#include "run/slice/decimal_commas.h"
 #include "run/slice/table_increment.h"
-#include "run/slice/taken_index.h"
-#include "run/slice/unfinished_files.h"
-#include "sinks/files/file_store.h"
 #include "sources/chosen_rows.h"
 #include "sources/files/files.h"
+#include "sources/files/other_names.h"
 #include "sources/files/standard_input.h"
+#include "sources/files/unfinished_files.h"
 #include "sources/tables/table_formats.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
@@ -27,17 +23,29 @@
 namespace lakepact::app {
 namespace {
 
+using source::FileProgress;
 using source::FoundFile;
-using table::PastIntake;
-using table::TakenFile;
+using source::OtherNames;
+using source::PastRun;
+using source::TakenFile;
+
+using Locations = std::set<std::string>;
+
+Locations LocationsOf(const std::vector<FoundFile>& files) {
+  Locations locations;
+  for (const FoundFile& file : files) locations.insert(LocationOf(file));
+  return locations;
+}
 
 // Thread-safe.
 class TakenFiles {
  public:
-  explicit TakenFiles(const table::IntakeHistory& history) {
-    for (const PastIntake& run : history.runs) {
-      if (run.intake.mode == table::Intake::Mode::kReplay) continue;
+  // It knows only the locations that `asked` has.
+  TakenFiles(const source::Checkpoint& checkpoint, const Locations& asked) {
+    for (const PastRun& run : checkpoint.runs) {
+      if (run.intake.is_replay()) continue;
       for (const TakenFile& file : run.intake.files) {
+        if (!asked.contains(file.location)) continue;
         runs_[{file.location, file.digest}] = &run;
         sizes_.emplace(file.location, file.listed_size());
         last_[file.location] = &file;
@@ -46,7 +54,7 @@ class TakenFiles {
   }
 
   // The last run that took these bytes from this place.
-  const PastIntake* Find(std::string_view location, std::string_view digest) const {
+  const PastRun* Find(std::string_view location, std::string_view digest) const {
     const auto found = runs_.find({location, digest});
     return found == runs_.end() ? nullptr : found->second;
   }
@@ -67,55 +75,31 @@ class TakenFiles {
   }
 
  private:
-  std::map<std::pair<std::string_view, std::string_view>, const PastIntake*> runs_;
+  std::map<std::pair<std::string_view, std::string_view>, const PastRun*> runs_;
   std::set<std::pair<std::string_view, int64_t>> sizes_;
   std::map<std::string_view, const TakenFile*> last_;
 };
 
-table::IntakeHistory ReadFileHistory(const std::string& path) {
-  table::IntakeHistory history;
-  for (const table::CommittedRun& run : sink::ReadFileRuns(path)) {
-    history.snapshot_id = run.snapshot_id;
-    if (auto past = table::IntakeOf(run)) history.runs.push_back(*std::move(past));
-  }
-  return history;
+// An overwrite of the whole target has replaced the rows of the runs before it.
+void ForgetReplacedRuns(std::vector<PastRun>& runs) {
+  const auto since =
+      std::ranges::find_last_if(runs, [](const PastRun& run) { return run.intake.replaces_all; });
+  if (!since.empty()) runs.erase(runs.begin(), since.begin());
 }
 
-// Leaves out the runs whose rows an overwrite of the whole target has replaced.
-void ReadEarlierAppends(IntakeContext& context) {
-  const sink::Destination& target = context.plan.target;
-  table::IntakeHistory& history = context.history;
-  history = target.is_table() ? table::ReadIntakeHistory(StoreAt(context.fs, target.table))
-                              : ReadFileHistory(target.path);
-  const auto since = std::ranges::find_last_if(
-      history.runs, [](const PastIntake& run) { return run.intake.replaces_all; });
-  if (!since.empty()) history.runs.erase(history.runs.begin(), since.begin());
-}
-
-// Most appends bring new files alone, and need to know of no run.
-void ReadHistoryOf(const std::vector<FoundFile>& files, IntakeContext& context) {
-  if (context.plan.target.is_table()) {
-    const paimon::Store store = StoreAt(context.fs, context.plan.target.table);
-    context.history.snapshot_id = store.LatestSnapshotId().value_or(0);
-    if (!MayHaveTaken(store, context.history.snapshot_id, files)) return;
-  }
-  ReadEarlierAppends(context);
-}
-
-const PastIntake* LastRunFrom(const table::IntakeHistory& history, const std::string& table) {
+const PastRun* LastRunFrom(const source::Checkpoint& checkpoint, const std::string& table) {
   const std::string location = EscapeInvalidUtf8(table);
-  for (const PastIntake& run : std::views::reverse(history.runs)) {
+  for (const PastRun& run : std::views::reverse(checkpoint.runs)) {
     if (run.intake.table.location == location) return &run;
   }
   return nullptr;
 }
 
-std::unique_ptr<source::Source> OpenUntakenRows(IntakeContext& context,
+std::unique_ptr<source::Source> OpenUntakenRows(SliceContext& context,
                                                 std::unique_ptr<source::TableSource> table) {
-  ReadEarlierAppends(context);
   RecogniseTable(context, *table);
   context.intake.table = table->version();
-  if (LastRunFrom(context.history, table->version().location) != nullptr) {
+  if (LastRunFrom(context.checkpoint, table->version().location) != nullptr) {
     return KeepNewRows(context, std::move(table));
   }
   context.intake.whole_table = true;
@@ -124,7 +108,7 @@ std::unique_ptr<source::Source> OpenUntakenRows(IntakeContext& context,
 }
 
 // Notes how many rows were taken of a file that has grown.
-void NoteGrowth(IntakeContext& context, const FileProgress& progress, const FoundFile& file,
+void NoteGrowth(SliceContext& context, const FileProgress& progress, const FoundFile& file,
                 const TakenFile& taken) {
   if (const std::optional<int64_t> rows = progress.CountEarlierRows(file, taken)) {
     if (*rows > 0) context.earlier_rows.emplace(LocationOf(file), *rows);
@@ -137,12 +121,12 @@ void NoteGrowth(IntakeContext& context, const FileProgress& progress, const Foun
        .hint = "delete the rows that came from it, and append it again with a new --run-id"});
 }
 
-// Has the history list a file under the name that it has now, where a run took it under another.
-void AddOtherNames(IntakeContext& context, const FileProgress& progress,
+// Has the checkpoint list a file under the name that it has now, where a run took it under another.
+void AddOtherNames(SliceContext& context, const FileProgress& progress,
                    const std::vector<FoundFile>& files) {
-  std::vector<PastIntake>& runs = context.history.runs;
-  const OtherNames names(context.fs, context.history, progress, files);
-  const TakenFiles taken(context.history);
+  std::vector<PastRun>& runs = context.checkpoint.runs;
+  const OtherNames names(context.fs, context.checkpoint, progress, files);
+  const TakenFiles taken(context.checkpoint, LocationsOf(files));
   std::vector<std::pair<ptrdiff_t, TakenFile>> renamed;
   for (const FoundFile& file : files) {
     const std::optional<OtherNames::Match> match = names.Find(file);
@@ -162,7 +146,7 @@ void AddOtherNames(IntakeContext& context, const FileProgress& progress,
   for (auto& [run, entry] : renamed) runs[run].intake.files.push_back(std::move(entry));
 }
 
-std::unique_ptr<source::Source> WithoutEarlierRows(IntakeContext& context,
+std::unique_ptr<source::Source> WithoutEarlierRows(SliceContext& context,
                                                    std::unique_ptr<source::Source> source) {
   if (!source || context.earlier_rows.empty()) return source;
   std::vector<int64_t> counts;
@@ -183,20 +167,15 @@ std::unique_ptr<source::Source> WithoutEarlierRows(IntakeContext& context,
 }
 
 // The chosen locations as they are, unless only some of their files were taken.
-std::vector<std::string> UntakenPaths(IntakeContext& context, const InputChoice& choice) {
+std::vector<std::string> UntakenPaths(SliceContext& context, const InputChoice& choice) {
   const std::vector<std::string>& locations = choice.locations;
   const bool is_inline = context.asset.text_format.data.node.has_value() &&
                          context.run.check.sources.empty() && context.run.check.server.empty();
-  if (is_inline) {
-    ReadEarlierAppends(context);
-    return locations;
-  }
+  if (is_inline || context.checkpoint.runs.empty()) return locations;
   const std::vector<FoundFile> files = source::FindFiles(context.fs, locations);
-  ReadHistoryOf(files, context);
-  if (context.history.runs.empty()) return locations;
-  const FileProgress progress(context.fs, context.asset, choice);
+  const FileProgress progress = ProgressOf(context, context.asset, choice);
   AddOtherNames(context, progress, files);
-  const TakenFiles taken(context.history);
+  const TakenFiles taken(context.checkpoint, LocationsOf(files));
   std::vector<char> is_taken(files.size());
   ParallelFor(files.size(),
               [&](size_t i) { is_taken[i] = static_cast<char>(taken.Has(context.fs, files[i])); });
@@ -224,51 +203,35 @@ std::vector<std::string> UntakenPaths(IntakeContext& context, const InputChoice&
   return paths;
 }
 
-const PastIntake* LastRunIfAllTaken(const IntakeContext& context) {
-  const table::Intake& intake = context.intake;
-  if (!intake.table.location.empty()) {
-    return intake.files.empty() ? LastRunFrom(context.history, intake.table.location) : nullptr;
+const PastRun* LastRunIfAllTaken(const SliceContext& context) {
+  const source::Intake& intake = context.intake;
+  if (intake.reads_table()) {
+    return intake.files.empty() ? LastRunFrom(context.checkpoint, intake.table.location) : nullptr;
   }
-  const TakenFiles taken(context.history);
-  const PastIntake* last = nullptr;
+  const TakenFiles taken(
+      context.checkpoint,
+      {std::from_range, std::views::transform(intake.files, &TakenFile::location)});
+  const PastRun* last = nullptr;
   for (const TakenFile& file : intake.files) {
-    const PastIntake* const run = taken.Find(file.location, file.digest);
+    const PastRun* const run = taken.Find(file.location, file.digest);
     if (run == nullptr) return nullptr;
     if (last == nullptr || run->snapshot_id > last->snapshot_id) last = run;
   }
   return last;
 }
 
-// An id that has committed since the history was read is that of a racing run, and is shared.
-bool IsSpent(const IntakeContext& context, const sink::Destination& target, const std::string& id) {
-  const int64_t seen = context.history.snapshot_id;
-  if (!target.is_table()) {
-    return std::ranges::any_of(sink::ReadFileRuns(target.path), [&](const auto& earlier) {
-      return earlier.run.id == id && earlier.snapshot_id <= seen;
-    });
-  }
-  const paimon::Store store = StoreAt(context.fs, target.table);
-  const std::optional<table::CommittedRun> earlier = table::RunLog(store).Find(id);
-  // Java rolls back by deleting snapshots.
-  return earlier &&
-         (earlier->snapshot_id <= seen || earlier->snapshot_id > store.LatestSnapshotId());
-}
-
 }  // namespace
 
-std::unique_ptr<source::Source> OpenUntaken(IntakeContext& context, const InputChoice& choice,
+std::unique_ptr<source::Source> OpenUntaken(SliceContext& context, const InputChoice& choice,
                                             const OpenPaths& open_files) {
   auto table = source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
-  auto source = table ? OpenUntakenRows(context, std::move(table))
-                      : WithoutEarlierRows(context, open_files(UntakenPaths(context, choice)));
-  // What the run takes depends on the history, and this mode has its commit check that.
-  context.intake.mode = table::Intake::Mode::kIncremental;
-  context.intake.seen_snapshot_id = context.history.snapshot_id;
-  return source;
+  ForgetReplacedRuns(context.checkpoint.runs);
+  return table ? OpenUntakenRows(context, std::move(table))
+               : WithoutEarlierRows(context, open_files(UntakenPaths(context, choice)));
 }
 
-const PastIntake* FindRepeatedRun(IntakeContext& context, const sink::Destination& target) {
-  const PastIntake* const run = LastRunIfAllTaken(context);
+const PastRun* FindRepeatedRun(SliceContext& context, const sink::Destination& target) {
+  const PastRun* const run = LastRunIfAllTaken(context);
   if (run == nullptr) return nullptr;
   context.findings.Add(
       {.code = codes::kAlreadyLoaded,
@@ -278,7 +241,7 @@ const PastIntake* FindRepeatedRun(IntakeContext& context, const sink::Destinatio
   return run;
 }
 
-std::string DeriveAppendId(const IntakeContext& context, const sink::Destination& target,
+std::string DeriveAppendId(const SliceContext& context, const sink::Destination& target,
                            std::string_view settings) {
   std::vector<std::string> digests = {source::DigestText(target.Name()),
                                       source::DigestText(settings)};
@@ -287,25 +250,11 @@ std::string DeriveAppendId(const IntakeContext& context, const sink::Destination
   }
   const std::string first = "append-" + source::CombineDigests(std::move(digests));
   std::string id = first;
-  for (int number = 2; IsSpent(context, target, id); ++number) {
+  for (int number = 2; source::IsSpentId(*context.journal, id, context.checkpoint.commit);
+       ++number) {
     id = fmt::format("{}-{}", first, number);
   }
   return id;
-}
-
-std::function<void()> CheckOfRacingRuns(const IntakeContext& context, const std::string& path) {
-  return [path, seen = context.history.snapshot_id, ours = context.intake.files] {
-    table::IntakeHistory later = ReadFileHistory(path);
-    std::erase_if(later.runs, [&](const PastIntake& run) { return run.snapshot_id <= seen; });
-    const TakenFiles taken(later);
-    for (const TakenFile& file : ours) {
-      const PastIntake* const run = taken.Find(file.location, file.digest);
-      if (run == nullptr) continue;
-      throw Error(codes::kConflict,
-                  fmt::format("the run \"{}\" has just loaded some of the same input", run->run_id),
-                  "run again to load what is left");
-    }
-  };
 }
 
 }  // namespace lakepact::app

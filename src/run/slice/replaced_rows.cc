@@ -4,7 +4,6 @@
 #include <optional>
 #include <ranges>
 
-#include "run/plan/strategy.h"
 #include "sinks/partitions/overwrite_record.h"
 #include "support/io/path.h"
 
@@ -14,34 +13,27 @@ namespace {
 using sink::OverwriteRecord;
 
 // An overwrite from before runs recorded their partitions shows them in its snapshot.
-std::optional<OverwriteRecord> ReadFromSnapshot(const paimon::Store& store,
-                                                const table::PastIntake& run,
-                                                const std::vector<paimon::DataField>& columns) {
-  const std::optional<paimon::Snapshot> snapshot = store.FindSnapshot(run.snapshot_id);
-  if (!snapshot || snapshot->commit_kind != paimon::CommitKind::kOverwrite) return std::nullopt;
-  std::vector<paimon::DataType> types;
-  types.reserve(columns.size());
-  for (const paimon::DataField& column : columns) types.push_back(column.type);
+std::optional<OverwriteRecord> ReadFromLog(const sink::TableLog& log, const source::PastRun& run,
+                                           const std::vector<DataField>& columns) {
+  const std::optional<sink::PartitionChanges> changes = log.ChangesOf(run.snapshot_id);
+  if (!changes || !changes->is_overwrite) return std::nullopt;
   OverwriteRecord record;
-  for (const paimon::ManifestEntry& entry : store.DeltaEntries(*snapshot)) {
-    // Tombstones are added where a key has moved away, and replace nothing.
-    const bool is_tombstones = entry.file.delete_row_count == entry.file.row_count;
-    if (entry.kind == paimon::FileKind::kAdd && is_tombstones) continue;
-    record.partitions.insert(
-        sink::DigestPartition(paimon::DeserializeRow(entry.partition, types), columns));
+  for (const sink::PartitionList* const list : {&changes->written, &changes->removed}) {
+    for (const auto& values : *list)
+      record.partitions.insert(sink::DigestPartition(values, columns));
   }
   return record;
 }
 
 // Those after the snapshot `since`, newest first, each with its own.
 std::vector<std::pair<int64_t, OverwriteRecord>> FindOverwrites(
-    const paimon::Store& store, const table::IntakeHistory& history,
-    const std::vector<paimon::DataField>& columns, int64_t since) {
+    const sink::TableLog& log, const source::Checkpoint& checkpoint,
+    const std::vector<DataField>& columns, int64_t since) {
   std::vector<std::pair<int64_t, OverwriteRecord>> overwrites;
-  for (const table::PastIntake& run : std::views::reverse(history.runs)) {
+  for (const source::PastRun& run : std::views::reverse(checkpoint.runs)) {
     if (run.snapshot_id <= since) break;
-    std::optional<OverwriteRecord> record = OverwriteRecord::Find(run.properties);
-    if (!record) record = ReadFromSnapshot(store, run, columns);
+    std::optional<OverwriteRecord> record = OverwriteRecord::Parse(run.overwrite);
+    if (!record && !run.settings) record = ReadFromLog(log, run, columns);
     if (record) overwrites.emplace_back(run.snapshot_id, *std::move(record));
   }
   return overwrites;
@@ -49,13 +41,13 @@ std::vector<std::pair<int64_t, OverwriteRecord>> FindOverwrites(
 
 }  // namespace
 
-RowOrigins::RowOrigins(const table::IntakeHistory& history, Quarantined& quarantined) {
+RowOrigins::RowOrigins(const source::Checkpoint& checkpoint, Quarantined& quarantined) {
   // By location, the id of the last run that lists the file.
   std::map<std::string, std::string> holders;
   const auto move_rows = [&](const Quarantined::key_type& from, const Quarantined::key_type& to) {
     if (const auto rows = quarantined.extract(from)) quarantined[to] |= rows.mapped();
   };
-  for (const table::PastIntake& run : history.runs) {
+  for (const source::PastRun& run : checkpoint.runs) {
     const auto deliver = [&](const std::string& location, const std::string& origin) {
       const auto rows = quarantined.find({run.run_id, location});
       if (rows != quarantined.end())
@@ -65,9 +57,9 @@ RowOrigins::RowOrigins(const table::IntakeHistory& history, Quarantined& quarant
       deliver(location, origin);
       move_rows({run.run_id, location}, {holders[origin], origin});
     }
-    const bool is_replay = run.intake.mode == table::Intake::Mode::kReplay;
+    const bool is_replay = run.intake.is_replay();
     if (is_replay) FollowMoves(run.intake.files);
-    for (const table::TakenFile& file : run.intake.files) {
+    for (const source::TakenFile& file : run.intake.files) {
       if (!is_replay) deliver(file.location, file.location);
       std::string& holder = holders[file.location];
       if (!is_replay && file.earlier_rows > 0)
@@ -78,9 +70,9 @@ RowOrigins::RowOrigins(const table::IntakeHistory& history, Quarantined& quarant
 }
 
 // A replay lists a moved file at its old place, and then at its new one.
-void RowOrigins::FollowMoves(const std::vector<table::TakenFile>& files) {
+void RowOrigins::FollowMoves(const std::vector<source::TakenFile>& files) {
   std::map<std::pair<std::string_view, std::string_view>, const std::string*> first_places;
-  for (const table::TakenFile& file : files) {
+  for (const source::TakenFile& file : files) {
     if (file.digest.empty()) continue;
     const auto [first, is_new] =
         first_places.try_emplace({file.digest, io::BaseName(file.location)}, &file.location);
@@ -88,11 +80,10 @@ void RowOrigins::FollowMoves(const std::vector<table::TakenFile>& files) {
   }
 }
 
-void RowOrigins::PlanReplay(IntakeContext& context, const source::Source& source) && {
-  const paimon::Store store = StoreAt(context.fs, context.plan.target.table);
-  std::vector<paimon::DataField> columns = paimon::PartitionFields(store.LatestSchema().value());
+void RowOrigins::PlanReplay(SliceContext& context, const source::Source& source) && {
+  std::vector<DataField> columns = context.log->schema().PartitionFields();
   if (columns.empty()) return;
-  std::vector<table::TakenFile> files = context.intake.files;
+  std::vector<source::TakenFile> files = context.intake.files;
   for (const source::Input& input : source.inputs()) {
     files.push_back({.location = LocationOf(input), .digest = input.digest});
   }
@@ -104,7 +95,7 @@ void RowOrigins::PlanReplay(IntakeContext& context, const source::Source& source
     const Deliveries& deliveries = by_input.emplace_back(deliveries_[LocationOf(input)]);
     if (!deliveries.empty()) oldest = std::min(oldest, deliveries.front().first);
   }
-  auto found = FindOverwrites(store, context.history, columns, oldest);
+  auto found = FindOverwrites(*context.log, context.checkpoint, columns, oldest);
   if (found.empty()) return;
 
   pipeline::PartitionPlan& plan = context.notes.partitions;

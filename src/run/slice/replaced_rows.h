@@ -9,28 +9,26 @@
 #include <utility>
 #include <vector>
 
-#include "run/slice/intake_parts.h"
+#include "run/slice/context.h"
+#include "run/slice/quarantined.h"
 
 namespace lakepact::app {
-
-/// Row numbers, by run id and `_source`.
-using Quarantined = std::map<std::pair<std::string, std::string>, roaring::Roaring64Map>;
 
 /// Which run brought each quarantined row. A replay brings none, since it only repeats them.
 class RowOrigins {
  public:
   /// A run that takes part of a file, since it has grown or a partition is rebuilt, quarantines
   /// part of its bad rows. This gathers all of them under the last run that lists the file.
-  RowOrigins(const table::IntakeHistory& history, Quarantined& quarantined);
+  RowOrigins(const source::Checkpoint& checkpoint, Quarantined& quarantined);
 
   /// Has the load of `source` leave out the rows that overwrites have superseded.
-  void PlanReplay(IntakeContext& context, const source::Source& source) &&;
+  void PlanReplay(SliceContext& context, const source::Source& source) &&;
 
  private:
   /// Snapshots and the rows that they brought, oldest first.
   using Deliveries = std::vector<std::pair<int64_t, roaring::Roaring64Map>>;
 
-  void FollowMoves(const std::vector<table::TakenFile>& files);
+  void FollowMoves(const std::vector<source::TakenFile>& files);
 
   /// By location.
   std::map<std::string, Deliveries> deliveries_;

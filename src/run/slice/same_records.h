@@ -1,19 +1,26 @@
 #pragma once
 
-// A replay finds rows by their numbers, so a file must split into the records that it had.
+// A replay finds rows by their numbers, so those must still lead to the records that they stood
+// for.
+
+#include <string>
+#include <vector>
 
 #include "run/slice/read_settings.h"
 
 namespace lakepact::app {
 
-/// The asset for the files of `choice`, in which only `keep_empty_rows` decides on empty rows.
-contract::Asset DescribedForReplay(const contract::Asset& asset, const InputChoice& choice,
-                                   Diagnostics& findings);
+struct ReplayedFiles {
+  /// With the flags that the replay reads by, and what it has opened.
+  const InputChoice& choice;
+  const source::Source& source;
+  const DueRows& due;
+  const QuarantiningRuns& runs;
+  const std::vector<std::string>& quarantine_columns;
+};
 
-/// Counts the records of the CSV and TSV files in `source`, which `choice` has opened, wherever
-/// `runs` may have split them in another way. Adds an error if they did.
-void RequireSameRecords(IntakeContext& context, const InputChoice& choice,
-                        const source::Source& source, const DueRows& due,
-                        const QuarantiningRuns& runs);
+/// Adds an error unless each due row is the record that its run quarantined. It reads no row of a
+/// file whose numbering is the one that the run recorded.
+void RequireSameRecords(SliceContext& context, const ReplayedFiles& files);
 
 }  // namespace lakepact::app

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lake/journal/run.h"
 #include "lake/write/arrival.h"
 #include "run/plan/slice_traits.h"
 #include "sources/source.h"
@@ -20,6 +21,8 @@ struct Slice {
   std::string run_id;
   /// Recorded with the run.
   std::map<std::string, std::string> properties;
+  /// Lets the run commit only while the checkpoint that it chose by still holds.
+  std::shared_ptr<const table::InputGuard> guard;
   /// For a merge: when each input arrived.
   std::vector<table::Arrival> arrivals;
 };

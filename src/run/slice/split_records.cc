@@ -6,23 +6,21 @@
 #include <set>
 #include <string>
 
-#include "lake/paimon/table/runs.h"
 #include "run/pass/load_checks.h"
 #include "run/pass/outcome_json.h"
-#include "run/plan/strategy.h"
 
 namespace lakepact::app {
 namespace {
 
 // A record that `table repair` has rebuilt has no outcome.
-bool MayHaveAddedRows(const table::RunLog& log, const std::string& run_id) {
-  const std::optional<table::CommittedRun> run = log.Find(run_id);
+bool MayHaveAddedRows(const table::Journal& journal, const std::string& run_id) {
+  const std::optional<table::CommittedRun> run = journal.Find(run_id);
   return !run || run->note.empty() || pipeline::ParseOutcome(run->note).rows_added > 0;
 }
 
 }  // namespace
 
-void LimitSplitRecords(IntakeContext& context, const source::Source& source, const DueRows& due,
+void LimitSplitRecords(SliceContext& context, const source::Source& source, const DueRows& due,
                        const Quarantined& quarantined, const RepeatedRecords& repeats) {
   if (context.strategy != contract::Strategy::kAppend || !context.asset.primary_key.empty() ||
       context.asset.execution.transformations.empty()) {
@@ -37,7 +35,7 @@ void LimitSplitRecords(IntakeContext& context, const source::Source& source, con
     rows += each.rows.cardinality();
     // Only the newest run that quarantined a record counts.
     roaring::Roaring64Map left = each.rows;
-    for (const table::PastIntake& run : std::views::reverse(context.history.runs)) {
+    for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
       const auto own = quarantined.find({run.run_id, each.file->location});
       if (own == quarantined.end() || (own->second & left).isEmpty()) continue;
       run_ids.insert(run.run_id);
@@ -48,8 +46,8 @@ void LimitSplitRecords(IntakeContext& context, const source::Source& source, con
       left -= own->second;
     }
   }
-  const table::RunLog log(StoreAt(context.fs, context.plan.target.table));
-  if (std::ranges::none_of(run_ids, [&](const auto& id) { return MayHaveAddedRows(log, id); }))
+  if (std::ranges::none_of(run_ids,
+                           [&](const auto& id) { return MayHaveAddedRows(*context.journal, id); }))
     return;
   context.slice.properties[pipeline::kDueRowsProperty] = fmt::to_string(rows);
 }

@@ -1,16 +1,15 @@
 #include "run/slice/table_increment.h"
 
 #include <fmt/format.h>
-#include <filesystem>
 #include <ranges>
 #include <set>
 #include <utility>
 
-#include "lake/paimon/table/commit_log.h"
 #include "run/slice/increment_refusal.h"
 #include "run/slice/key_increment.h"
 #include "run/slice/vacated_partitions.h"
 #include "sources/tables/table_formats.h"
+#include "sources/tables/table_identity.h"
 #include "sources/tables/table_reading.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
@@ -24,37 +23,37 @@ using table::Continuity;
 // What the target has read of one table.
 struct Progress {
   // Null if it has read nothing.
-  const table::TakenTable* version = nullptr;
+  const source::TableVersion* version = nullptr;
   // The last version whose deletes it has taken, which a full load does not.
-  const table::TakenTable* followed = nullptr;
+  const source::TableVersion* followed = nullptr;
   // The names of the data files, from the last run on that read them all.
   std::set<std::string> files;
   // The last run read them all.
   bool is_whole = false;
 };
 
-Progress FindProgress(const IntakeContext& context, const source::TableSource& table) {
+Progress FindProgress(const SliceContext& context, const source::TableSource& table) {
   Progress progress;
-  for (const table::PastIntake& run : context.history.runs) {
-    if (run.intake.mode == table::Intake::Mode::kReplay ||
+  for (const source::PastRun& run : context.checkpoint.runs) {
+    if (run.intake.is_replay() ||
         run.intake.table.location != EscapeInvalidUtf8(table.version().location)) {
       continue;
     }
     progress.version = &run.intake.table;
-    if (progress.followed == nullptr || run.intake.mode != table::Intake::Mode::kFull ||
+    if (progress.followed == nullptr || run.intake.mode != source::Intake::Mode::kFull ||
         run.intake.replaces_all) {
       progress.followed = progress.version;
     }
     progress.is_whole = run.intake.whole_table;
     if (run.intake.whole_table) progress.files.clear();
-    for (const table::TakenFile& file : run.intake.files) {
+    for (const source::TakenFile& file : run.intake.files) {
       progress.files.emplace(io::BaseName(source::WithoutSuffix(file.location)));
     }
   }
   return progress;
 }
 
-void FollowOverwrite(IntakeContext& context, const source::TableSource& table, bool is_partial) {
+void FollowOverwrite(SliceContext& context, const source::TableSource& table, bool is_partial) {
   if (context.strategy == Strategy::kAppend) {
     return RefuseIncrement(context, table, "has had rows overwritten that were loaded already");
   }
@@ -73,8 +72,7 @@ void FollowOverwrite(IntakeContext& context, const source::TableSource& table, b
        .hint = "to hold only the keys that it has now, load it with --strategy overwrite"});
 }
 
-void KeepAppendedRows(IntakeContext& context, source::TableSource& table,
-                      const Progress& progress) {
+void KeepAppendedRows(SliceContext& context, source::TableSource& table, const Progress& progress) {
   const auto [continuity, restored] = table.KeepAppendedSince(*progress.version, progress.files);
   switch (continuity) {
     case Continuity::kAppended:
@@ -96,7 +94,7 @@ void KeepAppendedRows(IntakeContext& context, source::TableSource& table,
 
 // Takes the changes from before a full load too. False if they cannot be taken: a full load is the
 // way past those.
-bool KeepPassedDeletes(IntakeContext& context, source::TableSource& table,
+bool KeepPassedDeletes(SliceContext& context, source::TableSource& table,
                        const Progress& progress) {
   if (context.strategy != Strategy::kMerge || table.key().empty() ||
       progress.followed == progress.version || progress.followed->snapshot_id == 0 ||
@@ -110,7 +108,7 @@ bool KeepPassedDeletes(IntakeContext& context, source::TableSource& table,
   return false;
 }
 
-void NoteGone(IntakeContext& context, int64_t rows, const source::TableSource& table) {
+void NoteGone(SliceContext& context, int64_t rows, const source::TableSource& table) {
   if (rows == 0) return;
   context.findings.Add(
       {.code = codes::kNotReplayed,
@@ -121,35 +119,26 @@ void NoteGone(IntakeContext& context, int64_t rows, const source::TableSource& t
 
 }  // namespace
 
-void RecogniseTable(IntakeContext& context, const source::TableSource& table) {
-  const table::TakenTable& now = table.version();
+void RecogniseTable(SliceContext& context, const source::TableSource& table) {
+  const source::TableVersion& now = table.version();
   const std::string location = EscapeInvalidUtf8(now.location);
-  const auto is_same = [&](const table::TakenTable& read) {
-    std::error_code unknown;
-    if (std::filesystem::equivalent(read.location, now.location, unknown)) return true;
-    if (read.commit.empty() || now.commit.empty() || read.snapshot_id > now.snapshot_id)
-      return false;
-    const auto commit =
-        table::CommitLog(paimon::Store(context.fs, now.location)).Find(read.snapshot_id);
-    return commit && commit->identity == read.commit;
-  };
   // The last run from each path decides.
   std::map<std::string, bool> verdicts = {{"", false}, {location, true}};
-  for (table::PastIntake& run : std::views::reverse(context.history.runs)) {
-    table::TakenTable& read = run.intake.table;
+  for (source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
+    source::TableVersion& read = run.intake.table;
     const auto [verdict, is_new] = verdicts.try_emplace(read.location);
-    if (is_new) verdict->second = is_same(read);
+    if (is_new) verdict->second = source::IsEarlierVersion(context.fs, read, now);
     if (verdict->second) read.location = location;
   }
 }
 
-std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
+std::unique_ptr<source::Source> KeepNewRows(SliceContext& context,
                                             std::unique_ptr<source::TableSource> table) {
   table = source::PreferViewedTable(context.fs, std::move(table));
-  const table::TakenTable& now = table->version();
+  const source::TableVersion& now = table->version();
   RecogniseTable(context, *table);
   const Progress progress = FindProgress(context, *table);
-  const table::TakenTable* const earlier = progress.version;
+  const source::TableVersion* const earlier = progress.version;
   const bool overwrites = context.strategy == Strategy::kOverwrite;
   const bool is_chosen = KeepPassedDeletes(context, *table, progress);
   context.rereads_table = is_chosen;
@@ -173,7 +162,7 @@ std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
   return table->has_files() || (overwrites && earlier != nullptr) ? std::move(table) : nullptr;
 }
 
-std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
+std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
                                              std::unique_ptr<source::TableSource> table,
                                              DueRows& due) {
   table = source::PreferViewedTable(context.fs, std::move(table));

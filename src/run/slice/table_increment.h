@@ -4,20 +4,21 @@
 
 #include <memory>
 
+#include "run/slice/context.h"
 #include "run/slice/due_rows.h"
-#include "run/slice/intake_parts.h"
 #include "sources/tables/table_source.h"
 
 namespace lakepact::app {
 
 /// Both are null if there is nothing to load, or an error in the findings.
-std::unique_ptr<source::Source> KeepNewRows(IntakeContext& context,
+std::unique_ptr<source::Source> KeepNewRows(SliceContext& context,
                                             std::unique_ptr<source::TableSource> table);
-std::unique_ptr<source::Source> KeepDueFiles(IntakeContext& context,
+std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
                                              std::unique_ptr<source::TableSource> table,
                                              DueRows& due);
 
-/// Gives `table`'s location to the runs in the context's history that read it under another path.
-void RecogniseTable(IntakeContext& context, const source::TableSource& table);
+/// Gives `table`'s location to the runs in the context's checkpoint that read it under another
+/// path.
+void RecogniseTable(SliceContext& context, const source::TableSource& table);
 
 }  // namespace lakepact::app

@@ -5,8 +5,6 @@
 #include <ranges>
 #include <set>
 
-#include "lake/paimon/binary_row.h"
-#include "run/slice/key_increment.h"
 #include "sinks/partitions/overwrite_record.h"
 #include "support/base/text.h"
 
@@ -16,82 +14,74 @@ namespace {
 // Goes back through the target's runs, and finds out whose each stored partition is.
 class Owners {
  public:
-  Owners(const paimon::Store& store, const paimon::Snapshot& latest,
-         std::vector<paimon::DataField> columns)
-      : store_(store), columns_(std::move(columns)) {
-    const std::vector<paimon::DataType> types(
-        std::from_range, std::views::transform(columns_, &paimon::DataField::type));
-    for (const paimon::ManifestEntry& entry : store.LiveEntries(latest)) {
-      if (open_.contains(entry.partition)) continue;
-      open_[entry.partition] = paimon::DeserializeRow(entry.partition, types);
+  explicit Owners(const sink::TableLog& log) : log_(log), columns_(log.schema().PartitionFields()) {
+    for (std::vector<Datum>& values : log.Partitions()) {
+      std::string digest = sink::DigestPartition(values, columns_);
+      open_.emplace(std::move(digest), std::move(values));
     }
   }
 
   void ClaimAll() {
-    while (!open_.empty()) Claim(open_.begin()->first);
+    claimed_.insert_range(std::views::keys(open_));
+    open_.clear();
   }
 
   // False if nothing tells which partitions the run wrote.
-  bool ClaimWritten(const table::PastIntake& run) {
-    if (const auto snapshot = store_.FindSnapshot(run.snapshot_id)) {
-      for (const paimon::ManifestEntry& entry : store_.DeltaEntries(*snapshot)) {
-        const bool has_rows = entry.file.delete_row_count != entry.file.row_count;
-        if (entry.kind == paimon::FileKind::kAdd && has_rows) Claim(entry.partition);
-      }
+  bool ClaimWritten(const source::PastRun& run) {
+    if (const auto changes = log_.ChangesOf(run.snapshot_id)) {
+      for (const auto& values : changes->written) Claim(sink::DigestPartition(values, columns_));
       return true;
     }
-    for (const std::string& partition : ReplacedBy(run)) Claim(partition);
-    return run.properties.contains(table::kOverwriteProperty);
+    for (const std::string& digest : ReplacedBy(run)) Claim(digest);
+    return !run.overwrite.empty();
   }
 
   // No earlier run has rows left in these.
-  void ReleaseReplaced(const table::PastIntake& run) {
-    for (const std::string& partition : ReplacedBy(run)) open_.erase(partition);
+  void ReleaseReplaced(const source::PastRun& run) {
+    for (const std::string& digest : ReplacedBy(run)) open_.erase(digest);
   }
 
   bool is_done() const { return open_.empty(); }
   const std::set<std::string>& claimed() const { return claimed_; }
 
  private:
-  void Claim(const std::string& partition) {
-    if (const auto found = open_.extract(partition)) {
-      claimed_.insert(sink::DigestPartition(found.mapped(), columns_));
-    }
+  void Claim(const std::string& digest) {
+    if (open_.erase(digest) > 0) claimed_.insert(digest);
   }
 
-  std::vector<std::string> ReplacedBy(const table::PastIntake& run) const {
+  std::vector<std::string> ReplacedBy(const source::PastRun& run) const {
     std::vector<std::string> replaced;
-    const auto record = sink::OverwriteRecord::Find(run.properties);
-    for (const auto& [partition, values] : open_) {
-      if (record && record->Replaced(values, columns_)) replaced.push_back(partition);
+    const auto record = sink::OverwriteRecord::Parse(run.overwrite);
+    for (const auto& [digest, values] : open_) {
+      if (record && record->Replaced(values, columns_)) replaced.push_back(digest);
     }
     return replaced;
   }
 
-  const paimon::Store& store_;
-  std::vector<paimon::DataField> columns_;
+  const sink::TableLog& log_;
+  std::vector<DataField> columns_;
+  // The values of the partitions whose owner is not known yet, by their digests.
   std::map<std::string, std::vector<Datum>> open_;
   std::set<std::string> claimed_;
 };
 
 }  // namespace
 
-void VacateEarlierPartitions(IntakeContext& context, const source::TableSource& table) {
-  const paimon::Store store(context.fs, context.intake.target);
-  const std::optional<paimon::Snapshot> latest = store.LatestSnapshot();
-  if (!latest || context.intake.replaces_all || !context.run.partition.empty()) return;
-  const auto read_source = [&](const table::PastIntake& run) {
+void VacateEarlierPartitions(SliceContext& context, const source::TableSource& table) {
+  if (context.intake.replaces_all || !context.run.partition.empty()) return;
+  const auto read_source = [&](const source::PastRun& run) {
     return run.intake.table.location == EscapeInvalidUtf8(table.version().location);
   };
-  Owners owners(store, *latest, paimon::PartitionFields(store.LatestSchema().value()));
+  Owners owners(*context.log);
   bool is_overwritten = false;
-  for (const table::PastIntake& run : std::views::reverse(context.history.runs)) {
+  for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
     if (owners.is_done()) break;
     if (!read_source(run)) {
       owners.ReleaseReplaced(run);
     } else if (owners.ClaimWritten(run)) {
-      is_overwritten = is_overwritten || run.properties.contains(table::kOverwriteProperty);
-    } else if (std::ranges::all_of(context.history.runs, read_source) && HasOnlyRowsOfRuns(store)) {
+      is_overwritten = is_overwritten || !run.overwrite.empty();
+    } else if (std::ranges::all_of(context.checkpoint.runs, read_source) &&
+               context.log->HasOnlyRowsOfRuns()) {
       owners.ClaimAll();
     } else if (!is_overwritten) {
       return context.findings.Add(

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "run/slice/intake_parts.h"
+#include "run/slice/context.h"
 #include "sources/tables/table_source.h"
 
 namespace lakepact::app {
 
 /// For an overwrite that takes all of `table`: notes the partitions that earlier loads from it
 /// wrote, which are replaced even if they get no row. Adds an error if they cannot be told.
-void VacateEarlierPartitions(IntakeContext& context, const source::TableSource& table);
+void VacateEarlierPartitions(SliceContext& context, const source::TableSource& table);
 
 }  // namespace lakepact::app

@@ -11,15 +11,21 @@
 #include "lake/paimon/table/write_messages.h"
 #include "lake/paimon/table/writers.h"
 #include "lake/views/publish.h"
+#include "sinks/files/file_journal.h"
 #include "sinks/files/file_sink.h"
 #include "sinks/history/history_write.h"
+#include "sinks/paimon/paimon_log.h"
 #include "sinks/paimon/table_sink.h"
 
 namespace lakepact::sink {
 namespace {
 
 constexpr Connector FileConnector(std::string_view name, std::string_view extension) {
-  return {.name = name, .extension = extension, .abilities = {.locks = true}, .open = OpenFileSink};
+  return {.name = name,
+          .extension = extension,
+          .abilities = {.locks = true},
+          .open = OpenFileSink,
+          .open_journal = OpenFileJournal};
 }
 
 // The first is the default.
@@ -28,6 +34,8 @@ constexpr std::array kConnectors = {
               .alias = "iceberg",
               .abilities = {.is_table = true, .keeps_masks = true, .spreads = true},
               .open = OpenPaimonSink,
+              .open_journal = OpenPaimonJournal,
+              .open_log = OpenPaimonLog,
               .root = PaimonRoot,
               .check_option = table::RefuseMisspeltOption,
               .publish = PublishPaimonTable,

@@ -75,6 +75,11 @@ class FileSink final : public Sink {
     return target_.store.FindRun(id);
   }
 
+  // No other writer can commit from here on.
+  void Admit(const table::RunIdentity& run, Diagnostics& /*findings*/) override {
+    if (run.guard) run.guard->RequireCurrent(target_.store.commits() + 1);
+  }
+
   StoredPartitions ListPartitions() override {
     const FileSet& files = target_.files;
     StoredPartitions all;

@@ -129,6 +129,10 @@ std::string HomeOf(const std::string& path) {
   return io::Join(io::Parent(path), fmt::format(".{}.lakepact", io::BaseName(path)));
 }
 
+std::string RunPathIn(const std::string& home, const std::string& id) {
+  return io::Join(home, "runs/" + Sha256Hex(id));
+}
+
 std::optional<Record> ReadRecord(const std::string& path) {
   const std::optional<std::string> text = LocalFileSystem().ReadIfExists(path);
   if (!text) return std::nullopt;
@@ -161,6 +165,27 @@ std::vector<table::CommittedRun> ReadFileRuns(const std::string& path) {
   }
   std::ranges::sort(runs, {}, &table::CommittedRun::snapshot_id);
   return runs;
+}
+
+std::optional<table::CommittedRun> ReadFileRun(const std::string& path, const std::string& id) {
+  const std::string resolved = Resolved(path);
+  if (InodeOf(resolved) == 0) return std::nullopt;
+  return ReadRecord(RunPathIn(HomeOf(resolved), id)).transform(RunOf);
+}
+
+std::optional<table::CommittedRun> ReadNewestFileRun(const std::string& path) {
+  const std::string resolved = Resolved(path);
+  if (InodeOf(resolved) == 0) return std::nullopt;
+  // A run is recorded under its id first, and only then as the last.
+  if (const auto pending = ReadRecord(io::Join(HomeOf(resolved), "pending"))) {
+    std::optional<table::CommittedRun> run = ReadFileRun(path, pending->id);
+    if (run && run->snapshot_id == pending->number) return run;
+  }
+  return ReadRecord(io::Join(HomeOf(resolved), "last")).transform(RunOf);
+}
+
+table::CheckpointFiles CheckpointsOfFiles(const std::string& path) {
+  return {LocalFileSystem(), io::Join(HomeOf(Resolved(path)), "checkpoints")};
 }
 
 std::optional<LastFileRun> ReadLastFileRun(const std::string& path) {
@@ -219,10 +244,6 @@ FileStore::~FileStore() {
   for (const std::string& folder : missing_folders_) io::TryDelete(LocalFileSystem(), folder);
 }
 
-std::string FileStore::RunPath(const std::string& id) const {
-  return io::Join(home_, "runs/" + Sha256Hex(id));
-}
-
 void FileStore::Settle() {
   const std::string pending = io::Join(home_, "pending");
   const std::string last = io::Join(home_, "last");
@@ -230,7 +251,7 @@ void FileStore::Settle() {
     if (record->inode == InodeOf(path_)) {
       // The run's writer may have died, or failed, before it synced.
       SyncReplacement(path_);
-      WriteRecord(RunPath(record->id), *record);
+      WriteRecord(RunPathIn(home_, record->id), *record);
       WriteRecord(last, *record);
     }
     LocalFileSystem().Delete(pending);
@@ -244,7 +265,7 @@ void FileStore::Settle() {
 }
 
 std::optional<table::CommittedRun> FileStore::FindRun(const std::string& id) const {
-  return ReadRecord(RunPath(id)).transform(RunOf);
+  return ReadRecord(RunPathIn(home_, id)).transform(RunOf);
 }
 
 int64_t FileStore::EditRuns(const std::function<bool(table::CommittedRun&)>& edit,
@@ -261,9 +282,12 @@ int64_t FileStore::EditRuns(const std::function<bool(table::CommittedRun&)>& edi
   };
   edit_file(io::Join(home_, "last"));
   const std::string folder = io::Join(home_, "runs");
-  return std::ranges::count_if(LocalFileSystem().ListNames(folder), [&](const std::string& name) {
-    return !name.contains('.') && edit_file(io::Join(folder, name));
-  });
+  const int64_t count =
+      std::ranges::count_if(LocalFileSystem().ListNames(folder), [&](const std::string& name) {
+        return !name.contains('.') && edit_file(io::Join(folder, name));
+      });
+  if (!dry_run) CheckpointsOfFiles(path_).Discard(/*has_edited=*/count > 0);
+  return count;
 }
 
 void FileStore::Keep(const std::string& relative) const {

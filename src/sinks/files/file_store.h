@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lake/journal/checkpoint_files.h"
 #include "lake/write/commit.h"
 
 namespace lakepact::sink {
@@ -13,6 +14,12 @@ namespace lakepact::sink {
 /// The runs that have committed to the files at `path`, oldest first. It takes no lock, so it may
 /// miss the newest unless the caller has a `FileStore`.
 std::vector<table::CommittedRun> ReadFileRuns(const std::string& path);
+
+/// One of those runs by its id, and the newest of them.
+std::optional<table::CommittedRun> ReadFileRun(const std::string& path, const std::string& id);
+std::optional<table::CommittedRun> ReadNewestFileRun(const std::string& path);
+
+table::CheckpointFiles CheckpointsOfFiles(const std::string& path);
 
 struct LastFileRun {
   table::RunIdentity run;
@@ -72,7 +79,6 @@ class FileStore {
     int fd_ = -1;
   };
 
-  std::string RunPath(const std::string& id) const;
   void Settle();
 
   std::string path_;

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/input/fingerprint.h"
+#include "lake/journal/run.h"
 #include "lake/paimon/binary_row.h"
-#include "lake/paimon/table/intake.h"
 #include "schemas/paimon/json_file.h"
 
 namespace lakepact::sink {
@@ -29,9 +29,12 @@ std::string DigestPartition(std::span<const Datum> values, std::span<const DataF
 
 std::optional<OverwriteRecord> OverwriteRecord::Find(
     const std::map<std::string, std::string>& properties) {
-  const auto found = properties.find(table::kOverwriteProperty);
-  if (found == properties.end()) return std::nullopt;
-  return paimon::ReadJsonFile(found->second, "the record of an overwrite", FromJson);
+  return Parse(table::FindProperty(properties, table::kOverwriteProperty).value_or(""));
+}
+
+std::optional<OverwriteRecord> OverwriteRecord::Parse(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  return paimon::ReadJsonFile(text, "the record of an overwrite", FromJson);
 }
 
 void OverwriteRecord::AddTo(std::map<std::string, std::string>& properties) const {

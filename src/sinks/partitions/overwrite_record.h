@@ -20,6 +20,8 @@ std::string DigestPartition(std::span<const Datum> values, std::span<const DataF
 struct OverwriteRecord {
   /// Nullopt unless these are the properties of an overwrite. Throws Error with kCorrupt.
   static std::optional<OverwriteRecord> Find(const std::map<std::string, std::string>& properties);
+  /// The same, from the value of `kOverwriteProperty`, which is empty for any other run.
+  static std::optional<OverwriteRecord> Parse(const std::string& text);
   void AddTo(std::map<std::string, std::string>& properties) const;
 
   bool Replaced(std::vector<Datum> values, std::span<const DataField> columns) const;

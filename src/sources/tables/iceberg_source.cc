@@ -112,7 +112,7 @@ class IcebergSource final : public TableSource {
     SetFiles(OldestFirst(files()));
   }
 
-  Increment KeepAppendedSince(const table::TakenTable& earlier,
+  Increment KeepAppendedSince(const TableVersion& earlier,
                               const std::set<std::string>& /*taken*/) override {
     std::vector<const iceberg::Snapshot*> appends;
     for (int64_t id = version().snapshot_id; id != earlier.snapshot_id;) {
@@ -151,10 +151,10 @@ class IcebergSource final : public TableSource {
     return lost;
   }
 
-  RecordedChanges FindChangesSince(const table::TakenTable& /*earlier*/) override { return {}; }
+  RecordedChanges FindChangesSince(const TableVersion& /*earlier*/) override { return {}; }
 
   std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
-      const table::TakenTable& earlier) override {
+      const TableVersion& earlier) override {
     if (Find(earlier.snapshot_id) == nullptr) return std::nullopt;
     const TableFiles before = FilesAt(earlier.snapshot_id);
     const TableFiles now = FilesAt(version().snapshot_id);
@@ -192,7 +192,7 @@ class IcebergSource final : public TableSource {
 
   // An overwrite that left none of the earlier files may be a delete that rewrote them all. Only
   // one that first emptied the table is known to have brought new rows.
-  Increment KeepIfAllReplaced(const table::TakenTable& earlier) {
+  Increment KeepIfAllReplaced(const TableVersion& earlier) {
     for (const iceberg::Snapshot* snapshot = Find(version().snapshot_id);
          snapshot != nullptr && snapshot->snapshot_id != earlier.snapshot_id;
          snapshot = Find(snapshot->parent_snapshot_id.value_or(0))) {

@@ -64,7 +64,7 @@ class PaimonSource final : public TableSource {
     if (key().empty() && !has_index()) SetOrigins(table::FindAllOrigins(Live()), false);
   }
 
-  Increment KeepAppendedSince(const table::TakenTable& earlier,
+  Increment KeepAppendedSince(const TableVersion& earlier,
                               const std::set<std::string>& taken) override {
     if (!Precedes(earlier)) return {table::Continuity::kUnknown};
     table::Origins origins = table::FindNewOrigins(Live(), earlier.snapshot_id, taken);
@@ -100,7 +100,7 @@ class PaimonSource final : public TableSource {
     return lost;
   }
 
-  RecordedChanges FindChangesSince(const table::TakenTable& earlier) override {
+  RecordedChanges FindChangesSince(const TableVersion& earlier) override {
     if (!snapshot_ || !Precedes(earlier)) return {};
     const table::KeyChanges changes = table::FindKeyChanges(data_, *snapshot_, earlier.snapshot_id);
     return {.known = changes.known,
@@ -113,7 +113,7 @@ class PaimonSource final : public TableSource {
   }
 
   std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
-      const table::TakenTable& earlier) override {
+      const TableVersion& earlier) override {
     const std::optional<paimon::Snapshot> then = data_.store().FindSnapshot(earlier.snapshot_id);
     if (!then || !Precedes(earlier)) return std::nullopt;
     PlannedFiles before = PlanAt(then);
@@ -187,7 +187,7 @@ class PaimonSource final : public TableSource {
 
   // Java rolls back by deleting snapshots, and a table can be dropped and made again. A run that
   // read the table's view knows only the snapshot's id.
-  bool Precedes(const table::TakenTable& earlier) const {
+  bool Precedes(const TableVersion& earlier) const {
     if (earlier.snapshot_id > version().snapshot_id) return false;
     const auto then = table::CommitLog(data_.store()).Find(earlier.snapshot_id);
     return !then || earlier.commit.empty() || then->identity == earlier.commit;
@@ -300,7 +300,7 @@ std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs, const std::string&
 
 std::unique_ptr<TableSource> PreferViewedTable(FileSystem& fs,
                                                std::unique_ptr<TableSource> source) {
-  const table::TakenTable& version = source->version();
+  const TableVersion& version = source->version();
   if (!version.commit.empty() || version.snapshot_id <= 0) return source;
   const paimon::Store store(fs, version.location);
   const std::optional<paimon::Snapshot> snapshot = store.FindSnapshot(version.snapshot_id);

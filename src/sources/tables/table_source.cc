@@ -110,7 +110,7 @@ void TableSource::Borrow(std::unique_ptr<TableSource> lender, std::map<size_t, s
   lent_columns_ = std::move(places);
 }
 
-void TableSource::Describe(table::TakenTable version, std::vector<std::string> columns,
+void TableSource::Describe(TableVersion version, std::vector<std::string> columns,
                            const std::vector<std::string>& key) {
   version_ = std::move(version);
   columns_ = std::move(columns);

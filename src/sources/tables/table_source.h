@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "lake/paimon/table/append_origins.h"
-#include "lake/paimon/table/intake.h"
 #include "lake/scan/group_queue.h"
 #include "lakepact/file_system.h"
 #include "sources/files/table_folders.h"
@@ -100,7 +99,7 @@ class TableSource : public Source {
   /// A table whose inputs are the parts of a split that `MakeSplit` gave.
   static std::unique_ptr<TableSource> OpenParts(FileSystem& fs, const Split& split);
 
-  const table::TakenTable& version() const { return version_; }
+  const TableVersion& version() const { return version_; }
   /// The table's own columns, and those of them that are its key, if it has one.
   const std::vector<std::string>& columns() const { return columns_; }
   const std::vector<size_t>& key() const { return key_; }
@@ -124,18 +123,18 @@ class TableSource : public Source {
   virtual void SortByArrival() = 0;
   /// Keeps the rows that were appended after `earlier`, oldest first, unless they cannot be told.
   /// `taken` names the data files that were read up to then.
-  virtual Increment KeepAppendedSince(const table::TakenTable& earlier,
+  virtual Increment KeepAppendedSince(const TableVersion& earlier,
                                       const std::set<std::string>& taken) = 0;
   /// Keeps what is left of the files at these paths, each with a snapshot at which it was read.
   /// Returns the paths of those whose rows may be in the table, but cannot be found.
   virtual std::set<std::string> KeepNamed(const std::map<std::string, int64_t>& paths) = 0;
 
   /// With a key.
-  virtual RecordedChanges FindChangesSince(const table::TakenTable& earlier) = 0;
+  virtual RecordedChanges FindChangesSince(const TableVersion& earlier) = 0;
   /// The files of `earlier` and those of now, without some that have the same rows in both. Nullopt
   /// if that snapshot is gone.
   virtual std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
-      const table::TakenTable& earlier) = 0;
+      const TableVersion& earlier) = 0;
 
  protected:
   /// `fs` must outlive the source.
@@ -144,7 +143,7 @@ class TableSource : public Source {
   /// None of `files` has pieces.
   virtual TableHandle HandleFor(const TableFiles& files) const = 0;
 
-  void Describe(table::TakenTable version, std::vector<std::string> columns,
+  void Describe(TableVersion version, std::vector<std::string> columns,
                 const std::vector<std::string>& key);
   /// The files to which `TableFile::pieces` refer.
   const TableFiles& holders() const { return holders_; }
@@ -152,7 +151,7 @@ class TableSource : public Source {
 
  private:
   FileSystem& fs_;
-  table::TakenTable version_;
+  TableVersion version_;
   std::vector<std::string> columns_;
   std::vector<size_t> key_;
   TableFiles files_;

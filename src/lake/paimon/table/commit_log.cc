@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "lake/paimon/masking.h"
-#include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/row_note.h"
+#include "lake/paimon/table/run_record.h"
 #include "schemas/paimon/json_file.h"
 #include "support/base/text.h"
 #include "support/io/path.h"

@@ -63,10 +63,4 @@ struct KeyPlan {
   int64_t NumberOf(int64_t position) const;
 };
 
-/// Whether a file's time lies so far before that of one with an earlier name that the order of the
-/// two is in doubt. Files that are copied together get times in any order, but close to each other.
-constexpr bool TimesContradict(int64_t earlier_name_ms, int64_t later_name_ms) {
-  return later_name_ms != 0 && earlier_name_ms - later_name_ms >= 1000;
-}
-
 }  // namespace lakepact::table

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "lake/paimon/renames.h"
-#include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/run_record.h"
 
 namespace lakepact::table {
@@ -50,27 +48,9 @@ std::vector<RunRecord> FindLostRuns(const paimon::Store& store) {
   return records;
 }
 
-// A file's name proves nothing, since the next export may have replaced its content.
-bool Covers(const Intake& ours, const Intake& lost) {
-  if (ours.replaces_all) return true;
-  if (!lost.table.location.empty()) {
-    // What an increment takes depends on the history, which leaves the lost run out.
-    const bool are_increments = ours.mode == Intake::Mode::kIncremental && lost.mode == ours.mode;
-    return lost.table.location == ours.table.location &&
-           (are_increments || lost.table.commit == ours.table.commit);
-  }
-  std::set<std::pair<std::string_view, std::string_view>> files;
-  for (const TakenFile& file : ours.files) files.emplace(file.location, file.digest);
-  return !lost.files.empty() && std::ranges::all_of(lost.files, [&](const TakenFile& file) {
-    return files.contains({file.location, file.digest});
-  });
-}
-
 bool Redoes(const RunIdentity& run, const CommittedRun& lost) {
   if (!run.fingerprint.empty() && run.fingerprint == lost.run.fingerprint) return true;
-  const std::optional<PastIntake> ours = IntakeOf({.run = run});
-  const std::optional<PastIntake> theirs = IntakeOf(lost);
-  return ours && theirs && Covers(ours->intake, theirs->intake);
+  return run.guard && run.guard->Covers(lost);
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "lake/paimon/paths.h"
-#include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/lost_runs.h"
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/runs.h"
@@ -55,11 +54,7 @@ RunOutcome CommitRun(const paimon::Store& store, const paimon::TableSchema& sche
                   .commit_user = request.user,
                   .data_file = request.added.empty() ? "" : request.added.front().file.file_name};
   request.properties.erase(kOverwriteProperty);
-  auto intake = request.properties.extract(kIntakeProperty);
-  if (intake && !IsIntakeOf(store, intake.mapped())) {
-    claim.committed.run.properties.erase(kIntakeProperty);
-    intake = {};
-  }
+  request.properties.erase(kIntakeProperty);
   std::optional<CommittedRun> earlier;
   // True from a claim until its attempt is known to be lost.
   bool attempting = false;
@@ -68,11 +63,15 @@ RunOutcome CommitRun(const paimon::Store& store, const paimon::TableSchema& sche
     request.properties[kRunIdProperty] = run.id;
     request.properties[kFingerprintProperty] = run.fingerprint;
     RepeatInSnapshot(claim, request.properties);
+  } else if (run.properties.contains(kDecimalProperty)) {
+    claim.committed.run.id = IdOfUnnamedCommit(request.user);
+  }
+  if (!claim.committed.run.id.empty()) {
     request.before_attempt = [&](int64_t id) {
       if (std::exchange(attempting, false)) log.Withdraw(claim);
-      earlier = log.Find(run.id);
+      if (!run.id.empty()) earlier = log.Find(run.id);
       if (earlier) return false;
-      if (intake) CheckIntakeIsCurrent(store, intake.mapped(), id);
+      if (run.guard) run.guard->RequireCurrent(id);
       if (options.before_attempt) options.before_attempt(id);
       claim.committed.snapshot_id = id;
       attempting = true;

@@ -8,7 +8,6 @@
 #include <set>
 #include <utility>
 
-#include "lake/paimon/table/intake.h"
 #include "schemas/paimon/json_file.h"
 #include "support/io/path.h"
 

@@ -18,6 +18,8 @@ inline constexpr std::string_view kClaimsFolder = "lakepact/claims";
 /// The properties by which a snapshot names its run.
 inline constexpr const char* kRunIdProperty = "lakepact.run-id";
 inline constexpr const char* kFingerprintProperty = "lakepact.fingerprint";
+/// The property of a rollback that names the snapshot which it restored.
+inline constexpr const char* kRollbackProperty = "lakepact.rollback-to";
 /// The property of a snapshot that repeats, as a JSON object, those properties of its run's record
 /// which it does not have itself. It is absent if they are too long.
 inline constexpr const char* kRecordedProperty = "lakepact.recorded";
@@ -27,6 +29,11 @@ void RepeatInSnapshot(const RunRecord& record, std::map<std::string, std::string
 
 /// SHA-256 in hexadecimal, which makes any text part of a file's name.
 std::string NameDigest(std::string_view text);
+
+/// The id in the record of a commit that had no run id, but has to be journalled.
+inline std::string IdOfUnnamedCommit(const std::string& commit_user) {
+  return "unnamed-" + commit_user;
+}
 
 std::string RecordPath(const paimon::Store& store, const std::string& run_id);
 

@@ -5,9 +5,9 @@
 #include <span>
 #include <utility>
 
-#include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/lost_runs.h"
 #include "lake/paimon/table/run_record.h"
+#include "lake/paimon/table/table_journal.h"
 #include "schemas/paimon/json_file.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
@@ -94,9 +94,13 @@ std::vector<RecordFault> FindRecordFaults(const paimon::Store& store) {
 }
 
 void MendRecord(const paimon::Store& store, const RecordFault& fault) {
-  if (!fault.rebuilt) return store.fs().Delete(fault.damaged_path);
-  store.fs().Put(RecordPath(store, fault.rebuilt->committed.run.id),
-                 SerializeRecord(*fault.rebuilt));
+  if (fault.rebuilt) {
+    store.fs().Put(RecordPath(store, fault.rebuilt->committed.run.id),
+                   SerializeRecord(*fault.rebuilt));
+  } else {
+    store.fs().Delete(fault.damaged_path);
+  }
+  DiscardCheckpoints(store, /*has_edited=*/true);
 }
 
 }  // namespace lakepact::table

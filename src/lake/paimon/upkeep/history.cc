@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "lake/paimon/hash_file.h"
-#include "lake/paimon/table/intake.h"
 #include "lake/paimon/table/row_note.h"
+#include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/runs.h"
 #include "lake/paimon/upkeep/new_files.h"
 #include "lake/paimon/upkeep/sweep.h"

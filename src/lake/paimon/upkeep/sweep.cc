@@ -8,6 +8,7 @@
 #include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/lost_runs.h"
 #include "lake/paimon/table/runs.h"
+#include "lake/paimon/table/table_journal.h"
 #include "lake/views/retention.h"
 #include "lake/write/pending.h"
 #include "schemas/paimon/json_file.h"
@@ -123,6 +124,7 @@ std::vector<int64_t> RemoveHistory(const paimon::Store& store, const paimon::Tab
   NeededNames(store, schema);
   table::RunLog(store).SettleOrThrow();
   table::RequireNoLostRun(store);
+  table::CarryCheckpoints(store, first_kept);
   publish::ExpireView(store.fs(), store.root(), first_kept);
   std::vector<Root> roots = SnapshotRoots(store);
   std::erase_if(roots, [&](const Root& root) { return root.snapshot.id >= first_kept; });

@@ -1,0 +1,62 @@
+#include "front/tables/plain_slice.h"
+
+#include <utility>
+
+#include "run/plan/inputs.h"
+#include "run/slice/context.h"
+#include "run/slice/read_settings.h"
+#include "run/slice/repeated_append.h"
+#include "support/base/ids.h"
+
+namespace lakepact::app {
+
+using contract::Strategy;
+
+PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy strategy,
+                          bool is_partitioned, Diagnostics& findings) {
+  TextFlags text = request.text;
+  // A merge has a key, which rules out a row of nulls.
+  text.doubts_empty_rows = strategy != Strategy::kMerge;
+  const OpenPaths open = [&](const std::vector<std::string>& locations) {
+    return OpenLocations(
+        fs, {.locations = locations, .text = text, .memory_limit = request.memory_limit},
+        request.table.warehouse, findings);
+  };
+  const Plan plan{
+      .request = {.check = {.sources = request.sources, .warehouse = request.table.warehouse},
+                  .run_id = request.run_id},
+      .writes = true,
+      .strategy = strategy,
+      .target = {.table = Locate(request.table)},
+      .replaces_all = strategy == Strategy::kOverwrite && !is_partitioned};
+  Slice slice{.run_id = request.run_id};
+  SliceNotes notes;
+  SliceContext context = SliceContext::Begin(fs, plan, slice, notes, findings);
+  PlainSlice plain;
+  if (SkipsTaken(plan)) {
+    plain.source = OpenUntaken(context, {.locations = request.sources, .text = text}, open);
+  } else {
+    plain.source = AsWhole(context, open(request.sources));
+  }
+  if (findings.has_errors()) return {};
+  if (strategy != Strategy::kMerge) {
+    if (plain.source) RecordFiles(context, plain.source, nullptr);
+    if (SkipsTaken(plan)) {
+      if (const source::PastRun* const earlier = FindRepeatedRun(context, plan.target)) {
+        return {.taken_in = earlier->snapshot_id};
+      }
+      slice.run_id = DeriveAppendId(context, plan.target, "");
+    }
+    if (slice.run_id.empty()) slice.run_id = NewUuid();
+  }
+  RecallDecimalMark(context);
+  NoteReadSettings(context, text);
+  if (strategy != Strategy::kMerge) SealIntake(context);
+  plain.run = {.id = slice.run_id,
+               .fingerprint = slice.run_id.empty() ? "" : plain.source->Fingerprint(),
+               .properties = std::move(slice.properties),
+               .guard = std::move(slice.guard)};
+  return plain;
+}
+
+}  // namespace lakepact::app

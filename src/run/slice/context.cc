@@ -1,0 +1,136 @@
+#include "run/slice/context.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include <iterator>
+#include "run/plan/text_options.h"
+#include "sources/checkpoint/intake_guard.h"
+#include "support/base/parallel.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using SourcePtr = std::unique_ptr<source::Source>;
+
+source::Intake::Mode ModeOf(const Plan& plan) {
+  using enum source::Intake::Mode;
+  if (plan.mode == LoadMode::kReplay) return kReplay;
+  return plan.mode == LoadMode::kIncremental || SkipsTaken(plan) ? kIncremental : kFull;
+}
+
+// A repeated run id chooses as it did before, so that it is recognised.
+void GoBackBeforeOwnRun(SliceContext& context) {
+  std::vector<source::PastRun>& runs = context.checkpoint.runs;
+  const auto same = std::ranges::find(runs, context.run.run_id, &source::PastRun::run_id);
+  if (same == runs.end()) return;
+  std::vector<std::string>& locations = context.repeated.emplace();
+  for (const source::TakenFile& file : same->intake.files) locations.push_back(file.location);
+  std::ranges::sort(locations);
+  // Those runs have still been the first to take their files, which matters after a purge.
+  std::ranges::move(same, runs.end(), std::back_inserter(context.checkpoint.undone));
+  std::ranges::sort(context.checkpoint.undone, {}, &source::PastRun::snapshot_id);
+  runs.erase(same, runs.end());
+}
+
+}  // namespace
+
+SliceContext SliceContext::Begin(FileSystem& fs, const Plan& plan, Slice& slice, SliceNotes& notes,
+                                 Diagnostics& findings) {
+  const sink::Connector& connector = *plan.target.connector;
+  SliceContext context{
+      .fs = fs,
+      .asset = plan.asset,
+      .run = plan.request,
+      .plan = plan,
+      .strategy = plan.strategy,
+      .slice = slice,
+      .findings = findings,
+      .notes = notes,
+      .journal = connector.open_journal(fs, plan.target),
+      .log = plan.target.is_table() ? connector.open_log(fs, plan.target) : nullptr,
+      .intake = {.mode = ModeOf(plan), .replaces_all = plan.replaces_all}};
+  if (context.intake.mode == source::Intake::Mode::kFull) {
+    context.checkpoint.summary = source::ReadSummary(*context.journal, source::Refresh::kYes);
+  } else {
+    context.checkpoint = source::ReadCheckpoint(*context.journal, source::Refresh::kYes);
+    GoBackBeforeOwnRun(context);
+  }
+  return context;
+}
+
+bool SliceContext::Admits(const std::string& location) const {
+  return !repeated || std::ranges::binary_search(*repeated, location);
+}
+
+bool SkipsTaken(const Plan& plan) {
+  return plan.mode == LoadMode::kFull && plan.strategy == contract::Strategy::kAppend &&
+         plan.request.run_id.empty() && plan.request.check.stream == nullptr;
+}
+
+source::ReadOptions QuietReadOptions(const contract::Asset& described) {
+  Diagnostics unsaid;
+  source::ReadOptions options{.fallback = formats::FormatNamed(described.text_format.format),
+                              .text = TextOptionsFor(described, unsaid)};
+  options.text.notify = nullptr;
+  return options;
+}
+
+source::FileProgress ProgressOf(const SliceContext& context, const contract::Asset& asset,
+                                const InputChoice& choice) {
+  // Opening the files says all this again.
+  Diagnostics unsaid;
+  return {context.fs, QuietReadOptions(Described(asset, choice, unsaid))};
+}
+
+SourcePtr AsWhole(SliceContext& context, SourcePtr source) {
+  if (const auto table = source ? source->table_version() : std::nullopt) {
+    context.intake.table = {table->location, table->snapshot_id, table->commit};
+    context.intake.whole_table = true;
+  }
+  return source;
+}
+
+void RecordFiles(SliceContext& context, SourcePtr& source, const AdoptSource& adopt) {
+  source::Intake& intake = context.intake;
+  std::vector<FileInfo> listed(source->inputs().size());
+  // The times come first, so that a file which changes meanwhile is noticed by the next run.
+  ParallelFor(intake.table.location.empty() ? listed.size() : 0, [&](size_t i) {
+    const std::string& location = source->inputs()[i].location;
+    if (!location.starts_with('/') && io::RemoteScheme(location).empty()) return;
+    listed[i] = context.fs.Stat(location).value_or(FileInfo());
+  });
+  if (adopt) adopt(source);
+  source->Fingerprint();
+  std::set<std::string> recorded;
+  for (const source::TakenFile& file : intake.files) recorded.insert(file.location);
+  for (const auto& [input, info] : std::views::zip(source->inputs(), listed)) {
+    const std::string location = LocationOf(input);
+    if (intake.reread.contains(location) && !input.numbering.empty()) {
+      intake.reread_numberings[location] = input.numbering;
+    }
+    if (intake.reread.contains(location) || recorded.contains(location)) continue;
+    const auto earlier = context.earlier_rows.find(location);
+    const bool is_decoded = info.size != input.size && !io::RemoteScheme(location).empty();
+    intake.files.push_back(
+        {.location = location,
+         .size = input.size,
+         .modified_ms = info.modified_ms,
+         .digest = input.digest,
+         .earlier_rows = earlier == context.earlier_rows.end() ? 0 : earlier->second,
+         .stored_size = is_decoded ? info.size : 0,
+         .numbering = input.numbering});
+  }
+}
+
+void SealIntake(SliceContext& context) {
+  Slice& slice = context.slice;
+  slice.properties[table::kIntakeProperty] = source::Serialize(context.intake);
+  slice.guard = source::GuardIntake(context.journal, context.checkpoint.commit, slice.run_id,
+                                    std::move(context.intake));
+}
+
+}  // namespace lakepact::app

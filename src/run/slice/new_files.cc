@@ -1,0 +1,182 @@
+// Chooses the part of a source that its table has not taken.
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "run/plan/inputs.h"
+#include "run/slice/context.h"
+#include "run/slice/decimal_commas.h"
+#include "run/slice/deleted_rows.h"
+#include "run/slice/read_settings.h"
+#include "run/slice/rebuild.h"
+#include "run/slice/table_increment.h"
+#include "sources/chosen_rows.h"
+#include "sources/files/files.h"
+#include "sources/files/loaded_files.h"
+#include "sources/files/other_names.h"
+#include "sources/files/standard_input.h"
+#include "sources/files/unfinished_files.h"
+#include "sources/tables/table_formats.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+using contract::Strategy;
+using source::FoundFile;
+using source::TakenFile;
+
+using source::Candidate;
+using source::FileProgress;
+using State = Candidate::State;
+
+std::vector<Candidate> FindCandidates(const SliceContext& context, const InputChoice& choice,
+                                      const FileProgress& progress) {
+  std::vector<FoundFile> files = FindFiles(context.fs, choice.locations, source::IfNone::kAllow);
+  std::erase_if(files, [&](const FoundFile& file) { return !context.Admits(LocationOf(file)); });
+  std::vector<Candidate> candidates = source::CompareWithLoaded(
+      context.fs, context.checkpoint, context.strategy == Strategy::kAppend, progress, files);
+  for (const Candidate& each : candidates) {
+    if (each.state == State::kDoubtful) context.findings.Add(MayBeUnpacked(each.file, *each.taken));
+  }
+  // A run that begins again keeps to the new files that it had.
+  const std::set<std::string>& new_files = context.notes.rebuild.new_files;
+  std::erase_if(candidates, [&](const Candidate& each) {
+    return each.state == State::kNew && !new_files.empty() && !new_files.contains(each.location);
+  });
+  return candidates;
+}
+
+// No file overtakes one that waits, since a merge may follow their order, here or downstream. An
+// overwrite cannot rebuild anything while one of its earlier files is being rewritten.
+void LeaveUnfinished(SliceContext& context, std::vector<Candidate>& candidates) {
+  bool holds_later = context.strategy == Strategy::kOverwrite &&
+                     std::ranges::any_of(candidates, [](const Candidate& each) {
+                       return each.is_being_written && each.state == State::kChanged;
+                     });
+  std::vector<Candidate> ready;
+  for (Candidate& each : candidates) {
+    if (each.is_being_written) {
+      holds_later = true;
+      context.findings.Add(
+          {.code = codes::kFileUnfinished,
+           .severity = Severity::kInfo,
+           .message = fmt::format("{} seems to be still being written, so it and the files after "
+                                  "it wait for the next run",
+                                  each.file.path),
+           .hint = "a file is loaded once it ends with a whole record, or has not changed for a "
+                   "minute"});
+    } else if (!holds_later || !each.is_due()) {
+      ready.push_back(std::move(each));
+    }
+  }
+  candidates = std::move(ready);
+}
+
+void LeaveOtherFiles(SliceContext& context, std::vector<Candidate>& candidates) {
+  std::erase_if(candidates, [&](const Candidate& each) {
+    return each.is_due() &&
+           source::PathsOfKnownFormat(context.fs, {each.file}, context.findings).empty();
+  });
+}
+
+// A file that has only grown gives its new rows. Any other change would repeat rows in an append.
+void FindNewRows(SliceContext& context, const FileProgress& progress, const Candidate& changed) {
+  if (const auto rows = progress.CountEarlierRows(changed.file, *changed.taken)) {
+    if (*rows > 0) context.earlier_rows[changed.location] = *rows;
+  } else if (context.strategy == Strategy::kAppend) {
+    context.findings.Add(
+        {.code = codes::kSourceChanged,
+         .message = fmt::format("{} has changed since it was loaded, and not only by gaining rows",
+                                changed.file.path),
+         .hint = "restore it or move it away; to append all its rows again, name it with --source "
+                 "and pass --load-mode full"});
+  }
+}
+
+// Keeps the loaded files that have rows in the partitions which the run is known to replace.
+void KeepFilesToRebuild(SliceContext& context, std::vector<Candidate>& candidates) {
+  std::map<std::string, std::string> loaded;
+  std::set<std::string> changed;
+  for (const Candidate& each : candidates) {
+    if (each.state == State::kLoaded) loaded[each.location] = each.taken->location;
+    if (each.state == State::kChanged) changed.insert(each.location);
+  }
+  PlanRebuild(context, loaded, changed);
+  std::erase_if(candidates, [&](const Candidate& each) {
+    return !each.is_due() && !context.intake.reread.contains(each.location);
+  });
+}
+
+// A file that has been rewritten is a new delivery, whatever rows it brings.
+std::vector<const TakenFile*> FilesReadAgain(const std::vector<Candidate>& chosen,
+                                             const FileProgress& progress) {
+  std::vector<const TakenFile*> files;
+  for (const Candidate& each : chosen) {
+    if (each.state == State::kLoaded ||
+        (each.state == State::kChanged && progress.HasGrown(each.file, *each.taken))) {
+      files.push_back(each.taken);
+    }
+  }
+  return files;
+}
+
+// An object that is decompressed by its Content-Encoding is not as long as it is listed.
+bool HasChanged(FileSystem& fs, const FoundFile& listed, const source::Input& opened) {
+  if (opened.size == listed.size || source::IsStandardInput(listed.path)) return false;
+  return io::RemoteScheme(listed.path).empty() ||
+         fs.Stat(listed.path).value_or(FileInfo()).size != listed.size;
+}
+
+std::unique_ptr<source::Source> Open(SliceContext& context, InputChoice choice,
+                                     const std::vector<Candidate>& chosen) {
+  choice.locations.clear();
+  for (const Candidate& each : chosen) choice.locations.push_back(each.file.path);
+  auto source = OpenChosenFiles(context.fs, context.asset, choice, context.findings);
+  if (!source) return nullptr;
+  std::vector<int64_t> earlier_rows;
+  for (const auto& [input, each] : std::views::zip(source->inputs(), chosen)) {
+    if (HasChanged(context.fs, each.file, input)) {
+      throw Error(codes::kIo, fmt::format("{} changed while it was being read", input.path),
+                  "run again once its writer has finished");
+    }
+    const auto rows = context.earlier_rows.find(each.location);
+    earlier_rows.push_back(rows == context.earlier_rows.end() ? 0 : rows->second);
+  }
+  if (context.earlier_rows.empty()) return source;
+  FindDecimalCommasInEarlierRows(context, *source);
+  return source::SkipFirstRows(std::move(source), earlier_rows);
+}
+
+std::unique_ptr<source::Source> OpenNewFiles(SliceContext& context, InputChoice choice) {
+  const FileProgress progress = ProgressOf(context, context.asset, choice);
+  std::vector<Candidate> candidates = FindCandidates(context, choice, progress);
+  LeaveUnfinished(context, candidates);
+  LeaveOtherFiles(context, candidates);
+  if (std::ranges::none_of(candidates, &Candidate::is_due)) return nullptr;
+  if (context.strategy != Strategy::kOverwrite) {
+    std::erase_if(candidates, [](const Candidate& each) { return !each.is_due(); });
+    for (const Candidate& each : candidates) {
+      if (each.state == State::kChanged) FindNewRows(context, progress, each);
+    }
+  } else {
+    if (!context.intake.replaces_all) KeepFilesToRebuild(context, candidates);
+    const std::vector<const TakenFile*> read_again = FilesReadAgain(candidates, progress);
+    RefuseUndoingDeletes(context, read_again);
+    RequireSameFlags(context, read_again, choice.text);
+  }
+  return context.findings.has_errors() ? nullptr : Open(context, std::move(choice), candidates);
+}
+
+}  // namespace
+
+std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context, InputChoice choice) {
+  auto table = source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
+  return table ? KeepNewRows(context, std::move(table)) : OpenNewFiles(context, std::move(choice));
+}
+
+}  // namespace lakepact::app

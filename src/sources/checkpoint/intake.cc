@@ -1,0 +1,88 @@
+#include "sources/checkpoint/intake.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "support/base/json.h"
+#include "support/base/text.h"
+
+namespace lakepact::source {
+namespace {
+
+Json FileEntry(const TakenFile& file) {
+  Json entry;
+  entry["location"] = file.location;
+  entry["size"] = file.size;
+  entry["modifiedMillis"] = file.modified_ms;
+  entry["digest"] = file.digest;
+  if (file.arrival != 0) entry["arrival"] = file.arrival;
+  if (file.arrival_snapshot_id != 0) entry["arrivalSnapshotId"] = file.arrival_snapshot_id;
+  if (file.earlier_rows != 0) entry["earlierRows"] = file.earlier_rows;
+  if (file.stored_size != 0) entry["storedSize"] = file.stored_size;
+  if (!file.numbering.empty()) entry["numbering"] = file.numbering;
+  return entry;
+}
+
+// The library would cast a floating-point number unchecked.
+int64_t IntegerIn(const Json& value) {
+  return (value.is_number_float() ? Json() : value).get<int64_t>();
+}
+
+TakenFile FileOfEntry(const Json& entry) {
+  const auto unless_zero = [&](const char* key) { return IntegerIn(entry.value(key, Json(0))); };
+  return {.location = entry.at("location").get<std::string>(),
+          .size = IntegerIn(entry.at("size")),
+          .modified_ms = IntegerIn(entry.at("modifiedMillis")),
+          .digest = entry.at("digest").get<std::string>(),
+          .arrival = unless_zero("arrival"),
+          .arrival_snapshot_id = unless_zero("arrivalSnapshotId"),
+          .earlier_rows = unless_zero("earlierRows"),
+          .stored_size = unless_zero("storedSize"),
+          .numbering = entry.value("numbering", "")};
+}
+
+Intake IntakeOfJson(const Json& json) {
+  const Json& table = json.at("table");
+  Intake intake{.mode = static_cast<Intake::Mode>(IntegerIn(json.at("mode"))),
+                .table = {table.at("location").get<std::string>(),
+                          IntegerIn(table.at("snapshotId")), table.at("commit").get<std::string>()},
+                .whole_table = table.at("whole").get<bool>(),
+                .replaces_all = json.at("replacesAll").get<bool>()};
+  for (const Json& entry : json.at("files")) intake.files.push_back(FileOfEntry(entry));
+  if (json.contains("reread")) json.at("reread").get_to(intake.reread);
+  if (json.contains("rereadNumberings")) {
+    json.at("rereadNumberings").get_to(intake.reread_numberings);
+  }
+  return intake;
+}
+
+}  // namespace
+
+std::string Serialize(const Intake& intake) {
+  Json json;
+  json["mode"] = std::to_underlying(intake.mode);
+  Json& files = json["files"] = Json::array();
+  for (const TakenFile& file : intake.files) files.push_back(FileEntry(file));
+  if (!intake.reread.empty()) json["reread"] = intake.reread;
+  if (!intake.reread_numberings.empty()) json["rereadNumberings"] = intake.reread_numberings;
+  Json& table = json["table"];
+  table["location"] = intake.table.location;
+  table["snapshotId"] = intake.table.snapshot_id;
+  table["commit"] = intake.table.commit;
+  table["whole"] = intake.whole_table;
+  json["replacesAll"] = intake.replaces_all;
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Intake ParseIntake(std::string_view text) {
+  try {
+    return IntakeOfJson(Json::parse(text));
+  } catch (const Json::exception& error) {
+    throw Error(codes::kCorrupt, fmt::format("the record of a run is damaged: {}", error.what()));
+  }
+}
+
+std::string LocationOf(const Input& input) { return EscapeInvalidUtf8(input.location); }
+
+}  // namespace lakepact::source

@@ -1,0 +1,141 @@
+#include "sources/files/loaded_files.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <utility>
+
+#include "formats/input/fingerprint.h"
+#include "sources/files/other_names.h"
+#include "sources/files/standard_input.h"
+#include "sources/files/taken_files.h"
+#include "support/base/parallel.h"
+#include "support/io/path.h"
+
+namespace lakepact::source {
+namespace {
+
+using Content = OtherNames::Content;
+using State = Candidate::State;
+
+// Files of one name in folders that differ only in numbers, such as dates, are separate deliveries.
+bool AreOfOneSeries(std::string a, std::string b) {
+  for (std::string* const path : {&a, &b}) {
+    std::erase_if(*path, [](char c) { return c >= '0' && c <= '9'; });
+  }
+  return a == b;
+}
+
+// Thread-safe.
+class LoadedFiles {
+ public:
+  LoadedFiles(FileSystem& fs, const Checkpoint& checkpoint, bool appends,
+              const FileProgress& progress, const std::vector<FoundFile>& files)
+      : fs_(fs),
+        appends_(appends),
+        progress_(progress),
+        other_names_(fs_, checkpoint, progress, files) {
+    for (const PastRun& run : checkpoint.runs) {
+      for (const TakenFile& file : run.intake.files) {
+        by_location_[file.location] = &file;
+        if (!run.intake.is_replay()) newest_ = &file;
+        if (file.location.contains(kErasedText)) renamed_.push_back(&file);
+        by_name_and_size_.emplace(std::pair(io::BaseName(file.location), file.listed_size()),
+                                  &file);
+      }
+    }
+  }
+
+  Candidate Look(const FoundFile& file) const {
+    Candidate candidate{.file = file, .location = LocationOf(file)};
+    const auto as = [&](State state, const TakenFile* taken) {
+      candidate.state = state;
+      candidate.taken = taken;
+      return candidate;
+    };
+    const auto found = by_location_.find(candidate.location);
+    const TakenFile* const here = found == by_location_.end() ? nullptr : found->second;
+    if (here != nullptr && IsUnchanged(file, *here)) return as(State::kLoaded, here);
+    if (IsStandardInput(file.path)) return candidate;
+    if (const TakenFile* const earlier = here == nullptr ? FindMoved(file) : FindRestored(file)) {
+      return as(State::kLoaded, earlier);
+    }
+    candidate.is_being_written = progress_.IsBeingWritten(file);
+    if (const TakenFile* const earlier = here == nullptr ? FindRenamed(file) : nullptr) {
+      return as(file.size == earlier->listed_size() ? State::kLoaded : State::kChanged, earlier);
+    }
+    const auto other = candidate.is_being_written ? std::nullopt : other_names_.Find(file);
+    if (other && other->content == Content::kSame) return as(State::kLoaded, other->taken);
+    if (other && other->content == Content::kGrown) return as(State::kChanged, other->taken);
+    if (here != nullptr) return as(State::kChanged, here);
+    return other ? as(State::kDoubtful, other->taken) : candidate;
+  }
+
+ private:
+  bool IsUnchanged(const FoundFile& file, const TakenFile& taken) const {
+    // The same bytes again are a retry, unless other changes have come between.
+    if (IsStandardInput(file.path)) return appends_ || newest_->location == taken.location;
+    return file.size == taken.listed_size() && (file.modified_ms == taken.modified_ms ||
+                                                DigestFile(*fs_.Open(file.path)) == taken.digest);
+  }
+
+  const TakenFile* FindMoved(const FoundFile& file) const {
+    const auto [first, last] = by_name_and_size_.equal_range({io::BaseName(file.path), file.size});
+    const auto found = std::find_if(first, last, [&](const auto& entry) {
+      const TakenFile& taken = *entry.second;
+      return (file.modified_ms == taken.modified_ms ||
+              !AreOfOneSeries(LocationOf(file), taken.location)) &&
+             !fs_.Stat(taken.location) && IsCopyOf(fs_, file, taken);
+    });
+    return found == last ? nullptr : found->second;
+  }
+
+  // A purge has taken a person's name out of the recorded path.
+  const TakenFile* FindRenamed(const FoundFile& file) const {
+    const std::string location = LocationOf(file);
+    for (const TakenFile* const taken : std::views::reverse(renamed_)) {
+      const std::string_view path = taken->location;
+      if (!location.starts_with(path.substr(0, path.find(kErasedText))) ||
+          !location.ends_with(path.substr(path.rfind(kErasedText) + kErasedText.size()))) {
+        continue;
+      }
+      if (file.size == taken->listed_size() ? DigestFile(*fs_.Open(file.path)) == taken->digest
+                                            : progress_.HasGrown(file, *taken)) {
+        return taken;
+      }
+    }
+    return nullptr;
+  }
+
+  // An append has the rows of every content that it took from a place.
+  const TakenFile* FindRestored(const FoundFile& file) const {
+    if (!appends_) return nullptr;
+    const auto [first, last] = by_name_and_size_.equal_range({io::BaseName(file.path), file.size});
+    const auto found = std::find_if(first, last, [&](const auto& entry) {
+      return entry.second->location == LocationOf(file) && IsCopyOf(fs_, file, *entry.second);
+    });
+    return found == last ? nullptr : found->second;
+  }
+
+  FileSystem& fs_;
+  bool appends_;
+  const FileProgress& progress_;
+  OtherNames other_names_;
+  const TakenFile* newest_ = nullptr;
+  std::map<std::string, const TakenFile*> by_location_;
+  std::vector<const TakenFile*> renamed_;
+  std::multimap<std::pair<std::string_view, int64_t>, const TakenFile*> by_name_and_size_;
+};
+
+}  // namespace
+
+std::vector<Candidate> CompareWithLoaded(FileSystem& fs, const Checkpoint& checkpoint, bool appends,
+                                         const FileProgress& progress,
+                                         const std::vector<FoundFile>& files) {
+  const LoadedFiles loaded(fs, checkpoint, appends, progress, files);
+  std::vector<Candidate> candidates(files.size());
+  ParallelFor(files.size(), [&](size_t i) { candidates[i] = loaded.Look(files[i]); });
+  return candidates;
+}
+
+}  // namespace lakepact::source

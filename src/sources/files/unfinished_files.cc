@@ -1,0 +1,67 @@
+#include "sources/files/unfinished_files.h"
+
+#include <chrono>
+
+#include <utility>
+#include "formats/input/companion_files.h"
+#include "formats/reading/record_ends.h"
+#include "sources/files/standard_input.h"
+#include "support/base/text.h"
+#include "support/io/path.h"
+
+namespace lakepact::source {
+namespace {
+
+// A writer's clock may be ahead of ours, but a time far ahead must not hold a file back for good.
+bool IsRecent(int64_t modified_ms) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::abs(now - std::chrono::milliseconds(modified_ms)) < std::chrono::minutes(1);
+}
+
+// Under another name, the file has been compressed since it was taken.
+OpenFile OpenAsTaken(FileSystem& fs, const FoundFile& file, const TakenFile& taken) {
+  OpenFile opened{file.path, fs.Open(file.path)};
+  if (EscapeInvalidUtf8(io::BaseName(file.path)) != io::BaseName(taken.location))
+    opened.file = Seekable(opened);
+  return opened;
+}
+
+}  // namespace
+
+FileProgress::FileProgress(FileSystem& fs, ReadOptions options)
+    : fs_(fs), options_(std::move(options)) {}
+
+bool FileProgress::IsBeingWritten(const FoundFile& file) const {
+  // An object store shows an object only once it is whole.
+  if (IsStandardInput(file.path) || !io::RemoteScheme(file.path).empty()) return false;
+  if (!IsRecent(file.modified_ms)) return false;
+  try {
+    return LooksUnfinished(file);
+  } catch (const Error& error) {
+    // A compressed stream or a header that is cut off.
+    if (error.code() != codes::kCorrupt) throw;
+    return true;
+  }
+}
+
+bool FileProgress::LooksUnfinished(const FoundFile& file) const {
+  if (!file.named && HasTemporaryName(file.path)) return true;
+  const OpenFile opened{file.path, fs_.Open(file.path)};
+  if (opened.file->size() != file.size) return true;
+  const std::optional<formats::Format> format = FormatOf(opened, file, options_);
+  return format && FindEnding(opened, *format, options_.text) != Ending::kWhole;
+}
+
+bool FileProgress::HasGrown(const FoundFile& file, const TakenFile& taken) const {
+  return HasGrownFrom(OpenAsTaken(fs_, file, taken), taken.size, taken.digest);
+}
+
+std::optional<int64_t> FileProgress::CountEarlierRows(const FoundFile& file,
+                                                      const TakenFile& taken) const {
+  const OpenFile opened = OpenAsTaken(fs_, file, taken);
+  const std::optional<formats::Format> format = FormatOf(opened, file, options_);
+  if (!format) return std::nullopt;
+  return CountEarlierRecords(opened, *format, options_.text, taken.size, taken.digest);
+}
+
+}  // namespace lakepact::source
