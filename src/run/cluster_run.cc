@@ -95,7 +95,7 @@ Report RunOnCluster(FileSystem& fs, Cluster& cluster, const Document& contract,
     spread = Divide(cluster, source, /*digests=*/true);
   });
   if (!slice.source) {
-    JudgeIdleRun(fs, *plan, report, findings);
+    JudgeIdleRun(*plan, report, findings);
     return report;
   }
   const BoundJob bound(fs, *plan, *slice.source, slice.traits, findings);

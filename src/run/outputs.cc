@@ -3,9 +3,8 @@
 #include "check/masking/field_notes.h"
 #include "run/pass/load.h"
 #include "run/plan/destinations.h"
-#include "run/plan/recorded_masks.h"
+#include "run/plan/remembered.h"
 #include "run/plan/skipped_rules.h"
-#include "run/plan/strategy.h"
 #include "run/plan/table_freshness.h"
 #include "run/plan/table_owner.h"
 #include "run/slice/context.h"
@@ -67,12 +66,11 @@ void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const Bou
   pipeline::Load(fs, job, options, report, findings);
 }
 
-void JudgeIdleRun(FileSystem& fs, const Plan& plan, pipeline::Report& report,
-                  Diagnostics& findings) {
+void JudgeIdleRun(const Plan& plan, pipeline::Report& report, Diagnostics& findings) {
   if (findings.has_errors()) return;
   const CheckRequest& check = plan.request.check;
   if (!check.all_assets) RequireSkippedRules(plan.contract, {&plan.asset}, check);
-  RequireStoredMasks(fs, plan.asset, plan.target, findings);
+  RequireStoredMasks(plan.asset, *plan.stored, findings);
   if (findings.has_errors()) report.passed = false;
   if (plan.mode == LoadMode::kReplay || !plan.target.is_table() ||
       !PromisesFreshness(plan.contract, plan.asset) ||
@@ -80,8 +78,7 @@ void JudgeIdleRun(FileSystem& fs, const Plan& plan, pipeline::Report& report,
     return;
   }
   rules::SkipList skips(check.skip_rules);
-  JudgeTableFreshness(StoreAt(fs, plan.target.table), plan.contract, plan.asset, skips, report,
-                      findings);
+  JudgeTableFreshness(*plan.stored, plan.contract, plan.asset, skips, report, findings);
 }
 
 }  // namespace lakepact::app

@@ -23,7 +23,6 @@ void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const Bou
 
 /// For a run that has nothing to load: checks what needs no input, which is the masks of the stored
 /// rows and their freshness.
-void JudgeIdleRun(FileSystem& fs, const Plan& plan, pipeline::Report& report,
-                  Diagnostics& findings);
+void JudgeIdleRun(const Plan& plan, pipeline::Report& report, Diagnostics& findings);
 
 }  // namespace lakepact::app

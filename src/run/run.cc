@@ -15,7 +15,7 @@ Report RunOnce(FileSystem& fs, const Plan& plan, Report report, SliceNotes& note
                Diagnostics& findings) {
   const Slice slice = OpenSlice(fs, plan, notes, report, findings);
   if (!slice.source) {
-    JudgeIdleRun(fs, plan, report, findings);
+    JudgeIdleRun(plan, report, findings);
     return report;
   }
   const BoundJob bound(fs, plan, *slice.source, slice.traits, findings);

@@ -17,6 +17,7 @@
 namespace lakepact::sink {
 
 class Sink;
+class StoredTarget;
 class TableLog;
 struct Connector;
 
@@ -62,6 +63,8 @@ struct Connector {
   /// For `--target-format` and a contract's `format`. The alias may be empty.
   std::string_view name;
   std::string_view alias;
+  /// What it writes, for the help, as in "csv for files".
+  std::string_view help;
   /// For files: with its dot.
   std::string_view extension;
   Abilities abilities;
@@ -71,6 +74,10 @@ struct Connector {
   std::unique_ptr<Sink> (*open)(FileSystem& fs, const Destination& destination, OpenOptions options,
                                 Diagnostics& findings) = nullptr;
 
+  /// Reads what the destination remembers. Throws Error with kInvalidArgument for a bad name, or
+  /// with kCorrupt.
+  std::unique_ptr<StoredTarget> (*inspect)(FileSystem& fs,
+                                           const Destination& destination) = nullptr;
   /// Its runs and checkpoints. The sink need not exist, and `fs` must outlive the result.
   std::unique_ptr<table::Journal> (*open_journal)(FileSystem& fs,
                                                   const Destination& destination) = nullptr;

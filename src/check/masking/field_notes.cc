@@ -149,4 +149,16 @@ std::string ListMasks(const std::vector<contract::Field>& fields) {
   return list;
 }
 
+void CopyMask(const contract::Field& from, contract::Field& to) {
+  to.mask = from.mask;
+  to.mask_format = from.mask_format;
+  to.mask_cause = from.mask_cause;
+  to.already_masked = from.already_masked;
+  CopyMasks(from.type.children, to.type.children);
+}
+
+void CopyMasks(const std::vector<contract::Field>& from, std::vector<contract::Field>& to) {
+  for (size_t i = 0; i < std::min(from.size(), to.size()); ++i) CopyMask(from[i], to[i]);
+}
+
 }  // namespace lakepact::pipeline

@@ -26,6 +26,12 @@ contract::Mask StrategyOf(const table::StoredMask& mask);
 /// Gives `masks` to the fields that name none of their own, not even the mask `none`.
 void AddMasks(std::vector<contract::Field>& fields, const table::StoredMasks& masks);
 
+/// Gives `to` the mask of `from`, at every depth.
+void CopyMask(const contract::Field& from, contract::Field& to);
+
+/// Gives each field of `to`, at every depth, the mask of the field in its place in `from`.
+void CopyMasks(const std::vector<contract::Field>& from, std::vector<contract::Field>& to);
+
 /// The ids and masks of `fields`, at every depth. Of `held`, it notes those that do not bind.
 table::FieldNotes NotesOf(const std::vector<contract::Field>& fields,
                           const table::StoredMasks& held = {});

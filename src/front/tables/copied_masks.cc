@@ -10,7 +10,7 @@
 #include "front/tables/mask_salt.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/paimon/table/table_journal.h"
-#include "run/pass/target_masks.h"
+#include "sinks/all/connectors.h"
 #include "sources/checkpoint/checkpoint.h"
 #include "support/io/path.h"
 #include "support/secrets/secrets.h"
@@ -44,11 +44,10 @@ void VisitValues(FileSystem& fs, const std::string& root, const std::string& pat
                  const std::function<bool(std::string_view)>& visit) {
   std::string_view database = io::BaseName(io::Parent(root));
   database.remove_suffix(kDatabaseSuffix.size());
-  sink::Destination place;
-  place.table.warehouse = io::Parent(io::Parent(root));
-  place.table.database = database;
-  place.table.name = io::BaseName(root);
-  pipeline::VisitStoredValues(fs, place, {{path, table::StoredMask()}}, "", visit);
+  const table::Location location{.warehouse = std::string(io::Parent(io::Parent(root))),
+                                 .database = std::string(database),
+                                 .name = std::string(io::BaseName(root))};
+  sink::Inspect(fs, sink::TableAt(location))->VisitText({path}, visit);
 }
 
 bool IsResultOf(const std::string& strategy, std::string_view value) {

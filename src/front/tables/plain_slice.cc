@@ -6,6 +6,7 @@
 #include "run/slice/context.h"
 #include "run/slice/read_settings.h"
 #include "run/slice/repeated_append.h"
+#include "sinks/all/connectors.h"
 #include "support/base/ids.h"
 
 namespace lakepact::app {
@@ -26,8 +27,9 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
       .request = {.check = {.sources = request.sources, .warehouse = request.table.warehouse},
                   .run_id = request.run_id},
       .writes = true,
+      .described = Described({}, {.text = text}, findings),
       .strategy = strategy,
-      .target = {.table = Locate(request.table)},
+      .target = sink::TableAt(Locate(request.table)),
       .replaces_all = strategy == Strategy::kOverwrite && !is_partitioned};
   Slice slice{.run_id = request.run_id};
   SliceNotes notes;

@@ -8,7 +8,6 @@
 #include "lake/paimon/table/runs.h"
 #include "lake/paimon/table/warehouse.h"
 #include "run/plan/destinations.h"
-#include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
 #include "sinks/all/connectors.h"
 #include "support/base/text.h"

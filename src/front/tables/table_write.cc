@@ -23,16 +23,17 @@
 #include "lake/paimon/table/delete_rows.h"
 #include "lake/paimon/table/options.h"
 #include "lake/paimon/table/stored_masks.h"
+#include "lake/paimon/table/warehouse.h"
 #include "run/pass/columns.h"
 #include "run/pass/plain_load.h"
 #include "run/pass/plain_overwrite.h"
 #include "run/plan/input_choice.h"
 #include "run/plan/inputs.h"
-#include "run/plan/recorded_masks.h"
 #include "run/plan/strategy.h"
 #include "run/plan/table_owner.h"
 #include "schemas/paimon/column_list.h"
 #include "sinks/all/connectors.h"
+#include "sinks/all/source_masks.h"
 #include "support/base/text.h"
 #include "support/secrets/secrets.h"
 
@@ -137,7 +138,8 @@ Strategy ChooseStrategy(const WriteRequest& request,
     throw Error(codes::kUnsupported, "the strategy \"scd2\" is not supported without a contract",
                 "use lakepact run");
   }
-  CheckStrategy(strategy, stored, Locate(request.table), has_operations);
+  CheckStrategy(strategy, stored.transform(paimon::NeutralSchema), Locate(request.table),
+                has_operations);
   if (strategy == Strategy::kMerge && !has_key) {
     throw Error(codes::kInvalidArgument, "a merge into a new table needs a primary key",
                 "name its columns with --primary-key");
@@ -159,12 +161,12 @@ struct Attempt {
 class TableWriter {
  public:
   TableWriter(FileSystem& fs, const WriteRequest& request,
-              std::optional<paimon::TableSchema> stored, PlainSlice intake, Attempt attempt,
-              Diagnostics& findings)
+              std::optional<paimon::TableSchema> stored, Strategy strategy, PlainSlice intake,
+              Attempt attempt, Diagnostics& findings)
       : request_(request),
         findings_(findings),
         stored_(std::move(stored)),
-        overwrite_(ChooseStrategy(request, stored_) == Strategy::kOverwrite),
+        overwrite_(strategy == Strategy::kOverwrite),
         run_(std::move(intake.run)),
         source_(std::move(intake.source)),
         declared_(attempt.doubts_declared_types || (stored_ && !attempt.adds_columns)
@@ -273,7 +275,7 @@ class TableWriter {
   }
 
   table::Definition WithMasks(FileSystem& fs, table::Definition definition) {
-    const table::StoredMasks source = MasksOfSource(fs, *source_);
+    const table::StoredMasks source = sink::MasksOfSource(fs, *source_);
     const table::StoredMasks masks = MasksToApply(fs, definition.fields, source);
     masked_ = {.fields = CastFields(definition.fields),
                .primary_key = stored_ ? stored_->primary_keys : definition.primary_keys,
@@ -311,7 +313,7 @@ class TableWriter {
                   "run again");
     }
     std::vector<contract::Field> fields = CastFields(table_->schema().fields);
-    CopyMasks(masked_.fields, fields);
+    pipeline::CopyMasks(masked_.fields, fields);
     return fields;
   }
 
@@ -382,8 +384,9 @@ WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics&
     for (Attempt attempt;;) {
       Diagnostics said;
       std::optional<paimon::TableSchema> stored = FindTable(fs, location);
+      const Strategy strategy = ChooseStrategy(request, stored);
       PlainSlice intake = OpenPlainSlice(
-          fs, request, ChooseStrategy(request, stored),
+          fs, request, strategy,
           !(stored ? stored->partition_keys : request.layout.partition_by).empty(), said);
       if (!intake.source) {
         result.already_committed = intake.taken_in.has_value();
@@ -392,7 +395,8 @@ WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics&
         for (const Diagnostic& finding : said.all()) findings.Add(finding);
         return;
       }
-      TableWriter writer(fs, request, std::move(stored), std::move(intake), attempt, said);
+      TableWriter writer(fs, request, std::move(stored), strategy, std::move(intake), attempt,
+                         said);
       result.already_committed = writer.Write(report, result.partitions);
       const auto failed_with = [&](const Code& code) {
         return said.has_errors() && std::ranges::contains(said.all(), code, &Diagnostic::code);

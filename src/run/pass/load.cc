@@ -12,7 +12,6 @@
 #include "run/pass/outcome_json.h"
 #include "run/pass/output_rows.h"
 #include "run/pass/overwrite.h"
-#include "run/pass/target_masks.h"
 #include "run/pass/threads.h"
 #include "run/pass/write_secrets.h"
 #include "sinks/all/connectors.h"
@@ -93,7 +92,7 @@ class Loader {
         OpenSink(fs, job, options.quarantine,
                  QuarantineDefinition(job, *target_, options.target, *secrets_), findings);
     if (!options.target.abilities().keeps_masks || !options.quarantine.abilities().keeps_masks) {
-      run_.properties[kMasksProperty] = table::SerializeMasks(secrets_->masks());
+      run_.properties[sink::kMasksProperty] = table::SerializeMasks(secrets_->masks());
     }
   }
 
@@ -118,7 +117,7 @@ class Loader {
     const contract::Asset& asset = job_.asset();
     const bool replaces_all = options_.overwrite && asset.partition_by.empty();
     if (!options_.target.abilities().keeps_masks && !replaces_all) {
-      RequireMasksOfFiles(fs, options_.target.path, asset.fields);
+      sink::Inspect(fs, options_.target)->RequireMasks(asset.fields);
     }
     secrets_ = std::make_unique<WriteSecrets>(fs, options_.target, asset.fields,
                                               job_.options().held_masks, replaces_all);

@@ -11,12 +11,8 @@
 #include "check/masking/cipher.h"
 #include "check/masking/field_notes.h"
 #include "check/masking/mask_values.h"
-#include "lake/paimon/paths.h"
-#include "lake/paimon/store.h"
-#include "lake/paimon/table/stored_masks.h"
-#include "run/pass/target_masks.h"
+#include "sinks/all/connectors.h"
 #include "support/columnar/select.h"
-#include "support/io/path.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -39,12 +35,6 @@ void AddStarts(const columnar::ArrayPtr& digests, std::unordered_set<uint64_t>& 
   }
 }
 
-std::string PlaceOf(const sink::Destination& target) {
-  if (!target.is_table()) return target.path;
-  const table::Location& table = target.table;
-  return paimon::TableRoot(io::Absolute(table.warehouse), table.database, table.name);
-}
-
 // `table mask` does not apply to files.
 std::string WayOnForFiles(std::string_view hint) {
   return fmt::format(
@@ -64,10 +54,9 @@ void RequireSecretOf(const sink::Destination& target, Secret secret, const std::
 }
 
 table::StoredMasks HeldBy(FileSystem& fs, const sink::Destination& target) {
-  if (!target.is_table()) return MasksOfFiles(target.path).value_or(table::StoredMasks());
-  const paimon::Store store(fs, PlaceOf(target));
-  return store.LatestSnapshotId() ? table::HeldMasks(store.LatestSchema().value())
-                                  : table::StoredMasks();
+  const auto stored = sink::Inspect(fs, target);
+  if (!stored->HasCommits()) return {};
+  return stored->memory().masks.value_or(table::StoredMasks());
 }
 
 // A column without a mask must not get values under two salts or keys either.
@@ -119,8 +108,9 @@ WriteSecrets::WriteSecrets(FileSystem& fs, sink::Destination target,
     need.comes_unchecked = need.comes_unchecked || (source != held.end() && check.empty());
     return false;
   });
-  if (!needs.empty() && (target_.is_table() || !replaces_all))
-    stored_ = MasksOfTarget(fs, target_, masks_);
+  if (!needs.empty() && (target_.abilities().keeps_masks || !replaces_all)) {
+    stored_ = sink::Inspect(fs, target_)->memory().BindingMasks(masks_);
+  }
   for (const auto& [secret, need] : needs) {
     const std::string check = Settle(secret, need);
     if (!check.empty()) options_[table::CheckOption(secret)] = check;
@@ -157,7 +147,16 @@ std::string WriteSecrets::Settle(Secret secret, const Need& need) {
   if (!checks.empty() && !checks.rbegin()->first.empty()) return checks.rbegin()->first;
   // Nothing shows that copied hashes were made with this salt.
   if (secret == Secret::kSalt && need.comes_unchecked && !need.applies) return "";
-  return table::MakeCheck(given, PlaceOf(target_));
+  return table::MakeCheck(given, target_.Root());
+}
+
+void WriteSecrets::VisitStored(std::string_view strategy,
+                               const sink::StoredTarget::VisitValue& visit) const {
+  std::vector<std::string> paths;
+  for (const auto& [path, mask] : stored_) {
+    if (mask.strategy == strategy) paths.push_back(path);
+  }
+  if (!paths.empty()) sink::Inspect(fs_, target_)->VisitText(paths, visit);
 }
 
 // Keys could change before tables had check values, so one value that the key opens is enough.
@@ -165,7 +164,7 @@ void WriteSecrets::RequireOpeningKey() const {
   const Cipher cipher(Cipher::Use::kDecrypt);
   bool has_tokens = false;
   bool opens = false;
-  VisitStoredValues(fs_, target_, stored_, "encrypt", [&](std::string_view value) {
+  VisitStored("encrypt", [&](std::string_view value) {
     has_tokens = has_tokens || Cipher::IsToken(value);
     opens = cipher.Opens(value);
     return !opens;
@@ -196,7 +195,7 @@ void WriteSecrets::RequireSameSalt() const {
   if (salted_.empty()) return;
   bool has_salted = false;
   bool has_unsalted = false;
-  VisitStoredValues(fs_, target_, stored_, "hash", [&](std::string_view value) {
+  VisitStored("hash", [&](std::string_view value) {
     has_unsalted = has_unsalted || unsalted_.contains(StartOf(value));
     has_salted = salted_.contains(StartOf(value));
     return !has_salted;

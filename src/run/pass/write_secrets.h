@@ -9,9 +9,9 @@
 
 #include "check/cast/typed_source.h"
 #include "contract/model.h"
-#include "lake/paimon/table/stored_masks.h"
 #include "lakepact/file_system.h"
 #include "sinks/connector.h"
+#include "sinks/stored_target.h"
 #include "support/secrets/secrets.h"
 
 namespace lakepact::pipeline {
@@ -40,6 +40,7 @@ class WriteSecrets {
   struct Need;
   std::string Settle(table::Secret secret, const Need& need);
   void RequireOpeningKey() const;
+  void VisitStored(std::string_view strategy, const sink::StoredTarget::VisitValue& visit) const;
 
   FileSystem& fs_;
   sink::Destination target_;

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "check/masking/field_notes.h"
 #include "check/masking/input_masks.h"
 #include "run/plan/filled_columns.h"
-#include "run/plan/kept_rows.h"
 #include "run/plan/links.h"
-#include "run/plan/recorded_masks.h"
 #include "run/plan/referenced_assets.h"
 #include "run/plan/strategy.h"
 
@@ -35,9 +34,27 @@ contract::Asset InputOf(const Plan& plan, const SliceTraits& traits, const contr
   for (contract::Field& field : input.fields) {
     declared = std::ranges::find(declared, asset.fields.end(), field.stored_name(),
                                  &contract::Field::stored_name);
-    CopyMask(*declared++, field);
+    pipeline::CopyMask(*declared++, field);
   }
   return input;
+}
+
+rules::KeptRows::Layout LayoutOf(const Plan& plan) {
+  const RunRequest& run = plan.request;
+  rules::KeptRows::Layout layout{.has_key = !plan.primary_keys.empty()};
+  if (plan.strategy == contract::Strategy::kMerge) {
+    layout.write = rules::KeptRows::Write::kMerge;
+  } else if (plan.strategy == contract::Strategy::kOverwrite) {
+    layout.write = rules::KeptRows::Write::kOverwrite;
+    for (const std::string& column : plan.input.partition_by) {
+      if (run.partition.empty() || run.partition.contains(column)) {
+        layout.replaced_by.push_back(column);
+      }
+    }
+  } else {
+    layout.one_by_one = plan.mode != LoadMode::kFull;
+  }
+  return layout;
 }
 
 // Null unless the run fills such a column.
@@ -75,7 +92,11 @@ BoundJob::BoundJob(FileSystem& fs, const Plan& plan, source::Source& source,
   contract::Asset input = InputOf(plan, traits, asset);
   FillSoftDeletes(input, /*has_operations=*/!changes.op_column.empty(), filled_);
   others_ = FindReferencedAssets(fs, plan, asset);
-  if (plan.writes) kept_ = OpenKeptRows(fs, plan, traits);
+  if (plan.writes) {
+    kept_ = plan.stored->OpenKeptRows({.layout = LayoutOf(plan),
+                                       .vacated_partitions = traits.vacated_partitions,
+                                       .cancelled = request.cancelled});
+  }
   const bool keeps_versions = plan.strategy == contract::Strategy::kScd2;
   rules::Context context{
       .others = others_.get(),

@@ -1,12 +1,9 @@
 #include "run/plan/destinations.h"
 
 #include "contract/table_name.h"
-#include "lake/paimon/paths.h"
-#include "lake/paimon/table/warehouse.h"
 #include "run/plan/refusal.h"
-#include "run/plan/strategy.h"
+#include "schemas/table/table_ref.h"
 #include "sinks/all/connectors.h"
-#include "sinks/files/file_store.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -19,6 +16,11 @@ using sink::Destination;
 using sink::FindConnector;
 
 constexpr std::string_view kQuarantine = "_quarantine";
+
+std::string TableFormat() { return std::string(sink::DefaultConnector().name); }
+
+// Files in a warehouse take the names that a table could have.
+void RequireTableName(const table::Location& location) { sink::DefaultConnector().root(location); }
 
 // What the place says, or else what its path ends in if that is some kind of data.
 std::string NamedFormat(const Place& place) {
@@ -51,10 +53,10 @@ std::string TableName(const Place& place, const std::string& fallback) {
 std::string TargetFormat(const RunRequest& run, const Place& place) {
   if (!run.target_format.empty()) return run.target_format;
   if (!place.format.empty()) return place.format;
-  if (place.path.empty() || !run.table.empty()) return "paimon";
+  if (place.path.empty() || !run.table.empty()) return TableFormat();
   std::string ending = NamedFormat(place);
   if (!ending.empty()) return ending;
-  return run.check.warehouse.empty() ? "parquet" : "paimon";
+  return run.check.warehouse.empty() ? "parquet" : TableFormat();
 }
 
 // The flags replace a path that names no files on this machine.
@@ -70,7 +72,7 @@ std::string QuarantineFormat(const RunRequest& run, const Execution& execution) 
   std::string named = NamedFormat(place);
   if (FindConnector(named) != nullptr || (!named.empty() && run.target_format.empty()))
     return named;
-  if (!place.table.empty()) return "paimon";
+  if (!place.table.empty()) return TableFormat();
   const std::string of_target = TargetFormat(run, TargetPlace(run, execution));
   return place.path.empty() || of_target == "csv" ? of_target : "parquet";
 }
@@ -95,8 +97,7 @@ const Connector* RequireFormat(const std::string& name, const Place& place, std:
   const Connector* const format = FindConnector(name);
   if (format == nullptr) {
     Refuse(findings, place.origin, fmt::format("the {} format \"{}\"", role, name),
-           "pass --target-format paimon for a table that Paimon and Iceberg readers share, or "
-           "parquet or csv for files");
+           "pass --target-format " + sink::DescribeConnectors());
   }
   return format;
 }
@@ -114,7 +115,7 @@ std::string FilesAt(const Place& place, const Connector& format, std::string_vie
 
 Destination InWarehouse(const table::Location& location, const Connector& format) {
   if (format.abilities.is_table) return {.connector = &format, .table = location};
-  paimon::TableRoot(location.warehouse, location.database, location.name);  // Checks the names.
+  RequireTableName(location);
   return {.connector = &format,
           .path = io::Absolute(
               io::Join(io::Join(location.warehouse, location.database), location.name))};
@@ -128,10 +129,12 @@ std::string DefaultTableName(FileSystem& fs, const RunRequest& run, const contra
   if (name == stored || stored.find_first_of("/\\:$") != std::string::npos) return name;
   const table::Location split = Locate({.name = stored, .warehouse = run.check.warehouse});
   if (split.database.empty() || split.database == "sys") return name;
+  const auto exists = [&](const Connector& format) {
+    return sink::Inspect(fs, InWarehouse(split, format))->memory().exists;
+  };
   const bool has_files =
-      io::RemoteScheme(split.warehouse).empty() &&
-      !sink::ReadFileRuns(InWarehouse(split, *FindConnector("parquet")).path).empty();
-  return has_files || FindTable(fs, split) ? stored : name;
+      io::RemoteScheme(split.warehouse).empty() && exists(*FindConnector("parquet"));
+  return has_files || exists(sink::DefaultConnector()) ? stored : name;
 }
 
 Destination PlaceQuarantine(FileSystem& fs, const RunRequest& run, const contract::Asset& asset,
@@ -143,7 +146,7 @@ Destination PlaceQuarantine(FileSystem& fs, const RunRequest& run, const contrac
     std::string path = FilesAt(place, format, contract_file);
     // Several contracts may name one folder.
     if (NamedFormat({.path = path}).empty() && io::BaseName(path) != location.name) {
-      paimon::TableRoot(path, location.database, location.name);  // Checks the name.
+      RequireTableName(location);
       path = io::Join(path, location.name);
     }
     return {.connector = &format, .path = path};

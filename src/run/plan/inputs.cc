@@ -21,14 +21,19 @@ source::Request RequestFor(const InputChoice& choice, const std::string& warehou
 
 std::unique_ptr<source::Source> OpenChosen(FileSystem& fs, const contract::Asset& asset,
                                            const std::optional<InputChoice>& choice,
-                                           const std::string& warehouse, bool ordered,
-                                           Diagnostics& findings) {
+                                           const std::string& warehouse, Diagnostics& findings) {
   if (!choice) return nullptr;
-  source::Request request = RequestFor(*choice, warehouse, ordered);
+  source::Request request = RequestFor(*choice, warehouse, /*ordered=*/false);
   const source::Connector& connector = source::ChooseConnector(fs, request);
   if (!connector.decodes) return connector.open(fs, request, findings);
   return OpenAsDeclared(fs, Described(asset, *choice, findings), connector, std::move(request),
                         findings);
+}
+
+// For files that are about to be opened.
+const contract::Asset& DescriptionOf(const Plan& plan, Diagnostics& findings) {
+  for (const Diagnostic& finding : plan.reader_findings.all()) findings.Add(finding);
+  return plan.described;
 }
 
 bool IsMasked(const contract::Field& field, const CheckRequest& check) {
@@ -40,15 +45,32 @@ bool IsMasked(const contract::Field& field, const CheckRequest& check) {
 
 }  // namespace
 
-std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const contract::Contract& contract,
-                                          const contract::Asset& asset,
-                                          std::string_view contract_file, const CheckRequest& check,
-                                          const RunRequest* run, Diagnostics& findings) {
+std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
+  const CheckRequest& check = plan.request.check;
+  const source::Request request =
+      RequestFor(plan.choice.value(), check.warehouse, /*ordered=*/plan.writes);
+  const source::Connector& connector = source::ChooseConnector(fs, request);
+  auto rows = connector.decodes
+                  ? OpenAsDeclared(fs, DescriptionOf(plan, findings), connector, request, findings)
+                  : connector.open(fs, request, findings);
+  return UnlessPathsTell(std::move(rows), plan.asset, check, findings);
+}
+
+std::unique_ptr<source::Source> OpenChosenFiles(FileSystem& fs, const Plan& plan,
+                                                const std::vector<std::string>& paths,
+                                                Diagnostics& findings) {
+  return OpenAsDeclared(fs, DescriptionOf(plan, findings), paths, plan.request.check.memory_limit,
+                        findings);
+}
+
+std::unique_ptr<source::Source> OpenAssetData(FileSystem& fs, const contract::Contract& contract,
+                                              const contract::Asset& asset,
+                                              std::string_view contract_file,
+                                              const CheckRequest& check, Diagnostics& findings) {
   RefuseSourceSettings(asset, check, findings);
   const auto choice = ChooseInput(contract, asset, contract_file, check, findings);
-  return UnlessPathsTell(
-      OpenChosen(fs, asset, choice, check.warehouse, /*ordered=*/run != nullptr, findings), asset,
-      check, findings);
+  return UnlessPathsTell(OpenChosen(fs, asset, choice, check.warehouse, findings), asset, check,
+                         findings);
 }
 
 std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place& place,
@@ -56,8 +78,7 @@ std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place&
                                           std::string_view contract_file,
                                           const std::string& warehouse, Diagnostics& findings) {
   return OpenChosen(fs, {.text_format = format}, ChoosePlace(place, contract_file, findings),
-                    warehouse,
-                    /*ordered=*/false, findings);
+                    warehouse, findings);
 }
 
 std::unique_ptr<source::Source> OpenLocations(FileSystem& fs, const InputChoice& choice,
@@ -83,12 +104,6 @@ std::unique_ptr<source::Source> OpenLocations(FileSystem& fs, const InputChoice&
                 "leave it out, which reads \"12,5\" all the same; or use `lakepact run`");
   }
   return files;
-}
-
-std::unique_ptr<source::Source> OpenChosenFiles(FileSystem& fs, const contract::Asset& asset,
-                                                const InputChoice& choice, Diagnostics& findings) {
-  return OpenAsDeclared(fs, Described(asset, choice, findings), choice.locations,
-                        choice.memory_limit, findings);
 }
 
 std::unique_ptr<source::Source> UnlessPathsTell(std::unique_ptr<source::Source> source,

@@ -6,19 +6,25 @@
 #include <string_view>
 
 #include "contract/model.h"
-#include "run/plan/run.h"
+#include "run/plan/plan.h"
 #include "sources/source.h"
 
 namespace lakepact::app {
 
-struct InputChoice;
+/// Opens all of what the plan has chosen. Null if there is an error in `findings`.
+std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan, Diagnostics& findings);
 
-/// Opens all of what the flags name, or else what the contract does. `run` is null for `check`.
+/// The same for some of the plan's files.
+std::unique_ptr<source::Source> OpenChosenFiles(FileSystem& fs, const Plan& plan,
+                                                const std::vector<std::string>& paths,
+                                                Diagnostics& findings);
+
+/// The data of an asset that a rule refers to: what `check` names, or else what the contract does.
 /// Null if there is an error in `findings`.
-std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const contract::Contract& contract,
-                                          const contract::Asset& asset,
-                                          std::string_view contract_file, const CheckRequest& check,
-                                          const RunRequest* run, Diagnostics& findings);
+std::unique_ptr<source::Source> OpenAssetData(FileSystem& fs, const contract::Contract& contract,
+                                              const contract::Asset& asset,
+                                              std::string_view contract_file,
+                                              const CheckRequest& check, Diagnostics& findings);
 
 /// The files or the table at `place`, which is relative to the contract. A table that it names is
 /// one of `warehouse`. Null if there is an error in `findings`.
@@ -31,10 +37,6 @@ std::unique_ptr<source::Source> OpenPlace(FileSystem& fs, const contract::Place&
 /// order of arrival.
 std::unique_ptr<source::Source> OpenLocations(FileSystem& fs, const InputChoice& choice,
                                               const std::string& warehouse, Diagnostics& findings);
-
-/// Null if there is an error in `findings`.
-std::unique_ptr<source::Source> OpenChosenFiles(FileSystem& fs, const contract::Asset& asset,
-                                                const InputChoice& choice, Diagnostics& findings);
 
 /// Paths are printed and stored, so none may hold a masked column's value as `key=value`. Null,
 /// with an error, if one does.

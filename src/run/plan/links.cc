@@ -4,8 +4,8 @@
 #include "contract/reader_options.h"
 #include "formats/text/encoding.h"
 #include "run/plan/inputs.h"
-#include "run/plan/recorded_masks.h"
 #include "run/plan/variables.h"
+#include "sinks/all/source_masks.h"
 
 namespace lakepact::app {
 
@@ -24,7 +24,7 @@ std::shared_ptr<const transform::Links> OpenLinks(FileSystem& fs, const contract
     try {
       auto rows = OpenPlace(fs, link.place, format, contract_file, warehouse, findings);
       if (!rows) continue;
-      masks[link.name] = MasksOfSource(fs, *rows, /*may_differ=*/true);
+      masks[link.name] = sink::MasksOfSource(fs, *rows, /*may_differ=*/true);
       links->Add(link, format, std::move(rows), findings);
     } catch (const Error& error) {
       if (error.code() != codes::kWrongEncoding) throw;

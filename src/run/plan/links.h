@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "contract/model.h"
-#include "lake/paimon/table/stored_masks.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
+#include "schemas/table/masks.h"
 
 namespace lakepact::transform {
 class Links;

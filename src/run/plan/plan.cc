@@ -6,16 +6,15 @@
 #include <utility>
 
 #include "contract/assets.h"
-#include "lake/paimon/table/options.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/destinations.h"
-#include "run/plan/kept_types.h"
-#include "run/plan/recorded_masks.h"
 #include "run/plan/refusal.h"
+#include "run/plan/remembered.h"
 #include "run/plan/strategy.h"
 #include "run/plan/text_options.h"
 #include "run/plan/unsupported.h"
 #include "run/plan/variables.h"
+#include "sinks/all/connectors.h"
 
 namespace lakepact::app {
 namespace {
@@ -44,8 +43,9 @@ LoadMode ChooseLoadMode(const contract::Asset& asset, const RunRequest& run) {
 // Only a table's commits record what was loaded.
 void RequireTables(const Plan& plan) {
   if (plan.mode != LoadMode::kFull && !plan.target.is_table()) {
-    throw Error(codes::kUnsupported, "an incremental load or a replay into files is not supported",
-                "pass --target-format paimon, or --load-mode full");
+    throw Error(
+        codes::kUnsupported, "an incremental load or a replay into files is not supported",
+        fmt::format("pass --target-format {}, or --load-mode full", sink::DefaultConnector().name));
   }
   if (plan.mode == LoadMode::kReplay &&
       (!plan.quarantine.is_table() || plan.asset.execution.quarantine.overwrite)) {
@@ -78,19 +78,24 @@ void PlanTarget(FileSystem& fs, Plan& plan, Diagnostics& findings) {
   plan.target = ChooseTarget(fs, plan.request, plan.asset, plan.document.name);
   plan.quarantine = ChooseQuarantine(fs, plan.request, plan.asset, plan.document.name);
   RequireTables(plan);
-  KeepStoredTypes(fs, plan.asset, plan.target, findings);
+  if (plan.target.is_table()) {
+    std::ranges::for_each(std::views::keys(plan.request.options),
+                          plan.target.connector->check_option);
+  }
+  plan.stored = sink::Inspect(fs, plan.target);
+  KeepStoredTypes(plan.asset, *plan.stored, findings);
 }
 
 // A replay needs no source, since the quarantine says where its rows came from.
 void PlanSource(Plan& plan, Diagnostics& findings) {
   const CheckRequest& check = plan.request.check;
   RefuseSourceSettings(plan.asset, check, findings);
-  if (check.stream != nullptr) return;
   if (plan.mode == LoadMode::kReplay && check.sources.empty() && check.server.empty()) {
     plan.choice = InputChoice{.format = check.source_format, .text = check.text};
   } else {
     plan.choice = ChooseInput(plan.contract, plan.asset, plan.document.name, check, findings);
   }
+  if (plan.choice) plan.described = Described(plan.asset, *plan.choice, plan.reader_findings);
 }
 
 }  // namespace
@@ -101,14 +106,12 @@ std::optional<Plan> MakePlan(FileSystem& fs, const Document& document, const Run
   if (!PlanAsset(fs, plan, report, findings)) return std::nullopt;
   RefuseRowSettings(plan.asset, findings);
   if (writes) {
-    std::ranges::for_each(std::views::keys(request.options), table::RefuseMisspeltOption);
     RefuseOutputSettings(plan.asset, request, findings);
     plan.mode = ChooseLoadMode(plan.asset, request);
   }
-  const bool has_target = writes && !findings.has_errors();
-  if (has_target) PlanTarget(fs, plan, findings);
-  SettleMasks(fs, plan.asset, request.check.masks, has_target ? &plan.target : nullptr);
-  if (!findings.has_errors()) PlanStrategy(fs, plan);
+  if (writes && !findings.has_errors()) PlanTarget(fs, plan, findings);
+  SettleMasks(plan.asset, request.check.masks, plan.stored.get());
+  if (!findings.has_errors()) PlanStrategy(plan);
   // Even after an error, so that one attempt shows what is wrong with the source's settings too.
   PlanSource(plan, findings);
   if (findings.has_errors()) return std::nullopt;

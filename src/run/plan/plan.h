@@ -3,6 +3,7 @@
 // What one `check` or `run` of one asset will do.
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "run/plan/input_choice.h"
 #include "run/plan/run.h"
 #include "sinks/connector.h"
+#include "sinks/stored_target.h"
 
 namespace lakepact::app {
 
@@ -41,8 +43,12 @@ struct Plan {
   pipeline::FilledColumns filled;
 
   LoadMode mode = LoadMode::kFull;
-  /// Nullopt for a stream. A replay may have no locations.
+  /// A replay may have no locations.
   std::optional<InputChoice> choice;
+  /// `asset` as it describes the files of `choice`, and what is wrong with its reader options. Only
+  /// a source that decodes files takes notice of either.
+  contract::Asset described;
+  Diagnostics reader_findings;
 
   contract::Strategy strategy = contract::Strategy::kAppend;
   /// Empty unless the target has a key, or is to get one.
@@ -56,6 +62,8 @@ struct Plan {
   /// The rest is for `run` alone.
   sink::Destination target;
   sink::Destination quarantine;
+  /// What the target remembered when the plan was made.
+  std::shared_ptr<const sink::StoredTarget> stored;
   /// The run is an overwrite of a target without partitions.
   bool replaces_all = false;
 };

@@ -15,17 +15,14 @@
 #include "contract/storage_type.h"
 #include "contract/variables.h"
 #include "formats/input/columns.h"
-#include "lake/paimon/data/arrow_types.h"
-#include "lake/paimon/table/stored_masks.h"
-#include "lake/paimon/table/warehouse.h"
-#include "lake/scan/table_scan.h"
 #include "run/pass/columns.h"
 #include "run/pass/comparable.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/destinations.h"
 #include "run/plan/inputs.h"
-#include "run/plan/recorded_masks.h"
-#include "run/plan/strategy.h"
+#include "schemas/table/table_ref.h"
+#include "sinks/all/connectors.h"
+#include "sinks/all/source_masks.h"
 #include "support/secrets/secrets.h"
 
 namespace lakepact::app {
@@ -44,20 +41,6 @@ void ThrowFirstError(const Diagnostics& findings) {
   }
 }
 
-sql::TableSource AsTable(const scan::TableScan& table) {
-  const auto start = [table](const std::vector<int>& columns) {
-    scan::ScanOptions options;
-    for (const int column : columns) options.fields.push_back(table.schema().fields[column]);
-    return [rows = table.Start(std::move(options))]() -> sql::BatchReader {
-      return [read = rows.NewReader()] {
-        const std::optional<scan::ScanBatch> next = read();
-        return next ? next->batch.rows : nullptr;
-      };
-    };
-  };
-  return {.schema = paimon::ToFileSchema(table.schema().fields), .scan = start};
-}
-
 // What a rule needs of another asset.
 struct Want {
   Columns columns;
@@ -68,10 +51,10 @@ struct Want {
 };
 
 // Why the table cannot stand in for the column; empty if it can.
-std::string_view Obstacle(const paimon::TableSchema& table, const Field& column, const Want& want) {
+std::string_view Obstacle(const sink::Memory& stored, const Field& column, const Want& want) {
   const std::string& name = column.stored_name();
-  if (!std::ranges::contains(table.fields, name, &paimon::DataField::name)) return "lacks";
-  const table::StoredMasks masks = table::MasksOf(table);
+  if (!std::ranges::contains(stored.table.value().fields, name, &DataField::name)) return "lacks";
+  const table::StoredMasks masks = stored.BindingMasks();
   const auto mask = masks.find(name);
   if (want.takes_any_mask || (mask != masks.end() && mask->second.strategy == "hash" &&
                               std::ranges::contains(want.hashed, &column))) {
@@ -265,17 +248,17 @@ class ReferencedAssets final : public rules::OtherAssets {
       ApplyTextFlags(text, opened->asset);
       cast::InheritSpellings(opened->asset);
       cast::NoteExporter(contract::SystemOf(contract.servers), opened->asset.fields);
-      opened->source = OpenInput(
+      opened->source = OpenAssetData(
           fs_, contract, asset, FileOf(contract),
           {.sources = sources,
            .text = text,
            .server = sources.empty() && FileOf(contract) == contract_file_ ? request_.server : "",
            .warehouse = request_.warehouse},
-          /*run=*/nullptr, findings);
+          findings);
       ThrowFirstError(findings);
       Diagnostics said_by_its_run;
       opened->held = pipeline::TakeInputMasks(
-          opened->asset, {.source = MasksOfSource(fs_, *opened->source)}, said_by_its_run);
+          opened->asset, {.source = sink::MasksOfSource(fs_, *opened->source)}, said_by_its_run);
       opened->typed.emplace(*opened->source, opened->asset.fields, request_.cancelled, findings);
       ThrowFirstError(findings);
       known = std::move(opened);
@@ -301,15 +284,15 @@ class ReferencedAssets final : public rules::OtherAssets {
     try {
       const std::vector<table::Location> places = PlacesOf(asset);
       for (const table::Location& place : places) {
-        if (!FindTable(fs_, place)) continue;
-        const auto table = scan::TableScan::Open(StoreAt(fs_, place));
+        const auto stored = sink::Inspect(fs_, sink::TableAt(place));
+        if (!stored->memory().exists) continue;
         for (const Field* column : want.columns) {
-          const std::string_view obstacle = Obstacle(table.schema(), *column, want);
+          const std::string_view obstacle = Obstacle(stored->memory(), *column, want);
           if (obstacle.empty()) continue;
           return std::unexpected(fmt::format("the table {} {} \"{}\"", FullName(place), obstacle,
                                              column->stored_name()));
         }
-        return Hashed(AsTable(table), want, table::HeldMasks(table.schema()), FullName(place));
+        return Hashed(stored->ReadTable({}), want, stored->memory().masks.value(), FullName(place));
       }
       return std::unexpected(
           fmt::format("the warehouse has no table {}", FullName(places.front())));

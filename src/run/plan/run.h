@@ -64,7 +64,7 @@ struct RunRequest {
   /// `database.name`, or a name in the database `default`.
   std::string table;
   std::string strategy;
-  /// `paimon`, `parquet` or `csv`.
+  /// The name of a sink's connector.
   std::string target_format;
   std::map<std::string, std::string> options;
   std::map<std::string, std::string> partition;

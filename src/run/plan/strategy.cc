@@ -4,15 +4,13 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "contract/odcs/odcs.h"
-#include "lake/paimon/buckets.h"
-#include "lake/paimon/paths.h"
-#include "lake/paimon/table/change_order.h"
 #include "run/plan/filled_columns.h"
+#include "schemas/table/table_ref.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
-#include "support/io/path.h"
 
 namespace lakepact::app {
 namespace {
@@ -66,8 +64,9 @@ std::string OrderOfDeduplication(const contract::Asset& asset, const CheckReques
          .message = "deduplicate orders the rows of a key within one run, but an incremental merge "
                     "would let those of a later run win",
          .hint = fmt::format(
-             "store the columns that it sorts by, unmasked, and give the table the option {}={}{}",
-             table::kOrderBy, fmt::join(latest->sort_by, ","),
+             "store the columns that it sorts by, unmasked, and give the table the option "
+             "lakepact.order-by={}{}",
+             fmt::join(latest->sort_by, ","),
              latest->descending ? "" : " with sequence.field.sort-order=descending")}));
   }
   return "";
@@ -83,15 +82,9 @@ void RequireOrderColumns(const contract::Asset& asset, const std::vector<std::st
   }
 }
 
-void ChooseOrderColumns(const contract::Asset& asset,
-                        const std::optional<paimon::TableSchema>& table, paimon::Options given,
-                        Plan& plan) {
-  const bool takes_native = table
-                                ? table->options.contains(table::kSequenceField)
-                                : !paimon::IsCrossPartition(asset.primary_key, asset.partition_by);
-  paimon::Options options = table ? table->options : paimon::Options();
-  options.merge(given);
-  std::vector<std::string>& columns = plan.changes.order_columns = table::OrderColumns(options);
+void ChooseOrderColumns(sink::OrderColumns stored, Plan& plan) {
+  const contract::Asset& asset = plan.asset;
+  std::vector<std::string>& columns = plan.changes.order_columns = std::move(stored.all);
   if (!plan.order_by.empty()) {
     // The contract may be renaming the column, which the table finds out when it evolves.
     std::erase_if(columns, [&](const std::string& name) {
@@ -101,21 +94,18 @@ void ChooseOrderColumns(const contract::Asset& asset,
     columns.push_back(plan.order_by);
   }
   plan.changes.spelled_columns = columns;
-  if (!takes_native) return;
-  for (const std::string& name : paimon::ListOption(options, table::kSequenceField)) {
-    std::erase(plan.changes.spelled_columns, name);
-  }
+  for (const std::string& name : stored.native) std::erase(plan.changes.spelled_columns, name);
 }
 
 // A new table gets a key from a merge, and from an overwrite whose contract merges.
-bool HasKey(const Plan& plan, const std::optional<paimon::TableSchema>& table) {
+bool HasKey(const Plan& plan, const std::optional<table::Schema>& table) {
   if (table) return !table->primary_keys.empty();
   const bool declares_merge = plan.asset.execution.materialization.strategy == Strategy::kMerge;
   return plan.strategy == Strategy::kMerge ||
          (plan.strategy == Strategy::kOverwrite && declares_merge);
 }
 
-void FitToTarget(const std::optional<paimon::TableSchema>& table, Plan& plan) {
+void FitToTarget(const std::optional<table::Schema>& table, Plan& plan) {
   const bool has_operations = !plan.changes.op_column.empty();
   CheckStrategy(plan.strategy, table, plan.target.table, has_operations);
   const bool replays = plan.mode == LoadMode::kReplay;
@@ -132,13 +122,12 @@ void FitToTarget(const std::optional<paimon::TableSchema>& table, Plan& plan) {
                       (table ? table->partition_keys : plan.asset.partition_by).empty();
   plan.changes.one_by_one = plan.writes_by_key && plan.mode != LoadMode::kFull;
   plan.changes.is_increment = merges && plan.mode == LoadMode::kIncremental;
-  if (table && merges && !has_operations && !replays) {
-    plan.changes.earlier_op_column =
-        paimon::FindOption(table->options, table::kOpColumn).value_or("");
+  if (merges && !has_operations && !replays) {
+    plan.changes.earlier_op_column = plan.stored->memory().op_column;
   }
 }
 
-void PlanKey(const std::optional<paimon::TableSchema>& table, Plan& plan) {
+void PlanKey(const std::optional<table::Schema>& table, Plan& plan) {
   const contract::Asset& asset = plan.asset;
   const bool has_operations = !plan.changes.op_column.empty();
   if (asset.primary_key.empty()) {
@@ -150,12 +139,16 @@ void PlanKey(const std::optional<paimon::TableSchema>& table, Plan& plan) {
                 "mark the key's columns with primaryKey: true");
   }
   plan.primary_keys = asset.primary_key;
-  const paimon::Options& given = plan.request.options;
-  if (plan.order_by.empty() && table::OrderColumns(given).empty() &&
-      (!table || table::OrderColumns(table->options).empty())) {
+  sink::OrderColumns order;
+  if (plan.writes) {
+    order = plan.stored->OrderUnder({.partition_keys = asset.partition_by,
+                                     .options = plan.request.options,
+                                     .primary_keys = asset.primary_key});
+  }
+  if (plan.order_by.empty() && order.all.empty()) {
     plan.order_by = OrderOfDeduplication(asset, plan.request.check, plan.changes.is_increment);
   }
-  ChooseOrderColumns(asset, table, given, plan);
+  ChooseOrderColumns(std::move(order), plan);
   RequireOrderColumns(asset, plan.changes.order_columns);
   plan.changes.has_winner = has_operations || !plan.changes.order_columns.empty() ||
                             asset.execution.materialization.merge_dedup_guard;
@@ -198,16 +191,7 @@ std::optional<Strategy> ParseStrategy(std::string_view name) {
               SuggestOneOf(name, kStrategies));
 }
 
-paimon::Store StoreAt(FileSystem& fs, const table::Location& location) {
-  return {fs,
-          paimon::TableRoot(io::Absolute(location.warehouse), location.database, location.name)};
-}
-
-std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Location& location) {
-  return StoreAt(fs, location).LatestSchema();
-}
-
-void CheckStrategy(Strategy strategy, const std::optional<paimon::TableSchema>& table,
+void CheckStrategy(Strategy strategy, const std::optional<table::Schema>& table,
                    const table::Location& location, bool has_operations) {
   if (has_operations) RequireMerge(strategy);
   if (!table) return;
@@ -231,15 +215,13 @@ void RequireMerge(Strategy strategy) {
               "pass --strategy merge");
 }
 
-void PlanStrategy(FileSystem& fs, Plan& plan) {
+void PlanStrategy(Plan& plan) {
   ReadChangeSettings(plan);
   plan.strategy = ParseStrategy(plan.request.strategy)
                       .value_or(DefaultStrategy(plan.asset, !plan.changes.op_column.empty()));
-  std::optional<paimon::TableSchema> table;
-  if (plan.writes) {
-    if (plan.target.is_table()) table = FindTable(fs, plan.target.table);
-    FitToTarget(table, plan);
-  }
+  const std::optional<table::Schema> table =
+      plan.writes ? plan.stored->memory().table : std::nullopt;
+  if (plan.writes) FitToTarget(table, plan);
   PlanFilledColumns(plan);
   if (plan.strategy == Strategy::kScd2) {
     plan.order_by.clear();

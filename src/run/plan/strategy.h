@@ -8,8 +8,6 @@
 #include <vector>
 
 #include "contract/model.h"
-#include "lake/paimon/store.h"
-#include "lake/paimon/table/table.h"
 #include "run/plan/plan.h"
 
 namespace lakepact::app {
@@ -25,15 +23,9 @@ contract::Strategy DefaultStrategy(const contract::Asset& asset, bool has_operat
 /// if there is none. Throws Error with kInvalidArgument.
 std::string DeclaredOrder(const contract::Asset& asset);
 
-/// Of a table that need not exist.
-paimon::Store StoreAt(FileSystem& fs, const table::Location& location);
-
-/// The newest schema of the table, if it exists.
-std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Location& location);
-
 /// Throws Error with kSchemaMismatch if `strategy` is not for a table of this kind, and with
 /// kInvalidArgument if it cannot apply an operation column.
-void CheckStrategy(contract::Strategy strategy, const std::optional<paimon::TableSchema>& table,
+void CheckStrategy(contract::Strategy strategy, const std::optional<table::Schema>& table,
                    const table::Location& location, bool has_operations);
 
 /// Throws Error with kInvalidArgument unless `strategy` can apply an operation column.
@@ -41,6 +33,6 @@ void RequireMerge(contract::Strategy strategy);
 
 /// Settles the strategy, the key, the order of changes and the filled columns of a plan that has
 /// its asset, its mode and its target. Throws as `CheckStrategy` does.
-void PlanStrategy(FileSystem& fs, Plan& plan);
+void PlanStrategy(Plan& plan);
 
 }  // namespace lakepact::app

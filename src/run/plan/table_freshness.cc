@@ -1,17 +1,17 @@
 #include "run/plan/table_freshness.h"
 
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <utility>
 
+#include "check/masking/field_notes.h"
 #include "check/rules/plan.h"
 #include "contract/reader.h"
 #include "contract/storage_type.h"
-#include "lake/scan/table_scan.h"
 #include "run/pass/judge.h"
 #include "run/pass/load.h"
-#include "run/plan/recorded_masks.h"
 #include "support/base/ids.h"
 
 namespace lakepact::app {
@@ -29,19 +29,19 @@ bool IsFreshness(const ServiceLevel& level) {
 }
 
 // Passes the values that are no older than `since_ms`.
-Predicate Since(const paimon::DataField& field, int64_t since_ms) {
-  if (field.type.root == paimon::TypeRoot::kDate) {
+Predicate Since(const DataField& field, int64_t since_ms) {
+  if (field.type.root == TypeRoot::kDate) {
     return Predicate::Test(Op::kGtEq, field.id,
                            {static_cast<int32_t>(since_ms / kMillisPerDay - 1)});
   }
-  if (!paimon::IsTimestamp(field.type) || field.type.precision > 6) return {};
+  if (!IsTimestamp(field.type) || field.type.precision > 6) return {};
   return Predicate::Test(Op::kGtEq, field.id, {since_ms * 1000});
 }
 
 // A table's rows, perhaps without the files whose bounds show them to be old.
 class RecentRows final : public source::Source {
  public:
-  explicit RecentRows(scan::TableScan table) : table_(std::move(table)) {}
+  explicit RecentRows(const sink::StoredTarget& stored) : stored_(stored) {}
 
   void set_since(std::optional<int64_t> since_ms) { since_ms_ = since_ms; }
 
@@ -49,54 +49,54 @@ class RecentRows final : public source::Source {
   std::string Fingerprint() override { return ""; }
 
   std::unique_ptr<source::Scan> StartScan(std::vector<std::string> columns) override {
-    scan::ScanOptions options;
+    const std::vector<DataField>& fields = stored_.memory().table.value().fields;
+    const auto only = columns.size() == 1 ? FindField(fields, columns.front()) : std::nullopt;
+    const sql::TableSource rows =
+        stored_.ReadTable(since_ms_ && only ? Since(fields[*only], *since_ms_) : Predicate());
+    std::vector<int> indexes;
     for (const std::string& name : columns) {
-      const std::vector<paimon::DataField>& fields = table_.schema().fields;
-      if (const auto index = paimon::FindField(fields, name))
-        options.fields.push_back(fields[*index]);
+      if (const int index = rows.schema->GetFieldIndex(name); index >= 0) indexes.push_back(index);
     }
-    if (since_ms_ && options.fields.size() == 1)
-      options.filter = Since(options.fields[0], *since_ms_);
-    return std::make_unique<Scan>(table_.Start(std::move(options)), std::move(columns));
+    return std::make_unique<Scan>(rows.scan(indexes), std::move(columns));
   }
 
  private:
   class Reader final : public source::Scan::Reader {
    public:
-    Reader(scan::Scan::Reader read, const std::vector<std::string>& columns)
+    Reader(sql::BatchReader read, const std::vector<std::string>& columns)
         : read_(std::move(read)), columns_(columns) {}
 
     bool Next(source::Batch& batch) override {
-      const std::optional<scan::ScanBatch> next = read_();
+      const std::shared_ptr<arrow::RecordBatch> next = read_();
       if (!next) return false;
-      batch = {.rows = next->batch.rows->num_rows()};
+      batch = {.rows = next->num_rows()};
       for (const std::string& name : columns_) {
-        batch.columns.push_back(next->batch.rows->GetColumnByName(name));
+        batch.columns.push_back(next->GetColumnByName(name));
       }
       return true;
     }
 
    private:
-    scan::Scan::Reader read_;
+    sql::BatchReader read_;
     const std::vector<std::string>& columns_;
   };
 
   class Scan final : public source::Scan {
    public:
-    Scan(scan::Scan rows, std::vector<std::string> columns)
-        : rows_(std::move(rows)), columns_(std::move(columns)) {}
+    Scan(std::function<sql::BatchReader()> new_reader, std::vector<std::string> columns)
+        : new_reader_(std::move(new_reader)), columns_(std::move(columns)) {}
 
     std::unique_ptr<source::Scan::Reader> NewReader() override {
-      return std::make_unique<RecentRows::Reader>(rows_.NewReader(), columns_);
+      return std::make_unique<RecentRows::Reader>(new_reader_(), columns_);
     }
     double progress() const override { return 0; }
 
    private:
-    scan::Scan rows_;
+    std::function<sql::BatchReader()> new_reader_;
     std::vector<std::string> columns_;
   };
 
-  scan::TableScan table_;
+  const sink::StoredTarget& stored_;
   std::optional<int64_t> since_ms_;
   std::vector<source::Input> inputs_ = {source::Input()};
 };
@@ -157,17 +157,19 @@ bool PromisesFreshness(const contract::Contract& contract, const contract::Asset
          std::ranges::any_of(contract.service_levels, IsFreshness);
 }
 
-void JudgeTableFreshness(const paimon::Store& table, const contract::Contract& contract,
+void JudgeTableFreshness(const sink::StoredTarget& stored, const contract::Contract& contract,
                          const contract::Asset& asset, rules::SkipList& skips,
                          pipeline::Report& report, Diagnostics& findings) {
-  if (!table.LatestSnapshotId()) return;
-  const scan::TableScan stored = scan::TableScan::Open(table);
+  if (!stored.HasCommits()) return;
+  std::map<std::string, contract::Mask> masks;
+  for (const auto& [path, mask] : stored.memory().BindingMasks())
+    masks[path] = pipeline::StrategyOf(mask);
   const contract::Contract levels = WithOnlyFreshness(contract);
   const contract::Asset bare = WithOnlyFreshness(asset);
   RecentRows rows(stored);
   const cast::TypedSource typed(rows, bare.fields, /*cancelled=*/nullptr, findings);
   const rules::Plan plan(levels, bare, typed, {}, kSqlMemory, findings,
-                         {.skips = &skips, .masked_input = RecordedMasks(stored.schema())});
+                         {.skips = &skips, .masked_input = masks});
   report.passed = !findings.has_errors();
   if (!report.passed) return;
   for (const rules::Rule& rule : plan.rules()) {
@@ -178,7 +180,7 @@ void JudgeTableFreshness(const paimon::Store& table, const contract::Contract& c
     const auto* const age = std::get_if<rules::QueryTest>(&rule.test);
     if (age == nullptr) continue;
     report.outcome.rules.push_back(
-        Judge(rule, *age, rows, stored.snapshot()->total_record_count.value_or(1)));
+        Judge(rule, *age, rows, stored.ReadTable({}).estimated_rows.value_or(1)));
     if (report.outcome.rules.back().status != pipeline::Status::kFailed) continue;
     report.passed = false;
     findings.Add({.code = codes::kRunBlocked,

@@ -2,14 +2,14 @@
 
 #include "check/rules/skip_list.h"
 #include "contract/model.h"
-#include "lake/paimon/store.h"
 #include "run/pass/report.h"
+#include "sinks/stored_target.h"
 
 namespace lakepact::app {
 
 /// For a run that has nothing to load: judges the asset's freshness on the rows of its table, and
 /// adds the rules to `report`. A failure is an error in `findings`.
-void JudgeTableFreshness(const paimon::Store& table, const contract::Contract& contract,
+void JudgeTableFreshness(const sink::StoredTarget& stored, const contract::Contract& contract,
                          const contract::Asset& asset, rules::SkipList& skips,
                          pipeline::Report& report, Diagnostics& findings);
 

@@ -5,17 +5,15 @@
 
 #include "contract/assets.h"
 #include "run/plan/destinations.h"
-#include "run/plan/strategy.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
 namespace {
 
-std::string OwnerOfTable(FileSystem& fs, const table::Location& location,
-                         const std::string& recorded) {
-  const auto schema = FindTable(fs, location);
-  if (!schema) return "";
-  return table::FindProperty(schema->options, table::kContractKey).value_or(recorded);
+// A table's option comes before what its runs have recorded.
+std::string OwnerOf(const sink::Memory& stored, const std::string& recorded) {
+  if (!stored.table) return recorded;
+  return table::FindProperty(stored.table->options, table::kContractKey).value_or(recorded);
 }
 
 // A path in a contract is as deliberate as --table, which would replace it.
@@ -32,7 +30,7 @@ std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
   const sink::Destination& target = plan.target;
   const table::Location location = ChooseLocation(fs, plan.request, plan.asset);
   if (!target.is_table() && !IsInWarehouse(target.path, location)) return {};
-  const std::string owner = target.is_table() ? OwnerOfTable(fs, target.table, recorded) : recorded;
+  const std::string owner = OwnerOf(plan.stored->memory(), recorded);
   if (owner.empty() || owner == id) return {};
   if (!plan.request.table.empty()) return {{table::kOwnerProperty, owner}};
   const std::string name = location.database + "." + location.name;

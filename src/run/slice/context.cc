@@ -79,11 +79,8 @@ source::ReadOptions QuietReadOptions(const contract::Asset& described) {
   return options;
 }
 
-source::FileProgress ProgressOf(const SliceContext& context, const contract::Asset& asset,
-                                const InputChoice& choice) {
-  // Opening the files says all this again.
-  Diagnostics unsaid;
-  return {context.fs, QuietReadOptions(Described(asset, choice, unsaid))};
+source::FileProgress ProgressOf(const SliceContext& context, const contract::Asset& described) {
+  return {context.fs, QuietReadOptions(described)};
 }
 
 SourcePtr AsWhole(SliceContext& context, SourcePtr source) {

@@ -71,9 +71,8 @@ bool SkipsTaken(const Plan& plan);
 /// How the files of an asset that has been `Described` are read. It gives no warnings.
 source::ReadOptions QuietReadOptions(const contract::Asset& described);
 
-/// Looks at the files of `choice` as a run would read them.
-source::FileProgress ProgressOf(const SliceContext& context, const contract::Asset& asset,
-                                const InputChoice& choice);
+/// Looks at files as a run would read them, for an asset that has been `Described`.
+source::FileProgress ProgressOf(const SliceContext& context, const contract::Asset& described);
 
 /// Notes that the run takes all of `source`, and hands it on.
 std::unique_ptr<source::Source> AsWhole(SliceContext& context,

@@ -136,7 +136,7 @@ std::unique_ptr<source::Source> Open(SliceContext& context, InputChoice choice,
                                      const std::vector<Candidate>& chosen) {
   choice.locations.clear();
   for (const Candidate& each : chosen) choice.locations.push_back(each.file.path);
-  auto source = OpenChosenFiles(context.fs, context.asset, choice, context.findings);
+  auto source = OpenChosenFiles(context.fs, context.plan, choice.locations, context.findings);
   if (!source) return nullptr;
   std::vector<int64_t> earlier_rows;
   for (const auto& [input, each] : std::views::zip(source->inputs(), chosen)) {
@@ -153,7 +153,7 @@ std::unique_ptr<source::Source> Open(SliceContext& context, InputChoice choice,
 }
 
 std::unique_ptr<source::Source> OpenNewFiles(SliceContext& context, InputChoice choice) {
-  const FileProgress progress = ProgressOf(context, context.asset, choice);
+  const FileProgress progress = ProgressOf(context, context.plan.described);
   std::vector<Candidate> candidates = FindCandidates(context, choice, progress);
   LeaveUnfinished(context, candidates);
   LeaveOtherFiles(context, candidates);

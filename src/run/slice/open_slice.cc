@@ -4,7 +4,6 @@
 
 #include "formats/input/fingerprint.h"
 #include "run/plan/inputs.h"
-#include "run/plan/recorded_masks.h"
 #include "run/plan/table_owner.h"
 #include "run/slice/arrivals.h"
 #include "run/slice/context.h"
@@ -13,6 +12,7 @@
 #include "run/slice/rebuild.h"
 #include "run/slice/repeated_append.h"
 #include "sinks/all/connectors.h"
+#include "sinks/all/source_masks.h"
 
 namespace lakepact::app {
 namespace {
@@ -107,14 +107,12 @@ class Opener {
         run_(context.run),
         slice_(context.slice),
         findings_(context.findings),
-        contract_(context.plan.contract),
         document_(context.plan.document),
         report_(report),
         adopt_(adopt) {}
 
   SourcePtr OpenAll() {
-    SourcePtr source = AsWhole(context_, OpenInput(context_.fs, contract_, context_.asset,
-                                                   document_.name, run_.check, &run_, findings_));
+    SourcePtr source = AsWhole(context_, OpenInput(context_.fs, context_.plan, findings_));
     if (!source || findings_.has_errors()) return nullptr;
     Record(source);
     return source;
@@ -125,9 +123,7 @@ class Opener {
     const sink::Destination& target = context_.plan.target;
     const InputChoice& choice = context_.plan.choice.value();
     SourcePtr source = Screen(OpenUntaken(context_, choice, [&](const auto& paths) {
-      InputChoice some = choice;
-      some.locations = paths;
-      return OpenChosenFiles(context_.fs, context_.asset, some, findings_);
+      return OpenChosenFiles(context_.fs, context_.plan, paths, findings_);
     }));
     if (findings_.has_errors()) return nullptr;
     if (source) Record(source);
@@ -196,7 +192,6 @@ class Opener {
   const RunRequest& run_;
   Slice& slice_;
   Diagnostics& findings_;
-  const contract::Contract& contract_;
   const Document& document_;
   pipeline::Report& report_;
   const AdoptSource& adopt_;
@@ -227,17 +222,17 @@ Slice OpenSlice(FileSystem& fs, const Plan& plan, SliceNotes& notes, pipeline::R
   NoteReadSettings(context, opener.FlagsInForce());
   if (findings.has_errors()) return {};
   SealIntake(context);
-  slice.traits.masks = table::SerializeMasks(MasksOfSource(fs, *source, /*may_differ=*/run.replay));
+  slice.traits.masks =
+      table::SerializeMasks(sink::MasksOfSource(fs, *source, /*may_differ=*/run.replay));
   slice.source = std::move(source);
   return slice;
 }
 
 Slice OpenForCheck(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
   const CheckRequest& check = plan.request.check;
-  SourcePtr source = OpenInput(fs, plan.contract, plan.asset, plan.document.name, check,
-                               /*run=*/nullptr, findings);
+  SourcePtr source = OpenInput(fs, plan, findings);
   if (!source) return {};
-  std::string masks = table::SerializeMasks(MasksOfSource(fs, *source, /*may_differ=*/true));
+  std::string masks = table::SerializeMasks(sink::MasksOfSource(fs, *source, /*may_differ=*/true));
   return {.source = std::move(source), .traits = {.text = check.text, .masks = std::move(masks)}};
 }
 

@@ -118,7 +118,7 @@ void NoteReadSettings(SliceContext& context, const TextFlags& flags) {
   const bool replays = context.intake.is_replay();
   const contract::Asset described =
       replays ? DescribedForReplay(context.asset, {.text = flags}, told_already)
-              : Described(context.asset, {.text = flags}, told_already);
+              : context.plan.described;
   settings.empty_rows =
       kEmptyRowsNames.at(std::to_underlying(EmptyRowsOf(described.text_format.dialect)));
   if (!replays) {

@@ -134,7 +134,7 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
       OpenAsDeclared(context.fs, asset, choice.locations, choice.memory_limit, context.findings);
   if (!source) return nullptr;
   source->Fingerprint();
-  const source::FileProgress progress = ProgressOf(context, asset, {});
+  const source::FileProgress progress = ProgressOf(context, asset);
   for (const source::Input& input : source->inputs()) {
     const source::TakenFile& taken = *due.at(LocationOf(input)).file;
     if (input.digest == taken.digest) continue;

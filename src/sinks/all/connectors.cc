@@ -1,6 +1,9 @@
 #include "sinks/all/connectors.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <array>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -13,8 +16,10 @@
 #include "lake/views/publish.h"
 #include "sinks/files/file_journal.h"
 #include "sinks/files/file_sink.h"
+#include "sinks/files/stored_files.h"
 #include "sinks/history/history_write.h"
 #include "sinks/paimon/paimon_log.h"
+#include "sinks/paimon/stored_table.h"
 #include "sinks/paimon/table_sink.h"
 
 namespace lakepact::sink {
@@ -22,9 +27,11 @@ namespace {
 
 constexpr Connector FileConnector(std::string_view name, std::string_view extension) {
   return {.name = name,
+          .help = "files",
           .extension = extension,
           .abilities = {.locks = true},
           .open = OpenFileSink,
+          .inspect = InspectFiles,
           .open_journal = OpenFileJournal};
 }
 
@@ -32,8 +39,10 @@ constexpr Connector FileConnector(std::string_view name, std::string_view extens
 constexpr std::array kConnectors = {
     Connector{.name = table::kPaimonConnector,
               .alias = "iceberg",
+              .help = "a table that Paimon and Iceberg readers share",
               .abilities = {.is_table = true, .keeps_masks = true, .spreads = true},
               .open = OpenPaimonSink,
+              .inspect = InspectPaimonTable,
               .open_journal = OpenPaimonJournal,
               .open_log = OpenPaimonLog,
               .root = PaimonRoot,
@@ -75,6 +84,21 @@ Destination TableAt(table::Location location) {
 std::unique_ptr<Sink> Open(FileSystem& fs, const Destination& destination, OpenOptions options,
                            Diagnostics& findings) {
   return destination.connector->open(fs, destination, std::move(options), findings);
+}
+
+std::unique_ptr<StoredTarget> Inspect(FileSystem& fs, const Destination& destination) {
+  return destination.connector->inspect(fs, destination);
+}
+
+std::string DescribeConnectors() {
+  std::vector<std::string> kinds;
+  const auto are_alike = [](const Connector& a, const Connector& b) { return a.help == b.help; };
+  for (const auto& alike : std::views::chunk_by(kConnectors, are_alike)) {
+    kinds.push_back(fmt::format("{} for {}",
+                                fmt::join(std::views::transform(alike, &Connector::name), " or "),
+                                alike.front().help));
+  }
+  return fmt::to_string(fmt::join(kinds, ", or "));
 }
 
 Diagnostic DescribePublishFailure(const Error& error, std::string_view lead,

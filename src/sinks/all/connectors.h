@@ -9,6 +9,7 @@
 #include "sinks/connector.h"
 #include "sinks/history.h"
 #include "sinks/sink.h"
+#include "sinks/stored_target.h"
 
 namespace lakepact::sink {
 
@@ -25,6 +26,12 @@ const Connector& DefaultConnector();
 
 /// A table of that kind.
 Destination TableAt(table::Location location);
+
+/// As `Connector::inspect`.
+std::unique_ptr<StoredTarget> Inspect(FileSystem& fs, const Destination& destination);
+
+/// Each name with what it writes, for a hint.
+std::string DescribeConnectors();
 
 /// Opens the sink at `destination`. Throws as `Connector::open` does.
 std::unique_ptr<Sink> Open(FileSystem& fs, const Destination& destination, OpenOptions options,

@@ -32,6 +32,15 @@ std::string SuggestTable(FileSystem& fs, const table::Location& location) {
 
 }  // namespace
 
+paimon::Store StoreAt(FileSystem& fs, const table::Location& location) {
+  return {fs,
+          paimon::TableRoot(io::Absolute(location.warehouse), location.database, location.name)};
+}
+
+std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Location& location) {
+  return StoreAt(fs, location).LatestSchema();
+}
+
 std::vector<table::Location> ListTables(FileSystem& fs, const std::string& warehouse) {
   constexpr std::string_view kSuffix = ".db";
   std::vector<table::Location> tables;

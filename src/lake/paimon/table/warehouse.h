@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,12 @@
 #include "schemas/table/table_ref.h"
 
 namespace lakepact::app {
+
+/// Of a table that need not exist.
+paimon::Store StoreAt(FileSystem& fs, const table::Location& location);
+
+/// The newest schema of the table, if it exists.
+std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Location& location);
 
 /// The tables of a warehouse, by database and then by name; none if it does not exist.
 std::vector<table::Location> ListTables(FileSystem& fs, const std::string& warehouse);

@@ -1,56 +1,32 @@
-#include "run/plan/kept_rows.h"
+#include "sinks/paimon/kept_in_table.h"
 
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <algorithm>
-#include <deque>
 #include <ranges>
 #include <set>
 #include <utility>
 
-#include "check/rules/sql_rules.h"
 #include "contract/field_id.h"
 #include "contract/storage_type.h"
-#include "contract/variables.h"
 #include "lake/paimon/binary_row.h"
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/column_rules.h"
 #include "lake/scan/table_scan.h"
-#include "run/plan/inputs.h"
-#include "run/plan/strategy.h"
 #include "sinks/partitions/overwrite_record.h"
 #include "support/base/parallel.h"
+#include "support/columnar/arrays.h"
 
-namespace lakepact::app {
+namespace lakepact::sink {
 namespace {
 
 using contract::Field;
-using contract::Strategy;
 using rules::KeptRows;
 using KeptColumns = std::vector<const Field*>;
-using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
-
-KeptRows::Layout LayoutOf(const Plan& plan) {
-  const RunRequest& run = plan.request;
-  KeptRows::Layout layout{.has_key = !plan.primary_keys.empty()};
-  if (plan.strategy == Strategy::kMerge) {
-    layout.write = KeptRows::Write::kMerge;
-  } else if (plan.strategy == Strategy::kOverwrite) {
-    layout.write = KeptRows::Write::kOverwrite;
-    for (const std::string& column : plan.input.partition_by) {
-      if (run.partition.empty() || run.partition.contains(column)) {
-        layout.replaced_by.push_back(column);
-      }
-    }
-  } else {
-    layout.one_by_one = plan.mode != LoadMode::kFull;
-  }
-  return layout;
-}
 
 // A column keeps its values through a rename if the contract gives it an id.
-const paimon::DataField* FindStored(const paimon::TableSchema& schema, const Field& column) {
+const DataField* FindStored(const paimon::TableSchema& schema, const Field& column) {
   std::vector<std::pair<std::string, std::string>> ids = {{"id", column.id}};
   for (const std::string_view format : contract::kFieldIdFormats) {
     if (const Node* const id = contract::DeclaredFieldId(column, format)) {
@@ -58,14 +34,13 @@ const paimon::DataField* FindStored(const paimon::TableSchema& schema, const Fie
     }
   }
   for (const auto& [note, id] : ids) {
-    for (const paimon::DataField& field : schema.fields) {
+    for (const DataField& field : schema.fields) {
       if (id.empty()) break;
       const std::string key = fmt::format("{}{}.{}", table::kNotePrefix, field.id, note);
       if (paimon::FindOption(schema.options, key) == id) return &field;
     }
   }
-  const auto named =
-      std::ranges::find(schema.fields, column.stored_name(), &paimon::DataField::name);
+  const auto named = std::ranges::find(schema.fields, column.stored_name(), &DataField::name);
   return named == schema.fields.end() ? nullptr : &*named;
 }
 
@@ -75,9 +50,9 @@ class Projection {
   Projection(const paimon::TableSchema& table, const KeptColumns& columns) {
     arrow::FieldVector fields;
     for (const Field* column : columns) {
-      fields.push_back(arrow::field(column->stored_name(),
-                                    paimon::ToArrowType(contract::ToStoredField(*column).type)));
-      const paimon::DataField* const stored = FindStored(table, *column);
+      fields.push_back(
+          arrow::field(column->stored_name(), ToArrowType(contract::ToStoredField(*column).type)));
+      const DataField* const stored = FindStored(table, *column);
       stored_.push_back(stored != nullptr ? std::optional(*stored) : std::nullopt);
     }
     schema_ = arrow::schema(std::move(fields));
@@ -92,7 +67,7 @@ class Projection {
       for (Predicate& child : filter.children) child = OnTable(std::move(child));
       return Predicate::Join(filter.op, std::move(filter.children));
     }
-    const std::optional<paimon::DataField>& stored = stored_[filter.field_id];
+    const std::optional<DataField>& stored = stored_[filter.field_id];
     if (!stored) return {.op = Op::kFalse};
     const auto type = paimon::ToFileSchema({*stored})->field(0)->type();
     if (!type->Equals(schema_->field(filter.field_id)->type())) return {};
@@ -100,8 +75,8 @@ class Projection {
     return filter;
   }
 
-  std::vector<paimon::DataField> FieldsOf(const std::vector<int>& columns) const {
-    std::vector<paimon::DataField> fields;
+  std::vector<DataField> FieldsOf(const std::vector<int>& columns) const {
+    std::vector<DataField> fields;
     for (const int column : columns) {
       if (stored_[column]) fields.push_back(*stored_[column]);
     }
@@ -109,7 +84,8 @@ class Projection {
   }
 
   // `rows` have the `FieldsOf` these columns.
-  BatchPtr Apply(const arrow::RecordBatch& rows, const std::vector<int>& columns) const {
+  std::shared_ptr<arrow::RecordBatch> Apply(const arrow::RecordBatch& rows,
+                                            const std::vector<int>& columns) const {
     arrow::FieldVector fields;
     arrow::ArrayVector arrays;
     int next = 0;
@@ -125,13 +101,13 @@ class Projection {
 
  private:
   std::shared_ptr<arrow::Schema> schema_;
-  std::vector<std::optional<paimon::DataField>> stored_;
+  std::vector<std::optional<DataField>> stored_;
 };
 
 class KeptInTable final : public KeptRows {
  public:
   // `vacated` names partitions that the run replaces whatever rows it has.
-  KeptInTable(paimon::Store store, Layout layout, sink::OverwriteRecord vacated)
+  KeptInTable(paimon::Store store, Layout layout, OverwriteRecord vacated)
       : store_(std::move(store)), layout_(std::move(layout)), vacated_(std::move(vacated)) {}
 
   const Layout& layout() const override { return layout_; }
@@ -158,7 +134,8 @@ class KeptInTable final : public KeptRows {
       const scan::Scan rows =
           table.Start({.fields = projection.FieldsOf(wanted), .filter = bounds});
       return [rows, projection, wanted, gone]() -> sql::BatchReader {
-        return [read = rows.NewReader(), projection, wanted, gone]() -> BatchPtr {
+        return [read = rows.NewReader(), projection, wanted,
+                gone]() -> std::shared_ptr<arrow::RecordBatch> {
           std::optional<scan::ScanBatch> next = read();
           while (next && gone.contains(next->file->partition)) next = read();
           return next ? projection.Apply(*next->batch.rows, wanted) : nullptr;
@@ -176,9 +153,9 @@ class KeptInTable final : public KeptRows {
   std::set<std::string> FindVacated(const paimon::TableSchema& schema) const {
     std::set<std::string> partitions;
     if (vacated_.partitions.empty() || !snapshot_) return partitions;
-    const std::vector<paimon::DataField> columns = paimon::PartitionFields(schema);
-    const std::vector<paimon::DataType> types(
-        std::from_range, std::views::transform(columns, &paimon::DataField::type));
+    const std::vector<DataField> columns = paimon::PartitionFields(schema);
+    const std::vector<DataType> types(std::from_range,
+                                      std::views::transform(columns, &DataField::type));
     for (const paimon::ManifestEntry& entry : store_.LiveEntries(*snapshot_)) {
       if (vacated_.Replaced(paimon::DeserializeRow(entry.partition, types), columns))
         partitions.insert(entry.partition);
@@ -188,79 +165,17 @@ class KeptInTable final : public KeptRows {
 
   paimon::Store store_;
   Layout layout_;
-  sink::OverwriteRecord vacated_;
+  OverwriteRecord vacated_;
   bool has_looked_ = false;
   std::optional<paimon::Snapshot> snapshot_;
 };
 
-// The field as a target's files spell it, whatever its source did.
-Field AsWritten(const Field& field) {
-  Field written{.name = field.stored_name(), .type = field.type};
-  for (Field& child : written.type.children) child = AsWritten(child);
-  return written;
-}
-
-// The rules read the files while the run holds their lock, so no other writer comes between.
-class KeptInFiles final : public KeptRows {
- public:
-  KeptInFiles(FileSystem& fs, const sink::Destination& target, Layout layout,
-              const std::atomic<bool>* cancelled)
-      : fs_(fs), target_(target), layout_(std::move(layout)), cancelled_(cancelled) {}
-
-  const Layout& layout() const override { return layout_; }
-  bool MayHaveRows() override { return true; }
-  bool Refresh() override { return false; }
-
-  std::optional<sql::TableSource> Read(const KeptColumns& columns, const Predicate&) override {
-    std::unique_ptr<source::Source> opened = Open();
-    if (!opened) return std::nullopt;
-    source::Source& files = *sources_.emplace_back(std::move(opened));
-    std::vector<Field>& fields = fields_.emplace_back();
-    for (const Field* column : columns) fields.push_back(AsWritten(*column));
-    Diagnostics of_the_contract;
-    return rules::AsTable(typed_.emplace_back(files, fields, cancelled_, of_the_contract));
-  }
-
- private:
-  std::unique_ptr<source::Source> Open() const {
-    if (!fs_.Stat(target_.path)) return nullptr;
-    std::unique_ptr<source::Source> files;
-    Diagnostics findings;
-    try {
-      files = OpenPlace(fs_,
-                        {.path = contract::EscapeGlob(target_.path),
-                         .format = std::string(target_.connector->name)},
-                        {.dialect = {.skip_blank_rows = false}}, "", "", findings);
-    } catch (const Error& error) {
-      if (error.code() != codes::kNotFound) throw;
-      return nullptr;
-    }
-    for (const Diagnostic& finding : findings.all()) {
-      if (finding.severity == Severity::kError) throw Error(finding);
-    }
-    return files;
-  }
-
-  FileSystem& fs_;
-  const sink::Destination& target_;
-  Layout layout_;
-  const std::atomic<bool>* cancelled_;
-  std::vector<std::unique_ptr<source::Source>> sources_;
-  std::deque<std::vector<Field>> fields_;
-  std::deque<cast::TypedSource> typed_;
-};
-
 }  // namespace
 
-std::unique_ptr<KeptRows> OpenKeptRows(FileSystem& fs, const Plan& plan,
-                                       const SliceTraits& traits) {
-  if (plan.target.is_table()) {
-    return std::make_unique<KeptInTable>(
-        StoreAt(fs, plan.target.table), LayoutOf(plan),
-        sink::OverwriteRecord{.partitions = traits.vacated_partitions});
-  }
-  return std::make_unique<KeptInFiles>(fs, plan.target, LayoutOf(plan),
-                                       plan.request.check.cancelled);
+std::unique_ptr<KeptRows> OpenKeptInTable(paimon::Store store, KeptRowsOptions options) {
+  return std::make_unique<KeptInTable>(
+      std::move(store), std::move(options.layout),
+      OverwriteRecord{.partitions = std::move(options.vacated_partitions)});
 }
 
-}  // namespace lakepact::app
+}  // namespace lakepact::sink

@@ -1,0 +1,33 @@
+#pragma once
+
+// Gives an asset the types and the masks that its target remembers.
+
+#include <map>
+#include <string>
+
+#include "contract/model.h"
+#include "lakepact/diagnostic.h"
+#include "sinks/stored_target.h"
+
+namespace lakepact::codes {
+/// A notice: a column keeps its stored type, in place of the one that the contract implies.
+inline constexpr Code kTypeKept{"type-kept"};
+}  // namespace lakepact::codes
+
+namespace lakepact::app {
+
+/// Gives each field whose type is only implied the type of its column in `target`, if that cannot
+/// follow. The field then takes only the values that the column holds exactly.
+void KeepStoredTypes(contract::Asset& asset, const sink::StoredTarget& target,
+                     Diagnostics& findings);
+
+/// Applies the strategies that `--mask` gives by a field's path. Other fields without a mask get
+/// those that `target` remembers for them, unless that is null.
+void SettleMasks(contract::Asset& asset, const std::map<std::string, std::string>& overrides,
+                 const sink::StoredTarget* target);
+
+/// For a run with nothing to write: adds an error if the target's rows lack the asset's masks.
+void RequireStoredMasks(const contract::Asset& asset, const sink::StoredTarget& target,
+                        Diagnostics& findings);
+
+}  // namespace lakepact::app
