@@ -282,7 +282,7 @@ class IcebergScan:
     def plan(self, split_size: int, /) -> list[FileScanTask]: ...
     def read(self, tasks: Sequence[FileScanTask], projection: Schema, /) -> Rows: ...
 
-# Runs on a cluster. src/run/cluster/cluster.h describes a stage.
+# Runs on a cluster. src/support/tasks/cluster.h describes a stage.
 
 class Inbox(Enum):
     EMPTY = 0

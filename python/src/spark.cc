@@ -1,11 +1,12 @@
 #include "spark.h"
 
 #include <nanobind/stl/optional.h>
+#include <mutex>
 #include <utility>
 
 #include "call.h"
 #include "capsules.h"
-#include "run/cluster_run.h"
+#include "run/cluster/cluster_run.h"
 #include "runs.h"
 #include "sources/stream/arrow_stream.h"
 #include "support/base/core_limit.h"
@@ -28,6 +29,7 @@ class PythonCluster final : public distributed::Cluster {
   const distributed::Settings& settings() const override { return settings_; }
 
   std::vector<std::string> Run(const distributed::Stage& stage) override {
+    const std::scoped_lock lock(mutex_);
     if (cancelled_) ThrowCancelled();
     const nb::gil_scoped_acquire locked;
     try {
@@ -48,6 +50,7 @@ class PythonCluster final : public distributed::Cluster {
   }
 
  private:
+  std::mutex mutex_;
   nb::handle run_stage_;
   distributed::Settings settings_;
   const Cancelled& cancelled_;
@@ -86,7 +89,7 @@ class ClusterTask {
     try {
       return ToBytes(Call([&, common = ViewOf(common), task = ViewOf(task)](const Cancelled&) {
         const CoreLimit limit(cores);
-        return app::RunClusterTask(cloud::Storage(), step, common, task, inbox_, outbox_);
+        return app::RunClusterTask({cloud::Storage(), inbox_, outbox_}, {step, common, task});
       }));
     } catch (const Error& error) {
       PyErr_SetObject(PyExc_RuntimeError,

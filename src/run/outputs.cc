@@ -30,9 +30,9 @@ void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
                                          &pipeline::RuleResult::status);
 }
 
-void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
-                 const SliceNotes& notes, pipeline::Report& report, Diagnostics& findings,
-                 pipeline::Executor* remote) {
+void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan, const Slice& slice,
+                 const BoundJob& bound, const SliceNotes& notes, pipeline::Report& report,
+                 Diagnostics& findings) {
   const RunRequest& request = plan.request;
   const pipeline::Job& job = bound.job();
   pipeline::LoadOptions options{
@@ -56,14 +56,13 @@ void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const Bou
               .properties = {{table::kContractKey, report.contract},
                              {"lakepact.contract-version", report.contract_version},
                              {"lakepact.masks", pipeline::ListMasks(job.asset().fields)}},
-              .guard = slice.guard},
-      .remote = remote};
+              .guard = slice.guard}};
   if (plan.quarantine.Name() != plan.target.Name() + "_quarantine") {
     options.run.properties[std::string(kQuarantineProperty)] =
         EscapeInvalidUtf8(plan.quarantine.Name());
   }
   options.run.properties.insert_range(slice.properties);
-  pipeline::Load(fs, job, options, report, findings);
+  pipeline::Load(fs, executor, job, options, report, findings);
 }
 
 void JudgeIdleRun(const Plan& plan, pipeline::Report& report, Diagnostics& findings) {

@@ -16,10 +16,10 @@ namespace lakepact::app {
 void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
                    pipeline::Report& report);
 
-/// Runs the job into its target and its quarantine, through `remote` if there is one.
-void LoadOutputs(FileSystem& fs, const Plan& plan, const Slice& slice, const BoundJob& bound,
-                 const SliceNotes& notes, pipeline::Report& report, Diagnostics& findings,
-                 pipeline::Executor* remote = nullptr);
+/// Runs the job into its target and its quarantine.
+void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan, const Slice& slice,
+                 const BoundJob& bound, const SliceNotes& notes, pipeline::Report& report,
+                 Diagnostics& findings);
 
 /// For a run that has nothing to load: checks what needs no input, which is the masks of the stored
 /// rows and their freshness.

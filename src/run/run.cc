@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "run/executors.h"
 #include "run/outputs.h"
+#include "run/pass/threads.h"
 #include "run/slice/open_slice.h"
 
 namespace lakepact::app {
@@ -11,52 +13,78 @@ using pipeline::Report;
 
 namespace {
 
-Report RunOnce(FileSystem& fs, const Plan& plan, Report report, SliceNotes& notes,
-               Diagnostics& findings) {
-  const Slice slice = OpenSlice(fs, plan, notes, report, findings);
+class OnThreads final : public Executors {
+ public:
+  std::unique_ptr<pipeline::Executor> Begin(const Plan& /*plan*/, const Slice& /*slice*/) override {
+    return std::make_unique<pipeline::Threads>();
+  }
+};
+
+Report RunOnce(FileSystem& fs, Executors& executors, const Plan& plan, Report report,
+               SliceNotes& notes, Diagnostics& findings) {
+  const Slice slice = OpenSlice(fs, plan, notes, report, findings,
+                                [&](auto& source) { executors.Adopt(plan, source); });
   if (!slice.source) {
     JudgeIdleRun(plan, report, findings);
     return report;
   }
-  const BoundJob bound(fs, plan, *slice.source, slice.traits, findings);
-  if (!findings.has_errors()) LoadOutputs(fs, plan, slice, bound, notes, report, findings);
+  const auto executor = executors.Begin(plan, slice);
+  const BoundJob bound(fs, plan, *slice.source, slice.traits, findings, executor->ForJob());
+  if (!findings.has_errors())
+    LoadOutputs(fs, *executor, plan, slice, bound, notes, report, findings);
   return report;
 }
 
 }  // namespace
 
-Report Check(FileSystem& fs, const Document& contract, const CheckRequest& request,
-             Diagnostics& findings) {
+Report Check(FileSystem& fs, Executors& executors, const Document& contract,
+             const CheckRequest& request, Diagnostics& findings) {
   Report report;
   const std::optional<Plan> plan =
       MakePlan(fs, contract, {.check = request}, /*writes=*/false, report, findings);
-  if (!plan) return report;
-  const Slice slice = OpenForCheck(fs, *plan, findings);
+  if (plan) executors.Admit(*plan, findings);
+  if (!plan || findings.has_errors()) return report;
+  Slice slice = OpenForCheck(fs, *plan, findings);
   if (!slice.source) return report;
-  const BoundJob bound(fs, *plan, *slice.source, slice.traits, findings);
+  executors.Adopt(*plan, slice.source);
+  const auto executor = executors.Begin(*plan, slice);
+  const BoundJob bound(fs, *plan, *slice.source, slice.traits, findings, executor->ForJob());
   if (!findings.has_errors())
-    ConcludeCheck(bound.job().Execute(nullptr, findings), findings, report);
+    ConcludeCheck(executor->Check(bound.job(), findings), findings, report);
   return report;
 }
 
-Report Run(FileSystem& fs, const Document& contract, const RunRequest& request,
-           Diagnostics& findings) {
+Report Run(FileSystem& fs, Executors& executors, const Document& contract,
+           const RunRequest& request, Diagnostics& findings) {
   Report planned;
   const std::optional<Plan> plan =
       MakePlan(fs, contract, request, /*writes=*/true, planned, findings);
-  if (!plan) return planned;
+  if (plan) executors.Admit(*plan, findings);
+  if (!plan || findings.has_errors()) return planned;
   // Two are enough unless files change meanwhile, or a row's partition changes with each reading.
   constexpr int kAttempts = 4;
   const Diagnostics earlier = findings;
   SliceNotes notes;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    Report report = RunOnce(fs, *plan, planned, notes, findings);
+    Report report = RunOnce(fs, executors, *plan, planned, notes, findings);
     if (!std::exchange(notes.rebuild.is_due, false)) return report;
     notes = {.rebuild = std::move(notes.rebuild)};
     findings = earlier;
   }
   throw Error(codes::kConflict, "the partitions of the new files kept changing as they were read",
               "run again, or pass --load-mode full");
+}
+
+Report Check(FileSystem& fs, const Document& contract, const CheckRequest& request,
+             Diagnostics& findings) {
+  OnThreads threads;
+  return Check(fs, threads, contract, request, findings);
+}
+
+Report Run(FileSystem& fs, const Document& contract, const RunRequest& request,
+           Diagnostics& findings) {
+  OnThreads threads;
+  return Run(fs, threads, contract, request, findings);
 }
 
 }  // namespace lakepact::app

@@ -14,6 +14,11 @@
 #include "schemas/table/definition.h"
 #include "schemas/table/location.h"
 
+namespace lakepact::distributed {
+struct Call;
+struct Worker;
+}  // namespace lakepact::distributed
+
 namespace lakepact::sink {
 
 class Sink;
@@ -98,6 +103,10 @@ struct Connector {
                                                 int lane) = nullptr;
   std::unique_ptr<table::Router> (*open_router)(FileSystem& fs, const table::WriteOrder& order,
                                                 table::Router::Post post) = nullptr;
+  /// Carries out a task of the upkeep that the table leaves to a cluster, such as compaction.
+  /// Nullopt if the call is not for this connector. May be null.
+  std::optional<std::string> (*serve_upkeep)(const distributed::Worker& worker,
+                                             const distributed::Call& call) = nullptr;
 };
 
 }  // namespace lakepact::sink

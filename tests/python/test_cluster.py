@@ -215,4 +215,4 @@ def test_executors_compact_and_find_superseded_rows(twins):
         twins.project.csv("id,price,tag", *(f"{i},{turn},a" for i in range(800)))
         twins.compare()
         steps.update(dict(twins.cluster.steps))
-    assert {"compact", "find superseded rows"} <= steps
+    assert {"compact", "find masks"} <= steps

@@ -2,17 +2,15 @@
 
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
-#include <xxhash.h>
 #include <algorithm>
 #include <atomic>
 #include <utility>
 
 #include "formats/input/columns.h"
+#include "run/cluster/row_hashes.h"
 #include "sources/input_scan.h"
 #include "support/base/scramble.h"
 #include "support/columnar/ipc.h"
-#include "support/columnar/select.h"
-#include "support/columnar/to_text.h"
 
 namespace lakepact::distributed {
 namespace {
@@ -25,20 +23,7 @@ std::shared_ptr<arrow::RecordBatch> RowsOf(Piece piece) {
 int64_t AddToDigest(Piece piece, FrameDigest& digest) {
   digest.bytes += std::ssize(piece.bytes);
   const auto rows = RowsOf(std::move(piece));
-  std::vector<uint64_t> hashes(rows->num_rows());
-  for (const columnar::ArrayPtr& column : rows->columns()) {
-    const columnar::ArrayPtr plain =
-        arrow::is_nested(column->type_id()) ? columnar::ToText(column) : columnar::Plain(column);
-    if (plain->type_id() == arrow::Type::NA) continue;
-    const columnar::ValueBytes values(*plain);
-    for (size_t row = 0; row < hashes.size(); ++row) {
-      uint64_t& hash = hashes[row];
-      hash = plain->IsNull(row)
-                 ? Scramble(hash + 1)
-                 : XXH3_64bits_withSeed(values[row].data(), values[row].size(), hash);
-    }
-  }
-  for (const uint64_t hash : hashes) {
+  for (const uint64_t hash : HashRows(rows->columns(), rows->num_rows())) {
     digest.any_order += hash;
     digest.in_order = Scramble(digest.in_order + hash);
   }

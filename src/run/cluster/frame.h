@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "run/cluster/mailbox.h"
 #include "run/cluster/share.h"
+#include "support/tasks/mailbox.h"
 
 namespace lakepact::distributed {
 

@@ -6,6 +6,7 @@
 
 #include "check/masking/cipher.h"
 #include "check/masking/mask_values.h"
+#include "run/cluster/cluster_request.h"
 #include "run/cluster/spread.h"
 #include "support/base/ids.h"
 #include "support/columnar/select.h"
@@ -57,9 +58,7 @@ void CheckRules(const pipeline::Job& job, const JobOrder& order) {
 
 }  // namespace
 
-JobOrder OrderFor(const pipeline::Job& job, std::string request) {
-  return {.request = std::move(request), .rules = ListRules(job), .seed = RandomBits()};
-}
+void AddRules(const pipeline::Job& job, JobOrder& order) { order.rules = ListRules(job); }
 
 void AddProbes(const pipeline::Job& job, JobOrder& order) {
   order.probe = NewUuid();
@@ -70,18 +69,18 @@ void AddProbes(const pipeline::Job& job, JobOrder& order) {
   }
 }
 
-void WithJob(const Executor& executor, const JobOrder& order, const Share& share,
+void WithJob(const Worker& worker, const JobOrder& order, const Share& share,
              const std::function<void(const OrderedJob&)>& use) {
   if (!order.hashed_probe.empty() && Hashed(order.probe) != order.hashed_probe)
     RefuseSecret("LAKEPACT_PII_SALT");
   if (!order.encrypted_probe.empty() && !HasDriversKey(order)) RefuseSecret("LAKEPACT_PII_KEY");
-  auto rows = OpenShare(executor, share);
-  const source::SplitRows& source = *rows;
-  executor.with_job(order.request, std::move(rows),
-                    [&](const pipeline::Job& job, const auto& added) {
-                      CheckRules(job, order);
-                      use({job, added, source});
-                    });
+  const auto rows = OpenShare(worker, share);
+  const pipeline::ShareOptions options{.survey = [&](const auto&) { return order.columns; },
+                                       .rows_before = share.rows_before};
+  app::BindShipped(worker.fs, order.request, *rows, options, [&](const app::BoundJob& bound) {
+    CheckRules(bound.job(), order);
+    use({bound.job(), bound.filled().added, *rows});
+  });
 }
 
 }  // namespace lakepact::distributed

@@ -5,18 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "run/cluster/executor.h"
 #include "run/cluster/share.h"
 #include "run/pass/added_columns.h"
 #include "run/pass/job.h"
 #include "sources/split_rows.h"
+#include "support/tasks/step.h"
 
 namespace lakepact::distributed {
 
 /// Lets a task bind the driver's job, and see that it has come out the same.
 struct JobOrder {
-  /// For `Executor::with_job`.
+  /// What `ShipRequest` gave.
   std::string request;
+  /// The columns that its transformations start from.
+  std::vector<transform::Evidence> columns;
   /// The name and the kind of test of each rule.
   std::vector<std::pair<std::string, size_t>> rules;
   /// A random text under the masks `hash` and `encrypt`, where the run writes them.
@@ -26,9 +28,9 @@ struct JobOrder {
   /// Of the key counters.
   uint64_t seed = 0;
 };
-LAKEPACT_WIRE(JobOrder, request, rules, probe, hashed_probe, encrypted_probe, seed);
+LAKEPACT_WIRE(JobOrder, request, columns, rules, probe, hashed_probe, encrypted_probe, seed);
 
-JobOrder OrderFor(const pipeline::Job& job, std::string request);
+void AddRules(const pipeline::Job& job, JobOrder& order);
 
 /// Adds the probes of the masks that `job` has.
 void AddProbes(const pipeline::Job& job, JobOrder& order);
@@ -41,7 +43,7 @@ struct OrderedJob {
 };
 
 /// Throws Error with kInvalidArgument or kMaskKey if the job is not the driver's.
-void WithJob(const Executor& executor, const JobOrder& order, const Share& share,
+void WithJob(const Worker& worker, const JobOrder& order, const Share& share,
              const std::function<void(const OrderedJob&)>& use);
 
 }  // namespace lakepact::distributed

@@ -13,23 +13,26 @@ namespace lakepact::distributed {
 /// The driver's end of a job's pass. It has tasks read the rows, and combines what they count.
 class RemotePass final : public pipeline::Executor {
  public:
-  /// `fs`, `cluster` and `job` outlive it, and it outlives its writes. `request` is what
-  /// `distributed::Executor::with_job` takes to bind the same job, which needs no stages.
-  RemotePass(FileSystem& fs, Cluster& cluster, const pipeline::Job& job, Spread spread,
-             std::string request);
+  /// `fs` and `cluster` outlive it. `request` is what `ShipRequest` gave.
+  RemotePass(FileSystem& fs, Cluster& cluster, Spread spread, std::string request);
 
-  /// Call one of these two, once.
-  pipeline::Outcome Check(Diagnostics& findings);
-  pipeline::Written Write(const pipeline::LoadOptions& load, const pipeline::Output& accepted,
+  bool is_remote() const override { return true; }
+  pipeline::ShareOptions ForJob() override;
+
+  pipeline::Outcome Check(const pipeline::Job& job, Diagnostics& findings) override;
+  pipeline::Written Write(const pipeline::Job& job, const std::vector<pipeline::AddedColumn>& added,
+                          const pipeline::DispatchOrder& order, const pipeline::Output& accepted,
                           const pipeline::Output& rejected, Diagnostics& findings) override;
 
  private:
+  const std::vector<rules::Rule>& all_rules() const { return job_->plan().rules(); }
   template <typename Test>
   std::vector<size_t> RulesWith() const;
-  Flow FlowOf(Flow::Inbox for_frame) const;
   QueryOrder NewQueryOrder() const;
 
-  void Prepare();
+  ClusterWriters& Begin(const pipeline::Output& output,
+                        std::unique_ptr<table::Transaction>& transaction);
+  void Prepare(const pipeline::Job& job);
   std::vector<ScanResult> Scan();
   pipeline::Outcome Settle(std::vector<ScanResult>& results, Diagnostics& findings);
   void JudgeKeys(const pipeline::Tallies& tallies, std::map<size_t, pipeline::RuleResult>& judged);
@@ -37,8 +40,8 @@ class RemotePass final : public pipeline::Executor {
 
   FileSystem& fs_;
   Cluster& cluster_;
-  const pipeline::Job& job_;
-  const std::vector<rules::Rule>& rules_;
+  /// Set by `Prepare`.
+  const pipeline::Job* job_ = nullptr;
   Spread spread_;
   ScanOrder order_;
 };

@@ -8,9 +8,9 @@ namespace {
 
 using RepeatsByRule = std::map<size_t, rules::KeyCounter::Repeats>;
 
-std::string PrepareRule(const Executor& executor, const QueryOrder& order, const size_t& index) {
+std::string PrepareRule(const Worker& worker, const QueryOrder& order, const size_t& index) {
   std::string rows;
-  WithJob(executor, order.job, order.whole, [&](const OrderedJob& ordered) {
+  WithJob(worker, order.job, order.whole, [&](const OrderedJob& ordered) {
     const rules::Rule& rule = ordered.job.plan().rules().at(index);
     pipeline::PrepareRule(rule);
     rows = std::get<rules::RowTest>(rule.test).prepared->Serialize();
@@ -18,10 +18,10 @@ std::string PrepareRule(const Executor& executor, const QueryOrder& order, const
   return rows;
 }
 
-pipeline::RuleResult JudgeQuery(const Executor& executor, const QueryOrder& order,
+pipeline::RuleResult JudgeQuery(const Worker& worker, const QueryOrder& order,
                                 const size_t& index) {
   pipeline::RuleResult result;
-  WithJob(executor, order.job, order.whole, [&](const OrderedJob& ordered) {
+  WithJob(worker, order.job, order.whole, [&](const OrderedJob& ordered) {
     const rules::Plan& plan = ordered.job.plan();
     for (const std::string& rows : order.rejected_rows) plan.rejected()->AddSerialized(rows);
     const rules::Rule& rule = plan.rules().at(index);
@@ -31,11 +31,10 @@ pipeline::RuleResult JudgeQuery(const Executor& executor, const QueryOrder& orde
   return result;
 }
 
-RepeatsByRule CountKeys(const Executor& executor, const int64_t& memory_limit,
-                        const std::tuple<>&) {
+RepeatsByRule CountKeys(const Worker& worker, const int64_t& memory_limit, const std::tuple<>&) {
   std::map<size_t, rules::KeyCounter> counters;
-  for (size_t i = 0; i < executor.inbox.size(); ++i) {
-    const Piece piece = executor.inbox.Get(i);
+  for (size_t i = 0; i < worker.inbox.size(); ++i) {
+    const Piece piece = worker.inbox.Get(i);
     // The digests are made, so the counter needs to know nothing of how.
     counters.try_emplace(piece.tag, memory_limit, false, 0).first->second.AddDealt(piece.bytes);
   }
@@ -44,14 +43,17 @@ RepeatsByRule CountKeys(const Executor& executor, const int64_t& memory_limit,
   return repeats;
 }
 
-std::vector<pipeline::NamedKey> NameKeys(const Executor& executor, const NamingOrder& order,
+std::vector<pipeline::NamedKey> NameKeys(const Worker& worker, const NamingOrder& order,
                                          const Share& share) {
   std::vector<pipeline::NamedKey> keys;
-  WithJob(executor, order.job, share, [&](const OrderedJob& ordered) {
-    const std::vector<rules::Rule>& rules = ordered.job.plan().rules();
-    keys = pipeline::FindKeys(
-        ordered.job.source(), std::get<rules::KeyTest>(rules.at(order.rule).test),
-        pipeline::NewKeyCounters(rules, 0, order.job.seed).at(order.rule), order.wanted);
+  WithJob(worker, order.job, share, [&](const OrderedJob& ordered) {
+    const auto find = [&](const rules::Plan& plan, const cast::TypedSource& rows, const auto&) {
+      keys = pipeline::FindKeys(
+          rows, std::get<rules::KeyTest>(plan.rules().at(order.rule).test),
+          pipeline::NewKeyCounters(plan.rules(), 0, order.job.seed).at(order.rule), order.wanted);
+      return pipeline::PassCounts();
+    };
+    ordered.job.Count(nullptr, find);
   });
   return keys;
 }

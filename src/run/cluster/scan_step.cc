@@ -1,12 +1,11 @@
 #include "run/cluster/scan_step.h"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
 #include "check/rules/row_set.h"
-#include "run/pass/partition_gate.h"
 #include "run/pass/repeated_keys.h"
-#include "run/pass/row_sink.h"
 
 namespace lakepact::distributed {
 namespace {
@@ -59,7 +58,7 @@ pipeline::RowSink::Output Into(ScanWriter* writer) {
   return std::bind_front(&ScanWriter::Add, writer);
 }
 
-ScanResult Check(const Executor& executor, const ScanOrder& order, const OrderedJob& ordered,
+ScanResult Check(const Worker& worker, const ScanOrder& order, const OrderedJob& ordered,
                  decltype(pipeline::PassOptions::consume) consume) {
   const pipeline::Job& job = ordered.job;
   const rules::Plan& plan = job.plan();
@@ -68,7 +67,8 @@ ScanResult Check(const Executor& executor, const ScanOrder& order, const Ordered
   }
   const auto pass = [&](const rules::Plan&, const cast::TypedSource& rows,
                         const pipeline::PassOptions& options) {
-    KeyDealer keys(plan, order, options.key_memory, executor.outbox);
+    if (order.takes_all_rows) return pipeline::RunPass(plan, rows, options);
+    KeyDealer keys(plan, order, options.key_memory, worker.outbox);
     pipeline::PassCounts counts{
         pipeline::ScanRows(plan, rows, options, std::bind_front(&KeyDealer::Add, &keys))};
     keys.Flush();
@@ -80,34 +80,39 @@ ScanResult Check(const Executor& executor, const ScanOrder& order, const Ordered
   return result;
 }
 
-ScanResult Write(const Executor& executor, const ScanOrder& order, const OrderedJob& ordered) {
+// The columns of the key and the partition, if transformations may change them between attempts.
+std::vector<int> VaryingKeyColumns(const contract::Asset& asset) {
+  std::vector<int> columns;
+  if (asset.execution.transformations.empty()) return columns;
+  for (int i = 0; i < std::ssize(asset.fields); ++i) {
+    const std::string& name = asset.fields[i].stored_name();
+    if (std::ranges::contains(asset.primary_key, name) ||
+        std::ranges::contains(asset.partition_by, name)) {
+      columns.push_back(i);
+    }
+  }
+  return columns;
+}
+
+ScanResult Write(const Worker& worker, const ScanOrder& order, const OrderedJob& ordered) {
   const WriteOrder& write = order.write.value();
-  std::vector<pipeline::AddedColumn> added = ordered.added;
-  for (size_t i = 0; i < added.size(); ++i) added[i].text = write.added_texts.at(i);
-  const auto accepted = std::make_unique<ScanWriter>(executor, write.accepted);
+  ScanWriter accepted(worker, write.accepted, VaryingKeyColumns(ordered.job.asset()));
   const auto rejected =
-      write.rejected ? std::make_unique<ScanWriter>(executor, *write.rejected) : nullptr;
-  pipeline::RowSink sink(ordered.job, added, write.run_id, write.now, Into(accepted.get()),
-                         Into(rejected.get()));
-  const table::Schema& schema = write.schema;
-  const pipeline::PartitionPlan plan;
-  pipeline::PartitionGate gate({ordered.job, schema, added, write.run_id, write.now}, schema, plan);
-  const auto consume = [&](const cast::Batch& batch, const pipeline::Verdict& verdict) {
-    if (write.accepted.write.options.overwrite) gate.Count(batch, verdict);
-    sink.Add(batch, verdict);
-  };
-  ScanResult result = Check(executor, order, ordered, consume);
-  result.partitions = gate.counts();
-  result.rejections = sink.rejections();
-  result.accepted = accepted->Finish();
+      write.rejected ? std::make_unique<ScanWriter>(worker, *write.rejected) : nullptr;
+  pipeline::Dispatch dispatch(ordered.job, ordered.added, write.dispatch, Into(&accepted),
+                              Into(rejected.get()));
+  ScanResult result =
+      Check(worker, order, ordered, std::bind_front(&pipeline::Dispatch::Add, &dispatch));
+  result.rows = std::move(dispatch).Finish();
+  result.accepted = accepted.Finish();
   if (rejected) result.rejected = rejected->Finish();
   return result;
 }
 
-ScanResult Scan(const Executor& executor, const ScanOrder& order, const Share& share) {
+ScanResult Scan(const Worker& worker, const ScanOrder& order, const Share& share) {
   ScanResult result;
-  WithJob(executor, order.job, share, [&](const OrderedJob& job) {
-    result = order.write ? Write(executor, order, job) : Check(executor, order, job, nullptr);
+  WithJob(worker, order.job, share, [&](const OrderedJob& job) {
+    result = order.write ? Write(worker, order, job) : Check(worker, order, job, nullptr);
   });
   return result;
 }

@@ -10,23 +10,23 @@
 
 #include "run/cluster/cluster_writers.h"
 #include "run/cluster/job_order.h"
-#include "run/cluster/step.h"
-#include "run/pass/partition_tally.h"
+#include "run/pass/dispatch.h"
 #include "schemas/table/wire.h"
+#include "support/tasks/step.h"
 
 namespace lakepact::distributed {
 
+LAKEPACT_WIRE(pipeline::PartitionPlan, has_all_files, reread, rebuilt, vacated, replaced_in,
+              brought_in, find_purged);
+LAKEPACT_WIRE(pipeline::DispatchOrder, run_id, now, added_texts, schema, overwrite, partitions,
+              hashes_to_note);
+
 struct WriteOrder {
+  pipeline::DispatchOrder dispatch;
   SinkOrder accepted;
   std::optional<SinkOrder> rejected;
-  /// Of the accepted rows' sink.
-  table::Schema schema;
-  std::string run_id;
-  sink::Moment now;
-  /// Of each added column. One may come from the driver's environment.
-  std::vector<std::optional<std::string>> added_texts;
 };
-LAKEPACT_WIRE(WriteOrder, accepted, rejected, schema, run_id, now, added_texts);
+LAKEPACT_WIRE(WriteOrder, dispatch, accepted, rejected);
 
 struct ScanOrder {
   JobOrder job;
@@ -36,10 +36,12 @@ struct ScanOrder {
   /// The keys' digests are dealt out to this many addresses, which follow those of the writers. A
   /// piece's tag is the index of its rule.
   int key_hands = 0;
+  /// There is one task, which also judges the rules that concern the whole input.
+  bool takes_all_rows = false;
 
   int first_hand() const { return write ? write->accepted.write.lanes : 0; }
 };
-LAKEPACT_WIRE(ScanOrder, job, prepared, write, key_hands);
+LAKEPACT_WIRE(ScanOrder, job, prepared, write, key_hands, takes_all_rows);
 
 LAKEPACT_WIRE(cast::Advice, sightings);
 LAKEPACT_WIRE(pipeline::Tallies::Picks, count, examples);
@@ -55,6 +57,9 @@ LAKEPACT_WIRE(pipeline::JobCounts, pass, steps, samples, marks);
 LAKEPACT_WIRE(pipeline::Sample, location, errors, values);
 LAKEPACT_WIRE(pipeline::Sampler::Kept, columns, by_rule, rows);
 LAKEPACT_WIRE(pipeline::PartitionCount, name, digest, accepted, rejected, inputs);
+LAKEPACT_WIRE(pipeline::LeftOutRows, superseded, purged, accepted_elsewhere, rejected_elsewhere);
+LAKEPACT_WIRE(pipeline::NotedHashes, salted, unsalted);
+LAKEPACT_WIRE(pipeline::Dispatched, rejections, partitions, left_out, hashes);
 
 /// Holds no value of a masked column.
 struct ScanResult {
@@ -63,13 +68,11 @@ struct ScanResult {
   /// `Plan::rejected`, serialized.
   std::string rejected_rows;
 
-  uint64_t rejections = 0;
-  table::WrittenFiles accepted;
-  table::WrittenFiles rejected;
-  /// For an overwrite.
-  pipeline::PartitionCounts partitions;
+  pipeline::Dispatched rows;
+  TaskFiles accepted;
+  TaskFiles rejected;
 };
-LAKEPACT_WIRE(ScanResult, counts, notes, rejected_rows, rejections, accepted, rejected, partitions);
+LAKEPACT_WIRE(ScanResult, counts, notes, rejected_rows, rows, accepted, rejected);
 
 extern const Step<ScanOrder, Share, ScanResult> kScan;
 

@@ -26,8 +26,10 @@ struct Share {
   std::vector<FrameDigest> digests;
   /// The rows of a frame must also keep their order, since tasks name them to each other.
   bool keeps_order = false;
+  /// As in `pipeline::ShareOptions`.
+  int64_t rows_before = 0;
 };
-LAKEPACT_WIRE(Share, split, digests, keeps_order);
+LAKEPACT_WIRE(Share, split, digests, keeps_order, rows_before);
 
 /// Stands for the connector in the split of a frame, whose rows come through a task's inbox.
 inline constexpr const char* kFrameConnector = "frame";

@@ -41,8 +41,8 @@ std::vector<Share> Divide(const source::Source& source, const std::vector<Part>&
   return shares;
 }
 
-Survey SurveyInputs(const Executor& executor, const SurveyOrder& order, const Share& share) {
-  const auto rows = OpenShare(executor, share);
+Survey SurveyInputs(const Worker& worker, const SurveyOrder& order, const Share& share) {
+  const auto rows = OpenShare(worker, share);
   if (order.digests) rows->Fingerprint();
   Survey survey{.parts = rows->CutParts(order.split_size), .notes = rows->notes()};
   // The scan finds them again.
@@ -50,8 +50,8 @@ Survey SurveyInputs(const Executor& executor, const SurveyOrder& order, const Sh
   return survey;
 }
 
-FrameDigest SurveyFrame(const Executor& executor, const std::tuple<>&, const std::tuple<>&) {
-  return DigestFrame(executor.inbox);
+FrameDigest SurveyFrame(const Worker& worker, const std::tuple<>&, const std::tuple<>&) {
+  return DigestFrame(worker.inbox);
 }
 
 // The driver's stand-in for a frame.
@@ -98,10 +98,14 @@ Spread SpreadSource(Cluster& cluster, source::Source& source, bool digests) {
   return spread;
 }
 
-std::unique_ptr<source::SplitRows> OpenShare(const Executor& executor, const Share& share) {
-  if (share.split.connector != kFrameConnector) return source::OpenSplit(executor.fs, share.split);
+Flow FlowOf(const Cluster& cluster, Flow::Inbox for_frame) {
+  return {.inbox = cluster.settings().frame_partitions ? for_frame : Flow::Inbox::kEmpty};
+}
+
+std::unique_ptr<source::SplitRows> OpenShare(const Worker& worker, const Share& share) {
+  if (share.split.connector != kFrameConnector) return source::OpenSplit(worker.fs, share.split);
   return std::make_unique<source::SplitRows>(
-      share.split, [&](const auto&...) { return OpenFrame(executor.inbox, share); });
+      share.split, [&](const auto&...) { return OpenFrame(worker.inbox, share); });
 }
 
 Spread SpreadFrame(Cluster& cluster, std::unique_ptr<source::Source>& source) {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "run/cluster/share.h"
-#include "run/cluster/step.h"
 #include "sources/split_rows.h"
+#include "support/tasks/step.h"
 
 namespace lakepact::distributed {
 
@@ -26,8 +26,11 @@ struct Spread {
 /// cluster cuts its large inputs into parts and, if `digests`, digests each for `Fingerprint`.
 Spread SpreadSource(Cluster& cluster, source::Source& source, bool digests);
 
-/// A task's rows. The executor must outlive them.
-std::unique_ptr<source::SplitRows> OpenShare(const Executor& executor, const Share& share);
+/// For tasks that read shares: they get `for_frame` if the source is a frame, and else nothing.
+Flow FlowOf(const Cluster& cluster, Flow::Inbox for_frame);
+
+/// A task's rows. The worker must outlive them.
+std::unique_ptr<source::SplitRows> OpenShare(const Worker& worker, const Share& share);
 
 /// Has the cluster count and digest its frame. `source` has the frame's columns, and is replaced by
 /// one that also has its fingerprint, but gives no rows.

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "lake/write/transaction.h"
-#include "run/pass/load.h"
-#include "run/pass/partition_tally.h"
+#include "run/pass/dispatch.h"
 #include "sinks/history.h"
 #include "sinks/sink.h"
 
@@ -22,15 +21,10 @@ struct Output {
 /// A job that has run, with its rows yet to be committed.
 struct Written {
   Outcome outcome;
-  /// As `RowSink::rejections`.
-  uint64_t rejections = 0;
+  Dispatched rows;
   std::unique_ptr<table::Transaction> accepted;
   /// Null if its output has no sink.
   std::unique_ptr<table::Transaction> rejected;
-  /// For an overwrite.
-  PartitionCounts partitions;
-  /// The accepted rows that were left out, since a later run has replaced their partition.
-  int64_t rows_superseded = 0;
 };
 
 /// Runs a job's pass, and the writers of its sinks: on threads, or as the tasks of a cluster.
@@ -38,8 +32,16 @@ class Executor {
  public:
   virtual ~Executor() = default;
 
-  /// Call it once. The sinks must outlive the result, and so must a cluster's executor.
-  virtual Written Write(const LoadOptions& load, const Output& accepted, const Output& rejected,
+  /// Whether this process is to read no rows.
+  virtual bool is_remote() const = 0;
+  /// For the job's options. The executor must outlive the job.
+  virtual ShareOptions ForJob() = 0;
+
+  /// Call one of these two, once. The job and the sinks must outlive the result of `Write`, and so
+  /// must the executor.
+  virtual Outcome Check(const Job& job, Diagnostics& findings) = 0;
+  virtual Written Write(const Job& job, const std::vector<AddedColumn>& added,
+                        const DispatchOrder& order, const Output& accepted, const Output& rejected,
                         Diagnostics& findings) = 0;
 };
 

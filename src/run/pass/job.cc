@@ -177,15 +177,6 @@ const rules::Plan& Job::plan() const { return stages_ ? stages_->plan() : plan_.
 
 bool Job::NeedsAllRows() const { return stages_ && stages_->NeedsAllRows(); }
 
-Outcome Job::Execute(decltype(PassOptions::consume) consume, Diagnostics& findings) const {
-  const rules::KeptRows* const kept = options_.context.kept;
-  if (!stages_ && std::ranges::none_of(plan_->rules(), LooksAgain) &&
-      (kept == nullptr || !kept->rejects_more)) {
-    rows_.ExpectLastScan();
-  }
-  return Settle({Count(std::move(consume))}, findings);
-}
-
 JobCounts Job::Count(decltype(PassOptions::consume) consume, const CountPass& pass) const {
   Sampler sampler;
   const auto observe = [&, shifted = ShiftedValues(*source_, asset_.primary_key)](

@@ -64,12 +64,9 @@ class Job {
       JobOptions options, Diagnostics& findings);
   ~Job();
 
-  /// Checks every row, and hands each batch to `consume` if that is set. Call it once.
-  Outcome Execute(decltype(PassOptions::consume) consume, Diagnostics& findings) const;
-
-  /// The two halves of `Execute`. Each process counts its own rows, once, and one settles the
-  /// counts of all, in the order of their rows. With transformations, `pass` gets the rows that
-  /// they leave.
+  /// Each process counts its own rows, once: it checks them, and hands each batch to `consume` if
+  /// that is set. With transformations, `pass` gets the rows that they leave. One process then
+  /// settles the counts of all, in the order of their rows.
   JobCounts Count(decltype(PassOptions::consume) consume, const CountPass& pass = RunPass) const;
   Outcome Settle(std::vector<JobCounts> shares, Diagnostics& findings) const;
   /// The rules that `pass` is given.

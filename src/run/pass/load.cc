@@ -1,6 +1,7 @@
 #include "run/pass/load.h"
 
 #include <fmt/format.h>
+#include <ranges>
 
 #include "check/cast/recorded_spellings.h"
 #include "check/masking/field_notes.h"
@@ -8,11 +9,11 @@
 #include "contract/storage_type.h"
 #include "run/pass/absent_columns.h"
 #include "run/pass/decimal_mark.h"
+#include "run/pass/executor.h"
 #include "run/pass/load_checks.h"
 #include "run/pass/outcome_json.h"
 #include "run/pass/output_rows.h"
 #include "run/pass/overwrite.h"
-#include "run/pass/threads.h"
 #include "run/pass/write_secrets.h"
 #include "sinks/all/connectors.h"
 #include "support/io/cleanup.h"
@@ -76,9 +77,10 @@ std::unique_ptr<sink::Sink> OpenSink(FileSystem& fs, const Job& job,
 
 class Loader {
  public:
-  Loader(FileSystem& fs, const Job& job, const LoadOptions& options, Report& report,
-         Diagnostics& findings)
-      : job_(job),
+  Loader(FileSystem& fs, Executor& executor, const Job& job, const LoadOptions& options,
+         Report& report, Diagnostics& findings)
+      : executor_(executor),
+        job_(job),
         options_(options),
         report_(report),
         findings_(findings),
@@ -152,8 +154,7 @@ class Loader {
   // reads no rows, so it cannot tell.
   bool LosesKeyRace() const {
     rules::KeptRows* const kept = job_.options().context.kept;
-    return HasKeysToKeep() && kept->Refresh() &&
-           (options_.remote != nullptr || kept->rejects_more());
+    return HasKeysToKeep() && kept->Refresh() && (executor_.is_remote() || kept->rejects_more());
   }
 
   [[noreturn]] void ThrowKeyRace() const {
@@ -173,26 +174,26 @@ class Loader {
   void WriteAndCommit() {
     if (!options_.complete_run) target_->Admit(run_, findings_);
     const std::optional<table::CommittedRun> half_done = FindRun(*quarantine_);
-    const auto [outcome, digest, accepted, rejected, counts, superseded] =
-        Write(/*with_quarantine=*/!half_done);
+    const auto [outcome, rows, accepted, rejected] = Write(/*with_quarantine=*/!half_done);
     if (options_.complete_run) {
       options_.complete_run(run_);
       target_->Admit(run_, findings_);
     }
     report_.outcome = outcome;
-    report_.rows_superseded += superseded;
+    rows.left_out.Correct(report_.outcome);
+    report_.rows_superseded += rows.left_out.superseded;
     // The rules may have taken the rows of a racing run with this id for another's.
     if (HasKeysToKeep() && FindEarlierCommit()) return;
-    const std::string rejections = fmt::format("{:016x}", digest);
+    const std::string rejections = fmt::format("{:016x}", rows.rejections);
 
     if (!findings_.has_errors()) NoteDecimalMark(job_, run_.properties, findings_);
     run_.properties[cast::kSpellingsProperty] =
         cast::RecordSpellings(job_.asset(), job_.source().inputs());
     if (findings_.has_errors()) return;
-    secrets_->RequireSameSalt();
+    secrets_->RequireSameSalt(rows.hashes);
     table::CommitOptions commit{.run = run_, .note = Serialize(report_.outcome)};
     if (options_.overwrite) {
-      if (!MayOverwrite(counts, *accepted, commit)) return;
+      if (!MayOverwrite(rows.partitions, *accepted, commit)) return;
     } else {
       ExplainBlocks(report_.outcome, options_, findings_);
       if (findings_.has_errors()) return;
@@ -261,10 +262,15 @@ class Loader {
     const sink::History history{.dimension = filled.dimension,
                                 .soft_deletes = filled.soft_deletes,
                                 .given = GivenFields(job_.asset(), filled)};
-    Threads threads(job_, *secrets_);
-    Executor& executor = options_.remote != nullptr ? *options_.remote : threads;
-    return executor.Write(options_, {target_.get(), good, history},
-                          {with_quarantine ? quarantine_.get() : nullptr, bad}, findings_);
+    DispatchOrder order{.run_id = options_.run.id,
+                        .now = sink::Now(),
+                        .schema = target_->schema(),
+                        .overwrite = options_.overwrite,
+                        .partitions = options_.partitions,
+                        .hashes_to_note = secrets_->hashes_to_note()};
+    order.added_texts.append_range(filled.added | std::views::transform(&AddedColumn::text));
+    return executor_.Write(job_, filled.added, order, {target_.get(), good, history},
+                           {with_quarantine ? quarantine_.get() : nullptr, bad}, findings_);
   }
 
   // A view that stays behind does not undo the commit.
@@ -281,6 +287,7 @@ class Loader {
     }
   }
 
+  Executor& executor_;
   const Job& job_;
   const LoadOptions& options_;
   Report& report_;
@@ -294,8 +301,8 @@ class Loader {
 
 }  // namespace
 
-void Load(FileSystem& fs, const Job& job, const LoadOptions& options, Report& report,
-          Diagnostics& findings) {
+void Load(FileSystem& fs, Executor& executor, const Job& job, const LoadOptions& options,
+          Report& report, Diagnostics& findings) {
   report.run_id = options.run.id;
   report.table = options.target.Name();
   if (options.target.is_table()) report.table_root = options.target.Root();
@@ -304,7 +311,7 @@ void Load(FileSystem& fs, const Job& job, const LoadOptions& options, Report& re
   CheckLoad(job, options, findings);
   if (findings.has_errors()) return;
   try {
-    Loader(fs, job, options, report, findings).Run();
+    Loader(fs, executor, job, options, report, findings).Run();
   } catch (const Error& error) {
     if (error.code() != codes::kSchemaMismatch && error.code() != codes::kChangeOrder) throw;
     findings.Add(error.diagnostic());

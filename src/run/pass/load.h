@@ -45,14 +45,12 @@ struct LoadOptions {
   table::RunIdentity run;
   /// If set, `run` has a new id and lacks what only its rows tell. This adds that after the pass.
   std::function<void(table::RunIdentity&)> complete_run;
-  /// Null if the threads of this process do the work.
-  Executor* remote = nullptr;
 };
 
 /// Runs `job`, then commits its bad rows to the quarantine, its good rows to the target, and
 /// publishes both. If the data blocks the run, says why in `findings` and writes neither.
 /// Throws Error when it cannot go on; the same run id then finishes the work.
-void Load(FileSystem& fs, const Job& job, const LoadOptions& options, Report& report,
-          Diagnostics& findings);
+void Load(FileSystem& fs, Executor& executor, const Job& job, const LoadOptions& options,
+          Report& report, Diagnostics& findings);
 
 }  // namespace lakepact::pipeline

@@ -52,10 +52,11 @@ PartitionGate::Verdicts PartitionGate::Filter(const cast::Batch& batch, const Ve
     failure.rows = columnar::Difference(failure.rows, elsewhere);
   }
   const int64_t rejected = std::ssize(verdict.rejected) - std::ssize(bad.rejected);
-  rejected_elsewhere_ += rejected;
-  accepted_elsewhere_ += std::ssize(elsewhere) - rejected;
-  superseded_ += std::ssize(superseded);
-  purged_ += std::ssize(purged);
+  const std::scoped_lock lock(mutex_);
+  left_out_.Merge({.superseded = std::ssize(superseded),
+                   .purged = std::ssize(purged),
+                   .accepted_elsewhere = std::ssize(elsewhere) - rejected,
+                   .rejected_elsewhere = rejected});
   return verdicts;
 }
 
@@ -70,15 +71,22 @@ Rows PartitionGate::Superseded(const cast::Batch& batch, const PartitionGroup& g
   return rows;
 }
 
-void PartitionGate::Correct(Outcome& outcome) const {
-  outcome.rows_accepted -= accepted_elsewhere_;
-  outcome.rows_quarantined -= rejected_elsewhere_;
-  const int64_t rows = accepted_elsewhere_ + rejected_elsewhere_;
+void LeftOutRows::Merge(const LeftOutRows& other) {
+  superseded += other.superseded;
+  purged += other.purged;
+  accepted_elsewhere += other.accepted_elsewhere;
+  rejected_elsewhere += other.rejected_elsewhere;
+}
+
+void LeftOutRows::Correct(Outcome& outcome) const {
+  outcome.rows_accepted -= accepted_elsewhere;
+  outcome.rows_quarantined -= rejected_elsewhere;
+  const int64_t rows = accepted_elsewhere + rejected_elsewhere;
   const int64_t read = std::min(rows, outcome.rows_read);
   outcome.rows_read -= read;
   outcome.rows_added -= rows - read;
-  outcome.rows_read += purged_;
-  outcome.rows_removed += purged_;
+  outcome.rows_read += purged;
+  outcome.rows_removed += purged;
 }
 
 }  // namespace lakepact::pipeline

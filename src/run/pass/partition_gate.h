@@ -1,13 +1,27 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <vector>
 
 #include "run/pass/partition_plan.h"
 #include "run/pass/partition_tally.h"
 
 namespace lakepact::pipeline {
+
+/// The rows that a `PartitionPlan` has left out.
+struct LeftOutRows {
+  void Merge(const LeftOutRows& other);
+  /// Takes the rows that earlier files have in other partitions out of the job's counts, and
+  /// counts purged rows as removed.
+  void Correct(Outcome& outcome) const;
+
+  /// Accepted rows whose partition a later run has replaced.
+  int64_t superseded = 0;
+  int64_t purged = 0;
+  int64_t accepted_elsewhere = 0;
+  int64_t rejected_elsewhere = 0;
+};
 
 /// Counts a job's rows by partition, and picks those that a `PartitionPlan` leaves out.
 class PartitionGate {
@@ -26,10 +40,8 @@ class PartitionGate {
   void Count(const cast::Batch& batch, const Verdict& verdict);
   Verdicts Filter(const cast::Batch& batch, const Verdict& verdict);
 
-  /// Takes the rows that earlier files have in other partitions out of the job's counts, and
-  /// counts purged rows as removed.
-  void Correct(Outcome& outcome) const;
-  int64_t rows_superseded() const { return superseded_; }
+  /// Call these after the last row.
+  const LeftOutRows& left_out() const { return left_out_; }
   const PartitionCounts& counts() const { return tally_.counts(); }
 
  private:
@@ -40,10 +52,8 @@ class PartitionGate {
   std::vector<DataField> columns_;
   const PartitionPlan& plan_;
   PartitionTally tally_;
-  std::atomic<int64_t> superseded_ = 0;
-  std::atomic<int64_t> purged_ = 0;
-  std::atomic<int64_t> accepted_elsewhere_ = 0;
-  std::atomic<int64_t> rejected_elsewhere_ = 0;
+  std::mutex mutex_;
+  LeftOutRows left_out_;
 };
 
 }  // namespace lakepact::pipeline

@@ -19,9 +19,11 @@ sink::BatchPtr WithoutErrors(const arrow::RecordBatch& rows) {
   return sink::BatchOf(columns);
 }
 
+// It goes by the numbers of the records, which do not depend on how the input is split.
 uint64_t SumOfDigests(const cast::Batch& batch, const columnar::Rows& rows) {
+  const int64_t input = batch.first_position() - batch.origin.first_row;
   uint64_t sum = 0;
-  for (const int32_t row : rows) sum += Scramble(batch.first_position() + row);
+  for (const int32_t row : rows) sum += Scramble(input + batch.origin.RowNumber(row));
   return sum;
 }
 
@@ -58,14 +60,16 @@ RowSink::RowSink(const Job& job, const std::vector<AddedColumn>& added, std::str
   for (const source::Input& input : job.source().inputs()) locations_.push_back(input.location);
 }
 
-void RowSink::Add(const cast::Batch& batch, const Verdict& verdict) {
-  if (std::ssize(verdict.rejected) < batch.rows()) {
-    table::BatchRole role = RoleOf(batch, verdict);
-    if (!job_.asset().primary_key.empty()) role.positions = ExactPositions(batch, verdict);
-    role.absent = absent_.In(batch, verdict);
-    accepted_(added_.Extend(AcceptedRows(job_.stored_fields(), batch, verdict), batch.origin.input),
-              role);
-  }
+void RowSink::AddAccepted(const cast::Batch& batch, const Verdict& verdict) {
+  if (std::ssize(verdict.rejected) == batch.rows()) return;
+  table::BatchRole role = RoleOf(batch, verdict);
+  if (!job_.asset().primary_key.empty()) role.positions = ExactPositions(batch, verdict);
+  role.absent = absent_.In(batch, verdict);
+  accepted_(added_.Extend(AcceptedRows(job_.stored_fields(), batch, verdict), batch.origin.input),
+            role);
+}
+
+void RowSink::AddRejected(const cast::Batch& batch, const Verdict& verdict) {
   if (verdict.rejected.empty()) return;
   rejections_ += SumOfDigests(batch, verdict.rejected);
   if (!rejected_) return;

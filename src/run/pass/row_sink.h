@@ -24,7 +24,8 @@ class RowSink {
           const sink::Moment& now, Output accepted, Output rejected);
 
   /// Thread-safe.
-  void Add(const cast::Batch& batch, const Verdict& verdict);
+  void AddAccepted(const cast::Batch& batch, const Verdict& verdict);
+  void AddRejected(const cast::Batch& batch, const Verdict& verdict);
 
   /// A digest of which rows were rejected. Those of the parts of an input add up to the whole's.
   uint64_t rejections() const { return rejections_; }

@@ -1,22 +1,18 @@
 #pragma once
 
 #include "run/pass/executor.h"
-#include "run/pass/write_secrets.h"
 
 namespace lakepact::pipeline {
 
 /// Reads, checks and writes on the threads of this process.
 class Threads final : public Executor {
  public:
-  /// Both outlive it.
-  Threads(const Job& job, WriteSecrets& secrets) : job_(job), secrets_(secrets) {}
+  bool is_remote() const override { return false; }
+  ShareOptions ForJob() override { return {}; }
 
-  Written Write(const LoadOptions& load, const Output& accepted, const Output& rejected,
-                Diagnostics& findings) override;
-
- private:
-  const Job& job_;
-  WriteSecrets& secrets_;
+  Outcome Check(const Job& job, Diagnostics& findings) override;
+  Written Write(const Job& job, const std::vector<AddedColumn>& added, const DispatchOrder& order,
+                const Output& accepted, const Output& rejected, Diagnostics& findings) override;
 };
 
 }  // namespace lakepact::pipeline

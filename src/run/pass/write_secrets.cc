@@ -143,7 +143,7 @@ std::string WriteSecrets::Settle(Secret secret, const Need& need) {
   if (secret == Secret::kKey && need.applies) const Cipher is_strong(Cipher::Use::kEncrypt);
   if (own && !own->empty()) return *own;
   if (own && secret == Secret::kKey) RequireOpeningKey();
-  if (own && secret == Secret::kSalt) doubted_salt_ = given;
+  if (own && secret == Secret::kSalt) doubts_salt_ = !given.empty();
   if (!checks.empty() && !checks.rbegin()->first.empty()) return checks.rbegin()->first;
   // Nothing shows that copied hashes were made with this salt.
   if (secret == Secret::kSalt && need.comes_unchecked && !need.applies) return "";
@@ -178,26 +178,26 @@ void WriteSecrets::RequireOpeningKey() const {
       target_.is_table() ? hint : WayOnForFiles(hint));
 }
 
-void WriteSecrets::Note(const std::vector<cast::FieldRef>& fields, const cast::Batch& batch) {
-  if (doubted_salt_.empty()) return;
+void NotedHashes::Add(const std::vector<cast::FieldRef>& fields, const cast::Batch& batch) {
   for (const cast::FieldRef& ref : fields) {
     const contract::Field& field = ref.field();
-    if (field.mask == contract::Mask::kNone) Note(ref.Children(), batch);
+    if (field.mask == contract::Mask::kNone) Add(ref.Children(), batch);
     if (field.mask != contract::Mask::kHash || field.already_masked) continue;
-    const std::scoped_lock lock(mutex_);
-    if (salted_.size() >= kMostNotedValues) return;
-    AddStarts(HashWith(doubted_salt_, ref.In(batch).values), salted_);
-    AddStarts(HashWith("", ref.In(batch).values), unsalted_);
+    const columnar::ArrayPtr& values = ref.In(batch).values;
+    AddStarts(HashWith(table::FindSecret(Secret::kSalt).value_or(""), values), salted);
+    AddStarts(HashWith("", values), unsalted);
   }
 }
 
-void WriteSecrets::RequireSameSalt() const {
-  if (salted_.empty()) return;
+size_t WriteSecrets::hashes_to_note() const { return doubts_salt_ ? kMostNotedValues : 0; }
+
+void WriteSecrets::RequireSameSalt(const NotedHashes& noted) const {
+  if (noted.salted.empty()) return;
   bool has_salted = false;
   bool has_unsalted = false;
   VisitStored("hash", [&](std::string_view value) {
-    has_unsalted = has_unsalted || unsalted_.contains(StartOf(value));
-    has_salted = salted_.contains(StartOf(value));
+    has_unsalted = has_unsalted || noted.unsalted.contains(StartOf(value));
+    has_salted = noted.salted.contains(StartOf(value));
     return !has_salted;
   });
   if (has_unsalted && !has_salted) {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -15,6 +14,15 @@
 #include "support/secrets/secrets.h"
 
 namespace lakepact::pipeline {
+
+/// How the hashes of some values begin, with the salt of the environment and without any.
+struct NotedHashes {
+  /// Adds the values of the batch that the mask `hash` applies to.
+  void Add(const std::vector<cast::FieldRef>& fields, const cast::Batch& batch);
+
+  std::unordered_set<uint64_t> salted;
+  std::unordered_set<uint64_t> unsalted;
+};
 
 /// The salt and the key of one write.
 class WriteSecrets {
@@ -31,10 +39,10 @@ class WriteSecrets {
   const table::StoredMasks& masks() const { return masks_; }
 
   /// A target without a check value may have been hashed without a salt, which only the hashes of
-  /// known values can tell. Thread-safe, and does nothing for any other target.
-  void Note(const std::vector<cast::FieldRef>& fields, const cast::Batch& batch);
+  /// known values can tell. This is how many to note: 0 for any other target.
+  size_t hashes_to_note() const;
   /// After the last row. Throws Error with kMaskKey if the target has such hashes.
-  void RequireSameSalt() const;
+  void RequireSameSalt(const NotedHashes& noted) const;
 
  private:
   struct Need;
@@ -48,12 +56,7 @@ class WriteSecrets {
   table::StoredMasks masks_;
   std::map<std::string, std::string> options_;
 
-  /// Empty unless stored hashes are to be compared.
-  std::string doubted_salt_;
-  std::mutex mutex_;
-  /// How the hashes of the first values begin.
-  std::unordered_set<uint64_t> salted_;
-  std::unordered_set<uint64_t> unsalted_;
+  bool doubts_salt_ = false;
 };
 
 }  // namespace lakepact::pipeline

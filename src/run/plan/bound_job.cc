@@ -76,7 +76,7 @@ bool HasBoundAllRules(const Diagnostics& findings) {
 }  // namespace
 
 BoundJob::BoundJob(FileSystem& fs, const Plan& plan, source::Source& source,
-                   const SliceTraits& traits, Diagnostics& findings)
+                   const SliceTraits& traits, Diagnostics& findings, pipeline::ShareOptions share)
     : contract_(plan.contract), filled_(plan.filled), skips_(plan.request.check.skip_rules) {
   const CheckRequest& request = plan.request.check;
   contract::Asset& asset = contract_.assets[plan.asset_index] = plan.asset;
@@ -115,7 +115,8 @@ BoundJob::BoundJob(FileSystem& fs, const Plan& plan, source::Source& source,
                                     .had_decimal_commas = traits.had_decimal_commas,
                                     .memory_limit = request.memory_limit,
                                     .progress = request.progress,
-                                    .cancelled = request.cancelled},
+                                    .cancelled = request.cancelled,
+                                    .share = std::move(share)},
                findings);
   if (HasBoundAllRules(findings) && !request.all_assets) skips_.RequireAllMatched();
 }

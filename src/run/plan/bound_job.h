@@ -15,7 +15,7 @@ class BoundJob {
  public:
   /// Go on only if `findings` has no error. `fs`, `plan` and `source` outlive this.
   BoundJob(FileSystem& fs, const Plan& plan, source::Source& source, const SliceTraits& traits,
-           Diagnostics& findings);
+           Diagnostics& findings, pipeline::ShareOptions share);
   BoundJob(const BoundJob&) = delete;
   BoundJob& operator=(const BoundJob&) = delete;
 

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <ranges>
+#include "lake/paimon/lsm/on_cluster.h"
 #include "lake/paimon/table/key_router.h"
 #include "lake/paimon/table/options.h"
 #include "lake/paimon/table/write_messages.h"
@@ -49,7 +50,8 @@ constexpr std::array kConnectors = {
               .check_option = table::RefuseMisspeltOption,
               .publish = PublishPaimonTable,
               .open_writer = table::OpenPaimonWriter,
-              .open_router = table::OpenPaimonRouter},
+              .open_router = table::OpenPaimonRouter,
+              .serve_upkeep = lsm::ServeUpkeep},
     FileConnector("parquet", ".parquet"),
     FileConnector("csv", ".csv"),
 };

@@ -6,14 +6,18 @@
 #include <exception>
 #include <limits>
 #include <thread>
+#include <utility>
 #include <vector>
 
+#include "support/base/cluster_scope.h"
 #include "support/base/core_limit.h"
 
 namespace lakepact {
 namespace {
 
 std::atomic<int> core_limit = std::numeric_limits<int>::max();
+
+thread_local distributed::Cluster* scoped_cluster = nullptr;
 
 int AllowedCores() {
 #ifdef __linux__
@@ -28,12 +32,18 @@ int AllowedCores() {
 CoreLimit::CoreLimit(int cores) : before_(core_limit.exchange(std::max(cores, 1))) {}
 CoreLimit::~CoreLimit() { core_limit = before_; }
 
+ClusterScope::ClusterScope(distributed::Cluster* cluster)
+    : before_(std::exchange(scoped_cluster, cluster)) {}
+ClusterScope::~ClusterScope() { scoped_cluster = before_; }
+distributed::Cluster* ClusterScope::cluster() { return scoped_cluster; }
+
 int CoreCount() { return std::min(AllowedCores(), core_limit.load()); }
 
 void RunWorkers(int workers, const std::function<void(int, const std::atomic<bool>&)>& work) {
   std::atomic<bool> failed = false;
   std::exception_ptr first_failure;
-  const auto guarded = [&](int worker) {
+  const auto guarded = [&, cluster = scoped_cluster](int worker) {
+    const ClusterScope scope(cluster);
     try {
       work(worker, failed);
     } catch (...) {

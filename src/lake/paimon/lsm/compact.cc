@@ -9,8 +9,9 @@
 
 #include "lake/paimon/commit.h"
 #include "lake/paimon/features.h"
-#include "lake/paimon/lsm/delegate.h"
+#include "lake/paimon/lsm/on_cluster.h"
 #include "lake/paimon/lsm/plan.h"
+#include "support/base/cluster_scope.h"
 #include "support/base/ids.h"
 #include "support/base/parallel.h"
 
@@ -148,8 +149,8 @@ class Compaction {
     std::vector<Rewrite>& rewrites = plan_.rewrites;
     std::ranges::stable_sort(rewrites, std::greater(),
                              [](const Rewrite& rewrite) { return CountBytes(rewrite.inputs); });
-    if (Delegate* const delegate = Delegate::Of(store())) {
-      outputs_ = delegate->RewriteAll(data_, rewrites);
+    if (distributed::Cluster* const cluster = ClusterScope::cluster()) {
+      outputs_ = RewriteOn(*cluster, data_, rewrites);
       return;
     }
     outputs_.resize(rewrites.size());

@@ -9,8 +9,9 @@
 #include <utility>
 
 #include "lake/paimon/lsm/bucket.h"
-#include "lake/paimon/lsm/delegate.h"
 #include "lake/paimon/lsm/key_join.h"
+#include "lake/paimon/lsm/on_cluster.h"
+#include "support/base/cluster_scope.h"
 #include "support/base/parallel.h"
 
 namespace lakepact::lsm {
@@ -48,8 +49,8 @@ class MaskFinder {
       PlanBucket(others, entries);
     }
     if (joins_.empty() && with_retractions_.empty()) return {};
-    if (Delegate* const delegate = Delegate::Of(data_.store())) {
-      return delegate->FindMasks(data_.store(), data_.schema(), kept, added, only_wins);
+    if (distributed::Cluster* const cluster = ClusterScope::cluster()) {
+      return FindSupersededOn(*cluster, data_, kept, added, only_wins);
     }
     RunJoins();
     ParallelFor(with_retractions_.size(),

@@ -4,10 +4,10 @@
 #include <deque>
 #include <utility>
 
-#include "lake/paimon/lsm/delegate.h"
 #include "lake/paimon/lsm/kept_deletes.h"
 #include "lake/paimon/lsm/key_range.h"
 #include "lake/paimon/lsm/masks.h"
+#include "support/base/cluster_scope.h"
 #include "support/base/ids.h"
 
 namespace lakepact::lsm {
@@ -139,7 +139,7 @@ Plan PlanBuckets(const paimon::DataFiles& data, const Policy& policy,
     if (choice.masked_limit) undecided.push_back(&choice);
   }
   // One at a time takes the least memory, but other processes can share them all out.
-  const size_t step = Delegate::Of(data.store()) != nullptr ? undecided.size() : 1;
+  const size_t step = ClusterScope::cluster() != nullptr ? undecided.size() : 1;
   for (size_t i = 0; i < undecided.size(); i += step) {
     CountMaskedRows(data, policy, std::span(undecided).subspan(i, step));
   }

@@ -10,13 +10,13 @@
 #include "lake/paimon/table/runs.h"
 #include "lake/paimon/table/table_journal.h"
 #include "lake/views/retention.h"
-#include "lake/write/pending.h"
 #include "schemas/paimon/json_file.h"
 #include "support/base/ids.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
 #include "support/io/cleanup.h"
 #include "support/io/path.h"
+#include "support/tasks/ledger.h"
 
 namespace lakepact::upkeep {
 namespace {
@@ -148,10 +148,11 @@ std::vector<FileInfo> ListUnreferenced(const paimon::Store& store,
   WalkData(store, [&](const FileInfo& entry) {
     if (!entry.is_directory && IsBucket(io::Parent(entry.path))) files.push_back(entry);
   });
-  for (const std::string_view folder : {"manifest", "index", "statistics", "snapshot", "schema",
-                                        "tag", kReleased.data(), table::kPendingFolder.data()}) {
+  for (const std::string_view folder :
+       {"manifest", "index", "statistics", "snapshot", "schema", "tag", kReleased.data(),
+        distributed::kPendingFolder.data()}) {
     const bool all = folder == "manifest" || folder == "index" || folder == "statistics" ||
-                     folder == table::kPendingFolder;
+                     folder == distributed::kPendingFolder;
     for (const FileInfo& file : store.fs().List(io::Join(store.root(), folder))) {
       const std::string_view name = io::BaseName(file.path);
       const bool is_temporary = name.starts_with('.') && name.ends_with(".tmp");

@@ -1,11 +1,9 @@
-#include "run/cluster_request.h"
+#include "run/cluster/cluster_request.h"
 
 #include <utility>
 
 #include "contract/variables.h"
-#include "lake/paimon/table/warehouse.h"
-#include "lake/paimon/wired_files.h"
-#include "run/plan/bound_job.h"
+#include "schemas/table/table_ref.h"
 #include "support/base/wire.h"
 #include "support/io/path.h"
 
@@ -27,8 +25,15 @@ LAKEPACT_WIRE(app::SliceTraits, text, op_column, without_operations, reads_table
 namespace lakepact::app {
 namespace {
 
-// The contract's name and text, the request, whether it writes, and the traits of the slice.
-using Shipped = std::tuple<std::string, std::string, RunRequest, bool, SliceTraits>;
+struct Shipped {
+  /// Of the contract.
+  std::string name;
+  std::string text;
+  RunRequest request;
+  bool writes = false;
+  SliceTraits traits;
+};
+LAKEPACT_WIRE(Shipped, name, text, request, writes, traits);
 
 // Executors read only other assets by these, which `ASSET=PATH` or a pattern names.
 std::string FromAnyFolder(const std::string& source) {
@@ -43,6 +48,20 @@ std::string FromAnyFolder(const std::string& source) {
   return label + io::Join(contract::EscapeGlob(io::Absolute(".")), path);
 }
 
+// Nullopt if there is an error in `findings`.
+std::optional<Plan> PlanShipped(FileSystem& fs, const Shipped& shipped, Diagnostics& findings) {
+  pipeline::Report report;
+  return MakePlan(fs, {.name = shipped.name, .text = shipped.text}, shipped.request, shipped.writes,
+                  report, findings);
+}
+
+void ThrowFirstError(const Diagnostics& findings) {
+  for (const Diagnostic& finding : findings.all()) {
+    if (finding.severity != Severity::kError) continue;
+    throw Error(finding.code, "on an executor: " + finding.message, finding.hint);
+  }
+}
+
 }  // namespace
 
 std::string ShipRequest(const Plan& plan, const SliceTraits& traits) {
@@ -52,24 +71,38 @@ std::string ShipRequest(const Plan& plan, const SliceTraits& traits) {
   // Whether any source is given decides where other assets are looked for.
   if (check.stream != nullptr) check.sources.emplace_back("/");
   check.warehouse = io::Absolute(Locate({.name = "any", .warehouse = check.warehouse}).warehouse);
-  return Encode(Shipped(io::Absolute(plan.document.name), plan.document.text, std::move(request),
-                        plan.writes, traits));
+  return Encode(Shipped{io::Absolute(plan.document.name), plan.document.text, std::move(request),
+                        plan.writes, traits});
 }
 
-void BindShipped(FileSystem& fs, std::string_view request, std::unique_ptr<source::Source> rows,
-                 const distributed::Executor::UseJob& use) {
-  auto [name, text, run, writes, traits] = Decode<Shipped>(request);
-  pipeline::Report report;
+void BindShipped(FileSystem& fs, std::string_view request, source::Source& rows,
+                 const pipeline::ShareOptions& share,
+                 const std::function<void(const BoundJob&)>& use) {
+  const auto shipped = Decode<Shipped>(request);
   Diagnostics findings;
-  if (const std::optional<Plan> plan = MakePlan(
-          fs, {.name = std::move(name), .text = std::move(text)}, run, writes, report, findings)) {
-    const BoundJob bound(fs, *plan, *rows, traits, findings);
-    if (!findings.has_errors()) use(bound.job(), bound.filled().added);
+  if (const std::optional<Plan> plan = PlanShipped(fs, shipped, findings)) {
+    const BoundJob bound(fs, *plan, rows, shipped.traits, findings, share);
+    if (!findings.has_errors()) use(bound);
   }
-  for (const Diagnostic& finding : findings.all()) {
-    if (finding.severity != Severity::kError) continue;
-    throw Error(finding.code, "on an executor: " + finding.message, finding.hint);
+  ThrowFirstError(findings);
+}
+
+void SurveyShipped(FileSystem& fs, std::string_view request, source::Source& rows,
+                   const std::function<void(const transform::Survey&)>& use) {
+  auto shipped = Decode<Shipped>(request);
+  // Without columns, no step is bound, so a rule that is to be skipped may not be found.
+  shipped.request.check.skip_rules.clear();
+  bool has_surveyed = false;
+  const auto survey = [&](const transform::Survey& own) {
+    use(own);
+    has_surveyed = true;
+    return std::vector<transform::Evidence>();
+  };
+  Diagnostics findings;
+  if (const std::optional<Plan> plan = PlanShipped(fs, shipped, findings)) {
+    const BoundJob bound(fs, *plan, rows, shipped.traits, findings, {.survey = survey});
   }
+  if (!has_surveyed) ThrowFirstError(findings);
 }
 
 }  // namespace lakepact::app

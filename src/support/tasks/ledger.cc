@@ -1,12 +1,11 @@
-#include "run/cluster/ledger.h"
+#include "support/tasks/ledger.h"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 #include <algorithm>
 #include <set>
 #include <utility>
 
-#include "formats/input/fingerprint.h"
-#include "lake/write/pending.h"
 #include "support/base/ids.h"
 #include "support/base/parallel.h"
 #include "support/io/cleanup.h"
@@ -18,10 +17,11 @@ namespace {
 // They wait for the store, not for a core.
 constexpr int kRemovers = 16;
 
-std::string Folder(const std::string& root) { return io::Join(root, table::kPendingFolder); }
+std::string Folder(const std::string& root) { return io::Join(root, kPendingFolder); }
 
 std::string EntryName(const std::string& id, std::string_view path) {
-  return fmt::format("{}-{}", id, source::DigestText(path));
+  const XXH128_hash_t digest = XXH3_128bits(path.data(), path.size());
+  return fmt::format("{}-{:016x}{:016x}", id, digest.high64, digest.low64);
 }
 
 }  // namespace

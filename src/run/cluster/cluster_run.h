@@ -4,11 +4,10 @@
 // executors all the rows. The results are those of `Check` and `Run`.
 
 #include <string>
-#include <string_view>
 
-#include "run/cluster/cluster.h"
-#include "run/cluster/mailbox.h"
 #include "run/plan/run.h"
+#include "support/tasks/cluster.h"
+#include "support/tasks/step.h"
 
 namespace lakepact::app {
 
@@ -21,9 +20,8 @@ pipeline::Report RunOnCluster(FileSystem& fs, distributed::Cluster& cluster,
                               const Document& contract, const RunRequest& request,
                               Diagnostics& findings);
 
-/// The executor's end: as `distributed::RunTask`.
-std::string RunClusterTask(FileSystem& fs, std::string_view step, std::string_view common,
-                           std::string_view task, const distributed::Mailbox& inbox,
-                           distributed::Mailbox& outbox);
+/// The executor's end: carries out one task of a `Stage`, and gives its result. It may be repeated
+/// or killed at any point: the driver removes the files that it leaves.
+std::string RunClusterTask(const distributed::Worker& worker, const distributed::Call& call);
 
 }  // namespace lakepact::app

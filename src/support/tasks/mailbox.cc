@@ -1,4 +1,4 @@
-#include "run/cluster/mailbox.h"
+#include "support/tasks/mailbox.h"
 
 #include <span>
 #include <utility>

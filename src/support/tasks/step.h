@@ -5,18 +5,33 @@
 #include <string_view>
 #include <vector>
 
-#include "run/cluster/cluster.h"
-#include "run/cluster/executor.h"
+#include "lakepact/file_system.h"
 #include "support/base/wire.h"
+#include "support/tasks/cluster.h"
+#include "support/tasks/mailbox.h"
 
 namespace lakepact::distributed {
+
+/// What a task has at hand.
+struct Worker {
+  FileSystem& fs;
+  const Mailbox& inbox;
+  Mailbox& outbox;
+};
+
+/// One task of a `Stage`, as it reaches a worker.
+struct Call {
+  std::string_view step;
+  std::string_view common;
+  std::string_view task;
+};
 
 /// A function that the driver calls and executors run. `Common` is the same for a stage's tasks.
 template <typename Common, typename Task, typename Result>
 struct Step {
   /// Shown in the cluster's monitor.
   std::string_view name;
-  Result (*serve)(const Executor&, const Common&, const Task&);
+  Result (*serve)(const Worker&, const Common&, const Task&);
 
   std::vector<Result> Run(Cluster& cluster, const Common& common, const std::vector<Task>& tasks,
                           Flow flow = {}) const {
@@ -29,13 +44,19 @@ struct Step {
     return results;
   }
 
-  /// Nullopt if `step` is another.
-  std::optional<std::string> Serve(const Executor& executor, std::string_view step,
-                                   std::string_view common, std::string_view task) const {
-    if (step != name) return std::nullopt;
-    return Encode(serve(executor, Decode<Common>(common), Decode<Task>(task)));
+  /// Nullopt if the call is for another step.
+  std::optional<std::string> Serve(const Worker& worker, const Call& call) const {
+    if (call.step != name) return std::nullopt;
+    return Encode(serve(worker, Decode<Common>(call.common), Decode<Task>(call.task)));
   }
 };
+
+/// The result of whichever of `steps` the call is for; nullopt if it is for none.
+std::optional<std::string> Serve(const Worker& worker, const Call& call, const auto&... steps) {
+  std::optional<std::string> result;
+  static_cast<void>((... || (result = steps.Serve(worker, call))));
+  return result;
+}
 
 /// How many of `total` bytes a task is to take.
 int64_t ChooseSplitSize(int64_t total, const Settings& settings);

@@ -1,4 +1,4 @@
-#include "run/cluster/step.h"
+#include "support/tasks/step.h"
 
 #include <algorithm>
 #include <numeric>

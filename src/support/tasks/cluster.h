@@ -62,7 +62,7 @@ class Cluster {
 
   /// The result of each task. A task may be run any number of times, also at once and after this
   /// has returned, as long as the result and the pieces of only one attempt reach each reader.
-  /// Throws Error, as `FailureIn` makes it.
+  /// Thread-safe. Throws Error, as `FailureIn` makes it.
   virtual std::vector<std::string> Run(const Stage& stage) = 0;
 };
 

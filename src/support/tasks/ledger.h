@@ -8,11 +8,15 @@
 
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "run/cluster/forwarding_file_system.h"
+#include "support/tasks/forwarding_file_system.h"
 
 namespace lakepact::distributed {
+
+/// Under a table's root.
+inline constexpr std::string_view kPendingFolder = "lakepact/pending";
 
 /// The driver's end.
 class Ledger {

@@ -1,4 +1,4 @@
-#include "run/cluster/ledger.h"
+#include "support/tasks/ledger.h"
 
 #include <gmock/gmock.h>
 #include <memory>

@@ -1,4 +1,4 @@
-#include "run/cluster/cluster.h"
+#include "support/tasks/cluster.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
