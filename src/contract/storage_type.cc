@@ -7,20 +7,18 @@
 namespace lakepact::contract {
 namespace {
 
-using paimon::TypeRoot;
-
-paimon::DataType StoredDecimal(int precision, int scale) {
+DataType StoredDecimal(int precision, int scale) {
   return {.root = TypeRoot::kDecimal, .precision = precision, .scale = scale};
 }
 
-paimon::DataType IntegerType(const Type& type) {
+DataType IntegerType(const Type& type) {
   const int signed_bits = type.bits + (type.is_unsigned ? 1 : 0);
   if (signed_bits <= 32) return {.root = TypeRoot::kInt};
   if (signed_bits <= 64) return {.root = TypeRoot::kBigInt};
   return StoredDecimal(type.bits == 64 ? 20 : 38, 0);
 }
 
-paimon::DataType StoredType(const Type& type) {
+DataType StoredType(const Type& type) {
   if (IsShapeless(type)) return {.root = TypeRoot::kVarChar};
   switch (type.kind) {
     case TypeKind::kBoolean:
@@ -92,16 +90,16 @@ void CompleteShape(Field& field, Diagnostics& findings) {
   }
 }
 
-bool KeepsColumn(const Field& field, const paimon::DataType& stored) {
+bool KeepsColumn(const Field& field, const DataType& stored) {
   const Type& type = field.type;
-  if (!type.is_implied) return type.has_implied_zone && paimon::IsTimestamp(stored);
+  if (!type.is_implied) return type.has_implied_zone && IsTimestamp(stored);
   // Text has no bounds, so it cannot stand in for a type that has some.
   const Constraints& limits = field.constraints;
   if (stored.root == TypeRoot::kVarChar) {
     return limits.minimums.empty() && limits.maximums.empty() && !limits.multiple_of;
   }
   if (type.kind == TypeKind::kDate || type.kind == TypeKind::kTimestamp) {
-    return stored.root == TypeRoot::kDate || paimon::IsTimestamp(stored);
+    return stored.root == TypeRoot::kDate || IsTimestamp(stored);
   }
   return IsOrdered(type) && !IsTemporal(type) && stored.root >= TypeRoot::kInt &&
          stored.root <= TypeRoot::kDecimal;
@@ -117,12 +115,12 @@ bool IsTemporal(const Type& type) {
          type.kind == TypeKind::kTimestamp;
 }
 
-paimon::DataField ToStoredField(const Field& field) {
-  paimon::DataField stored{.name = field.stored_name(), .type = StoredType(field.type)};
+DataField ToStoredField(const Field& field) {
+  DataField stored{.name = field.stored_name(), .type = StoredType(field.type)};
   stored.type.nullable = field.nullable;
   if (!field.description.empty()) stored.description = field.description;
   for (const Field& child : field.type.children) {
-    paimon::DataField stored_child = ToStoredField(child);
+    DataField stored_child = ToStoredField(child);
     if (field.type.kind != TypeKind::kObject) stored_child = {.type = std::move(stored_child.type)};
     stored.type.children.push_back(std::move(stored_child));
   }

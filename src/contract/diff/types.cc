@@ -10,7 +10,6 @@ namespace lakepact::contract::diff {
 namespace {
 
 using enum TypeKind;
-using paimon::TypeRoot;
 
 // Differs for any two types that take different values, children aside.
 std::string Name(const Type& type) {
@@ -22,18 +21,18 @@ std::string Name(const Type& type) {
   return Describe(type) + (IsShapeless(type) ? " of any shape" : "");
 }
 
-paimon::DataType Stored(Type type) {
+DataType Stored(Type type) {
   // Without its children an object would be stored as text.
   if (!type.children.empty()) type.children.assign(1, {});
   return ToStoredField({.type = std::move(type)}).type;
 }
 
-bool IsSame(const paimon::DataType& a, const paimon::DataType& b) {
+bool IsSame(const DataType& a, const DataType& b) {
   return a.root == b.root && a.precision == b.precision && a.scale == b.scale;
 }
 
 // Iceberg's rule, which is stricter than Paimon's.
-bool Promotes(const paimon::DataType& from, const paimon::DataType& to) {
+bool Promotes(const DataType& from, const DataType& to) {
   if (from.root == TypeRoot::kDecimal && to.root == TypeRoot::kDecimal) {
     return from.scale == to.scale && from.precision <= to.precision;
   }
@@ -103,8 +102,8 @@ void CompareTypes(Pair<Field> fields, bool pinned, const Recorder& record) {
     return record.Value("type-changed", "dimensions", std::to_string(before.dimensions),
                         std::to_string(after.dimensions), kDifferent);
   }
-  const paimon::DataType from = Stored(before);
-  const paimon::DataType to = Stored(after);
+  const DataType from = Stored(before);
+  const DataType to = Stored(after);
   TableEffect table =
       Promotes(from, to) && !pinned ? TableEffect::kCanFollow : TableEffect::kCannotFollow;
   const bool stays = table == TableEffect::kCannotFollow || from.root == TypeRoot::kFloat;

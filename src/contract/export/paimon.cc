@@ -11,7 +11,6 @@ namespace lakepact::schema_export {
 namespace {
 
 using enum contract::TypeKind;
-using paimon::TypeRoot;
 
 constexpr std::string_view kPartitionKeys = "partition-keys";
 constexpr std::string_view kTableOptions = "options";
@@ -54,9 +53,9 @@ TypeRoot RootOf(const contract::Type& type) {
   return TypeRoot::kVarChar;
 }
 
-std::vector<paimon::DataField> ToPaimonFields(const std::vector<Column>& columns);
+std::vector<DataField> ToPaimonFields(const std::vector<Column>& columns);
 
-paimon::DataType ToPaimonType(const Column& column) {
+DataType ToPaimonType(const Column& column) {
   return {.root = RootOf(column.type()),
           .nullable = column.nullable,
           .precision = column.type().precision,
@@ -64,8 +63,8 @@ paimon::DataType ToPaimonType(const Column& column) {
           .children = ToPaimonFields(column.children)};
 }
 
-std::vector<paimon::DataField> ToPaimonFields(const std::vector<Column>& columns) {
-  std::vector<paimon::DataField> fields;
+std::vector<DataField> ToPaimonFields(const std::vector<Column>& columns) {
+  std::vector<DataField> fields;
   fields.reserve(columns.size());
   for (const Column& column : columns) {
     fields.push_back({column.id, column.name, ToPaimonType(column)});
@@ -158,9 +157,9 @@ Json WritePaimon(Table& table, Reporter& reporter) {
 }
 
 std::string PaimonTypeName(const Column& column) {
-  paimon::DataType type = ToPaimonType(column);
+  DataType type = ToPaimonType(column);
   type.nullable = true;
-  return paimon::ToString(type);
+  return ToString(type);
 }
 
 }  // namespace

@@ -39,16 +39,16 @@ constexpr auto kVersionColumns = std::to_array<std::string_view>(
 bool IsDimension(const paimon::Store& store, const paimon::TableSchema& schema) {
   if (paimon::FindOption(schema.options, table::kHistoryOption)) return true;
   const auto has = [&](std::string_view name) {
-    return std::ranges::contains(schema.fields, name, &paimon::DataField::name);
+    return std::ranges::contains(schema.fields, name, &DataField::name);
   };
-  const paimon::DataField& start =
-      *std::ranges::find(schema.fields, schema.primary_keys.back(), &paimon::DataField::name);
-  const auto count = [&](paimon::TypeRoot root) {
+  const DataField& start =
+      *std::ranges::find(schema.fields, schema.primary_keys.back(), &DataField::name);
+  const auto count = [&](TypeRoot root) {
     return std::ranges::count(schema.fields, root, [](const auto& each) { return each.type.root; });
   };
   if (count(start.type.root) < 2) return false;
   if (std::ranges::count_if(kVersionColumns, has) >= 3) return true;
-  if (count(paimon::TypeRoot::kBoolean) == 0) return false;
+  if (count(TypeRoot::kBoolean) == 0) return false;
   const std::vector<table::RunRecord> records = table::RunLog(store).All();
   const auto was_checked = [&](const std::string& column) {
     const std::string rule = fmt::format("\"{}.", column);
@@ -176,7 +176,7 @@ class Versions {
   const RealCondition& condition_;
   const KeySet& keys_;
   Predicate pruning_;
-  std::vector<paimon::DataField> fields_;
+  std::vector<DataField> fields_;
   /// In an scd2 table, the column that orders a member's versions.
   std::string start_;
   std::mutex mutex_;
@@ -185,9 +185,8 @@ class Versions {
 
 }  // namespace
 
-std::vector<paimon::DataField> MemberKey(const paimon::Store& store,
-                                         const paimon::TableSchema& schema) {
-  std::vector<paimon::DataField> fields;
+std::vector<DataField> MemberKey(const paimon::Store& store, const paimon::TableSchema& schema) {
+  std::vector<DataField> fields;
   for (const int column : table::ColumnIndexes(schema.fields, schema.primary_keys)) {
     fields.push_back(schema.fields[column]);
   }

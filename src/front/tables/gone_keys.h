@@ -12,8 +12,7 @@ namespace lakepact::app {
 
 /// The columns that all versions of a row share: the primary key, but for the start of a version
 /// in an scd2 table. Empty for a table without a key.
-std::vector<paimon::DataField> MemberKey(const paimon::Store& store,
-                                         const paimon::TableSchema& schema);
+std::vector<DataField> MemberKey(const paimon::Store& store, const paimon::TableSchema& schema);
 
 /// `keys` are of `MemberKey`, and each has a version that the condition selects. Removes those
 /// whose newest version it does not select. Returns whether the others have a stored version or a

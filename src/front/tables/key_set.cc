@@ -29,20 +29,20 @@ uint16_t Hash(std::string_view bytes) {
   return static_cast<uint16_t>(hash >> 16U);
 }
 
-bool HasPlainBounds(const paimon::DataType& type) {
-  using enum paimon::TypeRoot;
-  return type.root == kInt || type.root == kBigInt || paimon::IsText(type);
+bool HasPlainBounds(const DataType& type) {
+  using enum TypeRoot;
+  return type.root == kInt || type.root == kBigInt || IsText(type);
 }
 
 }  // namespace
 
-KeySet::KeySet(std::vector<paimon::DataField> fields)
+KeySet::KeySet(std::vector<DataField> fields)
     : fields_(std::move(fields)), maybe_(fields_.size()) {}
 
 std::vector<ArrayPtr> KeySet::Take(const arrow::RecordBatch& rows, const Rows& chosen) const {
   std::vector<ArrayPtr> columns;
   columns.reserve(fields_.size());
-  for (const paimon::DataField& field : fields_) {
+  for (const DataField& field : fields_) {
     columns.push_back(columnar::Take(columnar::Plain(rows.GetColumnByName(field.name)), chosen));
   }
   return columns;

@@ -17,9 +17,9 @@ namespace lakepact::app {
 class KeySet {
  public:
   KeySet() = default;
-  explicit KeySet(std::vector<paimon::DataField> fields);
+  explicit KeySet(std::vector<DataField> fields);
 
-  const std::vector<paimon::DataField>& fields() const { return fields_; }
+  const std::vector<DataField>& fields() const { return fields_; }
   bool empty() const { return keys_.empty(); }
   size_t size() const { return keys_.size(); }
 
@@ -51,7 +51,7 @@ class KeySet {
   std::vector<columnar::ArrayPtr> Take(const arrow::RecordBatch& rows,
                                        const columnar::Rows& chosen) const;
 
-  std::vector<paimon::DataField> fields_;
+  std::vector<DataField> fields_;
   std::unordered_map<std::string, Key> keys_;
   /// For each column, the hashes of its values. They rule out most rows cheaply.
   std::vector<std::bitset<kBits>> maybe_;

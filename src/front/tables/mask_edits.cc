@@ -153,7 +153,7 @@ std::map<int, std::vector<FieldEdit>> PlanEdits(const paimon::TableSchema& maski
     edits[place.steps.front()].push_back({.path = place.path,
                                           .steps = {place.steps.begin() + 1, place.steps.end()},
                                           .mask = mask->second,
-                                          .is_text = paimon::IsText(*place.type),
+                                          .is_text = IsText(*place.type),
                                           .may_be_masked = earlier.contains(mask->second.strategy),
                                           .may_be_encrypted = earlier.contains("encrypt"),
                                           .formats = std::move(formats),
@@ -220,7 +220,7 @@ upkeep::FileEdit EditOfTable(const paimon::TableSchema& masking, const PastMasks
   auto apply = [edits = std::move(edits), written, name](const Batch& rows) {
     Batch result = rows;
     for (const auto& [column, of_column] : edits) {
-      const paimon::DataField& field = written.fields[column];
+      const DataField& field = written.fields[column];
       const int index = rows->schema()->GetFieldIndex(field.name);
       const ArrayPtr values = rows->column(index);
       const ArrayPtr masked = MaskColumn(of_column, values);
@@ -238,11 +238,11 @@ upkeep::FileEdit EditOfTable(const paimon::TableSchema& masking, const PastMasks
 QuarantineEdit::QuarantineEdit(const paimon::TableSchema& masking, const PastMasks& past,
                                bool may_be_done) {
   // The newest definition of each column, under its former names too.
-  std::map<int, std::pair<const paimon::DataField*, std::vector<FieldEdit>>> by_id;
+  std::map<int, std::pair<const DataField*, std::vector<FieldEdit>>> by_id;
   for (const paimon::TableSchema& schema : std::views::reverse(past.schemas())) {
     auto edits = PlanEdits(masking, past, schema, masking.id);
     for (int i = 0; i < std::ssize(schema.fields); ++i) {
-      const paimon::DataField& named = schema.fields[i];
+      const DataField& named = schema.fields[i];
       const auto& [field, of_field] = by_id.try_emplace(named.id, &named, edits[i]).first->second;
       const auto [column, is_new] = columns_.try_emplace(pipeline::QuarantineName(named.name));
       if (!is_new || of_field.empty()) continue;
@@ -253,7 +253,7 @@ QuarantineEdit::QuarantineEdit(const paimon::TableSchema& masking, const PastMas
         // Another table may have put rows here, under its own key.
         edit.spares_foreign_tokens = true;
       }
-      if (paimon::IsText(field->type)) continue;
+      if (IsText(field->type)) continue;
       column->second.renamed.emplace(field->type, past.schemas());
       Diagnostics unused;
       column->second.caster.emplace(fields_.emplace_back(cast::CastField(*field)), unused);
@@ -279,11 +279,11 @@ Batch QuarantineEdit::Apply(const Batch& rows,
     disturbed = columnar::Union(
         disturbed, columnar::Union(columnar::NullRows(*rows->column(i)), FailingIn(*errors, name)));
   }
-  const std::vector<paimon::DataField> own = pipeline::QuarantineFields({});
+  const std::vector<DataField> own = pipeline::QuarantineFields({});
   Batch result = rows;
   for (int i = 0; i < rows->num_columns(); ++i) {
     const std::string& name = rows->column_name(i);
-    if (paimon::FindField(own, name)) continue;
+    if (FindField(own, name)) continue;
     const ArrayPtr before = columnar::Plain(rows->column(i));
     if (before->type_id() != arrow::Type::STRING) continue;
     ArrayPtr text = columnar::WithNulls(before, malformed);
@@ -306,8 +306,8 @@ Batch QuarantineEdit::Apply(const Batch& rows,
 upkeep::FileEdit QuarantineEdit::For(const paimon::TableSchema& written,
                                      const paimon::TableSchema& newest) const {
   std::map<std::string, std::string> renamed;
-  for (const paimon::DataField& field : written.fields) {
-    const auto now = std::ranges::find(newest.fields, field.id, &paimon::DataField::id);
+  for (const DataField& field : written.fields) {
+    const auto now = std::ranges::find(newest.fields, field.id, &DataField::id);
     if (now != newest.fields.end()) renamed[field.name] = now->name;
   }
   std::vector<int> columns(written.fields.size());

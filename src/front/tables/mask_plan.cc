@@ -43,7 +43,7 @@ bool LiesIn(const FieldPlace& inner, const FieldPlace& outer) {
 int64_t LongestResult(std::string_view strategy) {
   if (strategy == "nullify") return 0;
   if (strategy == "redact") return std::ssize(pipeline::kRedacted);
-  return strategy == "hash" ? kHashLength : paimon::kMaxLength;
+  return strategy == "hash" ? kHashLength : kMaxLength;
 }
 
 [[noreturn]] void Refuse(const FieldPlace& place, const StoredMask& mask, std::string_view reason,
@@ -169,8 +169,8 @@ class MaskPlanner {
   }
 
   void CheckType(const FieldPlace& place, const StoredMask& mask) const {
-    const paimon::DataType& type = *place.type;
-    const bool is_text = paimon::IsText(type);
+    const DataType& type = *place.type;
+    const bool is_text = IsText(type);
     if (!is_text && !Erases(mask.strategy)) {
       Refuse(place, mask, fmt::format("it is {}, and not text", ToString(type)),
              "use redact or nullify, which make its values null");

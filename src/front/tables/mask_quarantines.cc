@@ -53,7 +53,7 @@ void RecordHeldMasks(const paimon::TableSchema& masking, paimon::TableSchema& qu
   for (const FieldPlace& place : places) {
     const std::string& column = masking.fields[place.steps.front()].name;
     const std::string name = pipeline::QuarantineName(column);
-    if (!columns.contains(place.steps.front()) || !paimon::FindField(quarantine.fields, name)) {
+    if (!columns.contains(place.steps.front()) || !FindField(quarantine.fields, name)) {
       continue;
     }
     if (place.steps.size() == 1) table::SetMask(quarantine, name, {});

@@ -51,7 +51,7 @@ void RefuseSaltOnUnsaltedHashes(const paimon::Store& store, const paimon::TableS
   }
   paimon::FileReadOptions options;
   for (const auto& [path, mask] : table::MasksOf(schema)) {
-    const auto column = paimon::FindField(schema.fields, path);
+    const auto column = FindField(schema.fields, path);
     if (column && mask.strategy == "hash") options.fields.push_back(schema.fields[*column]);
   }
   if (options.fields.empty()) return;

@@ -10,9 +10,8 @@ namespace lakepact::app {
 namespace {
 
 void AddPlaces(const FieldPlace& place, std::vector<FieldPlace>& places) {
-  using paimon::TypeRoot;
   places.push_back(place);
-  const paimon::DataType& type = *place.type;
+  const DataType& type = *place.type;
   const bool has_keys = type.root == TypeRoot::kMap || type.root == TypeRoot::kMultiset;
   for (size_t i = 0; i < type.children.size(); ++i) {
     FieldPlace child{.path = table::ChildPath(place.path, type, i),
@@ -31,7 +30,7 @@ void AddPlaces(const FieldPlace& place, std::vector<FieldPlace>& places) {
 std::vector<FieldPlace> ListPlaces(const paimon::TableSchema& schema) {
   std::vector<FieldPlace> places;
   for (int i = 0; i < std::ssize(schema.fields); ++i) {
-    const paimon::DataField& field = schema.fields[i];
+    const DataField& field = schema.fields[i];
     AddPlaces(
         {.path = field.name, .id = std::to_string(field.id), .steps = {i}, .type = &field.type},
         places);

@@ -25,7 +25,7 @@ struct FieldPlace {
   /// The top-level column, and then the child at each level.
   std::vector<int> steps;
   /// Points into the schema.
-  const paimon::DataType* type = nullptr;
+  const DataType* type = nullptr;
   bool is_map_key = false;
 };
 

@@ -72,7 +72,7 @@ class RealCondition {
   void Admit(const std::string& path, const std::string& strategy) const;
   void FindSecrets();
   std::vector<std::string> Respell(const std::string& path, const std::string& constant);
-  columnar::ArrayPtr Open(const columnar::ArrayPtr& values, const paimon::DataType& type,
+  columnar::ArrayPtr Open(const columnar::ArrayPtr& values, const DataType& type,
                           const std::string& path, bool distrusts, columnar::Rows& unknown) const;
   columnar::ArrayPtr OpenText(const columnar::ArrayPtr& text, const Strategies& strategies,
                               columnar::Rows& unknown) const;

@@ -6,10 +6,6 @@
 namespace lakepact::app {
 namespace {
 
-using paimon::DataField;
-using paimon::DataType;
-using paimon::TypeRoot;
-
 std::string Quoted(const std::string& name) { return nlohmann::json(name).dump(); }
 
 // A whole string, or else one character.

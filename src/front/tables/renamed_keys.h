@@ -14,7 +14,7 @@ namespace lakepact::app {
 class RenamedKeys {
  public:
   /// `schemas` are all of a table's. `type` is a column's newest, and must outlive this.
-  RenamedKeys(const paimon::DataType& type, const std::vector<paimon::TableSchema>& schemas);
+  RenamedKeys(const DataType& type, const std::vector<paimon::TableSchema>& schemas);
 
   bool any() const { return !former_.empty(); }
 
@@ -22,11 +22,11 @@ class RenamedKeys {
   std::string Apply(std::string_view json) const;
 
  private:
-  void Compare(const paimon::DataType& now, const paimon::DataType& then);
-  const paimon::DataField* FieldOf(const paimon::DataType& row, const std::string& key,
-                                   std::string_view json) const;
+  void Compare(const DataType& now, const DataType& then);
+  const DataField* FieldOf(const DataType& row, const std::string& key,
+                           std::string_view json) const;
 
-  const paimon::DataType* type_;
+  const DataType* type_;
   /// By field id, each as a JSON string.
   std::map<int, std::set<std::string>> former_;
 };

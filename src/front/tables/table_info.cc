@@ -43,7 +43,7 @@ Json Summary(const table::Location& location, const TableSchema& schema,
 
 Json Columns(const TableSchema& schema) {
   Json columns = Json::array();
-  for (const paimon::DataField& field : schema.fields) {
+  for (const DataField& field : schema.fields) {
     columns.push_back({{"id", field.id},
                        {"name", field.name},
                        {"type", ToString(field.type)},

@@ -23,15 +23,15 @@ CommitReport ChangeTable(FileSystem& fs, const TableRef& table, Diagnostics& fin
       store, FullName(location), [&](CommitReport& report) { change(store, report); }, findings);
 }
 
-paimon::DataField ParseColumn(std::string_view text) {
-  std::vector<paimon::DataField> fields = paimon::ParseColumnList(text);
+DataField ParseColumn(std::string_view text) {
+  std::vector<DataField> fields = paimon::ParseColumnList(text);
   if (fields.size() == 1) return std::move(fields.front());
   throw Error(codes::kInvalidArgument, fmt::format("\"{}\" is more than one column", text),
               "repeat the option for each");
 }
 
 // A path such as `stops[].berth` needs no quotes.
-paimon::DataField ParseAddedColumn(std::string_view text) {
+DataField ParseAddedColumn(std::string_view text) {
   text = Trim(text);
   const std::string_view path = text.substr(0, text.find_first_of(" \t"));
   const bool is_bare_path = path.contains('.') && path.find_first_of("`\"") == path.npos;
@@ -54,7 +54,7 @@ upkeep::Alteration Parse(const AlterRequest& request) {
 
 upkeep::Alteration ForQuarantine(const AlterRequest& request, const paimon::TableSchema& schema) {
   const auto has = [&](const std::string& column) {
-    return paimon::FindField(schema.fields, pipeline::QuarantineName(column)).has_value();
+    return FindField(schema.fields, pipeline::QuarantineName(column)).has_value();
   };
   upkeep::Alteration alteration;
   for (const auto& [from, to] : request.rename) {
@@ -95,7 +95,7 @@ paimon::Store OpenForUpkeep(FileSystem& fs, const table::Location& location) {
 std::optional<paimon::Store> FindQuarantine(FileSystem& fs, const table::Location& location) {
   paimon::Store store(fs, OpenForUpkeep(fs, location).root() + "_quarantine");
   const std::optional<paimon::TableSchema> schema = store.LatestSchema();
-  if (!schema || !paimon::FindField(schema->fields, "_errors")) return std::nullopt;
+  if (!schema || !FindField(schema->fields, "_errors")) return std::nullopt;
   return store;
 }
 

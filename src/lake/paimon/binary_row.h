@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "lakepact/datum.h"
-#include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 
 namespace lakepact::paimon {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "lakepact/datum.h"
-#include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 
 namespace lakepact::paimon {
 

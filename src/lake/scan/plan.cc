@@ -80,7 +80,7 @@ Predicate OnKey(const Predicate& filter, const paimon::TableSchema& schema) {
     for (const Predicate& child : filter.children) children.push_back(OnKey(child, schema));
     return Predicate::Join(filter.op, std::move(children));
   }
-  const auto field = std::ranges::find(schema.fields, filter.field_id, &paimon::DataField::id);
+  const auto field = std::ranges::find(schema.fields, filter.field_id, &DataField::id);
   const bool on_key =
       field != schema.fields.end() && std::ranges::contains(schema.primary_keys, field->name);
   return on_key ? filter : Predicate();

@@ -18,7 +18,7 @@ namespace lakepact::scan {
 struct ScanOptions {
   /// Of the table's schema, in any order; with none, batches only count rows. Batches have the
   /// schema `ToFileSchema(fields)`.
-  std::vector<paimon::DataField> fields;
+  std::vector<DataField> fields;
   /// Skips partitions, files and row groups. The caller tests the rows that are left.
   Predicate filter;
   /// A top-level text column may then be dictionary-encoded, with int32 indexes, in any batch.

@@ -19,8 +19,7 @@ void ValidateOptions(const std::map<std::string, std::string>& options) {
   for (const View* view : AllViews()) view->ValidateOptions(options);
 }
 
-void ValidateTable(FileSystem& fs, const std::string& table_path,
-                   std::span<const paimon::DataField> fields,
+void ValidateTable(FileSystem& fs, const std::string& table_path, std::span<const DataField> fields,
                    const std::map<std::string, std::string>& options) {
   ValidateOptions(options);
   const paimon::Store store(fs, io::Absolute(table_path));

@@ -39,8 +39,7 @@ void ValidateOptions(const std::map<std::string, std::string>& options);
 /// Checks, before a table is created or written, that `Publish` can serve it: the options and, for
 /// each view that they ask for, that its readers would read every column rightly and that no other
 /// table is at its location. Throws Error with kInvalidArgument, kUnsupported or kAlreadyExists.
-void ValidateTable(FileSystem& fs, const std::string& table_path,
-                   std::span<const paimon::DataField> fields,
+void ValidateTable(FileSystem& fs, const std::string& table_path, std::span<const DataField> fields,
                    const std::map<std::string, std::string>& options);
 
 /// As `ValidateTable`, for an existing table that is about to take `schema`. Also checks its merge

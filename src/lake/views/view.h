@@ -51,7 +51,7 @@ class View {
   /// Checks its own among a table's options. Throws Error with kInvalidArgument or kUnsupported.
   virtual void ValidateOptions(const paimon::Options& options) const = 0;
   /// Checks that its readers would read these columns rightly, and that its location is free.
-  virtual void ValidateTable(const paimon::Store& store, std::span<const paimon::DataField> fields,
+  virtual void ValidateTable(const paimon::Store& store, std::span<const DataField> fields,
                              const paimon::Options& options) const = 0;
   /// Checks that it can show the table's live files under `schema`.
   virtual void ValidateFiles(const paimon::Store& store,

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 
 namespace lakepact::paimon {
 

@@ -14,8 +14,8 @@ constexpr auto kTypeNames = std::to_array<std::string_view>(
      "DECIMAL(38, 9)", "STRING", "BYTES", "DATE", "TIME(3)", "TIMESTAMP(3)", "TIMESTAMP(6)",
      "TIMESTAMP(9)", "TIMESTAMP(6) WITH LOCAL TIME ZONE"});
 
-std::vector<paimon::DataType> TypesOf(std::string_view picks) {
-  std::vector<paimon::DataType> types;
+std::vector<DataType> TypesOf(std::string_view picks) {
+  std::vector<DataType> types;
   for (const char pick : picks) {
     const size_t index = static_cast<uint8_t>(pick - 1) % kTypeNames.size();
     types.push_back(ParseDataType(kTypeNames[index]).value());
@@ -28,7 +28,7 @@ std::vector<paimon::DataType> TypesOf(std::string_view picks) {
 void Try(std::string_view input) {
   const size_t end = input.find('\0');
   if (end == std::string_view::npos) return;
-  const std::vector<paimon::DataType> types = TypesOf(input.substr(0, end));
+  const std::vector<DataType> types = TypesOf(input.substr(0, end));
   const std::string row =
       paimon::SerializeRow(paimon::DeserializeRow(input.substr(end + 1), types), types);
   std::string again;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 
 namespace lakepact::paimon {
 

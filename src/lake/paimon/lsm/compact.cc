@@ -128,8 +128,8 @@ class Compaction {
   }
 
   std::vector<ManifestEntry> LiveEntriesOf(const std::set<BucketId>& buckets) const {
-    const std::vector<paimon::DataType>& types = data_.paths().partition_types();
-    std::vector<paimon::PartitionPattern> partitions;
+    const std::vector<DataType>& types = data_.paths().partition_types();
+    std::vector<PartitionPattern> partitions;
     for (const auto& [partition, bucket] : buckets) {
       const std::vector<Datum> values = paimon::DeserializeRow(partition, types);
       partitions.emplace_back(values.begin(), values.end());

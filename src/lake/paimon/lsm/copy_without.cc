@@ -54,10 +54,10 @@ void CopyRows(const paimon::DataFiles& data, const paimon::ManifestEntry& entry,
   // The bounds of a key of one column, which comes first, are its first and its last value.
   const bool bounds_tell = layout && layout->key_fields().size() == 1 &&
                            !MayHaveRetractions(entry.file) &&
-                           layout->key_fields().front().type.root != paimon::TypeRoot::kFloat &&
-                           layout->key_fields().front().type.root != paimon::TypeRoot::kDouble;
+                           layout->key_fields().front().type.root != TypeRoot::kFloat &&
+                           layout->key_fields().front().type.root != TypeRoot::kDouble;
   if (stored && layout && !bounds_tell) {
-    std::vector<paimon::DataField> fields = layout->key_fields();
+    std::vector<DataField> fields = layout->key_fields();
     fields.push_back(paimon::ValueKindField());
     keys = data.Open(entry, {.fields = std::move(fields)});
   }

@@ -131,9 +131,8 @@ class Joiner {
 
   void PlanColumns(const Layout& layout) {
     const auto place = [&](int column) {
-      const paimon::DataField& field = layout.row_fields()[column];
-      const auto index =
-          std::ranges::find(fields_, field.id, &paimon::DataField::id) - fields_.begin();
+      const DataField& field = layout.row_fields()[column];
+      const auto index = std::ranges::find(fields_, field.id, &DataField::id) - fields_.begin();
       if (index == std::ssize(fields_)) fields_.push_back(field);
       return static_cast<int>(index);
     };
@@ -219,9 +218,8 @@ class Joiner {
     const auto end = static_cast<int64_t>(
         first_row_where_not(file.max, [](auto order) { return std::is_lteq(order); }));
     if (begin >= end) return {.op = Op::kFalse};
-    const paimon::DataField& field = fields_[0];
-    if (field.type.root == paimon::TypeRoot::kFloat ||
-        field.type.root == paimon::TypeRoot::kDouble) {
+    const DataField& field = fields_[0];
+    if (field.type.root == TypeRoot::kFloat || field.type.root == TypeRoot::kDouble) {
       return {};  // A predicate cannot name NaN.
     }
     const auto value = [&](int64_t row) {
@@ -283,7 +281,7 @@ class Joiner {
   const paimon::DataFiles& data_;
   int workers_;
   // The key's and the sequence fields' columns, which `order_` indexes.
-  std::vector<paimon::DataField> fields_;
+  std::vector<DataField> fields_;
   RowOrder order_;
   // By rank.
   KeyedFiles files_;

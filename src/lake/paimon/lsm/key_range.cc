@@ -36,7 +36,7 @@ std::weak_ordering CompareKeys(const Key& a, const Key& b) {
 }
 
 KeyedFile::KeyedFile(const paimon::ManifestEntry& entry, const Layout& layout) : entry(&entry) {
-  const std::vector<paimon::DataType> types = paimon::TypesOf(layout.key_fields());
+  const std::vector<DataType> types = TypesOf(layout.key_fields());
   min = paimon::DeserializeRow(entry.file.min_key, types);
   max = paimon::DeserializeRow(entry.file.max_key, types);
   if (std::ranges::any_of(min, IsNull) || std::ranges::any_of(max, IsNull) ||

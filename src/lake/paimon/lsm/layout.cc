@@ -14,18 +14,15 @@
 namespace lakepact::lsm {
 namespace {
 
-using paimon::DataField;
-using paimon::TypeRoot;
-
 constexpr int kKeyIdOffset = 1073741823;
 constexpr std::string_view kKeyPrefix = "_KEY_";
 constexpr std::string_view kSequenceField = "sequence.field";
 
 void CheckOrdered(const DataField& field, std::string_view role) {
-  const paimon::DataType& type = field.type;
-  if (paimon::IsNested(type) || type.root == TypeRoot::kVariant) {
+  const DataType& type = field.type;
+  if (IsNested(type) || type.root == TypeRoot::kVariant) {
     throw Error(codes::kUnsupported, fmt::format("the column {} of type {} cannot be {}",
-                                                 field.name, paimon::ToString(type), role));
+                                                 field.name, ToString(type), role));
   }
 }
 
@@ -34,7 +31,7 @@ std::vector<int> VersionColumns(const paimon::TableSchema& schema) {
   const std::string names = paimon::FindOption(schema.options, kSequenceField).value_or("");
   if (names.empty()) return columns;
   for (const std::string_view name : Split(names, ',')) {
-    const std::optional<size_t> index = paimon::FindField(schema.fields, Trim(name));
+    const std::optional<size_t> index = FindField(schema.fields, Trim(name));
     if (!index)
       paimon::RejectOption(schema.options, kSequenceField, "a list of the table's columns");
     CheckOrdered(schema.fields[*index], "a sequence field");
@@ -48,7 +45,7 @@ std::vector<int> VersionColumns(const paimon::TableSchema& schema) {
 Layout::Layout(const paimon::TableSchema& schema) : row_fields_(schema.fields) {
   for (const std::string& name : schema.primary_keys) {
     if (std::ranges::contains(schema.partition_keys, name)) continue;
-    const std::optional<size_t> index = paimon::FindField(schema.fields, name);
+    const std::optional<size_t> index = FindField(schema.fields, name);
     if (!index) {
       throw Error(codes::kInvalidArgument, fmt::format("the key names no column \"{}\"", name));
     }

@@ -35,11 +35,11 @@ class Layout {
   explicit Layout(const paimon::TableSchema& schema);
 
   /// The primary key without the partition columns, under the table's own names and ids.
-  const std::vector<paimon::DataField>& key_fields() const { return key_fields_; }
+  const std::vector<DataField>& key_fields() const { return key_fields_; }
   /// Of versioned rows.
-  const std::vector<paimon::DataField>& row_fields() const { return row_fields_; }
+  const std::vector<DataField>& row_fields() const { return row_fields_; }
   /// Of a data file: `_KEY_*`, sequence number, kind, and the table's columns.
-  std::vector<paimon::DataField> FileFields() const;
+  std::vector<DataField> FileFields() const;
 
   /// These three index versioned rows.
   const RowOrder& order() const { return order_; }
@@ -55,12 +55,12 @@ class Layout {
   std::shared_ptr<arrow::RecordBatch> ToFileColumns(const arrow::RecordBatch& rows) const;
 
  private:
-  std::vector<paimon::DataField> key_fields_;
-  std::vector<paimon::DataField> row_fields_;
+  std::vector<DataField> key_fields_;
+  std::vector<DataField> row_fields_;
   RowOrder order_;
 };
 
 /// The `_KEY_*` column that repeats `column`.
-paimon::DataField KeyCopyField(paimon::DataField column);
+DataField KeyCopyField(DataField column);
 
 }  // namespace lakepact::lsm

@@ -78,7 +78,7 @@ class Rewriter {
     return Merge(std::move(streams), {.order = layout.order()});
   }
 
-  RunStream Read(const Entries& files, const std::vector<paimon::DataField>& fields) const {
+  RunStream Read(const Entries& files, const std::vector<DataField>& fields) const {
     return ReadChain(data_, {.files = files, .options = [&fields](size_t) {
                                return paimon::FileReadOptions{.fields = fields,
                                                               .keep_dictionaries = true};

@@ -174,7 +174,7 @@ class RunWriter::Impl {
 
   void DescribeKeyFile(const Layout& layout, std::span<const datafile::ColumnStats> columns,
                        paimon::DataFileMeta& file) const {
-    const std::vector<paimon::DataType> types = paimon::TypesOf(layout.key_fields());
+    const std::vector<DataType> types = TypesOf(layout.key_fields());
     file.min_key = paimon::SerializeRow(keys_.first, types);
     file.max_key = paimon::SerializeRow(keys_.last, types);
     file.delete_row_count = keys_.retractions;

@@ -22,7 +22,7 @@ columnar::ArrayPtr MarkAbsent(const Binding& binding, const BatchRole& role, int
   std::string bits(rows * width, '\0');
   for (const auto& [given, lacking] : role.absent) {
     const std::string& name = binding.conformer.given().at(given).name;
-    const size_t column = paimon::FindField(binding.schema.fields, name).value();
+    const size_t column = FindField(binding.schema.fields, name).value();
     for (const int32_t row : lacking)
       bits[row * width + column / 8] |= static_cast<char>(1 << column % 8);
   }

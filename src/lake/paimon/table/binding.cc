@@ -21,7 +21,7 @@
 namespace lakepact::table {
 namespace {
 
-bool LosesPrecision(const paimon::DataType& given, const paimon::DataType& stored) {
+bool LosesPrecision(const DataType& given, const DataType& stored) {
   for (size_t i = 0; i < given.children.size(); ++i) {
     if (LosesPrecision(given.children[i].type, stored.children[i].type)) return true;
   }
@@ -119,7 +119,7 @@ std::vector<std::string> MissingFolders(const paimon::Store& store) {
 }  // namespace
 
 void WarnOfIdZero(const paimon::TableSchema& schema, Diagnostics& findings) {
-  const auto zero = std::ranges::find(schema.fields, 0, &paimon::DataField::id);
+  const auto zero = std::ranges::find(schema.fields, 0, &DataField::id);
   if (zero == schema.fields.end() || !publish::HasView(schema.options)) return;
   findings.Add(
       {.code = codes::kFieldIdZero,

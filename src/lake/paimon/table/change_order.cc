@@ -51,9 +51,9 @@ std::string SettleOrder(Definition& definition, const std::optional<paimon::Tabl
   if (wanted.empty()) wanted = definition.order_by;
   if (stored || wanted.empty()) return wanted;
   if (std::ranges::contains(OrderColumns(options), wanted)) return "";
-  const std::optional<size_t> column = paimon::FindField(definition.fields, wanted);
+  const std::optional<size_t> column = FindField(definition.fields, wanted);
   const bool is_native = takes_native && !options.contains(kSequenceField) && column &&
-                         !paimon::IsText(definition.fields[*column].type);
+                         !IsText(definition.fields[*column].type);
   options[is_native ? kSequenceField : kOrderBy] = wanted;
   return "";
 }
@@ -82,12 +82,12 @@ ChangeOrder::ChangeOrder(const Schema& schema, const std::string& extra) {
   if (!extra.empty() && !std::ranges::contains(names, extra)) names.push_back(extra);
   indexes_ = ColumnIndexes(schema.fields, names, "ordering column");
   for (size_t i = 0; i < names.size(); ++i) {
-    const paimon::DataType& type = schema.fields[indexes_[i]].type;
-    if (paimon::IsNested(type)) {
+    const DataType& type = schema.fields[indexes_[i]].type;
+    if (IsNested(type)) {
       throw Error(codes::kInvalidArgument,
                   fmt::format("\"{}\" is nested, so it cannot order changes", names[i]));
     }
-    columns_.push_back({names[i], paimon::IsText(type), i < native, i < reversed});
+    columns_.push_back({names[i], IsText(type), i < native, i < reversed});
   }
 }
 

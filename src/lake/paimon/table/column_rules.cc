@@ -15,8 +15,6 @@
 namespace lakepact::table {
 namespace {
 
-using paimon::TypeRoot;
-
 // The new name of each column that has changed; empty for a dropped one.
 using Renames = std::map<std::string, std::string, std::less<>>;
 
@@ -51,8 +49,8 @@ std::string RenameInKey(const std::string& key, const Renames& renames) {
   return fmt::format("{}{}{}", kPrefix, renamed->second, key.substr(dot));
 }
 
-void CollectIds(const std::vector<paimon::DataField>& fields, std::set<std::string>& ids) {
-  for (const paimon::DataField& field : fields) {
+void CollectIds(const std::vector<DataField>& fields, std::set<std::string>& ids) {
+  for (const DataField& field : fields) {
     if (!field.name.empty()) ids.insert(fmt::to_string(field.id));
     CollectIds(field.type.children, ids);
   }
@@ -66,7 +64,7 @@ bool IsStaleNote(const std::string& key, const std::set<std::string>& ids) {
 
 }  // namespace
 
-bool Promotes(const paimon::DataType& from, const paimon::DataType& to) {
+bool Promotes(const DataType& from, const DataType& to) {
   if (IsInteger(from.root)) return IsInteger(to.root) && from.root < to.root;
   if (from.root == TypeRoot::kFloat) return to.root == TypeRoot::kDouble;
   if (from.root != to.root) return false;
@@ -89,8 +87,8 @@ bool IsSequenceField(const paimon::TableSchema& schema, std::string_view column)
 
 void FollowColumns(const paimon::TableSchema& before, paimon::TableSchema& after) {
   Renames renames;
-  for (const paimon::DataField& old : before.fields) {
-    const auto now = std::ranges::find(after.fields, old.id, &paimon::DataField::id);
+  for (const DataField& old : before.fields) {
+    const auto now = std::ranges::find(after.fields, old.id, &DataField::id);
     const std::string name = now == after.fields.end() ? "" : now->name;
     if (name != old.name) renames[old.name] = name;
   }
@@ -114,8 +112,7 @@ bool Succeed(const paimon::TableSchema& before, paimon::TableSchema& schema) {
   return true;
 }
 
-void AppendField(paimon::DataField field, std::vector<paimon::DataField>& siblings,
-                 int& highest_field_id) {
+void AppendField(DataField field, std::vector<DataField>& siblings, int& highest_field_id) {
   paimon::TableSchema one;
   DefineColumns({std::move(field)}, one);
   highest_field_id = paimon::AssignFieldIds(one.fields, highest_field_id + 1);

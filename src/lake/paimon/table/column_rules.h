@@ -13,7 +13,7 @@ namespace lakepact::table {
 inline constexpr std::string_view kNotePrefix = "lakepact.field.";
 
 /// Whether `to` is wider than the primitive type `from` in a way that both formats allow.
-bool Promotes(const paimon::DataType& from, const paimon::DataType& to);
+bool Promotes(const DataType& from, const DataType& to);
 
 /// Why a top-level column's name and type are fixed, such as "in the primary key"; or empty.
 std::string_view PinnedAs(const paimon::TableSchema& schema, std::string_view column);
@@ -28,7 +28,6 @@ void FollowColumns(const paimon::TableSchema& before, paimon::TableSchema& after
 bool Succeed(const paimon::TableSchema& before, paimon::TableSchema& schema);
 
 /// Appends `field` to `siblings`, under ids that the table has never used.
-void AppendField(paimon::DataField field, std::vector<paimon::DataField>& siblings,
-                 int& highest_field_id);
+void AppendField(DataField field, std::vector<DataField>& siblings, int& highest_field_id);
 
 }  // namespace lakepact::table

@@ -13,13 +13,9 @@
 namespace lakepact::table {
 namespace {
 
-using paimon::DataField;
-using paimon::DataType;
-using paimon::TypeRoot;
-
 // Java stores other precisions as milliseconds or INT96, which Iceberg does not specify.
 bool IsOddTimestamp(const DataType& type) {
-  return paimon::IsTimestamp(type) && (type.precision < 4 || type.precision > 6);
+  return IsTimestamp(type) && (type.precision < 4 || type.precision > 6);
 }
 
 DataType RowOf(const std::vector<DataField>& fields) {
@@ -58,8 +54,8 @@ int IntegerDigits(TypeRoot root) {
 
 // Lengths and timestamp precisions are checked value by value instead.
 bool Widens(const DataType& from, const DataType& to) {
-  if (paimon::IsText(to)) return paimon::IsText(from);
-  if (paimon::IsBytes(to)) return paimon::IsBytes(from);
+  if (IsText(to)) return IsText(from);
+  if (IsBytes(to)) return IsBytes(from);
   const int digits = IntegerDigits(from.root);
   if (to.root == TypeRoot::kDecimal) {
     const int room = to.precision - to.scale;
@@ -90,7 +86,7 @@ void CompareRows(const std::string& path, const DataType& given, const DataType&
   for (size_t i = 0; i < given.children.size(); ++i) {
     const DataField& field = given.children[i];
     const std::string child = ChildPath(path, given, i);
-    if (const auto match = paimon::FindField(stored.children, field.name)) {
+    if (const auto match = FindField(stored.children, field.name)) {
       CompareChild(child, field.type, stored.children[*match].type, false, out);
     } else {
       out.push_back(fmt::format("\"{}\" is not in the table", child));
@@ -98,7 +94,7 @@ void CompareRows(const std::string& path, const DataType& given, const DataType&
   }
   for (size_t i = 0; i < stored.children.size(); ++i) {
     const DataField& field = stored.children[i];
-    if (paimon::FindField(given.children, field.name)) continue;
+    if (FindField(given.children, field.name)) continue;
     if (!field.type.nullable || field.default_value) {
       out.push_back(fmt::format("\"{}\" is missing, and the table {}", ChildPath(path, stored, i),
                                 field.type.nullable ? "gives it a default value" : "requires it"));
@@ -109,8 +105,8 @@ void CompareRows(const std::string& path, const DataType& given, const DataType&
 void Compare(const std::string& path, const DataType& given, const DataType& stored,
              std::vector<std::string>& out) {
   if (!Widens(given, stored)) {
-    out.push_back(fmt::format("\"{}\" is {}, but the table has {}", path, paimon::ToString(given),
-                              paimon::ToString(stored)));
+    out.push_back(
+        fmt::format("\"{}\" is {}, but the table has {}", path, ToString(given), ToString(stored)));
   } else if (given.root == TypeRoot::kRow) {
     CompareRows(path, given, stored, out);
   } else {
@@ -133,7 +129,7 @@ std::vector<int> ColumnIndexes(const std::vector<DataField>& fields,
                                const std::vector<std::string>& names, std::string_view role) {
   std::vector<int> indexes;
   for (const std::string& name : names) {
-    const std::optional<size_t> index = paimon::FindField(fields, name);
+    const std::optional<size_t> index = FindField(fields, name);
     if (!index) {
       const std::vector<std::string_view> known(std::from_range,
                                                 std::views::transform(fields, &DataField::name));
@@ -191,11 +187,11 @@ void CheckTypes(const std::vector<DataField>& fields) {
     if (type.root != TypeRoot::kTime && type.root != TypeRoot::kVariant && !IsOddTimestamp(type)) {
       return;
     }
-    throw Error(codes::kUnsupported,
-                fmt::format("cannot write to a table with a column of type {} (\"{}\")",
-                            paimon::ToString(type), path),
-                paimon::IsTimestamp(type) ? "timestamps need a precision of 4 to 6"
-                                          : "store the values as text");
+    throw Error(
+        codes::kUnsupported,
+        fmt::format("cannot write to a table with a column of type {} (\"{}\")", ToString(type),
+                    path),
+        IsTimestamp(type) ? "timestamps need a precision of 4 to 6" : "store the values as text");
   });
 }
 

@@ -11,25 +11,25 @@ namespace lakepact::table {
 
 /// `parent.name` for a row's field, and `parent[]`, `parent.key` or `parent.value` for the child
 /// of a collection.
-std::string ChildPath(const std::string& parent, const paimon::DataType& type, size_t child);
+std::string ChildPath(const std::string& parent, const DataType& type, size_t child);
 
 /// Where each of `names` is in `fields`. Throws Error with kInvalidArgument, calling it a `role`,
 /// for a name that is repeated or is not there.
-std::vector<int> ColumnIndexes(const std::vector<paimon::DataField>& fields,
+std::vector<int> ColumnIndexes(const std::vector<DataField>& fields,
                                const std::vector<std::string>& names,
                                std::string_view role = "column");
 
 /// The columns of a new table: numbered from 1, with microsecond timestamps.
-void DefineColumns(std::vector<paimon::DataField> fields, paimon::TableSchema& schema);
+void DefineColumns(std::vector<DataField> fields, paimon::TableSchema& schema);
 
 /// Throws Error with kInvalidArgument for a name that is empty, repeated or reserved by Paimon.
-void CheckNames(const std::vector<paimon::DataField>& fields);
+void CheckNames(const std::vector<DataField>& fields);
 
 /// Throws Error with kUnsupported for a type that lakepact cannot write as Java would read it.
-void CheckTypes(const std::vector<paimon::DataField>& fields);
+void CheckTypes(const std::vector<DataField>& fields);
 
 /// One sentence for each reason why rows of the columns `given` cannot go into `stored`.
-std::vector<std::string> FindDifferences(const std::vector<paimon::DataField>& given,
-                                         const std::vector<paimon::DataField>& stored);
+std::vector<std::string> FindDifferences(const std::vector<DataField>& given,
+                                         const std::vector<DataField>& stored);
 
 }  // namespace lakepact::table

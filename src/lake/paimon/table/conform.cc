@@ -78,11 +78,11 @@ Data DropHiddenNulls(const Data& data, bool nullable) {
   return result;
 }
 
-Conformer::Conformer(std::vector<paimon::DataField> given, std::vector<paimon::DataField> stored)
+Conformer::Conformer(std::vector<DataField> given, std::vector<DataField> stored)
     : given_(std::move(given)),
       stored_(std::move(stored)),
       file_schema_(paimon::ToFileSchema(stored_)) {
-  for (const paimon::DataField& field : given_) given_types_.push_back(ToArrowType(field.type));
+  for (const DataField& field : given_) given_types_.push_back(ToArrowType(field.type));
 }
 
 void Conformer::CheckShape(const arrow::RecordBatch& batch) const {
@@ -94,7 +94,7 @@ void Conformer::CheckShape(const arrow::RecordBatch& batch) const {
   for (int i = 0; i < batch.num_columns(); ++i) {
     const arrow::DataType& type = *batch.column_data(i)->type;
     if (SameShape(type, *given_types_[i])) continue;
-    if (paimon::IsText(given_[i].type) && type.Equals(*encoded_text)) continue;
+    if (IsText(given_[i].type) && type.Equals(*encoded_text)) continue;
     throw Error(codes::kSchemaMismatch,
                 fmt::format("a batch holds \"{}\" as {} where {} was declared", given_[i].name,
                             type.ToString(), given_types_[i]->ToString()));
@@ -105,7 +105,7 @@ std::shared_ptr<arrow::RecordBatch> Conformer::Named(const arrow::RecordBatch& b
   CheckShape(batch);
   std::vector<std::string> names;
   names.reserve(given_.size());
-  for (const paimon::DataField& field : given_) names.push_back(field.name);
+  for (const DataField& field : given_) names.push_back(field.name);
   return Unwrap(batch.RenameColumns(names));
 }
 
@@ -114,7 +114,7 @@ std::shared_ptr<arrow::RecordBatch> Conformer::Conform(const arrow::RecordBatch&
   arrow::FieldVector fields = file_schema_->fields();
   arrow::ArrayDataVector columns;
   for (size_t i = 0; i < stored_.size(); ++i) {
-    const std::optional<size_t> source = paimon::FindField(given_, stored_[i].name);
+    const std::optional<size_t> source = FindField(given_, stored_[i].name);
     const Data data = source ? Convert(batch.column_data(*source), fields[i]->type())
                              : Nulls(fields[i]->type(), batch.num_rows());
     CheckValues(*arrow::MakeArray(data), stored_[i]);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "schemas/paimon/types.h"
+#include "schemas/table/types.h"
 
 namespace lakepact::table {
 
@@ -13,11 +13,11 @@ namespace lakepact::table {
 class Conformer {
  public:
   /// `FindDifferences(given, stored)` must be empty.
-  Conformer(std::vector<paimon::DataField> given, std::vector<paimon::DataField> stored);
+  Conformer(std::vector<DataField> given, std::vector<DataField> stored);
 
   const std::shared_ptr<arrow::Schema>& file_schema() const { return file_schema_; }
 
-  const std::vector<paimon::DataField>& given() const { return given_; }
+  const std::vector<DataField>& given() const { return given_; }
 
   /// A writer's batch under the names of `given`. Throws Error with kSchemaMismatch.
   std::shared_ptr<arrow::RecordBatch> Named(const arrow::RecordBatch& batch) const;
@@ -28,8 +28,8 @@ class Conformer {
  private:
   void CheckShape(const arrow::RecordBatch& batch) const;
 
-  std::vector<paimon::DataField> given_;
-  std::vector<paimon::DataField> stored_;
+  std::vector<DataField> given_;
+  std::vector<DataField> stored_;
   arrow::DataTypeVector given_types_;
   std::shared_ptr<arrow::Schema> file_schema_;
 };

@@ -28,7 +28,7 @@ int64_t ForEachMatch(const Binding& binding, const std::optional<paimon::Snapsho
                      const std::function<void(scan::ScanBatch&, const columnar::Rows&)>& visit) {
   scan::ScanOptions options{.filter = selection.pruning};
   for (int i = 0; i < std::ssize(binding.schema.fields); ++i) {
-    const paimon::DataField& field = binding.schema.fields[i];
+    const DataField& field = binding.schema.fields[i];
     if (std::ranges::contains(selection.columns, i) || std::ranges::contains(also, field.name)) {
       options.fields.push_back(field);
     }

@@ -12,10 +12,6 @@
 namespace lakepact::table {
 namespace {
 
-using paimon::DataField;
-using paimon::DataType;
-using paimon::TypeRoot;
-
 // In the order in which they identify a field.
 constexpr auto kIdNotes = std::to_array<std::string_view>({"iceberg-id", "paimon-id", "id"});
 
@@ -45,7 +41,7 @@ std::string NoteKey(std::string_view owner, std::string_view note) {
 
 std::string Bare(DataType type) {
   type.nullable = true;
-  return paimon::ToString(type);
+  return ToString(type);
 }
 
 bool Fits(DataType given, DataType stored) {
@@ -126,7 +122,7 @@ class Evolver {
       if (std::ranges::contains(matches, std::optional(j))) continue;
       const DataField& field = stored.children[j];
       ReportAbsent(field, ChildPath(parent.path, stored, j),
-                   paimon::FindField(given.children, field.name).has_value());
+                   FindField(given.children, field.name).has_value());
     }
     for (size_t i = 0; i < matches.size(); ++i) {
       const DataField& wanted = given.children[i];
@@ -161,7 +157,7 @@ class Evolver {
   }
 
   void ReportAdded(const DataField& field, const Place& place) {
-    const std::string text = fmt::format("added as {}", paimon::ToString(field.type));
+    const std::string text = fmt::format("added as {}", ToString(field.type));
     if (!place.pinned.empty()) return AddPinned("field-added", text, place);
     if (field.type.nullable) return Add("field-added", place.path, text);
     Add("field-added", place.path, text + ", but the table's rows have no value for it",
@@ -183,7 +179,7 @@ class Evolver {
       Add("nullability-changed", place.path, "may now be null");
       stored.nullable = true;
     }
-    if (given.root == stored.root && paimon::IsNested(given)) {
+    if (given.root == stored.root && IsNested(given)) {
       return given.root == TypeRoot::kRow ? FollowRow(given, stored, place)
                                           : FollowCollection(given, stored, place);
     }

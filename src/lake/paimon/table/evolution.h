@@ -29,8 +29,8 @@ void RefuseNewMasks(const paimon::TableSchema& stored, const Definition& definit
 
 /// The stored types that can neither take those of `definition` nor be widened to them with their
 /// values unchanged, by the paths that it gives its fields.
-std::map<std::string, paimon::DataType> TypesThatCannotFollow(const paimon::TableSchema& stored,
-                                                              const Definition& definition);
+std::map<std::string, DataType> TypesThatCannotFollow(const paimon::TableSchema& stored,
+                                                      const Definition& definition);
 
 /// The table's masks, by the paths that `definition` gives its fields.
 StoredMasks FollowMasks(const paimon::TableSchema& stored, Definition definition);

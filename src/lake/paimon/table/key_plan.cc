@@ -24,9 +24,9 @@ KeyPlan::KeyPlan(const Binding& binding, const WriteOptions& options)
       replays(options.replays && !arrivals.empty()),
       marks_absent(options.may_lack_columns && !options.overwrite) {
   std::ranges::sort(arrivals, {}, &Arrival::rank);
-  const std::vector<paimon::DataField>& fields = binding.schema.fields;
+  const std::vector<DataField>& fields = binding.schema.fields;
   for (int i = 0; i < std::ssize(fields) && !options.overwrite; ++i) {
-    if (!paimon::FindField(binding.conformer.given(), fields[i].name)) never_given.push_back(i);
+    if (!FindField(binding.conformer.given(), fields[i].name)) never_given.push_back(i);
   }
 }
 

@@ -44,9 +44,9 @@ std::shared_ptr<arrow::ArrayData> ZeroWhereRequired(const arrow::ArrayData& null
 // One column of a key, read without a look at its type for every row.
 class KeyColumn {
  public:
-  KeyColumn(const columnar::ArrayPtr& values, const paimon::DataType& type)
+  KeyColumn(const columnar::ArrayPtr& values, const DataType& type)
       : values_(datafile::Decode(values)), type_(&type) {
-    if (paimon::IsText(type) || paimon::IsBytes(type)) bytes_.emplace(*values_);
+    if (IsText(type) || IsBytes(type)) bytes_.emplace(*values_);
     if (values_->type_id() == arrow::Type::INT64) longs_ = values_->data()->GetValues<int64_t>(1);
   }
 
@@ -57,7 +57,7 @@ class KeyColumn {
 
  private:
   columnar::ArrayPtr values_;
-  const paimon::DataType* type_;
+  const DataType* type_;
   std::optional<columnar::ValueBytes> bytes_;
   const int64_t* longs_ = nullptr;
 };
@@ -104,15 +104,15 @@ std::vector<std::string> TombstoneColumns(const paimon::TableSchema& schema) {
   return names;
 }
 
-BatchPtr Blanked(const std::vector<paimon::DataField>& fields, const arrow::RecordBatch& rows,
+BatchPtr Blanked(const std::vector<DataField>& fields, const arrow::RecordBatch& rows,
                  const std::vector<std::string>& kept) {
   arrow::FieldVector result;
   arrow::ArrayVector columns;
-  for (const paimon::DataField& field : fields) {
+  for (const DataField& field : fields) {
     if (std::ranges::contains(kept, field.name)) {
       columns.push_back(rows.GetColumnByName(field.name));
     } else {
-      const auto nulls = columnar::Nulls(paimon::ToArrowType(field.type), rows.num_rows());
+      const auto nulls = columnar::Nulls(ToArrowType(field.type), rows.num_rows());
       columns.push_back(arrow::MakeArray(ZeroWhereRequired(*nulls->data(), field.type.nullable)));
     }
     result.push_back(arrow::field(field.name, columns.back()->type()));
@@ -137,7 +137,7 @@ BatchPtr TombstonesOf(const paimon::TableSchema& schema, const lsm::Layout& layo
 }
 
 std::vector<int32_t> HashKeys(const arrow::RecordBatch& rows, std::span<const int> columns,
-                              const std::vector<paimon::DataField>& fields) {
+                              const std::vector<DataField>& fields) {
   std::vector<KeyColumn> key;
   key.reserve(columns.size());
   for (const int column : columns) key.emplace_back(rows.column(column), fields[column].type);

@@ -41,7 +41,7 @@ std::vector<std::string> TombstoneColumns(const paimon::TableSchema& schema);
 
 /// A batch of `fields`. Those named in `kept` come from `rows`, by name. The others are null, or
 /// zero or empty where they may not be.
-BatchPtr Blanked(const std::vector<paimon::DataField>& fields, const arrow::RecordBatch& rows,
+BatchPtr Blanked(const std::vector<DataField>& fields, const arrow::RecordBatch& rows,
                  const std::vector<std::string>& kept);
 
 /// Stands for a bucket that is yet to be chosen.
@@ -57,6 +57,6 @@ BatchPtr TombstonesOf(const paimon::TableSchema& schema, const lsm::Layout& layo
 
 /// Java's hash of the `columns` of each row.
 std::vector<int32_t> HashKeys(const arrow::RecordBatch& rows, std::span<const int> columns,
-                              const std::vector<paimon::DataField>& fields);
+                              const std::vector<DataField>& fields);
 
 }  // namespace lakepact::table

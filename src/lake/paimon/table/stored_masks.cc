@@ -18,27 +18,26 @@ using Owners = std::vector<std::pair<std::string, std::string>>;
 std::string Prefix(std::string_view owner) { return fmt::format("{}{}.", kNotePrefix, owner); }
 
 // `owner` is the field's id, with a suffix for the child of a collection.
-void Collect(const paimon::DataType& type, const std::string& path, const std::string& owner,
+void Collect(const DataType& type, const std::string& path, const std::string& owner,
              Owners& owners) {
   owners.emplace_back(path, Prefix(owner));
   for (size_t i = 0; i < type.children.size(); ++i) {
-    const paimon::DataField& child = type.children[i];
-    Collect(
-        child.type, ChildPath(path, type, i),
-        type.root == paimon::TypeRoot::kRow ? std::to_string(child.id) : ChildPath(owner, type, i),
-        owners);
+    const DataField& child = type.children[i];
+    Collect(child.type, ChildPath(path, type, i),
+            type.root == TypeRoot::kRow ? std::to_string(child.id) : ChildPath(owner, type, i),
+            owners);
   }
 }
 
 Owners OwnersOf(const paimon::TableSchema& schema) {
   Owners owners;
-  for (const paimon::DataField& field : schema.fields) {
+  for (const DataField& field : schema.fields) {
     Collect(field.type, field.name, std::to_string(field.id), owners);
   }
   return owners;
 }
 
-std::string HeldKey(const paimon::DataField& column) {
+std::string HeldKey(const DataField& column) {
   return Prefix(std::to_string(column.id)) + kHeldNote;
 }
 
@@ -67,7 +66,7 @@ StoredMasks MasksOf(const paimon::TableSchema& schema) {
 
 StoredMasks HeldMasks(const paimon::TableSchema& schema) {
   StoredMasks masks = MasksOf(schema);
-  for (const paimon::DataField& column : schema.fields) {
+  for (const DataField& column : schema.fields) {
     const auto held = schema.options.find(HeldKey(column));
     if (held == schema.options.end()) continue;
     for (auto& [suffix, mask] : ParseMasks(held->second)) {
@@ -100,10 +99,10 @@ void SetMask(paimon::TableSchema& schema, const std::string& path, const StoredM
 }
 
 void SetHeldMask(paimon::TableSchema& schema, const std::string& path, const StoredMask& mask) {
-  auto column = std::ranges::find(schema.fields, path, &paimon::DataField::name);
+  auto column = std::ranges::find(schema.fields, path, &DataField::name);
   if (column == schema.fields.end()) {
     column = std::ranges::find_if(
-        schema.fields, [&](const paimon::DataField& field) { return IsInside(path, field.name); });
+        schema.fields, [&](const DataField& field) { return IsInside(path, field.name); });
   }
   if (column == schema.fields.end()) ThrowUnknown(path);
   std::string& note = schema.options[HeldKey(*column)];

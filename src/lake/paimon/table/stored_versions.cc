@@ -33,9 +33,8 @@ struct Match {
 Predicate BoundsOf(const KeyPlan& plan, const arrow::RecordBatch& sought) {
   std::vector<Predicate> tests;
   for (const int column : plan.whole_key) {
-    const paimon::DataField& field = plan.binding.schema.fields[column];
-    if (field.type.root == paimon::TypeRoot::kFloat || field.type.root == paimon::TypeRoot::kDouble)
-      continue;
+    const DataField& field = plan.binding.schema.fields[column];
+    if (field.type.root == TypeRoot::kFloat || field.type.root == TypeRoot::kDouble) continue;
     const lsm::Keys values(sought, std::span(&column, 1));
     int64_t least = 0;
     int64_t greatest = 0;

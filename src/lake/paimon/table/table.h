@@ -10,9 +10,9 @@
 #include "lake/write/transaction.h"
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
-#include "schemas/paimon/types.h"
 #include "schemas/table/definition.h"
 #include "schemas/table/location.h"
+#include "schemas/table/types.h"
 
 namespace lakepact::codes {
 /// A warning: a table option has no effect in lakepact.

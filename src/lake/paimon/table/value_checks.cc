@@ -15,9 +15,6 @@
 namespace lakepact::table {
 namespace {
 
-using paimon::DataType;
-using paimon::TypeRoot;
-
 // Checks one node of a column. Only the values that a row reaches count: those under a null parent
 // or outside a slice, and a dictionary's unused entries, are never written.
 class Checker {
@@ -47,10 +44,8 @@ class Checker {
   }
 
  private:
-  bool HasLength() const {
-    return (paimon::IsText(type_) || paimon::IsBytes(type_)) && type_.length < paimon::kMaxLength;
-  }
-  bool IsCoarse() const { return paimon::IsTimestamp(type_) && type_.precision < 6; }
+  bool HasLength() const { return (IsText(type_) || IsBytes(type_)) && type_.length < kMaxLength; }
+  bool IsCoarse() const { return IsTimestamp(type_) && type_.precision < 6; }
 
   template <typename ArrayType>
   const ArrayType& As() const {
@@ -73,7 +68,7 @@ class Checker {
   bool IsTooLong(std::string_view bytes) const {
     if (std::ssize(bytes) <= type_.length) return false;
     const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
-    return paimon::IsBytes(type_) || std::ranges::count_if(bytes, starts_character) > type_.length;
+    return IsBytes(type_) || std::ranges::count_if(bytes, starts_character) > type_.length;
   }
 
   void CheckValue(int64_t row) const {
@@ -93,10 +88,10 @@ class Checker {
   }
 
   [[noreturn]] void Reject(std::string_view what) const {
-    throw Error(codes::kSchemaMismatch,
-                fmt::format("\"{}\" holds {} for the table's type {}", path_, what,
-                            paimon::ToString(type_)),
-                "state the limit in the contract, so that such rows are quarantined");
+    throw Error(
+        codes::kSchemaMismatch,
+        fmt::format("\"{}\" holds {} for the table's type {}", path_, what, ToString(type_)),
+        "state the limit in the contract, so that such rows are quarantined");
   }
 
   std::string path_;
@@ -107,7 +102,7 @@ class Checker {
 
 }  // namespace
 
-void CheckValues(const arrow::Array& values, const paimon::DataField& column) {
+void CheckValues(const arrow::Array& values, const DataField& column) {
   const Checker checker(column.name, values, column.type);
   if (checker.needed()) checker.Check(0, values.length());
 }

@@ -22,10 +22,6 @@
 namespace lakepact::upkeep {
 namespace {
 
-using paimon::DataField;
-using paimon::DataType;
-using paimon::TypeRoot;
-
 // These say where a row lies, or which of a key's versions counts.
 constexpr auto kFixedOptions = std::to_array<std::string_view>(
     {"bucket", "bucket-key", "data-file.path-directory", "data-file.thin-mode", "num-levels",

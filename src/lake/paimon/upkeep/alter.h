@@ -16,11 +16,11 @@ struct Alteration {
   paimon::Options set;
   std::vector<std::string> unset;
   /// Each one's name is its path after the other changes.
-  std::vector<paimon::DataField> added;
+  std::vector<DataField> added;
   /// To the new name alone, without its parents.
   std::map<std::string, std::string> renamed;
   std::vector<std::string> dropped;
-  std::map<std::string, paimon::DataType> widened;
+  std::map<std::string, DataType> widened;
   std::vector<std::string> made_nullable;
 };
 

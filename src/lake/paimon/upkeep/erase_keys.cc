@@ -160,7 +160,7 @@ class BucketPlanner {
 
   const paimon::DataFiles& data_;
   const lsm::Entries& files_;
-  std::vector<paimon::DataField> fields_;
+  std::vector<DataField> fields_;
   std::vector<int> key_columns_;
   std::map<std::string, const RowsInFile*> selected_;
   std::unordered_map<std::string, Key> keys_;

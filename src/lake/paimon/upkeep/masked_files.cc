@@ -19,24 +19,22 @@
 namespace lakepact::upkeep {
 namespace {
 
-using paimon::DataField;
 using paimon::ManifestEntry;
-using paimon::TypeRoot;
 
 constexpr int64_t kWriterMemory = int64_t{64} << 20;
 
-const paimon::DataType* TypeOf(const std::vector<DataField>& fields, int id) {
+const DataType* TypeOf(const std::vector<DataField>& fields, int id) {
   const auto found = std::ranges::find(fields, id, &DataField::id);
   return found == fields.end() ? nullptr : &found->type;
 }
 
 // Allows nulls wherever `newest` does, which is null for a field that has been dropped.
-bool Relax(paimon::DataType& type, const paimon::DataType* newest) {
+bool Relax(DataType& type, const DataType* newest) {
   bool changed = !type.nullable && (newest == nullptr || newest->nullable);
   type.nullable = type.nullable || changed;
   const bool has_keys = type.root == TypeRoot::kMap || type.root == TypeRoot::kMultiset;
   for (size_t i = has_keys ? 1 : 0; i < type.children.size(); ++i) {
-    const paimon::DataType* child = nullptr;
+    const DataType* child = nullptr;
     if (newest != nullptr && newest->root == type.root) {
       child = type.root == TypeRoot::kRow ? TypeOf(newest->children, type.children[i].id)
                                           : &newest->children[i].type;

@@ -83,7 +83,7 @@ void StaleHashes::Search(const std::vector<table::RowsInFile>& selected,
 }
 
 void StaleHashes::WatchKeysOf(const std::vector<table::RowsInFile>& selected) {
-  const std::vector<paimon::DataField> key = lsm::Layout(data_.schema()).key_fields();
+  const std::vector<DataField> key = lsm::Layout(data_.schema()).key_fields();
   const std::vector<int> columns(std::from_range,
                                  std::views::iota(0, static_cast<int>(key.size())));
   std::mutex mutex;

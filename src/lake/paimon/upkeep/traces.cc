@@ -17,14 +17,13 @@ namespace lakepact::upkeep {
 namespace {
 
 // A column that was dropped and added again has its earlier values under another id.
-bool UseNamesakes(const paimon::TableSchema& written, std::vector<paimon::DataField>& fields) {
+bool UseNamesakes(const paimon::TableSchema& written, std::vector<DataField>& fields) {
   bool any = false;
-  for (paimon::DataField& field : fields) {
-    const std::optional<size_t> namesake = paimon::FindField(written.fields, field.name);
-    if (!namesake || std::ranges::contains(written.fields, field.id, &paimon::DataField::id))
-      continue;
-    const paimon::DataField& earlier = written.fields[*namesake];
-    if (earlier.type.root != field.type.root || paimon::IsNested(field.type)) continue;
+  for (DataField& field : fields) {
+    const std::optional<size_t> namesake = FindField(written.fields, field.name);
+    if (!namesake || std::ranges::contains(written.fields, field.id, &DataField::id)) continue;
+    const DataField& earlier = written.fields[*namesake];
+    if (earlier.type.root != field.type.root || IsNested(field.type)) continue;
     field.id = earlier.id;
     any = true;
   }
@@ -33,9 +32,9 @@ bool UseNamesakes(const paimon::TableSchema& written, std::vector<paimon::DataFi
 
 }  // namespace
 
-std::vector<std::shared_ptr<arrow::RecordBatch>> ReadSelected(
-    const paimon::DataFiles& data, const table::RowsInFile& file,
-    std::vector<paimon::DataField> fields) {
+std::vector<std::shared_ptr<arrow::RecordBatch>> ReadSelected(const paimon::DataFiles& data,
+                                                              const table::RowsInFile& file,
+                                                              std::vector<DataField> fields) {
   std::vector<std::shared_ptr<arrow::RecordBatch>> selected;
   if (file.rows->isEmpty()) return selected;
   const auto stream = data.Open(file.entry, {.fields = std::move(fields)}).ReadAll();
@@ -117,9 +116,9 @@ bool Traces::InStrayFile(const std::string& path) {
 bool Traces::InRemovedFile(const std::string& path, std::span<const Datum> partition) {
   const auto known = files_.find(std::string(io::BaseName(path)));
   if (known != files_.end()) return known->second != nullptr;
-  const std::vector<paimon::DataField> columns = paimon::PartitionFields(data_.schema());
+  const std::vector<DataField> columns = paimon::PartitionFields(data_.schema());
   return MightMatch(selection_.pruning, [&](int id) {
-    const size_t place = std::ranges::find(columns, id, &paimon::DataField::id) - columns.begin();
+    const size_t place = std::ranges::find(columns, id, &DataField::id) - columns.begin();
     return place < partition.size() ? ValueRange::Of(partition[place]) : ValueRange();
   });
 }
@@ -157,8 +156,8 @@ Traces::Found Traces::Read(const paimon::ManifestEntry& entry, int workers) cons
   return found->isEmpty() ? nullptr : found;
 }
 
-std::vector<paimon::DataField> Traces::Fields() const {
-  std::vector<paimon::DataField> fields;
+std::vector<DataField> Traces::Fields() const {
+  std::vector<DataField> fields;
   fields.reserve(selection_.columns.size());
   for (const int column : selection_.columns) fields.push_back(data_.schema().fields[column]);
   return fields;

@@ -15,9 +15,9 @@
 namespace lakepact::upkeep {
 
 /// The selected rows of a file, with these fields. It reads no further than the last of them.
-std::vector<std::shared_ptr<arrow::RecordBatch>> ReadSelected(
-    const paimon::DataFiles& data, const table::RowsInFile& file,
-    std::vector<paimon::DataField> fields);
+std::vector<std::shared_ptr<arrow::RecordBatch>> ReadSelected(const paimon::DataFiles& data,
+                                                              const table::RowsInFile& file,
+                                                              std::vector<DataField> fields);
 
 /// Finds what holds something of the selected rows. Every stored row counts: superseded versions
 /// and tombstones too. It reads each file once, and only the selection's columns.
@@ -50,7 +50,7 @@ class Traces {
 
   void Examine(const paimon::ManifestEntry& entry, int workers);
   Found Read(const paimon::ManifestEntry& entry, int workers) const;
-  std::vector<paimon::DataField> Fields() const;
+  std::vector<DataField> Fields() const;
 
   paimon::DataFiles data_;
   const table::RowSelection& selection_;

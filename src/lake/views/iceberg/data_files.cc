@@ -66,9 +66,8 @@ iceberg::DataFile DataFiles::Convert(const paimon::ManifestEntry& entry) const {
   const paimon::TableSchema& schema = schemas_->OfFile(entry.file.schema_id);
   const std::vector<paimon::ColumnStats> stats = paimon::ReadValueStats(entry.file, schema);
   for (size_t i = 0; i < stats.size(); ++i) {
-    const paimon::DataField& field = schema.fields[i];
-    if (paimon::IsNested(field.type) || schemas_->current().FindField(field.id) == nullptr)
-      continue;
+    const DataField& field = schema.fields[i];
+    if (IsNested(field.type) || schemas_->current().FindField(field.id) == nullptr) continue;
     AddStats(field.id, stats[i], file);
   }
   return file;

@@ -35,7 +35,7 @@ class Iceberg final : public View {
     ValidateViewOptions(options);
   }
 
-  void ValidateTable(const paimon::Store& store, std::span<const paimon::DataField> fields,
+  void ValidateTable(const paimon::Store& store, std::span<const DataField> fields,
                      const paimon::Options& options) const override {
     const std::optional<ViewOptions> view = ParseViewOptions(options);
     if (!view) return;

@@ -11,7 +11,6 @@ namespace lakepact::publish {
 namespace {
 
 using iceberg::TypeId;
-using paimon::TypeRoot;
 
 /// The named field that a type belongs to.
 struct Owner {
@@ -19,18 +18,17 @@ struct Owner {
   int id = 0;
 };
 
-[[noreturn]] void RefuseType(const Owner& owner, const paimon::DataType& type,
-                             std::string_view fix) {
+[[noreturn]] void RefuseType(const Owner& owner, const DataType& type, std::string_view fix) {
   throw Error(codes::kUnsupported,
               fmt::format("column {:?} has the type {}, which Iceberg readers would misread",
-                          owner.path, paimon::ToString(type)),
+                          owner.path, ToString(type)),
               fmt::format("{}, or set metadata.iceberg.storage=disabled", fix));
 }
 
-iceberg::Type ConvertPrimitive(const paimon::DataType& type, const Owner& owner) {
-  if (paimon::IsText(type)) return {TypeId::kString};
-  if (paimon::IsBytes(type)) return {TypeId::kBinary};
-  if (paimon::IsTimestamp(type)) {
+iceberg::Type ConvertPrimitive(const DataType& type, const Owner& owner) {
+  if (IsText(type)) return {TypeId::kString};
+  if (IsBytes(type)) return {TypeId::kBinary};
+  if (IsTimestamp(type)) {
     // Paimon stores the other precisions as milliseconds or as INT96.
     if (type.precision < 4 || type.precision > 6) RefuseType(owner, type, "use precision 6");
     return {type.root == TypeRoot::kTimestamp ? TypeId::kTimestamp : TypeId::kTimestampTz};
@@ -57,15 +55,15 @@ iceberg::Type ConvertPrimitive(const paimon::DataType& type, const Owner& owner)
   }
 }
 
-std::vector<iceberg::Field> ConvertFields(std::span<const paimon::DataField> fields,
+std::vector<iceberg::Field> ConvertFields(std::span<const DataField> fields,
                                           const std::string& prefix);
 
-iceberg::Type Convert(const paimon::DataType& type, const Owner& owner, int depth) {
-  if (!paimon::IsNested(type)) return ConvertPrimitive(type, owner);
+iceberg::Type Convert(const DataType& type, const Owner& owner, int depth) {
+  if (!IsNested(type)) return ConvertPrimitive(type, owner);
   if (type.root == TypeRoot::kRow) {
     return iceberg::Type::Struct(ConvertFields(type.children, owner.path + "."));
   }
-  const paimon::DataType& head = type.children.at(0).type;
+  const DataType& head = type.children.at(0).type;
   iceberg::Type first = Convert(head, owner, depth + 1);
   const int key_id = paimon::MapKeyId(owner.id, depth);
   const int element_id = paimon::ElementId(owner.id, depth);
@@ -75,15 +73,15 @@ iceberg::Type Convert(const paimon::DataType& type, const Owner& owner, int dept
   if (type.root == TypeRoot::kMultiset) {
     return iceberg::Type::Map(key_id, std::move(first), element_id, {TypeId::kInt}, true);
   }
-  const paimon::DataType& value = type.children.at(1).type;
+  const DataType& value = type.children.at(1).type;
   return iceberg::Type::Map(key_id, std::move(first), element_id, Convert(value, owner, depth + 1),
                             !value.nullable);
 }
 
-std::vector<iceberg::Field> ConvertFields(std::span<const paimon::DataField> fields,
+std::vector<iceberg::Field> ConvertFields(std::span<const DataField> fields,
                                           const std::string& prefix) {
   std::vector<iceberg::Field> converted;
-  for (const paimon::DataField& field : fields) {
+  for (const DataField& field : fields) {
     converted.push_back({.id = field.id,
                          .name = field.name,
                          .type = Convert(field.type, {prefix + field.name, field.id}, 1),
@@ -102,7 +100,7 @@ bool CanRead(const iceberg::Type& stored, const iceberg::Type& current) {
          });
 }
 
-std::optional<iceberg::Field> TryConvert(const paimon::DataField& field) {
+std::optional<iceberg::Field> TryConvert(const DataField& field) {
   try {
     return ToIcebergFields({&field, 1}).front();
   } catch (const Error& error) {
@@ -113,7 +111,7 @@ std::optional<iceberg::Field> TryConvert(const paimon::DataField& field) {
 
 }  // namespace
 
-std::vector<iceberg::Field> ToIcebergFields(std::span<const paimon::DataField> fields) {
+std::vector<iceberg::Field> ToIcebergFields(std::span<const DataField> fields) {
   std::vector<iceberg::Field> columns = ConvertFields(fields, "");
   try {
     return iceberg::Schema(std::move(columns)).columns();
@@ -129,13 +127,12 @@ Schemas::Schemas(const paimon::Store& store, const paimon::TableSchema& latest) 
   for (int64_t id = 0; id < latest.id; ++id) {
     Version& version = versions_.emplace_back(store.ReadSchema(id));
     std::vector<iceberg::Field> columns;
-    for (const paimon::DataField& field : version.stored.fields) {
+    for (const DataField& field : version.stored.fields) {
       std::optional<iceberg::Field> column = TryConvert(field);
       const iceberg::Field* now = current.FindField(field.id);
       if (now != nullptr && !(column && CanRead(column->type, now->type))) {
-        version.conflict =
-            fmt::format("column {:?} was {}, which Iceberg cannot read as {}", now->name,
-                        paimon::ToString(field.type), ToString(now->type));
+        version.conflict = fmt::format("column {:?} was {}, which Iceberg cannot read as {}",
+                                       now->name, ToString(field.type), ToString(now->type));
       }
       const auto shredding = paimon::FindShredding(version.stored.options, field.name);
       if (now != nullptr && shredding) {
@@ -149,7 +146,7 @@ Schemas::Schemas(const paimon::Store& store, const paimon::TableSchema& latest) 
   versions_.push_back({latest, current});
 
   int field_id = iceberg::kFirstPartitionFieldId;
-  for (const paimon::DataField& field : paimon::PartitionFields(latest)) {
+  for (const DataField& field : paimon::PartitionFields(latest)) {
     spec_.fields.push_back({.source_id = field.id, .field_id = field_id++, .name = field.name});
   }
 }

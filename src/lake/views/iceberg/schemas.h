@@ -12,7 +12,7 @@ namespace lakepact::publish {
 
 /// The columns with the ids that their Parquet files have. Throws Error with kUnsupported for a
 /// type that Iceberg readers would misread.
-std::vector<iceberg::Field> ToIcebergFields(std::span<const paimon::DataField> fields);
+std::vector<iceberg::Field> ToIcebergFields(std::span<const DataField> fields);
 
 /// Every schema of a Paimon table, in both forms.
 class Schemas {

@@ -151,7 +151,7 @@ class Tree {
 
   // What Java relies on: true ranges and counts, and no overlap within a level above 0.
   void ExpectSoundLevels() const {
-    const std::vector<paimon::DataType> types = paimon::TypesOf(Layout(schema).key_fields());
+    const std::vector<DataType> types = TypesOf(Layout(schema).key_fields());
     std::map<int, std::map<int64_t, int64_t>> ranges;
     for (const ManifestEntry& entry : Live()) {
       const std::vector<Row> rows = ReadFile(entry);

@@ -17,18 +17,16 @@ namespace lakepact::table {
 
 using columnar::Unwrap;
 
-paimon::DataField Column(std::string name, std::string_view type) {
+DataField Column(std::string name, std::string_view type) {
   return {.name = std::move(name), .type = ParseDataType(type).value()};
 }
 
-paimon::DataField Nested(std::string name, paimon::TypeRoot root,
-                         std::vector<paimon::DataField> children) {
+DataField Nested(std::string name, TypeRoot root, std::vector<DataField> children) {
   return {.name = std::move(name), .type = {.root = root, .children = std::move(children)}};
 }
 
 std::shared_ptr<arrow::RecordBatch> Batch(const Definition& definition, const std::string& rows) {
-  const auto type =
-      paimon::ToArrowType({.root = paimon::TypeRoot::kRow, .children = definition.fields});
+  const auto type = ToArrowType({.root = TypeRoot::kRow, .children = definition.fields});
   return Unwrap(
       arrow::RecordBatch::FromStructArray(Unwrap(arrow::json::ArrayFromJSONString(type, rows))));
 }

@@ -15,9 +15,8 @@ namespace lakepact::table {
 using testing::Fails;
 using Rows = std::vector<std::string>;
 
-paimon::DataField Column(std::string name, std::string_view type);
-paimon::DataField Nested(std::string name, paimon::TypeRoot root,
-                         std::vector<paimon::DataField> children);
+DataField Column(std::string name, std::string_view type);
+DataField Nested(std::string name, TypeRoot root, std::vector<DataField> children);
 
 /// A batch from JSON such as `[[1, "a"], [2, "b"]]`.
 std::shared_ptr<arrow::RecordBatch> Batch(const Definition& definition, const std::string& rows);

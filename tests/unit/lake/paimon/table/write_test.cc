@@ -10,8 +10,6 @@
 namespace lakepact::table {
 namespace {
 
-using paimon::TypeRoot;
-
 TEST(Write, OverwritesTheWrittenOrTheNamedPartitions) {
   TestTable t;
   t.definition.partition_keys = {"p"};

@@ -13,7 +13,7 @@
 
 namespace lakepact::publish {
 
-paimon::DataField Column(int id, std::string name, std::string_view type) {
+DataField Column(int id, std::string name, std::string_view type) {
   return {.id = id, .name = std::move(name), .type = paimon::ParseType(type).value()};
 }
 
@@ -38,7 +38,7 @@ void TestTable::Commit(const std::string& part, int n, bool overwrite) {
                .row_count = 3,
                .schema_id = schema.id}};
   std::vector<paimon::ColumnStats> stats(schema.fields.size());
-  if (schema.fields[1].type.root == paimon::TypeRoot::kInt) stats[1] = {n, n, 0};
+  if (schema.fields[1].type.root == TypeRoot::kInt) stats[1] = {n, n, 0};
   paimon::StatsWriter(schema).Write(stats, entry.file);
   paimon::CommitRequest request{.added = {entry}, .user = NewUuid()};
   if (overwrite) request.replaced.emplace().push_back({Datum(part)});

@@ -12,7 +12,7 @@
 
 namespace lakepact::publish {
 
-paimon::DataField Column(int id, std::string name, std::string_view type);
+DataField Column(int id, std::string name, std::string_view type);
 
 /// The Paimon table `(part STRING, n INT)`, partitioned by `part`. Its data files exist only in
 /// its manifests.
