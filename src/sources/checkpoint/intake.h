@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lakepact/diagnostic.h"
 #include "sources/source.h"
 
 namespace lakepact::codes {
