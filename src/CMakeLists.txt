@@ -93,11 +93,11 @@ lakepact_layer(sinks/paimon sinks/partitions lake/paimon/table)
 lakepact_layer(sinks/all sinks/files sinks/history sinks/paimon sinks/partitions sources/tables)
 
 lakepact_layer(run/pass sinks/all check/rules check/masking)
-lakepact_layer(run/plan run/pass sources/connectors lake/paimon/upkeep)
+lakepact_layer(run/plan run/pass sources/connectors)
 lakepact_layer(run/slice run/plan lake/purges)
 lakepact_layer(run run/slice)
 lakepact_layer(run/cluster run support/tasks)
 
 lakepact_layer(front/reports run/pass)
-lakepact_layer(front/tables front/contracts front/reports run check/infer)
+lakepact_layer(front/tables front/contracts front/reports run check/infer lake/paimon/upkeep)
 lakepact_program(lakepact-engine front/cli/engine front/tables front/cli indicators::indicators)

@@ -11,7 +11,7 @@
 #include "front/reports/report_junit.h"
 #include "front/reports/report_text.h"
 #include "run/all_assets.h"
-#include "run/plan/run.h"
+#include "run/run.h"
 #include "sources/stream/arrow_stream.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"

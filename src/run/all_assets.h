@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "run/plan/run.h"
+#include "run/run.h"
 
 namespace lakepact::app {
 

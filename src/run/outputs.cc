@@ -6,7 +6,6 @@
 #include "run/plan/remembered.h"
 #include "run/plan/skipped_rules.h"
 #include "run/plan/table_freshness.h"
-#include "run/plan/table_owner.h"
 #include "run/slice/context.h"
 #include "support/base/ids.h"
 
@@ -47,7 +46,7 @@ void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan,
       .max_quarantined = ChooseMaxQuarantined(request, job.asset()),
       .allow_empty = request.allow_empty,
       .allow_shrink = request.allow_shrink,
-      .replays = request.replay,
+      .replays = plan.mode == LoadMode::kReplay,
       .arrivals = slice.arrivals,
       .partitions = notes.partitions,
       .run = {.id = slice.run_id.empty() ? NewUuid() : slice.run_id,

@@ -1,4 +1,4 @@
-#include "run/plan/run.h"
+#include "run/run.h"
 
 #include <utility>
 

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "run/plan/run.h"
+#include "run/run.h"
 #include "support/tasks/cluster.h"
 #include "support/tasks/step.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "contract/model.h"
-#include "run/plan/run.h"
+#include "run/plan/request.h"
 
 namespace lakepact::app {
 

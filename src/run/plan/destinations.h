@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "contract/model.h"
-#include "run/plan/run.h"
+#include "lakepact/diagnostic.h"
+#include "lakepact/file_system.h"
+#include "run/plan/request.h"
 #include "sinks/connector.h"
 
 namespace lakepact::app {

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "contract/model.h"
-#include "run/plan/run.h"
+#include "lakepact/diagnostic.h"
+#include "run/plan/request.h"
 
 namespace lakepact::app {
 

@@ -47,8 +47,7 @@ bool IsMasked(const contract::Field& field, const CheckRequest& check) {
 
 std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
   const CheckRequest& check = plan.request.check;
-  const source::Request request =
-      RequestFor(plan.choice.value(), check.warehouse, /*ordered=*/plan.writes);
+  const source::Request request = RequestFor(plan.choice, check.warehouse, /*ordered=*/plan.writes);
   const source::Connector& connector = source::ChooseConnector(fs, request);
   auto rows = connector.decodes
                   ? OpenAsDeclared(fs, DescriptionOf(plan, findings), connector, request, findings)

@@ -92,10 +92,12 @@ void PlanSource(Plan& plan, Diagnostics& findings) {
   RefuseSourceSettings(plan.asset, check, findings);
   if (plan.mode == LoadMode::kReplay && check.sources.empty() && check.server.empty()) {
     plan.choice = InputChoice{.format = check.source_format, .text = check.text};
-  } else {
-    plan.choice = ChooseInput(plan.contract, plan.asset, plan.document.name, check, findings);
+  } else if (auto choice =
+                 ChooseInput(plan.contract, plan.asset, plan.document.name, check, findings)) {
+    plan.choice = *std::move(choice);
   }
-  if (plan.choice) plan.described = Described(plan.asset, *plan.choice, plan.reader_findings);
+  if (!findings.has_errors())
+    plan.described = Described(plan.asset, plan.choice, plan.reader_findings);
 }
 
 }  // namespace

@@ -10,12 +10,15 @@
 
 #include "check/rules/changes.h"
 #include "contract/model.h"
+#include "lakepact/diagnostic.h"
+#include "lakepact/file_system.h"
 #include "run/pass/added_columns.h"
 #include "run/pass/report.h"
 #include "run/plan/input_choice.h"
-#include "run/plan/run.h"
+#include "run/plan/request.h"
 #include "sinks/connector.h"
 #include "sinks/stored_target.h"
+#include "support/base/document.h"
 
 namespace lakepact::app {
 
@@ -44,7 +47,7 @@ struct Plan {
 
   LoadMode mode = LoadMode::kFull;
   /// A replay may have no locations.
-  std::optional<InputChoice> choice;
+  InputChoice choice;
   /// `asset` as it describes the files of `choice`, and what is wrong with its reader options. Only
   /// a source that decodes files takes notice of either.
   contract::Asset described;

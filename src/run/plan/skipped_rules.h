@@ -1,7 +1,7 @@
 #pragma once
 
 #include "contract/model.h"
-#include "run/plan/run.h"
+#include "run/plan/request.h"
 
 namespace lakepact::app {
 

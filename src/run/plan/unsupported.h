@@ -4,7 +4,7 @@
 
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
-#include "run/plan/run.h"
+#include "run/plan/request.h"
 
 namespace lakepact::app {
 

@@ -6,7 +6,10 @@
 #include <string_view>
 
 #include "contract/model.h"
-#include "run/plan/run.h"
+#include "lakepact/diagnostic.h"
+#include "lakepact/file_system.h"
+#include "run/plan/request.h"
+#include "support/base/document.h"
 
 namespace lakepact::app {
 

@@ -121,7 +121,7 @@ class Opener {
   // An append that has no run id.
   SourcePtr OpenUnlessTaken() {
     const sink::Destination& target = context_.plan.target;
-    const InputChoice& choice = context_.plan.choice.value();
+    const InputChoice& choice = context_.plan.choice;
     SourcePtr source = Screen(OpenUntaken(context_, choice, [&](const auto& paths) {
       return OpenChosenFiles(context_.fs, context_.plan, paths, findings_);
     }));
@@ -142,8 +142,7 @@ class Opener {
 
   // The flags, and the encoding of the server that the files come from.
   TextFlags FlagsInForce() const {
-    const std::optional<InputChoice>& choice = context_.plan.choice;
-    return is_replay() || !choice ? slice_.traits.text : choice->text;
+    return is_replay() ? slice_.traits.text : context_.plan.choice.text;
   }
 
   // An incremental load or a replay.
@@ -153,7 +152,7 @@ class Opener {
                   "use the load mode full, and a run id to make it safe to repeat");
     }
     report_.table = context_.plan.target.Name();
-    const InputChoice& choice = context_.plan.choice.value();
+    const InputChoice& choice = context_.plan.choice;
     SourcePtr source =
         Screen(is_replay() ? OpenQuarantined(context_, choice) : OpenUnloaded(context_, choice));
     if (findings_.has_errors()) return nullptr;

@@ -11,7 +11,7 @@
 #include "front/cli/engine_commands.h"
 #include "front/cli/output.h"
 #include "run/all_assets.h"
-#include "run/plan/run.h"
+#include "run/run.h"
 #include "sinks/all/connectors.h"
 #include "sources/connectors/connectors.h"
 #include "support/base/number.h"

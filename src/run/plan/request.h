@@ -1,6 +1,6 @@
 #pragma once
 
-// The use cases `check` and `run`.
+// The flags of `check` and `run`, as the command line and Python give them.
 
 #include <atomic>
 #include <cstdint>
@@ -10,11 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "lakepact/diagnostic.h"
-#include "lakepact/file_system.h"
-#include "run/pass/report.h"
 #include "run/plan/text_flags.h"
-#include "support/base/document.h"
 
 namespace lakepact::source {
 struct ArrowStream;
@@ -80,16 +76,5 @@ struct RunRequest {
   /// Reads the quarantined rows again from their sources.
   bool replay = false;
 };
-
-/// Checks every row and writes nothing. What is wrong with the contract or the data goes to
-/// `findings` and to the report's rules; if no row could be checked, the report has no rules.
-/// Throws Error when it cannot run.
-pipeline::Report Check(FileSystem& fs, const Document& contract, const CheckRequest& request,
-                       Diagnostics& findings);
-
-/// Checks every row, and commits the good ones to the table and the others to its quarantine.
-/// After a throw, the same run id finishes the work exactly once.
-pipeline::Report Run(FileSystem& fs, const Document& contract, const RunRequest& request,
-                     Diagnostics& findings);
 
 }  // namespace lakepact::app
