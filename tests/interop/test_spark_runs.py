@@ -14,7 +14,9 @@ from tests.interop.spark_runs import COLUMNS, KEY, REGION, Twins, orders, stray_
 from tests.interop.tables import Table
 from tests.python.scripts import code_blocks
 from tests.support.cli import ROOT
+from tests.support.dimensions import HEADER, day, dimension
 from tests.support.project import column, rule, tree
+from tests.support.targets import native
 
 FIRST = orders(range(2400))
 # Changes a tenth of two regions, and adds to them.
@@ -46,6 +48,49 @@ def test_a_change_feed_keeps_the_last_row_of_each_key(twins, region, options):
     operations = ["D" if row % 5 == 0 else "U" for row in range(len(changes))]
     answer = twins.give("files", changes.append_column("op", [operations])).compare(op_column="op")
     assert answer["report"]["committed"]
+
+
+@pytest.mark.parametrize("source", ["files", "frame"])
+def test_transformations_run_in_every_task_unless_they_compare_rows(twins, source):
+    fields = {"id": "long", "day": "date", "net": "decimal(12,3)"}
+    steps = [{"filter": "region <> 'west'"}, {"derive": {"field": "net", "sql": "amount * 0.5"}}]
+    settings = {"primary_key": ["id"], "materialization": {"strategy": "merge"}}
+    native(twins, fields, transformations=steps, **settings)
+    answer = twins.give(source, FIRST).compare(fault=("fail", "check rows"))
+    assert answer["report"]["rows_removed"] > 0
+    assert tasks_of(answer, "check rows") > 1
+
+    steps.append({"deduplicate": {"on": ["day"], "sort_by": ["id"]}})
+    native(twins, fields, transformations=steps, **settings)
+    answer = twins.give(source, SECOND).compare()
+    assert answer["report"]["committed"]
+    assert tasks_of(answer, "check rows") == 1
+
+
+def test_scd2_keeps_the_versions_of_a_local_run(twins):
+    dimension(twins, unknown_member={"enabled": True})
+    for days, fault in (([2, 8], None), ([9, 5], ("fail", "write buckets"))):
+        lines = [f"{key},t{(key + n) // 3},,{day(n)}" for n in days for key in range(2000)]
+        answer = twins.give_path(twins.csv(HEADER, *lines).source).compare(
+            fault=fault, run_id=str(days)
+        )
+        assert answer["report"]["committed"]
+        assert tasks_of(answer, "check rows") > 1
+
+
+def test_soft_deletes_mark_the_rows_of_a_local_run(twins):
+    native(
+        twins,
+        {"id": "long", "at": "date"},
+        primary_key=["id"],
+        source={"load_mode": "cdc", "cdc_op_field": "op", "cdc_timestamp_field": "at"},
+        materialization={"strategy": "merge"},
+        soft_deletes={"enabled": True, "flag_field": "gone"},
+    )
+    for op, keys, at in (("I", range(4000), day(1)), ("D", range(0, 4000, 2), day(2))):
+        twins.csv("op,id,at", *(f"{op},{key},{at}" for key in keys))
+        report = twins.give_path(twins.source).compare(run_id=op)["report"]
+    assert sum(row["gone"] for row in view_rows(report["iceberg_metadata"])) == 2000
 
 
 def test_executors_compact(twins):

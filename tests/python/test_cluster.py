@@ -216,3 +216,38 @@ def test_executors_compact_and_find_superseded_rows(twins):
         twins.compare()
         steps.update(dict(twins.cluster.steps))
     assert {"compact", "find masks"} <= steps
+
+
+def test_an_incremental_overwrite_rebuilds_partitions_from_earlier_files(twins):
+    settings = {"strategy": "overwrite", "partition_by": ["tag"]}
+    project = native(twins.project, FIELDS, materialization=settings)
+    for name, tags in (("1", "ab"), ("2", "bc")):
+        lines = (f"{i},{name},{tags[i % 2]}\n" for i in range(600))
+        project.file(f"landing/{name}.csv", "id,price,tag\n" + "".join(lines))
+        report = twins.compare(project.folder / "landing", load_mode="incremental")
+    assert len(accepted(report)) == 1200
+
+
+def test_an_incremental_load_takes_the_new_rows_of_a_file_that_has_grown(twins):
+    native(twins.project, FIELDS, transformations=ROW_BY_ROW["cleaning"])
+    for count in (600, 1400):
+        twins.project.csv("id,price,tag", *(f"{i},1,A" for i in range(count)))
+        report = twins.compare(load_mode="incremental")
+    assert (report["rows_read"], len(accepted(report))) == (800, 1400)
+
+
+def test_the_deletes_of_a_source_table_are_carried_over(twins):
+    project = native(twins.project, FIELDS, **KEYED)
+    bronze = project.warehouse / "default.db/t"
+    for op, keys in (("I", range(100)), ("D", range(0, 100, 2))):
+        project.csv("op,id,price,tag", *(f"{op},{i},1,a" for i in keys)).run("--op-column", "op")
+        report = twins.compare(bronze, load_mode="incremental")
+    assert [row["id"] for row in accepted(report)] == [*range(1, 100, 2)]
+
+
+def test_a_target_of_files_is_refused_before_any_task(project):
+    define(sales(project))
+    cluster = Cluster()
+    with pytest.raises(lakepact.Error, match="on a cluster"):
+        cluster.execute(project.contract, project.source, warehouse="lake", target_format="csv")
+    assert cluster.steps == []
