@@ -8,6 +8,7 @@
 #include "run/plan/table_freshness.h"
 #include "run/slice/context.h"
 #include "support/base/ids.h"
+#include "support/base/text.h"
 
 namespace lakepact::app {
 namespace {
@@ -17,6 +18,12 @@ std::optional<double> ChooseMaxQuarantined(const RunRequest& request,
   const contract::QuarantineSettings& quarantine = asset.execution.quarantine;
   if (quarantine.enabled && !quarantine.fail_on_quarantine) return request.max_quarantined;
   return request.max_quarantined.value_or(0);
+}
+
+std::string FingerprintBeforePass(const Slice& slice, const SliceNotes& notes) {
+  if (slice.complete_run) return "";
+  return notes.rebuild.fingerprint.empty() ? slice.source->Fingerprint()
+                                           : notes.rebuild.fingerprint;
 }
 
 }  // namespace
@@ -50,12 +57,12 @@ void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan,
       .arrivals = slice.arrivals,
       .partitions = notes.partitions,
       .run = {.id = slice.run_id.empty() ? NewUuid() : slice.run_id,
-              .fingerprint = notes.rebuild.fingerprint.empty() ? slice.source->Fingerprint()
-                                                               : notes.rebuild.fingerprint,
+              .fingerprint = FingerprintBeforePass(slice, notes),
               .properties = {{table::kContractKey, report.contract},
                              {"lakepact.contract-version", report.contract_version},
                              {"lakepact.masks", pipeline::ListMasks(job.asset().fields)}},
-              .guard = slice.guard}};
+              .guard = slice.guard},
+      .complete_run = slice.complete_run};
   if (plan.quarantine.Name() != plan.target.Name() + "_quarantine") {
     options.run.properties[std::string(kQuarantineProperty)] =
         EscapeInvalidUtf8(plan.quarantine.Name());

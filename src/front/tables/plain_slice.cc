@@ -27,6 +27,7 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
       .request = {.check = {.sources = request.sources, .warehouse = request.table.warehouse},
                   .run_id = request.run_id},
       .writes = true,
+      .choice = InputChoice{.locations = request.sources, .text = text},
       .described = Described({}, {.text = text}, findings),
       .strategy = strategy,
       .target = sink::TableAt(Locate(request.table)),
@@ -35,15 +36,15 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
   SliceNotes notes;
   SliceContext context = SliceContext::Begin(fs, plan, slice, notes, findings);
   PlainSlice plain;
-  if (SkipsTaken(plan)) {
-    plain.source = OpenUntaken(context, {.locations = request.sources, .text = text}, open);
+  if (context.SkipsTaken()) {
+    plain.source = OpenUntaken(context, *plan.choice, open);
   } else {
     plain.source = AsWhole(context, open(request.sources));
   }
   if (findings.has_errors()) return {};
   if (strategy != Strategy::kMerge) {
     if (plain.source) RecordFiles(context, plain.source, nullptr);
-    if (SkipsTaken(plan)) {
+    if (context.SkipsTaken()) {
       if (const source::PastRun* const earlier = FindRepeatedRun(context, plan.target)) {
         return {.taken_in = earlier->snapshot_id};
       }

@@ -6,7 +6,6 @@
 #include "run/plan/refusal.h"
 #include "run/plan/text_options.h"
 #include "run/plan/text_source.h"
-#include "sources/connectors/connectors.h"
 
 namespace lakepact::app {
 namespace {
@@ -44,6 +43,11 @@ bool IsMasked(const contract::Field& field, const CheckRequest& check) {
 }
 
 }  // namespace
+
+const source::Connector& ConnectorOf(FileSystem& fs, const Plan& plan) {
+  return source::ChooseConnector(
+      fs, RequestFor(plan.choice.value(), plan.request.check.warehouse, /*ordered=*/false));
+}
 
 std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
   const CheckRequest& check = plan.request.check;

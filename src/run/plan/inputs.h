@@ -7,9 +7,12 @@
 
 #include "contract/model.h"
 #include "run/plan/plan.h"
-#include "sources/source.h"
+#include "sources/connectors/connectors.h"
 
 namespace lakepact::app {
+
+/// The connector of what the plan has chosen.
+const source::Connector& ConnectorOf(FileSystem& fs, const Plan& plan);
 
 /// Opens all of what the plan has chosen. Null if there is an error in `findings`.
 std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan, Diagnostics& findings);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <iterator>
+#include "run/plan/inputs.h"
 #include "run/plan/text_options.h"
 #include "sources/checkpoint/intake_guard.h"
 #include "support/base/parallel.h"
@@ -16,10 +17,11 @@ namespace {
 
 using SourcePtr = std::unique_ptr<source::Source>;
 
-source::Intake::Mode ModeOf(const Plan& plan) {
+source::Intake::Mode ModeOf(const SliceContext& context) {
+  const Plan& plan = context.plan;
   using enum source::Intake::Mode;
   if (plan.mode == LoadMode::kReplay) return kReplay;
-  return plan.mode == LoadMode::kIncremental || SkipsTaken(plan) ? kIncremental : kFull;
+  return plan.mode == LoadMode::kIncremental || context.SkipsTaken() ? kIncremental : kFull;
 }
 
 // A repeated run id chooses as it did before, so that it is recognised.
@@ -50,9 +52,11 @@ SliceContext SliceContext::Begin(FileSystem& fs, const Plan& plan, Slice& slice,
       .slice = slice,
       .findings = findings,
       .notes = notes,
+      .source_connector = ConnectorOf(fs, plan),
       .journal = connector.open_journal(fs, plan.target),
       .log = plan.target.is_table() ? connector.open_log(fs, plan.target) : nullptr,
-      .intake = {.mode = ModeOf(plan), .replaces_all = plan.replaces_all}};
+      .intake = {.replaces_all = plan.replaces_all}};
+  context.intake.mode = ModeOf(context);
   if (context.intake.mode == source::Intake::Mode::kFull) {
     context.checkpoint.summary = source::ReadSummary(*context.journal, source::Refresh::kYes);
   } else {
@@ -66,9 +70,9 @@ bool SliceContext::Admits(const std::string& location) const {
   return !repeated || std::ranges::binary_search(*repeated, location);
 }
 
-bool SkipsTaken(const Plan& plan) {
+bool SliceContext::SkipsTaken() const {
   return plan.mode == LoadMode::kFull && plan.strategy == contract::Strategy::kAppend &&
-         plan.request.run_id.empty() && plan.request.check.stream == nullptr;
+         plan.request.run_id.empty() && source_connector.resumes;
 }
 
 source::ReadOptions QuietReadOptions(const contract::Asset& described) {
@@ -101,7 +105,7 @@ void RecordFiles(SliceContext& context, SourcePtr& source, const AdoptSource& ad
     listed[i] = context.fs.Stat(location).value_or(FileInfo());
   });
   if (adopt) adopt(source);
-  source->Fingerprint();
+  if (!context.defers_digests) source->Fingerprint();
   std::set<std::string> recorded;
   for (const source::TakenFile& file : intake.files) recorded.insert(file.location);
   for (const auto& [input, info] : std::views::zip(source->inputs(), listed)) {
@@ -128,6 +132,19 @@ void SealIntake(SliceContext& context) {
   slice.properties[table::kIntakeProperty] = source::Serialize(context.intake);
   slice.guard = source::GuardIntake(context.journal, context.checkpoint.commit, slice.run_id,
                                     std::move(context.intake));
+}
+
+void SealIntakeAfterPass(SliceContext& context, source::Source& source) {
+  context.slice.complete_run =
+      [&source, journal = context.journal, seen = context.checkpoint.commit,
+       intake = std::move(context.intake)](table::RunIdentity& run) mutable {
+        run.fingerprint = source.Fingerprint();
+        for (const auto& [file, input] : std::views::zip(intake.files, source.inputs())) {
+          file.digest = input.digest;
+        }
+        run.properties[table::kIntakeProperty] = source::Serialize(intake);
+        run.guard = source::GuardIntake(journal, seen, run.id, intake);
+      };
 }
 
 }  // namespace lakepact::app

@@ -14,6 +14,7 @@
 #include "run/slice/open_slice.h"
 #include "sinks/table_log.h"
 #include "sources/checkpoint/checkpoint.h"
+#include "sources/connectors/connectors.h"
 #include "sources/files/taken_files.h"
 #include "sources/files/unfinished_files.h"
 
@@ -35,6 +36,8 @@ struct SliceContext {
 
   /// False for what the earlier run with this one's id did not take.
   bool Admits(const std::string& location) const;
+  /// Whether this is an append without a run id, which leaves out what its target has taken.
+  bool SkipsTaken() const;
 
   FileSystem& fs;
   const contract::Asset& asset;
@@ -45,6 +48,7 @@ struct SliceContext {
   Slice& slice;
   Diagnostics& findings;
   SliceNotes& notes;
+  const source::Connector& source_connector;
 
   /// Of the target. There is a log only if that is a table.
   std::shared_ptr<const table::Journal> journal;
@@ -63,10 +67,9 @@ struct SliceContext {
   int64_t rows_superseded = 0;
   /// Though it reads only a part of its source table, that may hold rows which were taken before.
   bool rereads_table = false;
+  /// The digests of the inputs are taken during the pass, and the intake has none until then.
+  bool defers_digests = false;
 };
-
-/// Whether this is an append without a run id, which leaves out what its target has taken.
-bool SkipsTaken(const Plan& plan);
 
 /// How the files of an asset that has been `Described` are read. It gives no warnings.
 source::ReadOptions QuietReadOptions(const contract::Asset& described);
@@ -84,6 +87,10 @@ void RecordFiles(SliceContext& context, std::unique_ptr<source::Source>& source,
 
 /// Gives the slice, whose run id is settled, the record of its intake and the guard of its commit.
 void SealIntake(SliceContext& context);
+
+/// For a context that `defers_digests`: has the slice do that, and take the fingerprint, once the
+/// pass has read `source`.
+void SealIntakeAfterPass(SliceContext& context, source::Source& source);
 
 /// Both are null if there is nothing to load, or an error in the findings.
 std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context, InputChoice choice);

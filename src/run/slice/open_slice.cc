@@ -147,8 +147,9 @@ class Opener {
 
   // An incremental load or a replay.
   SourcePtr OpenPart() {
-    if (run_.check.stream != nullptr) {
-      throw Error(codes::kInvalidArgument, "an Arrow stream is always loaded in full",
+    if (const source::Connector& connector = context_.source_connector; !connector.resumes) {
+      throw Error(codes::kInvalidArgument,
+                  fmt::format("the {} is always loaded in full", connector.name),
                   "use the load mode full, and a run id to make it safe to repeat");
     }
     report_.table = context_.plan.target.Name();
@@ -206,11 +207,15 @@ Slice OpenSlice(FileSystem& fs, const Plan& plan, SliceNotes& notes, pipeline::R
   slice.properties = CheckOwner(fs, plan, context.checkpoint.summary.owner, findings);
   if (findings.has_errors()) return {};
 
+  // A fingerprint before the pass would be a second look at a source that can be read only once.
+  // Only a run id that may have been used, or the order of a merge, needs it so soon.
+  context.defers_digests = !context.source_connector.resumes && run.run_id.empty() &&
+                           plan.primary_keys.empty() && plan.strategy != contract::Strategy::kScd2;
   Opener opener(context, report, adopt);
   SourcePtr source;
   if (plan.mode != LoadMode::kFull) {
     source = opener.OpenPart();
-  } else if (SkipsTaken(plan)) {
+  } else if (context.SkipsTaken()) {
     source = opener.OpenUnlessTaken();
   } else {
     source = opener.OpenAll();
@@ -220,7 +225,11 @@ Slice OpenSlice(FileSystem& fs, const Plan& plan, SliceNotes& notes, pipeline::R
   RecallDecimalMark(context);
   NoteReadSettings(context, opener.FlagsInForce());
   if (findings.has_errors()) return {};
-  SealIntake(context);
+  if (context.defers_digests) {
+    SealIntakeAfterPass(context, *source);
+  } else {
+    SealIntake(context);
+  }
   slice.traits.masks =
       table::SerializeMasks(sink::MasksOfSource(fs, *source, /*may_differ=*/run.replay));
   slice.source = std::move(source);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -23,6 +24,8 @@ struct Slice {
   std::map<std::string, std::string> properties;
   /// Lets the run commit only while the checkpoint that it chose by still holds.
   std::shared_ptr<const table::InputGuard> guard;
+  /// As `LoadOptions::complete_run`. If it is set, do not take the fingerprint before the pass.
+  std::function<void(table::RunIdentity&)> complete_run;
   /// For a merge: when each input arrived.
   std::vector<table::Arrival> arrivals;
 };

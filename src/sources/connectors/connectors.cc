@@ -19,7 +19,7 @@ namespace {
 using SourcePtr = std::unique_ptr<Source>;
 
 constexpr Connector kConnectors[] = {
-    {.name = "stream",
+    {.name = "Arrow stream",
      .takes = [](FileSystem&, const Request& request) { return request.stream != nullptr; },
      .open = [](FileSystem&, const Request& request,
                 Diagnostics&) { return OpenArrowStream(*request.stream, request.memory_limit); }},
@@ -27,6 +27,7 @@ constexpr Connector kConnectors[] = {
      .usage = "table:DB.NAME",
      .contract_types = "table iceberg",
      .contract_formats = "paimon iceberg",
+     .resumes = true,
      .takes = [](FileSystem& fs,
                  const Request& request) { return NamesTable(fs, request.locations); },
      .open = [](FileSystem& fs, const Request& request, Diagnostics&) -> SourcePtr {
@@ -41,6 +42,7 @@ constexpr Connector kConnectors[] = {
      .usage = "A file, folder or glob, - for standard input",
      .contract_types = "landing file",
      .decodes = true,
+     .resumes = true,
      .takes = [](FileSystem&, const Request&) { return true; },
      .open =
          [](FileSystem& fs, const Request& request, Diagnostics& findings) {

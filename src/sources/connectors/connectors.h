@@ -47,6 +47,9 @@ struct Connector {
   std::string_view contract_formats;
   /// It carries bytes in a file format, so the contract's settings for text apply to it.
   bool decodes = false;
+  /// A later run can tell which of its rows were taken, and read the others or some of them again.
+  /// Otherwise each run takes all of it, and there are no incremental loads and no replays.
+  bool resumes = false;
 
   /// Whether the request is for this connector. Throws Error if it is so only in part.
   bool (*takes)(FileSystem&, const Request&) = nullptr;
