@@ -77,7 +77,7 @@ lakepact_layer(sources/stream sources)
 lakepact_layer(sources/tables sources/files lake/paimon/table)
 lakepact_layer(sources/connectors sources/files sources/stream sources/tables)
 
-lakepact_layer(check/cast contract sources/files schemas/arrow)
+lakepact_layer(check/cast contract formats/reading sources schemas/arrow)
 lakepact_layer(check/dialect contract support/sql)
 lakepact_layer(check/rules check/cast check/dialect contract/lint roaring::roaring)
 lakepact_layer(check/transform check/cast support/sql)
