@@ -32,7 +32,7 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
       .strategy = strategy,
       .target = sink::TableAt(Locate(request.table)),
       .replaces_all = strategy == Strategy::kOverwrite && !is_partitioned};
-  Slice slice{.run_id = request.run_id};
+  Slice slice{.traits = {.text = text}, .run_id = request.run_id};
   SliceNotes notes;
   SliceContext context = SliceContext::Begin(fs, plan, slice, notes, findings);
   PlainSlice plain;

@@ -6,8 +6,10 @@
 #include <utility>
 
 #include <iterator>
+#include "formats/input/fingerprint.h"
 #include "run/plan/inputs.h"
 #include "run/plan/text_options.h"
+#include "run/slice/other_sheets.h"
 #include "sources/checkpoint/intake_guard.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"

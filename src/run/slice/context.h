@@ -85,6 +85,9 @@ std::unique_ptr<source::Source> AsWhole(SliceContext& context,
 void RecordFiles(SliceContext& context, std::unique_ptr<source::Source>& source,
                  const AdoptSource& adopt);
 
+/// The digests that stand for the context's intake in a run id that is derived from it.
+std::vector<std::string> DigestsOfIntake(const SliceContext& context);
+
 /// Gives the slice, whose run id is settled, the record of its intake and the guard of its commit.
 void SealIntake(SliceContext& context);
 

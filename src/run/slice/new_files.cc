@@ -11,6 +11,7 @@
 #include "run/slice/context.h"
 #include "run/slice/decimal_commas.h"
 #include "run/slice/deleted_rows.h"
+#include "run/slice/other_sheets.h"
 #include "run/slice/read_settings.h"
 #include "run/slice/rebuild.h"
 #include "run/slice/table_increment.h"
@@ -34,10 +35,11 @@ using source::Candidate;
 using source::FileProgress;
 using State = Candidate::State;
 
-std::vector<Candidate> FindCandidates(const SliceContext& context, const InputChoice& choice,
+std::vector<Candidate> FindCandidates(SliceContext& context, const InputChoice& choice,
                                       const FileProgress& progress) {
   std::vector<FoundFile> files = FindFiles(context.fs, choice.locations, source::IfNone::kAllow);
   std::erase_if(files, [&](const FoundFile& file) { return !context.Admits(LocationOf(file)); });
+  ForgetOtherSheets(context, choice, files);
   std::vector<Candidate> candidates = source::CompareWithLoaded(
       context.fs, context.checkpoint, context.strategy == Strategy::kAppend, progress, files);
   for (const Candidate& each : candidates) {

@@ -33,10 +33,8 @@ bool HasQuarantined(const SliceContext& context, const std::string& contract,
 // apart by their ids, so where tables may share one, the id depends on the table. Earlier releases
 // left that out, and a run that they began keeps its id.
 std::string RunIdAfter(int64_t recorded, const SliceContext& context, const std::string& contract) {
-  std::vector<std::string> digests = {fmt::to_string(recorded)};
-  for (const source::TakenFile& file : context.intake.files) {
-    digests.push_back(source::DigestText(file.location + file.digest));
-  }
+  std::vector<std::string> digests = DigestsOfIntake(context);
+  digests.push_back(fmt::to_string(recorded));
   const std::string prefix = context.intake.is_replay() ? "replay-" : "incremental-";
   const std::string table = context.plan.target.Name();
   std::string id = prefix + source::CombineDigests(digests);

@@ -13,6 +13,7 @@
 #include "formats/input/fingerprint.h"
 #include "run/plan/text_options.h"
 #include "run/slice/decimal_commas.h"
+#include "run/slice/other_sheets.h"
 
 namespace lakepact::app {
 namespace {
@@ -110,7 +111,8 @@ void RecallDecimalMark(SliceContext& context) {
 }
 
 void NoteReadSettings(SliceContext& context, const TextFlags& flags) {
-  source::ReadSettings settings{.record_rules = RecordSettings(context.asset)};
+  source::ReadSettings settings{.record_rules = RecordSettings(context.asset),
+                                .sheets = DescribeSheets(context.asset, flags)};
   if (const TextFlags own = Comparable(flags); own != TextFlags()) {
     settings.text_flags = Serialize(own);
   }

@@ -10,6 +10,7 @@
 #include "formats/input/fingerprint.h"
 #include "run/plan/inputs.h"
 #include "run/slice/decimal_commas.h"
+#include "run/slice/other_sheets.h"
 #include "run/slice/table_increment.h"
 #include "sources/chosen_rows.h"
 #include "sources/files/files.h"
@@ -173,6 +174,7 @@ std::vector<std::string> UntakenPaths(SliceContext& context, const InputChoice& 
                          context.run.check.sources.empty() && context.run.check.server.empty();
   if (is_inline || context.checkpoint.runs.empty()) return locations;
   const std::vector<FoundFile> files = source::FindFiles(context.fs, locations);
+  ForgetOtherSheets(context, choice, files);
   const FileProgress progress = ProgressOf(context, context.plan.described);
   AddOtherNames(context, progress, files);
   const TakenFiles taken(context.checkpoint, LocationsOf(files));
@@ -243,11 +245,9 @@ const PastRun* FindRepeatedRun(SliceContext& context, const sink::Destination& t
 
 std::string DeriveAppendId(const SliceContext& context, const sink::Destination& target,
                            std::string_view settings) {
-  std::vector<std::string> digests = {source::DigestText(target.Name()),
-                                      source::DigestText(settings)};
-  for (const TakenFile& file : context.intake.files) {
-    digests.push_back(source::DigestText(file.location + file.digest));
-  }
+  std::vector<std::string> digests = DigestsOfIntake(context);
+  digests.push_back(source::DigestText(target.Name()));
+  digests.push_back(source::DigestText(settings));
   const std::string first = "append-" + source::CombineDigests(std::move(digests));
   std::string id = first;
   for (int number = 2; source::IsSpentId(*context.journal, id, context.checkpoint.commit);

@@ -9,10 +9,12 @@
 #include <roaring/roaring64map.hh>
 #include <set>
 
+#include <array>
 #include "run/plan/inputs.h"
 #include "run/plan/text_source.h"
 #include "run/slice/context.h"
 #include "run/slice/decimal_commas.h"
+#include "run/slice/other_sheets.h"
 #include "run/slice/quarantined.h"
 #include "run/slice/read_settings.h"
 #include "run/slice/replaced_rows.h"
@@ -43,7 +45,7 @@ void WarnLeft(SliceContext& context, const std::string& location, const Roaring6
 DueRows FindDue(SliceContext& context, Quarantined quarantined) {
   DueRows due;
   std::map<std::string_view, std::string_view> newest_digests;
-  std::set<std::pair<std::string_view, std::string_view>> contents;
+  std::set<std::array<std::string_view, 3>> contents;
   std::set<std::string_view> tables_taken_whole;
   bool replaced = false;
   for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
@@ -51,15 +53,20 @@ DueRows FindDue(SliceContext& context, Quarantined quarantined) {
     if (tables_taken_whole.contains(intake.table.location)) continue;
     for (const source::TakenFile& file : intake.files) {
       const auto [newest, is_newest] = newest_digests.emplace(file.location, file.digest);
-      const bool was_taken_again = !contents.emplace(file.location, file.digest).second;
+      const bool was_taken_again =
+          !contents.insert({file.location, file.digest, SheetsOf(run, file)}).second;
       const auto rows = quarantined.find({run.run_id, file.location});
       if (rows == quarantined.end() || was_taken_again || !context.Admits(file.location)) continue;
       if (newest->second != file.digest) {
         WarnLeft(context, file.location, rows->second, "a later run loaded other content from it");
-      } else if (is_newest && replaced) {
+      } else if (!is_newest) {
+        WarnLeft(context, file.location, rows->second,
+                 "a later run read another sheet or member of it",
+                 "replay again with the --sheet or --member that they came from");
+      } else if (replaced) {
         WarnLeft(context, file.location, rows->second, "the table has been overwritten since");
         context.rows_superseded += static_cast<int64_t>(rows->second.cardinality());
-      } else if (is_newest) {
+      } else {
         due[file.location] = {&file, &intake.table, std::move(rows->second)};
       }
     }
@@ -157,6 +164,7 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
 }  // namespace
 
 std::unique_ptr<source::Source> OpenQuarantined(SliceContext& context, InputChoice choice) {
+  KeepNamedSheet(context, choice.text);
   const Quarantine quarantine = ReadQuarantine(context.fs, context.plan.quarantine);
   const Quarantined& by_run = quarantine.rows;
   Quarantined quarantined = by_run;

@@ -35,8 +35,8 @@ auto MembersOf(Is<Intake> auto& intake) {
   return std::tie(mode, files, reread, numberings, version, whole, replaces_all);
 }
 auto MembersOf(Is<ReadSettings> auto& settings) {
-  auto& [flags, empty_rows, rules, op_column, numbers, mark] = settings;
-  return std::tie(flags, empty_rows, rules, op_column, numbers, mark);
+  auto& [flags, empty_rows, rules, sheets, op_column, numbers, mark] = settings;
+  return std::tie(flags, empty_rows, rules, sheets, op_column, numbers, mark);
 }
 auto MembersOf(Is<Summary> auto& summary) {
   auto& [mark, owner, has_replays] = summary;

@@ -7,6 +7,7 @@ constexpr const char* kEmptyRowsProperty = "lakepact.empty-rows";
 constexpr const char* kNumberColumnsProperty = "lakepact.number-columns";
 constexpr const char* kOpColumnProperty = "lakepact.op-column";
 constexpr const char* kRecordRulesProperty = "lakepact.records";
+constexpr const char* kSheetsProperty = "lakepact.sheets";
 constexpr const char* kTextFlagsProperty = "lakepact.text-flags";
 
 }  // namespace
@@ -18,6 +19,7 @@ std::optional<ReadSettings> ReadSettings::Find(
   return ReadSettings{.text_flags = find(kTextFlagsProperty).value_or(""),
                       .empty_rows = find(kEmptyRowsProperty).value_or(""),
                       .record_rules = find(kRecordRulesProperty).value_or(""),
+                      .sheets = find(kSheetsProperty).value_or(""),
                       .op_column = find(kOpColumnProperty),
                       .number_columns = find(kNumberColumnsProperty).value_or(""),
                       .decimal_mark = find(table::kDecimalProperty).value_or("")};
@@ -27,6 +29,7 @@ void ReadSettings::AddTo(std::map<std::string, std::string>& properties) const {
   if (!text_flags.empty()) properties[kTextFlagsProperty] = text_flags;
   properties[kEmptyRowsProperty] = empty_rows;
   properties[kRecordRulesProperty] = record_rules;
+  if (!sheets.empty()) properties[kSheetsProperty] = sheets;
   if (op_column) properties[kOpColumnProperty] = *op_column;
   if (!number_columns.empty()) properties[kNumberColumnsProperty] = number_columns;
 }

@@ -25,6 +25,8 @@ struct ReadSettings {
   std::string empty_rows;
   /// A digest of the contract's settings that say where records begin and which of them count.
   std::string record_rules;
+  /// Stands for the sheet or the members that the run asked for; empty if it named none.
+  std::string sheets;
   /// Empty if the run had none. Nullopt for a replay, which takes it from the runs before.
   std::optional<std::string> op_column;
   /// A digest of the columns in which the run looked for decimal commas; empty if it is not known.

@@ -1,0 +1,111 @@
+#include "run/slice/other_sheets.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+
+#include <functional>
+#include "formats/csv/csv_numbering.h"
+#include "formats/input/fingerprint.h"
+#include "run/plan/inputs.h"
+#include "support/base/text.h"
+#include "support/io/path.h"
+
+namespace lakepact::app {
+namespace {
+
+// A description is a letter for how it names the sheet, one for the members, and a digest.
+constexpr size_t kLetters = 2;
+constexpr char kByPattern = 'p';
+
+char LetterOfMember(const std::string& member) {
+  if (member.find_first_of("*?[{") != std::string::npos) return kByPattern;
+  if (member.empty()) return 'x';
+  return member.contains('/') ? 'f' : 'n';
+}
+
+bool HasSheets(const source::TakenFile& file) {
+  return !file.numbering.empty() && !source::CsvNumbering::Parse(file.numbering);
+}
+
+// Each names one sheet, and in the same way. So they name the same one only if they are equal.
+bool AreComparable(std::string_view a, std::string_view b) {
+  return a.size() > kLetters && b.starts_with(a.substr(0, kLetters)) && a[1] != kByPattern;
+}
+
+Diagnostic MayShareMembers(const std::string& path) {
+  return {.code = codes::kSourceChanged,
+          .message = fmt::format("{} was loaded with another choice of members, which may include "
+                                 "some of these",
+                                 path),
+          .hint = "to load these all the same, pass --load-mode full and a new --run-id"};
+}
+
+}  // namespace
+
+std::string DescribeSheets(const contract::Asset& asset, const TextFlags& flags) {
+  const contract::Dialect& dialect = asset.text_format.dialect;
+  const std::string& name = flags.sheet.empty() ? dialect.sheet_name : flags.sheet;
+  const std::string& member = flags.member.empty() ? dialect.member : flags.member;
+  const bool has_number = name.empty() && dialect.sheet_number != contract::Dialect().sheet_number;
+  if (name.empty() && member.empty() && !has_number) return "";
+  const std::string sheet = has_number ? fmt::to_string(dialect.sheet_number) : AsciiLower(name);
+  const char letter = has_number ? 'i' : 'n';
+  return fmt::format("{}{}{}", sheet.empty() ? 'x' : letter, LetterOfMember(member),
+                     source::DigestText(fmt::format("{:?} {:?}", sheet, member)));
+}
+
+std::string_view SheetsOf(const source::PastRun& run, const source::TakenFile& file) {
+  if (!run.settings || run.settings->sheets.empty() || !HasSheets(file)) return {};
+  return run.settings->sheets;
+}
+
+void ForgetOtherSheets(SliceContext& context, const InputChoice& choice,
+                       const std::vector<source::FoundFile>& files) {
+  const std::string ours = DescribeSheets(context.asset, choice.text);
+  const auto asked_for_others = [&](const source::PastRun& run) {
+    return run.settings && run.settings->sheets != ours;
+  };
+  if (std::ranges::none_of(context.checkpoint.runs, asked_for_others)) return;
+  // A file may have moved since, so it is known by its name. Its own location comes first.
+  std::map<std::string, std::string> paths;
+  for (const source::FoundFile& file : files) {
+    paths[LocationOf(file)] = file.path;
+    paths.try_emplace(std::string(io::BaseName(LocationOf(file))), file.path);
+  }
+  const auto is_other = [&](std::string_view theirs, const source::TakenFile& taken) {
+    if (!HasSheets(taken)) return false;
+    if (AreComparable(ours, theirs)) return true;
+    auto found = paths.find(taken.location);
+    if (found == paths.end()) found = paths.find(std::string(io::BaseName(taken.location)));
+    if (found == paths.end()) return false;
+    InputChoice one = choice;
+    one.locations = {found->second};
+    Diagnostics told_later;
+    const auto opened = OpenChosenFiles(context.fs, context.asset, one, told_later);
+    if (!opened || opened->inputs().front().numbering == taken.numbering) return false;
+    const bool is_workbook =
+        !formats::IsNamedLikeArchive(found->second) &&
+        Takes(opened->inputs().front().format.value(), formats::Option::kSheet);
+    if (!is_workbook && !context.findings.has_errors()) {
+      context.findings.Add(MayShareMembers(found->second));
+    }
+    return true;
+  };
+  for (source::PastRun& run : context.checkpoint.runs) {
+    if (!asked_for_others(run)) continue;
+    std::erase_if(run.intake.files, std::bind_front(is_other, run.settings->sheets));
+  }
+}
+
+void KeepNamedSheet(SliceContext& context, const TextFlags& flags) {
+  if (flags.sheet.empty() && flags.member.empty()) return;
+  const std::string ours = DescribeSheets(context.asset, flags);
+  for (source::PastRun& run : context.checkpoint.runs) {
+    std::erase_if(run.intake.files, [&](const source::TakenFile& file) {
+      return AreComparable(ours, SheetsOf(run, file)) && SheetsOf(run, file) != ours;
+    });
+  }
+}
+
+}  // namespace lakepact::app
