@@ -37,7 +37,7 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
   SliceContext context = SliceContext::Begin(fs, plan, slice, notes, findings);
   PlainSlice plain;
   if (context.SkipsTaken()) {
-    plain.source = OpenUntaken(context, *plan.choice, open);
+    plain.source = OpenUntaken(context, plan.choice, open);
   } else {
     plain.source = AsWhole(context, open(request.sources));
   }

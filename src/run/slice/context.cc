@@ -1,11 +1,11 @@
 #include "run/slice/context.h"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <set>
 #include <utility>
 
-#include <iterator>
 #include "formats/input/fingerprint.h"
 #include "run/plan/inputs.h"
 #include "run/plan/text_options.h"
@@ -91,7 +91,7 @@ source::FileProgress ProgressOf(const SliceContext& context, const contract::Ass
 
 SourcePtr AsWhole(SliceContext& context, SourcePtr source) {
   if (const auto table = source ? source->table_version() : std::nullopt) {
-    context.intake.table = {table->location, table->snapshot_id, table->commit};
+    context.intake.table = *table;
     context.intake.whole_table = true;
   }
   return source;
@@ -127,6 +127,16 @@ void RecordFiles(SliceContext& context, SourcePtr& source, const AdoptSource& ad
          .stored_size = is_decoded ? info.size : 0,
          .numbering = input.numbering});
   }
+}
+
+std::vector<std::string> DigestsOfIntake(const SliceContext& context) {
+  const std::string sheets = DescribeSheets(context.plan.described, context.slice.traits.text);
+  std::vector<std::string> digests;
+  digests.reserve(context.intake.files.size());
+  for (const source::TakenFile& file : context.intake.files) {
+    digests.push_back(source::DigestText(file.location + file.digest + sheets));
+  }
+  return digests;
 }
 
 void SealIntake(SliceContext& context) {

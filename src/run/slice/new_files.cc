@@ -39,7 +39,7 @@ std::vector<Candidate> FindCandidates(SliceContext& context, const InputChoice& 
                                       const FileProgress& progress) {
   std::vector<FoundFile> files = FindFiles(context.fs, choice.locations, source::IfNone::kAllow);
   std::erase_if(files, [&](const FoundFile& file) { return !context.Admits(LocationOf(file)); });
-  ForgetOtherSheets(context, choice, files);
+  ForgetOtherSheets(context, files);
   std::vector<Candidate> candidates = source::CompareWithLoaded(
       context.fs, context.checkpoint, context.strategy == Strategy::kAppend, progress, files);
   for (const Candidate& each : candidates) {

@@ -60,9 +60,8 @@ std::string_view SheetsOf(const source::PastRun& run, const source::TakenFile& f
   return run.settings->sheets;
 }
 
-void ForgetOtherSheets(SliceContext& context, const InputChoice& choice,
-                       const std::vector<source::FoundFile>& files) {
-  const std::string ours = DescribeSheets(context.asset, choice.text);
+void ForgetOtherSheets(SliceContext& context, const std::vector<source::FoundFile>& files) {
+  const std::string ours = DescribeSheets(context.plan.described, {});
   const auto asked_for_others = [&](const source::PastRun& run) {
     return run.settings && run.settings->sheets != ours;
   };
@@ -79,10 +78,8 @@ void ForgetOtherSheets(SliceContext& context, const InputChoice& choice,
     auto found = paths.find(taken.location);
     if (found == paths.end()) found = paths.find(std::string(io::BaseName(taken.location)));
     if (found == paths.end()) return false;
-    InputChoice one = choice;
-    one.locations = {found->second};
     Diagnostics told_later;
-    const auto opened = OpenChosenFiles(context.fs, context.asset, one, told_later);
+    const auto opened = OpenChosenFiles(context.fs, context.plan, {found->second}, told_later);
     if (!opened || opened->inputs().front().numbering == taken.numbering) return false;
     const bool is_workbook =
         !formats::IsNamedLikeArchive(found->second) &&
@@ -100,7 +97,7 @@ void ForgetOtherSheets(SliceContext& context, const InputChoice& choice,
 
 void KeepNamedSheet(SliceContext& context, const TextFlags& flags) {
   if (flags.sheet.empty() && flags.member.empty()) return;
-  const std::string ours = DescribeSheets(context.asset, flags);
+  const std::string ours = DescribeSheets(context.plan.described, flags);
   for (source::PastRun& run : context.checkpoint.runs) {
     std::erase_if(run.intake.files, [&](const source::TakenFile& file) {
       return AreComparable(ours, SheetsOf(run, file)) && SheetsOf(run, file) != ours;

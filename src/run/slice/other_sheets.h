@@ -17,9 +17,8 @@ std::string DescribeSheets(const contract::Asset& asset, const TextFlags& flags)
 std::string_view SheetsOf(const source::PastRun& run, const source::TakenFile& file);
 
 /// Takes out of the context's checkpoint what runs have taken from other sheets of `files`. Adds an
-/// error where the members that a run took may include some of those that `choice` names.
-void ForgetOtherSheets(SliceContext& context, const InputChoice& choice,
-                       const std::vector<source::FoundFile>& files);
+/// error where the members that a run took may include some of those that this run names.
+void ForgetOtherSheets(SliceContext& context, const std::vector<source::FoundFile>& files);
 
 /// The same for a replay, which keeps to the sheet that its `flags` name, if they name one.
 void KeepNamedSheet(SliceContext& context, const TextFlags& flags);

@@ -112,7 +112,7 @@ void RecallDecimalMark(SliceContext& context) {
 
 void NoteReadSettings(SliceContext& context, const TextFlags& flags) {
   source::ReadSettings settings{.record_rules = RecordSettings(context.asset),
-                                .sheets = DescribeSheets(context.asset, flags)};
+                                .sheets = DescribeSheets(context.plan.described, flags)};
   if (const TextFlags own = Comparable(flags); own != TextFlags()) {
     settings.text_flags = Serialize(own);
   }

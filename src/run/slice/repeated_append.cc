@@ -174,7 +174,7 @@ std::vector<std::string> UntakenPaths(SliceContext& context, const InputChoice& 
                          context.run.check.sources.empty() && context.run.check.server.empty();
   if (is_inline || context.checkpoint.runs.empty()) return locations;
   const std::vector<FoundFile> files = source::FindFiles(context.fs, locations);
-  ForgetOtherSheets(context, choice, files);
+  ForgetOtherSheets(context, files);
   const FileProgress progress = ProgressOf(context, context.plan.described);
   AddOtherNames(context, progress, files);
   const TakenFiles taken(context.checkpoint, LocationsOf(files));
