@@ -6,6 +6,7 @@ project(lakepact VERSION 0.1.0 LANGUAGES CXX)
 
 option(LAKEPACT_BUILD_TESTS "Build the unit tests" ON)
 option(LAKEPACT_BUILD_PYTHON "Build the Python module" ON)
+option(LAKEPACT_UNITY "Compile files in groups, with precompiled headers" ON)
 option(LAKEPACT_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 23)
@@ -16,11 +17,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${LAKEPACT_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Layers.cmake)
 add_subdirectory(src)
 

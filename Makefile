@@ -9,6 +9,7 @@ export PATH := $(LAKEPACT_ENV)/bin:$(PATH)
 export CCACHE_DIR ?= $(LAKEPACT_HOME)/ccache
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
+export CCACHE_SLOPPINESS := pch_defines,time_macros
 export AWS_EC2_METADATA_DISABLED := true
 export SPARK_LOCAL_IP := 127.0.0.1
 
@@ -33,6 +34,7 @@ prefix: env ## Print where they are
 configure: env
 	@test -f $(build_dir)/build.ninja -a "$$(cat $(build_dir)/env-id 2>/dev/null)" = $(env_id) || \
 	  { $(bin)/cmake --fresh --preset $(PRESET) --log-level=WARNING && echo $(env_id) > $(build_dir)/env-id; }
+	@scripts/note-edited $(build_dir)/edited.txt
 
 build: configure ## Build build/bin/lakepact and build/bin/python (TARGETS= names other CMake targets)
 	@$(bin)/cmake --build $(build_dir) --target $(or $(TARGETS),lakepact lakepact-engine lakepact-python) $(if $(JOBS),-j $(JOBS))
@@ -45,7 +47,8 @@ vsix: env ## Pack the VS Code extension as build/lakepact.vsix
 	@mkdir -p $(build_dir)
 	$(vscode_npm) package -- --out "$(CURDIR)/$(build_dir)/lakepact.vsix"
 
-demo: build ## Run the example contract into build/demo
+demo: ## Build the command alone, and run the example contract into build/demo
+	@$(MAKE) --no-print-directory build TARGETS="lakepact lakepact-engine"
 	@rm -rf $(build_dir)/demo
 	$(build_dir)/bin/lakepact run --contract examples/orders/orders.odcs.yaml \
 	  --source examples/orders/orders.csv --warehouse $(build_dir)/demo
@@ -98,13 +101,13 @@ interop: drivers vsix ## Test against the real peers (PEERS= selects some)
 bench: drivers ## Run the benchmarks (BENCH= selects some)
 	$(test_python) -m bench $(BENCH)
 
-lint: configure lint-vscode ## Check formatting, lint and types
-	@$(bin)/cmake --build $(build_dir) --target build.ninja > /dev/null
+lint: lint-vscode ## Check formatting, lint and types
+	@$(MAKE) --no-print-directory build PRESET=lint TARGETS=build.ninja > /dev/null
 	scripts/cxx-files | xargs $(bin)/clang-format --dry-run --Werror
 	$(bin)/ruff check --quiet .
 	$(bin)/ruff format --quiet --check .
 	$(bin)/mypy --python-executable $(test_python)
-	$(bin)/python scripts/tidy.py $(build_dir) $(FILES)
+	$(bin)/python scripts/tidy.py build-lint $(FILES)
 
 lint-vscode: env
 	@scripts/node-modules editors/vscode

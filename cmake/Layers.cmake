@@ -39,7 +39,12 @@ function(lakepact_own target folder)
     DEPENDS ${files} ${check}
     COMMENT "Checking the includes of ${folder}"
     VERBATIM)
-  target_sources(${target} PRIVATE ${files} ${stamp})
+  add_custom_target(${target}-includes DEPENDS ${stamp})
+  add_dependencies(${target} ${target}-includes)
+
+  list(FILTER files INCLUDE REGEX "\\.cc$")
+  target_sources(${target} PRIVATE ${files})
+  lakepact_compile_together(${target} ${files})
   lakepact_link(${target} PUBLIC ${layer_UNPARSED_ARGUMENTS})
 endfunction()
 

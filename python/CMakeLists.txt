@@ -9,6 +9,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/lakepact)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
 nanobind_add_module(lakepact-python NB_STATIC NB_DOMAIN lakepact NB_SUPPRESS_WARNINGS ${sources})
 lakepact_link(lakepact-python PRIVATE front/tables run/cluster)
+lakepact_group_sources(lakepact-python ${sources})
 target_compile_definitions(lakepact-python PRIVATE LAKEPACT_VERSION="${PROJECT_VERSION}")
 target_link_options(lakepact-python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(

@@ -33,6 +33,7 @@ add_compile_options(-O0)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(test_support STATIC ${support_sources})
+lakepact_group_sources(test_support ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC lakepact_support_io GTest::gmock_main ${RAPIDCHECK_LIBRARY})
 
@@ -45,9 +46,11 @@ foreach(source IN LISTS test_sources)
     add_executable(test_${layer})
     set_target_properties(test_${layer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(test_${layer} PRIVATE lakepact_${layer} test_support)
+    file(GLOB sources unit/${folder}/*.cc)
+    target_sources(test_${layer} PRIVATE ${sources})
+    lakepact_group_sources(test_${layer} ${sources})
     add_test(NAME ${layer} COMMAND test_${layer} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
-  target_sources(test_${layer} PRIVATE unit/${source})
 endforeach()
 
 # Reading is also tested on the tasks of a real plan.

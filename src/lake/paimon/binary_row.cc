@@ -51,7 +51,7 @@ std::string_view Slice(std::string_view bytes, size_t offset, size_t size) {
 
 template <typename T>
 T Load(std::string_view bytes, size_t offset = 0) {
-  T value;
+  T value{};
   Slice(bytes, offset, sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
   return value;
 }

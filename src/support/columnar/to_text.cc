@@ -25,7 +25,7 @@ using Printer = std::function<void(int64_t, std::string&)>;
 template <typename T, typename Format>
 Printer PrintValues(const ArrayPtr& array, Format format) {
   return [array, format, values = ValueBytes(*array)](int64_t i, std::string& out) {
-    T value;
+    T value{};
     values[i].copy(reinterpret_cast<char*>(&value), sizeof value);
     out += format(value);
   };

@@ -1,0 +1,60 @@
+# Compiling a file alone goes mostly into parsing and instantiating headers that its neighbours use
+# too. So the files of a target are compiled in groups, over one precompiled header. A file that is
+# being edited leaves its group, so that each further edit compiles only that file.
+
+set(LAKEPACT_GROUP_SIZE 24)
+
+# scripts/note-edited keeps this list.
+set(edited_list ${PROJECT_BINARY_DIR}/edited.txt)
+if(NOT EXISTS ${edited_list})
+  file(TOUCH ${edited_list})
+endif()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${edited_list})
+file(STRINGS ${edited_list} LAKEPACT_EDITED)
+list(TRANSFORM LAKEPACT_EDITED PREPEND ${PROJECT_SOURCE_DIR}/)
+
+if(LAKEPACT_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC takes an included .cc file for a header, and so warns of its private types. It also collects
+  # garbage so often that a group takes a tenth longer.
+  add_compile_options(-Wno-subobject-linkage --param=ggc-min-heapsize=1000000)
+
+  file(CONFIGURE OUTPUT common_headers.cc CONTENT "")
+  add_library(common-headers OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/common_headers.cc)
+  target_link_libraries(common-headers PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  target_compile_options(common-headers PRIVATE -fpch-preprocess) # For ccache.
+  target_precompile_headers(
+    common-headers PRIVATE <algorithm> <chrono> <functional> <map> <memory> <mutex> <optional>
+    <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
+    <fmt/ranges.h> <nlohmann/json.hpp>)
+endif()
+
+# Splits the `target`'s sources, given as absolute paths, into groups of about equal size.
+function(lakepact_group_sources target)
+  if(NOT LAKEPACT_UNITY)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                                             UNITY_BUILD_RELOCATABLE ON)
+  list(LENGTH ARGN count)
+  math(EXPR groups "(${count} + ${LAKEPACT_GROUP_SIZE} - 1) / ${LAKEPACT_GROUP_SIZE}")
+  set(index 0)
+  foreach(source IN LISTS ARGN)
+    math(EXPR group "${index} * ${groups} / ${count}")
+    math(EXPR index "${index} + 1")
+    if(NOT source IN_LIST LAKEPACT_EDITED)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
+# The same, with the precompiled header. That suits only targets with the project's own flags.
+function(lakepact_compile_together target)
+  lakepact_group_sources(${target} ${ARGN})
+  if(TARGET common-headers)
+    target_compile_options(${target} PRIVATE -fpch-preprocess)
+    # A program would get -fPIE, with which the header does not load.
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    target_compile_options(${target} PRIVATE -fPIC)
+    target_precompile_headers(${target} REUSE_FROM common-headers)
+  endif()
+endfunction()
