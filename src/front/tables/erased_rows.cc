@@ -20,9 +20,9 @@ namespace {
 
 constexpr size_t kMaxFingerprints = 100'000;
 
-bool IsPlainNumber(const paimon::DataField& field) {
-  using enum paimon::TypeRoot;
-  const paimon::TypeRoot root = field.type.root;
+bool IsPlainNumber(const DataField& field) {
+  using enum TypeRoot;
+  const TypeRoot root = field.type.root;
   return (root == kTinyInt || root == kSmallInt || root == kInt || root == kBigInt) &&
          !contract::NamesPersonalData(field.name);
 }
@@ -43,8 +43,8 @@ bool HasRuns(const paimon::Store& store) {
 std::vector<int> ChooseColumns(const paimon::TableSchema& schema, const std::vector<int>& read,
                                bool has_secret) {
   const auto is_fit = [&](int column) {
-    const paimon::DataField& field = schema.fields[column];
-    return has_secret ? !paimon::IsNested(field.type) : IsPlainNumber(field);
+    const DataField& field = schema.fields[column];
+    return has_secret ? !IsNested(field.type) : IsPlainNumber(field);
   };
   if (!read.empty() && std::ranges::all_of(read, is_fit)) return read;
   std::vector<int> key = table::ColumnIndexes(schema.fields, schema.primary_keys);
@@ -131,7 +131,7 @@ void ErasedRows::Store(const paimon::Store& store, std::vector<std::string> purg
   }
   table::StoredMasks masks = table::HeldMasks(schema_);
   for (const int column : columns_) {
-    const paimon::DataField& field = schema_.fields[column];
+    const DataField& field = schema_.fields[column];
     entry_.columns.push_back({field.id, masks[field.name].strategy});
   }
   if (entry_.secret) entry_.check = table::MakeCheck(secret_, store.root());
@@ -153,7 +153,7 @@ void ErasedRows::StoreKeys(const paimon::Store& store, const KeySet& keys,
   }
   entry.secret = secret_kind_;
   table::StoredMasks masks = table::HeldMasks(schema_);
-  for (const paimon::DataField& field : keys.fields()) {
+  for (const DataField& field : keys.fields()) {
     entry.columns.push_back({field.id, masks[field.name].strategy});
   }
   if (entry.columns == entry_.columns) return;

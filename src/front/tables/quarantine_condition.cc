@@ -164,33 +164,32 @@ ArrayPtr AsTheirRunsRead(const ArrayPtr& cells, const contract::Field& plain,
   return columnar::WithNulls(columnar::TextArray(values), nulls);
 }
 
-std::vector<std::string> SpellingsOf(const paimon::DataField& field,
+std::vector<std::string> SpellingsOf(const DataField& field,
                                      const std::vector<paimon::TableSchema>& schemas) {
   std::vector<std::string> names = {pipeline::QuarantineName(field.name)};
   for (const paimon::TableSchema& schema : schemas) {
-    const auto then = std::ranges::find(schema.fields, field.id, &paimon::DataField::id);
-    if (then == schema.fields.end() || paimon::FindField(schemas.front().fields, then->name))
-      continue;
+    const auto then = std::ranges::find(schema.fields, field.id, &DataField::id);
+    if (then == schema.fields.end() || FindField(schemas.front().fields, then->name)) continue;
     std::string name = pipeline::QuarantineName(then->name);
     if (!std::ranges::contains(names, name)) names.push_back(std::move(name));
   }
   return names;
 }
 
-void AddInnerNames(const paimon::DataType& type, std::map<int, std::string>& names) {
-  for (const paimon::DataField& child : type.children) {
-    if (type.root == paimon::TypeRoot::kRow) names[child.id] = child.name;
+void AddInnerNames(const DataType& type, std::map<int, std::string>& names) {
+  for (const DataField& child : type.children) {
+    if (type.root == TypeRoot::kRow) names[child.id] = child.name;
     AddInnerNames(child.type, names);
   }
 }
 
-std::map<std::string, std::string> RenamedInside(const paimon::DataField& field,
+std::map<std::string, std::string> RenamedInside(const DataField& field,
                                                  const std::vector<paimon::TableSchema>& schemas) {
   std::map<int, std::string> now;
   AddInnerNames(field.type, now);
   std::map<std::string, std::string> renamed;
   for (const paimon::TableSchema& schema : schemas) {
-    const auto column = std::ranges::find(schema.fields, field.id, &paimon::DataField::id);
+    const auto column = std::ranges::find(schema.fields, field.id, &DataField::id);
     if (column == schema.fields.end()) continue;
     std::map<int, std::string> then;
     AddInnerNames(column->type, then);
@@ -276,10 +275,10 @@ QuarantineCondition::QuarantineCondition(const paimon::Store& table,
   }
   Diagnostics unused;
   for (const int column : columns) {
-    const paimon::DataField& field = schema.fields[column];
+    const DataField& field = schema.fields[column];
     inputs_.push_back({field.name, SpellingsOf(field, schemas), RenamedInside(field, schemas),
                        cast::Caster(fields_.emplace_back(cast::CastField(field)), unused)});
-    types_.push_back(paimon::ToArrowType(field.type));
+    types_.push_back(ToArrowType(field.type));
   }
 }
 

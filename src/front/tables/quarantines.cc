@@ -67,7 +67,7 @@ std::optional<sink::Destination> FindFiles(const std::string& path) {
 }  // namespace
 
 bool IsQuarantine(const paimon::TableSchema& schema) {
-  return paimon::FindField(schema.fields, "_errors") && paimon::FindField(schema.fields, "_run_id");
+  return FindField(schema.fields, "_errors") && FindField(schema.fields, "_run_id");
 }
 
 Quarantines ListQuarantines(FileSystem& fs, const table::Location& location) {

@@ -38,11 +38,11 @@ bool Overlaps(const std::string& a, const std::string& b) {
 // The path under the name that its column has now; empty if that was dropped.
 std::string PathNow(const std::string& path, const paimon::TableSchema& then,
                     const paimon::TableSchema& now) {
-  for (const paimon::DataField& field : then.fields) {
+  for (const DataField& field : then.fields) {
     if (path != field.name && !table::IsInside(path, field.name)) continue;
-    auto same = std::ranges::find(now.fields, field.id, &paimon::DataField::id);
+    auto same = std::ranges::find(now.fields, field.id, &DataField::id);
     if (same == now.fields.end()) {
-      same = std::ranges::find(now.fields, field.name, &paimon::DataField::name);
+      same = std::ranges::find(now.fields, field.name, &DataField::name);
     }
     if (same != now.fields.end()) return AsciiLower(same->name + path.substr(field.name.size()));
   }
@@ -176,7 +176,7 @@ void RealCondition::FindSuspects(const paimon::Store& store) {
   for (const FieldPlace& place : ListPlaces(schema_)) {
     const std::string path = AsciiLower(place.path);
     const bool is_personal = parts_.computed.contains(path) && contract::NamesPersonalData(path);
-    if (paimon::IsText(*place.type) && (parts_.wanted.contains(path) || is_personal)) {
+    if (IsText(*place.type) && (parts_.wanted.contains(path) || is_personal)) {
       suspects_.insert(path);
     }
   }
@@ -188,8 +188,8 @@ void RealCondition::FindSuspects(const paimon::Store& store) {
 
 bool RealCondition::SelectsByRange() const {
   return std::ranges::any_of(ListPlaces(schema_), [&](const FieldPlace& place) {
-    return parts_.computed.contains(AsciiLower(place.path)) && !paimon::IsText(*place.type) &&
-           !paimon::IsNested(*place.type);
+    return parts_.computed.contains(AsciiLower(place.path)) && !IsText(*place.type) &&
+           !IsNested(*place.type);
   });
 }
 
@@ -232,7 +232,7 @@ RealCondition::Verdict RealCondition::Test(const arrow::RecordBatch& rows,
   Rows doubtful;
   const bool distrusts = loads_tables_ || !unknown.empty();
   for (const int column : columns()) {
-    const paimon::DataField& field = schema_.fields[column];
+    const DataField& field = schema_.fields[column];
     const int place = rows.schema()->GetFieldIndex(field.name);
     Rows& unread = unknown[field.name];
     trusted[place] = real[place] =
@@ -261,13 +261,13 @@ RealCondition::Verdict RealCondition::Test(const arrow::RecordBatch& rows,
   return verdict;
 }
 
-ArrayPtr RealCondition::Open(const ArrayPtr& values, const paimon::DataType& type,
-                             const std::string& path, bool distrusts, Rows& unknown) const {
+ArrayPtr RealCondition::Open(const ArrayPtr& values, const DataType& type, const std::string& path,
+                             bool distrusts, Rows& unknown) const {
   const auto mask = masks_.find(path);
   if (mask != masks_.end() && mask->second.contains("nullify")) {
     unknown = columnar::Union(unknown, columnar::NullRows(*columnar::Plain(values)));
   }
-  if (paimon::IsText(type)) {
+  if (IsText(type)) {
     const ArrayPtr text = mask == masks_.end() ? values : OpenText(values, mask->second, unknown);
     unknown = columnar::Union(unknown, GroupedLikeWanted(*text, parts_, path));
     return distrusts && suspects_.contains(path) ? OpenUnrecorded(text, path, unknown) : text;

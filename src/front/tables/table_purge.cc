@@ -60,11 +60,11 @@ std::vector<std::string> PersonalNames(const RealCondition& condition) {
 }
 
 // The columns of `schema` that have the names and the types of `key`; empty unless all are there.
-std::vector<paimon::DataField> SameColumns(const paimon::TableSchema& schema,
-                                           const std::vector<paimon::DataField>& key) {
-  std::vector<paimon::DataField> same;
-  for (const paimon::DataField& field : key) {
-    const auto own = std::ranges::find(schema.fields, field.name, &paimon::DataField::name);
+std::vector<DataField> SameColumns(const paimon::TableSchema& schema,
+                                   const std::vector<DataField>& key) {
+  std::vector<DataField> same;
+  for (const DataField& field : key) {
+    const auto own = std::ranges::find(schema.fields, field.name, &DataField::name);
     if (own == schema.fields.end() || own->type.root != field.type.root) return {};
     same.push_back(*own);
   }
@@ -80,7 +80,7 @@ class FollowedKeys {
                const PurgeOptions& options) {
     sets_.emplace_back(MemberKey(store, schema));
     for (const std::shared_ptr<const KeySet>& keys : options.keys_of_readers) {
-      std::vector<paimon::DataField> same = SameColumns(schema, keys->fields());
+      std::vector<DataField> same = SameColumns(schema, keys->fields());
       if (same.empty()) continue;
       sets_.emplace_back(std::move(same));
       readers_.push_back(keys.get());
@@ -92,8 +92,8 @@ class FollowedKeys {
   std::vector<int> Columns(const paimon::TableSchema& schema) const {
     std::set<int> columns;
     for (const KeySet& keys : sets_) {
-      for (const paimon::DataField& field : keys.fields()) {
-        columns.insert(static_cast<int>(paimon::FindField(schema.fields, field.name).value()));
+      for (const DataField& field : keys.fields()) {
+        columns.insert(static_cast<int>(FindField(schema.fields, field.name).value()));
       }
     }
     return {columns.begin(), columns.end()};
@@ -380,9 +380,8 @@ class TablePurge {
   // The digest of a partition could confirm a guess of its name.
   void CleanRecords() {
     std::vector<std::string> texts = names_;
-    const std::vector<paimon::DataField> columns = paimon::PartitionFields(schema_);
-    if (!options_.dry_run &&
-        std::ranges::any_of(columns, paimon::IsText, &paimon::DataField::type)) {
+    const std::vector<DataField> columns = paimon::PartitionFields(schema_);
+    if (!options_.dry_run && std::ranges::any_of(columns, IsText, &DataField::type)) {
       for (const std::vector<Datum>& partition : tables_.front().purge->EmptiedPartitions()) {
         texts.push_back(sink::DigestPartition(partition, columns));
       }

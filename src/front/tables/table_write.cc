@@ -56,9 +56,8 @@ void Apply(const TableLayout& layout, table::Definition& definition) {
   definition.options = layout.options;
 }
 
-std::vector<paimon::DataField> StoredFields(std::vector<contract::Field> fields,
-                                            Diagnostics& findings) {
-  std::vector<paimon::DataField> stored;
+std::vector<DataField> StoredFields(std::vector<contract::Field> fields, Diagnostics& findings) {
+  std::vector<DataField> stored;
   for (contract::Field& field : fields) {
     contract::CompleteShape(field, findings);
     stored.push_back(contract::ToStoredField(field));
@@ -66,7 +65,7 @@ std::vector<paimon::DataField> StoredFields(std::vector<contract::Field> fields,
   return stored;
 }
 
-std::vector<contract::Field> CastFields(const std::vector<paimon::DataField>& stored) {
+std::vector<contract::Field> CastFields(const std::vector<DataField>& stored) {
   return {std::from_range, std::views::transform(stored, cast::CastField)};
 }
 
@@ -79,8 +78,8 @@ void AllowNulls(std::vector<contract::Field>& fields) {
   }
 }
 
-std::vector<paimon::DataField> InferColumns(source::Source& source, const TextFlags& flags,
-                                            const std::string& op_column, Diagnostics& findings) {
+std::vector<DataField> InferColumns(source::Source& source, const TextFlags& flags,
+                                    const std::string& op_column, Diagnostics& findings) {
   // Its advice is for the author of a contract.
   Diagnostics advice;
   std::vector<contract::Field> fields =
@@ -249,22 +248,21 @@ class TableWriter {
     definition.evolves = true;
     std::vector<std::string> names;
     names.reserve(definition.fields.size());
-    for (const paimon::DataField& field : definition.fields) names.push_back(field.name);
-    for (paimon::DataField& field :
-         InferColumns(sample, request_.text, request_.op_column, findings_)) {
+    for (const DataField& field : definition.fields) names.push_back(field.name);
+    for (DataField& field : InferColumns(sample, request_.text, request_.op_column, findings_)) {
       if (!source::FindColumn(names, field.name)) definition.fields.push_back(std::move(field));
     }
     return definition;
   }
 
   // A column without rows takes the mask of the source's column of its name.
-  table::StoredMasks MasksToApply(FileSystem& fs, const std::vector<paimon::DataField>& fields,
+  table::StoredMasks MasksToApply(FileSystem& fs, const std::vector<DataField>& fields,
                                   const table::StoredMasks& source) const {
     table::StoredMasks masks = stored_ ? table::MasksOf(*stored_) : table::StoredMasks();
     if (source.empty()) return masks;
     const bool has_rows = stored_ && StoreAt(fs, Locate(request_.table)).LatestSnapshotId();
-    for (const paimon::DataField& field : fields) {
-      if (has_rows && paimon::FindField(stored_->fields, field.name)) continue;
+    for (const DataField& field : fields) {
+      if (has_rows && FindField(stored_->fields, field.name)) continue;
       for (const auto& [path, mask] : source) {
         if (mask.binds && (path == field.name || table::IsInside(path, field.name))) {
           masks.emplace(path, mask);

@@ -20,7 +20,7 @@ namespace {
 
 bool HasColumns(const paimon::TableSchema& schema, const std::set<std::string>& columns) {
   return std::ranges::all_of(columns, [&](const std::string& column) {
-    return std::ranges::any_of(schema.fields, [&](const paimon::DataField& field) {
+    return std::ranges::any_of(schema.fields, [&](const DataField& field) {
       return EqualsIgnoreAsciiCase(field.name, column);
     });
   });

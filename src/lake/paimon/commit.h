@@ -20,11 +20,6 @@ inline constexpr Code kStaleCommit{"stale-commit"};
 
 namespace lakepact::paimon {
 
-// UNALIAS {
-using lakepact::Matches;
-using lakepact::PartitionPattern;
-// }
-
 /// The live files of the partitions that match one of `patterns`. Skips manifests by their bounds.
 std::vector<ManifestEntry> LiveEntriesIn(const Store& store,
                                          std::vector<ManifestFileMeta> manifests,

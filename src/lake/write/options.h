@@ -9,10 +9,6 @@
 
 namespace lakepact::table {
 
-// UNALIAS {
-using lakepact::kRowBits;
-// }
-
 struct WriteOptions {
   int64_t memory_limit = int64_t{256} << 20;
   /// Values of some or all partition columns, as a user types them. Every row must lie within

@@ -105,7 +105,7 @@ void RemotePass::Prepare(const pipeline::Job& job) {
     return;
   }
   // The tasks share out the numbers that the rows of an input can have.
-  const int64_t room = (int64_t{1} << table::kRowBits) / std::ssize(spread_.shares);
+  const int64_t room = (int64_t{1} << kRowBits) / std::ssize(spread_.shares);
   for (int64_t i = 0; i < std::ssize(spread_.shares); ++i) spread_.shares[i].rows_before = i * room;
   if (!RulesWith<rules::KeyTest>().empty()) order_.key_hands = spread_.width;
   std::vector<size_t> indexes = RulesWith<rules::RowTest>();

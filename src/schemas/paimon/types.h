@@ -4,20 +4,6 @@
 
 namespace lakepact::paimon {
 
-// UNALIAS {
-using lakepact::DataField;
-using lakepact::DataType;
-using lakepact::FindField;
-using lakepact::IsBytes;
-using lakepact::IsNested;
-using lakepact::IsText;
-using lakepact::IsTimestamp;
-using lakepact::kMaxLength;
-using lakepact::ToString;
-using lakepact::TypeRoot;
-using lakepact::TypesOf;
-// }
-
 /// The Parquet and Iceberg ids of a collection's children. `field_id` is that of the nearest
 /// enclosing named field, and `depth` counts the collections below it, from 1. A map's value takes
 /// `ElementId`.

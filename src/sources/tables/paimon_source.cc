@@ -43,7 +43,7 @@ class PaimonSource final : public TableSource {
     paimon::RefuseIfMasking(schema);
     Describe({store.root(), snapshot_ ? snapshot_->id : 0,
               snapshot_ ? paimon::CommitIdentity(*snapshot_) : ""},
-             {std::from_range, std::views::transform(schema.fields, &paimon::DataField::name)},
+             {std::from_range, std::views::transform(schema.fields, &DataField::name)},
              schema.primary_keys);
   }
 
@@ -246,7 +246,7 @@ class PaimonSource final : public TableSource {
         file.size = holder.size / std::max<int64_t>(holder.rows / file.rows, 1);
         file.pieces = std::move(origin.pieces);
       }
-      const std::vector<paimon::DataField>& fields = data_.schema().fields;
+      const std::vector<DataField>& fields = data_.schema().fields;
       for (size_t column = 0; column < fields.size(); ++column) {
         if (auto gap = origin.gaps.extract(fields[column].id))
           file.gaps[column] = std::move(gap.mapped());
