@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-#include "lake/paimon/lsm/masks.h"
+#include "lake/paimon/lsm/delete_vectors.h"
 #include "lakepact/diagnostic.h"
 #include "support/base/text.h"
 
@@ -17,16 +17,18 @@ using paimon::DataFiles;
 using paimon::ManifestEntry;
 using Entries = std::vector<ManifestEntry>;
 
-/// The masks of one bucket, worked out when the first is asked for.
-class BucketMasks {
+/// The delete vectors of one bucket, worked out when the first is asked for.
+class BucketDeleteVectors {
  public:
   /// The rows of `pruned` are not read, but may supersede those of `read`.
-  BucketMasks(Entries read, Entries pruned) : read_(std::move(read)), pruned_(std::move(pruned)) {}
+  BucketDeleteVectors(Entries read, Entries pruned)
+      : read_(std::move(read)), pruned_(std::move(pruned)) {}
 
   datafile::RowPositions Take(const DataFiles& files, const std::string& file_name) {
     const std::scoped_lock lock(mutex_);
-    if (!masks_) masks_ = lsm::FindMasksOf(files.store(), files.schema(), read_, pruned_);
-    const auto node = masks_->extract(file_name);
+    if (!vectors_)
+      vectors_ = lsm::FindDeleteVectorsOf(files.store(), files.schema(), read_, pruned_);
+    const auto node = vectors_->extract(file_name);
     return node ? std::move(node.mapped()) : datafile::RowPositions();
   }
 
@@ -34,7 +36,7 @@ class BucketMasks {
   Entries read_;
   Entries pruned_;
   std::mutex mutex_;
-  std::optional<lsm::Masks> masks_;
+  std::optional<lsm::DeleteVectors> vectors_;
 };
 
 namespace {
@@ -148,8 +150,10 @@ class KeyTablePlanner {
     for (ManifestEntry& entry : bucket) {
       (files_.FileMightMatch(entry, filter_) ? read : pruned).push_back(std::move(entry));
     }
-    const auto masks = merge ? std::make_shared<BucketMasks>(read, std::move(pruned)) : nullptr;
-    for (ManifestEntry& entry : read) plan.push_back({.entry = std::move(entry), .masks = masks});
+    const auto vectors =
+        merge ? std::make_shared<BucketDeleteVectors>(read, std::move(pruned)) : nullptr;
+    for (ManifestEntry& entry : read)
+      plan.push_back({.entry = std::move(entry), .superseded = vectors});
   }
 
   const DataFiles& files_;
@@ -196,12 +200,13 @@ std::vector<PlannedFile> PlanFiles(const DataFiles& files, const paimon::Snapsho
   return plan;
 }
 
-std::shared_ptr<const datafile::RowPositions> TakeMask(const DataFiles& files,
-                                                       const PlannedFile& file) {
-  datafile::RowPositions mask;
-  if (file.masks) mask = file.masks->Take(files, file.entry.file.file_name);
-  if (file.vector) mask |= paimon::ReadVector(files.store().fs(), *file.vector);
-  return mask.isEmpty() ? nullptr : std::make_shared<datafile::RowPositions>(std::move(mask));
+std::shared_ptr<const datafile::RowPositions> TakeDeleteVector(const DataFiles& files,
+                                                               const PlannedFile& file) {
+  datafile::RowPositions positions;
+  if (file.superseded) positions = file.superseded->Take(files, file.entry.file.file_name);
+  if (file.vector) positions |= paimon::ReadVector(files.store().fs(), *file.vector);
+  return positions.isEmpty() ? nullptr
+                             : std::make_shared<datafile::RowPositions>(std::move(positions));
 }
 
 }  // namespace lakepact::scan

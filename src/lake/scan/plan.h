@@ -10,13 +10,13 @@
 
 namespace lakepact::scan {
 
-class BucketMasks;
+class BucketDeleteVectors;
 
 struct PlannedFile {
   paimon::ManifestEntry entry;
   std::optional<paimon::VectorLocation> vector;
   /// Null unless the keys of its bucket have to be merged.
-  std::shared_ptr<BucketMasks> masks;
+  std::shared_ptr<BucketDeleteVectors> superseded;
 };
 
 /// Throws Error with kUnsupported, naming the feature, for a table that would be misread.
@@ -28,8 +28,8 @@ std::vector<PlannedFile> PlanFiles(const paimon::DataFiles& files, const paimon:
                                    const Predicate& filter);
 
 /// The rows of `file` that do not count; null if there are none. Call it once for each file, since
-/// the plan lets go of the mask. Thread-safe.
-std::shared_ptr<const datafile::RowPositions> TakeMask(const paimon::DataFiles& files,
-                                                       const PlannedFile& file);
+/// the plan lets go of the delete vector. Thread-safe.
+std::shared_ptr<const datafile::RowPositions> TakeDeleteVector(const paimon::DataFiles& files,
+                                                               const PlannedFile& file);
 
 }  // namespace lakepact::scan

@@ -35,11 +35,11 @@ class Scan::Queue {
 
  private:
   FileGroups Open(const PlannedFile& file) const {
-    auto mask = TakeMask(files_, file);
-    if (mask && std::cmp_equal(mask->cardinality(), file.entry.file.row_count)) return {};
+    auto positions = TakeDeleteVector(files_, file);
+    if (positions && std::cmp_equal(positions->cardinality(), file.entry.file.row_count)) return {};
     return FileGroups::Of(
         files_.Open(file.entry, {.fields = options_.fields,
-                                 .deleted = std::move(mask),
+                                 .deleted = std::move(positions),
                                  .filter = options_.filter,
                                  .keep_dictionaries = options_.keep_dictionaries}));
   }
@@ -92,7 +92,8 @@ int64_t TableScan::CountRows() const {
   int64_t rows = 0;
   for (const PlannedFile& file : PlanFiles(files_, *snapshot_, {})) {
     rows += file.entry.file.row_count;
-    if (const auto mask = TakeMask(files_, file)) rows -= static_cast<int64_t>(mask->cardinality());
+    if (const auto positions = TakeDeleteVector(files_, file))
+      rows -= static_cast<int64_t>(positions->cardinality());
   }
   return rows;
 }

@@ -65,7 +65,8 @@ class TableScan {
   const paimon::TableSchema& schema() const { return files_.schema(); }
   const std::optional<paimon::Snapshot>& snapshot() const { return snapshot_; }
 
-  /// Reads the manifests. Data files are opened, and masks worked out, as the readers reach them.
+  /// Reads the manifests. Data files are opened, and delete vectors worked out, as the readers
+  /// reach them.
   Scan Start(ScanOptions options) const;
 
   /// The rows that a reader sees. Opens no data file unless keys have to be merged.

@@ -19,7 +19,7 @@ namespace {
 int64_t CountLiveRows(const paimon::DataFiles& files, const scan::PlannedFile& file) {
   const int64_t stored = file.entry.file.row_count;
   return CountUnlessDamaged(stored, [&] {
-    const auto hidden = scan::TakeMask(files, file);
+    const auto hidden = scan::TakeDeleteVector(files, file);
     return stored - (hidden ? static_cast<int64_t>(hidden->cardinality()) : 0);
   });
 }

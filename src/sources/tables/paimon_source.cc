@@ -148,7 +148,7 @@ class PaimonSource final : public TableSource {
       const std::string& path = PathToRead(file);
       paimon::FileReadOptions options = common;
       if (const auto planned = live.find(path); !file.only && planned != live.end()) {
-        options.deleted = scan::TakeMask(data_, planned->second);
+        options.deleted = scan::TakeDeleteVector(data_, planned->second);
       }
       return scan::FileGroups::Of(data_.Open(entries_.at(path), std::move(options)));
     };
@@ -223,7 +223,7 @@ class PaimonSource final : public TableSource {
     ParallelFor(plan.size(), [&](size_t i) {
       auto live = std::make_shared<datafile::RowPositions>();
       live->addRange(0, static_cast<uint64_t>(plan[i].entry.file.row_count));
-      if (const auto masked = scan::TakeMask(data_, plan[i])) *live -= *masked;
+      if (const auto deleted = scan::TakeDeleteVector(data_, plan[i])) *live -= *deleted;
       files[i] = {plan[i].entry, std::move(live)};
     });
     return RememberAll(files);

@@ -17,7 +17,7 @@ namespace lakepact::iceberg {
 namespace {
 
 using datafile::RowPositions;
-using MasksByPath = std::map<std::string, RowPositions, std::less<>>;
+using PositionsByPath = std::map<std::string, RowPositions, std::less<>>;
 
 constexpr int kFilePathId = 2147483546;
 constexpr int kPosId = 2147483545;
@@ -39,7 +39,7 @@ datafile::ReadOptions PositionColumns() {
 }
 
 // Takes each run of rows with the same path at once.
-void AddPositions(const DataFile& file, const arrow::RecordBatch& rows, MasksByPath& masks) {
+void AddPositions(const DataFile& file, const arrow::RecordBatch& rows, PositionsByPath& vectors) {
   const columnar::ArrayPtr paths = rows.column(0);
   const auto positions = std::static_pointer_cast<arrow::Int64Array>(rows.column(1));
   const std::span values(positions->raw_values(), positions->length());
@@ -58,13 +58,13 @@ void AddPositions(const DataFile& file, const arrow::RecordBatch& rows, MasksByP
       return other.size() == path.size() && (other.data() == path.data() || other == path);
     };
     while (end < values.size() && is_same(path_at(end))) ++end;
-    masks[std::string(path)].addMany(end - begin,
-                                     reinterpret_cast<const uint64_t*>(&values[begin]));
+    vectors[std::string(path)].addMany(end - begin,
+                                       reinterpret_cast<const uint64_t*>(&values[begin]));
   }
 }
 
-int64_t MemoryBytes(const RowPositions& mask) {
-  return kEntryBytes + static_cast<int64_t>(mask.getSizeInBytes());
+int64_t MemoryBytes(const RowPositions& positions) {
+  return kEntryBytes + static_cast<int64_t>(positions.getSizeInBytes());
 }
 
 // One lookup a row beats one for each file, unless joining the sets costs more than that.
@@ -94,13 +94,13 @@ std::shared_ptr<const RowPositions> DeleteLoader::Positions(const FileScanTask& 
     }
     return Vector(vector);
   }
-  std::vector<std::shared_ptr<const RowPositions>> masks;
+  std::vector<std::shared_ptr<const RowPositions>> vectors;
   for (const DataFilePtr& file : task.position_deletes) {
-    if (auto mask = PositionsIn(*file, path)) masks.push_back(std::move(mask));
+    if (auto positions = PositionsIn(*file, path)) vectors.push_back(std::move(positions));
   }
-  if (masks.size() <= 1) return masks.empty() ? nullptr : masks.front();
+  if (vectors.size() <= 1) return vectors.empty() ? nullptr : vectors.front();
   auto all = std::make_shared<RowPositions>();
-  for (const auto& mask : masks) *all |= *mask;
+  for (const auto& positions : vectors) *all |= *positions;
   return all;
 }
 
@@ -130,33 +130,33 @@ std::shared_ptr<const RowPositions> DeleteLoader::Vector(const DataFile& file) c
     Fail(file, "its entry does not say where the deletion vector is");
   }
   const auto key = fmt::format("vector {} {}", *file.content_offset, file.file_path);
-  auto mask = cache_.Get<RowPositions>(key, [&] {
+  auto positions = cache_.Get<RowPositions>(key, [&] {
     const auto decoded = std::make_shared<RowPositions>(
         datafile::ReadDeletionVector(*fs_.Open(file.file_path), file.file_path,
                                      *file.content_offset, *file.content_size_in_bytes));
     return DeleteCache::Loaded{decoded, MemoryBytes(*decoded)};
   });
-  if (std::cmp_not_equal(mask->cardinality(), file.record_count)) {
+  if (std::cmp_not_equal(positions->cardinality(), file.record_count)) {
     Fail(file, fmt::format("a deletion vector has {} positions, but its entry counts {}",
-                           mask->cardinality(), file.record_count));
+                           positions->cardinality(), file.record_count));
   }
-  return mask;
+  return positions;
 }
 
 std::shared_ptr<const RowPositions> DeleteLoader::PositionsIn(const DataFile& file,
                                                               const std::string& data_path) const {
-  const auto masks = cache_.Get<MasksByPath>("positions " + file.file_path, [&] {
-    const auto read = std::make_shared<MasksByPath>();
+  const auto vectors = cache_.Get<PositionsByPath>("positions " + file.file_path, [&] {
+    const auto read = std::make_shared<PositionsByPath>();
     const auto rows =
         datafile::Reader(fs_, file.file_path, RowFormat(file), PositionColumns()).ReadAll();
     while (const auto batch = rows->Next()) AddPositions(file, *batch->rows, *read);
     int64_t bytes = kEntryBytes;
-    for (const auto& [path, mask] : *read) bytes += std::ssize(path) + MemoryBytes(mask);
+    for (const auto& [path, positions] : *read) bytes += std::ssize(path) + MemoryBytes(positions);
     return DeleteCache::Loaded{read, bytes};
   });
-  const auto found = masks->find(data_path);
-  if (found == masks->end()) return nullptr;
-  return {masks, &found->second};
+  const auto found = vectors->find(data_path);
+  if (found == vectors->end()) return nullptr;
+  return {vectors, &found->second};
 }
 
 std::shared_ptr<const KeySet> DeleteLoader::KeysIn(const DataFile& file,

@@ -3,8 +3,8 @@
 // Compaction of key tables and append tables. It commits one COMPACT snapshot, which changes no
 // row that a reader sees, and leaves publishing to the caller.
 //
-// It needs no count of masked rows from anyone: manifests bound that count, and only a bucket whose
-// bound is high has its keys read.
+// It needs no count of superseded rows from anyone: manifests bound that count, and only a bucket
+// whose bound is high has its keys read.
 
 #include <cstdint>
 #include <optional>

@@ -94,7 +94,7 @@ class Joiner {
     });
     for (int64_t rank = 0; const KeyedFile* file : files_) states_[file].rank = rank++;
     for (const KeyedFile* probe : probes) FindMixedSequences(*probe);
-    masks_.resize(files_.size());
+    vectors_.resize(files_.size());
   }
 
   void Join(std::span<const KeyedFiles> runs, const KeyedFiles& targets) {
@@ -103,7 +103,7 @@ class Joiner {
     const RunStream merged =
         Merge(std::move(streams),
               {.order = order_, .on_superseded = [&](const arrow::RecordBatch& batch, int64_t row) {
-                 Mask(batch.column_data().back()->GetValues<int64_t>(1)[row]);
+                 Supersede(batch.column_data().back()->GetValues<int64_t>(1)[row]);
                }});
     while (BatchPtr rows = NextStretch(merged)) {
       const Stretch stretch(std::move(rows), order_);
@@ -114,12 +114,13 @@ class Joiner {
     }
   }
 
-  Masks Finish() {
-    Masks masks;
+  DeleteVectors Finish() {
+    DeleteVectors vectors;
     for (size_t rank = 0; rank < files_.size(); ++rank) {
-      if (!masks_[rank].isEmpty()) masks[files_[rank]->meta().file_name] = std::move(masks_[rank]);
+      if (!vectors_[rank].isEmpty())
+        vectors[files_[rank]->meta().file_name] = std::move(vectors_[rank]);
     }
-    return masks;
+    return vectors;
   }
 
  private:
@@ -268,13 +269,13 @@ class Joiner {
     const std::scoped_lock lock(mutex_);
     for (int64_t row = 0; const int64_t probe : hits.probe_rows) {
       const bool probe_loses = std::is_gt(found.versions.Compare(row, stretch.versions, probe));
-      Mask(probe_loses ? stretch.addresses[probe] : found.addresses[row]);
+      Supersede(probe_loses ? stretch.addresses[probe] : found.addresses[row]);
       ++row;
     }
   }
 
-  void Mask(int64_t address) {
-    masks_[address >> kPositionBits].add(
+  void Supersede(int64_t address) {
+    vectors_[address >> kPositionBits].add(
         static_cast<uint64_t>(address & ((int64_t{1} << kPositionBits) - 1)));
   }
 
@@ -286,15 +287,15 @@ class Joiner {
   // By rank.
   KeyedFiles files_;
   std::unordered_map<const KeyedFile*, FileState> states_;
-  // Guards `masks_` during a search.
+  // Guards `vectors_` during a search.
   std::mutex mutex_;
-  std::vector<roaring::Roaring64Map> masks_;
+  std::vector<roaring::Roaring64Map> vectors_;
 };
 
 }  // namespace
 
-Masks FindSuperseded(const paimon::DataFiles& data, const Layout& layout, const KeyedFiles& probes,
-                     const KeyedFiles& targets, int workers) {
+DeleteVectors FindSuperseded(const paimon::DataFiles& data, const Layout& layout,
+                             const KeyedFiles& probes, const KeyedFiles& targets, int workers) {
   Joiner joiner(data, layout, probes, targets, workers);
   const std::vector<KeyedFiles> runs = SplitIntoRuns(probes);
   // Runs that are too many to merge at once are targets for the ones after them.

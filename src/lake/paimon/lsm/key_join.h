@@ -1,8 +1,8 @@
 #pragma once
 
 #include "lake/paimon/data/data_files.h"
+#include "lake/paimon/lsm/delete_vectors.h"
 #include "lake/paimon/lsm/key_range.h"
-#include "lake/paimon/lsm/masks.h"
 
 namespace lakepact::lsm {
 
@@ -12,7 +12,7 @@ namespace lakepact::lsm {
 /// The keys of `probes` are merged and held in memory a stretch at a time, so they should be the
 /// smaller side. The row groups of `targets` that a stretch can reach are searched for its keys on
 /// `workers` threads.
-Masks FindSuperseded(const paimon::DataFiles& data, const Layout& layout, const KeyedFiles& probes,
-                     const KeyedFiles& targets, int workers);
+DeleteVectors FindSuperseded(const paimon::DataFiles& data, const Layout& layout,
+                             const KeyedFiles& probes, const KeyedFiles& targets, int workers);
 
 }  // namespace lakepact::lsm

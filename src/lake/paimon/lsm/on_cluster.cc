@@ -48,9 +48,9 @@ std::map<std::string, std::string> FindInBuckets(const Worker& worker, const Upk
   const paimon::Store store(worker.fs, order.root);
   const paimon::TableSchema schema = paimon::ParseSchema(order.schema, order.root);
   std::map<std::string, std::string> superseded;
-  for (const auto& [name, rows] : order.only_added
-                                      ? FindMasksOf(store, schema, task.added, task.kept)
-                                      : FindNewMasks(store, schema, task.kept, task.added)) {
+  for (const auto& [name, rows] :
+       order.only_added ? FindDeleteVectorsOf(store, schema, task.added, task.kept)
+                        : FindNewDeleteVectors(store, schema, task.kept, task.added)) {
     std::string& bytes = superseded[name];
     bytes.resize(rows.getSizeInBytes());
     rows.write(bytes.data());
@@ -83,9 +83,9 @@ constexpr Step<UpkeepOrder, std::vector<RewriteTask>, Rewritten> kCompactStep{"c
 
 }  // namespace
 
-Masks FindSupersededOn(distributed::Cluster& cluster, const paimon::DataFiles& data,
-                       std::span<const ManifestEntry> kept, std::span<const ManifestEntry> added,
-                       bool only_added) {
+DeleteVectors FindSupersededOn(distributed::Cluster& cluster, const paimon::DataFiles& data,
+                               std::span<const ManifestEntry> kept,
+                               std::span<const ManifestEntry> added, bool only_added) {
   std::map<BucketId, Entries> kept_buckets = GroupByBucket(kept);
   std::vector<std::pair<Entries, Entries>> buckets;
   std::vector<int64_t> bytes;
@@ -104,7 +104,7 @@ Masks FindSupersededOn(distributed::Cluster& cluster, const paimon::DataFiles& d
   const UpkeepOrder order{.root = data.store().root(),
                           .schema = paimon::SerializeSchema(data.schema()),
                           .only_added = only_added};
-  Masks superseded;
+  DeleteVectors superseded;
   for (const auto& found : kFindSuperseded.Run(cluster, order, tasks)) {
     for (const auto& [name, rows] : found)
       superseded[name] = roaring::Roaring64Map::readSafe(rows.data(), rows.size());

@@ -7,16 +7,16 @@
 #include <string>
 #include <vector>
 
-#include "lake/paimon/lsm/masks.h"
+#include "lake/paimon/lsm/delete_vectors.h"
 #include "lake/paimon/lsm/rewrite.h"
 #include "support/tasks/step.h"
 
 namespace lakepact::lsm {
 
-/// As `FindNewMasks`, or with `only_added` as `FindMasksOf(added, kept)`.
-Masks FindSupersededOn(distributed::Cluster& cluster, const paimon::DataFiles& data,
-                       std::span<const paimon::ManifestEntry> kept,
-                       std::span<const paimon::ManifestEntry> added, bool only_added);
+/// As `FindNewDeleteVectors`, or with `only_added` as `FindDeleteVectorsOf(added, kept)`.
+DeleteVectors FindSupersededOn(distributed::Cluster& cluster, const paimon::DataFiles& data,
+                               std::span<const paimon::ManifestEntry> kept,
+                               std::span<const paimon::ManifestEntry> added, bool only_added);
 
 /// `RewriteFiles` for each of `rewrites`, which have no `keep`.
 std::vector<std::vector<paimon::ManifestEntry>> RewriteOn(distributed::Cluster& cluster,

@@ -4,9 +4,9 @@
 #include <deque>
 #include <utility>
 
+#include "lake/paimon/lsm/delete_vectors.h"
 #include "lake/paimon/lsm/kept_deletes.h"
 #include "lake/paimon/lsm/key_range.h"
-#include "lake/paimon/lsm/masks.h"
 #include "support/base/cluster_scope.h"
 #include "support/base/ids.h"
 
@@ -14,14 +14,14 @@ namespace lakepact::lsm {
 namespace {
 
 // Fewer slow no reader down, whatever share of the bucket they are.
-constexpr int64_t kMinMaskedRows = 10'000;
+constexpr int64_t kMinSupersededRows = 10'000;
 
 // One bucket of a key table, and what is to become of it.
 struct Choice {
   std::vector<SortedRun> runs;
   std::optional<Pick> pick;
-  // If set, all the runs are taken once this many of their rows turn out to be masked.
-  std::optional<int64_t> masked_limit;
+  // If set, all the runs are taken once this many of their rows turn out to be superseded.
+  std::optional<int64_t> superseded_limit;
 };
 
 bool IsKept(const paimon::ManifestEntry* entry) { return HoldsKeptDeletes(entry->file); }
@@ -56,29 +56,29 @@ Choice Choose(const Policy& policy, const BucketToPlan& bucket) {
     const std::vector<SortedRun> runs = ToSortedRuns(std::move(others));
     int64_t rows = 0;
     for (const SortedRun& run : runs) rows += run.rows;
-    const int64_t limit = std::max(kMinMaskedRows, rows * policy.masked_percent / 100);
-    if (choice.pick != all && MaskedRowsBound(runs) >= limit) choice.masked_limit = limit;
+    const int64_t limit = std::max(kMinSupersededRows, rows * policy.superseded_percent / 100);
+    if (choice.pick != all && SupersededRowsBound(runs) >= limit) choice.superseded_limit = limit;
   }
   return choice;
 }
 
-void CountMaskedRows(const paimon::DataFiles& data, const Policy& policy,
-                     std::span<Choice* const> choices) {
+void CountSupersededRows(const paimon::DataFiles& data, const Policy& policy,
+                         std::span<Choice* const> choices) {
   std::vector<paimon::ManifestEntry> live;
   for (const Choice* choice : choices) {
     for (const SortedRun& run : choice->runs) {
       for (const auto* entry : run.files) live.push_back(*entry);
     }
   }
-  Masks masks = FindMasks(data.store(), data.schema(), live);
+  DeleteVectors vectors = FindDeleteVectors(data.store(), data.schema(), live);
   for (Choice* choice : choices) {
-    uint64_t masked = 0;
+    uint64_t superseded = 0;
     for (const SortedRun& run : choice->runs) {
       for (const auto* entry : run.files) {
-        if (!IsKept(entry)) masked += masks[entry->file.file_name].cardinality();
+        if (!IsKept(entry)) superseded += vectors[entry->file.file_name].cardinality();
       }
     }
-    if (std::cmp_greater_equal(masked, *choice->masked_limit)) {
+    if (std::cmp_greater_equal(superseded, *choice->superseded_limit)) {
       choice->pick = PickAll(choice->runs, policy);
     }
   }
@@ -136,12 +136,12 @@ Plan PlanBuckets(const paimon::DataFiles& data, const Policy& policy,
       continue;
     }
     Choice& choice = choices.emplace_back(Choose(policy, bucket));
-    if (choice.masked_limit) undecided.push_back(&choice);
+    if (choice.superseded_limit) undecided.push_back(&choice);
   }
   // One at a time takes the least memory, but other processes can share them all out.
   const size_t step = ClusterScope::cluster() != nullptr ? undecided.size() : 1;
   for (size_t i = 0; i < undecided.size(); i += step) {
-    CountMaskedRows(data, policy, std::span(undecided).subspan(i, step));
+    CountSupersededRows(data, policy, std::span(undecided).subspan(i, step));
   }
   for (const Choice& choice : choices) {
     if (choice.pick) PlanPick(Layout(data.schema()), policy, choice.runs, *choice.pick, plan);

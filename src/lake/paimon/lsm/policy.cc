@@ -19,7 +19,7 @@ constexpr std::string_view kTrigger = "num-sorted-run.compaction-trigger";
 constexpr std::string_view kLevels = "num-levels";
 constexpr std::string_view kAmplification = "compaction.max-size-amplification-percent";
 constexpr std::string_view kSizeRatio = "compaction.size-ratio";
-constexpr std::string_view kMaskedPercent = "lakepact.compaction.masked-percent";
+constexpr std::string_view kSupersededPercent = "lakepact.compaction.masked-percent";
 constexpr std::string_view kMinFileNum = "compaction.min.file-num";
 constexpr std::string_view kInterval = "compaction.optimization-interval";
 constexpr std::string_view kDeltaCommits = "full-compaction.delta-commits";
@@ -63,7 +63,7 @@ Policy::Policy(const paimon::Options& options, bool has_key)
       top_level(TopLevel(options)),
       max_size_amplification_percent(IntOption(options, kAmplification, 200)),
       size_ratio(IntOption(options, kSizeRatio, 1)),
-      masked_percent(IntOption(options, kMaskedPercent, 25, 1, 100)),
+      superseded_percent(IntOption(options, kSupersededPercent, 25, 1, 100)),
       min_file_num(std::max(2, IntOption(options, kMinFileNum, 5, 1))),
       small_file_size(paimon::WriteSettings(options, has_key).target_file_size / 10 * 7),
       delete_retention_millis(DeleteRetention(options)) {
@@ -77,7 +77,7 @@ Policy::Policy(const paimon::Options& options, bool has_key)
 
 bool IsCompactionOption(std::string_view key) {
   return std::ranges::contains(
-      std::array{kWriteOnly, kTrigger, kLevels, kAmplification, kSizeRatio, kMaskedPercent,
+      std::array{kWriteOnly, kTrigger, kLevels, kAmplification, kSizeRatio, kSupersededPercent,
                  kMinFileNum, kInterval, kDeltaCommits, kDeleteRetention},
       key);
 }
@@ -131,7 +131,7 @@ bool IsIntervalOver(const std::vector<SortedRun>& runs, const Policy& policy, in
   return written > now_millis || now_millis - written >= *policy.optimization_interval;
 }
 
-int64_t MaskedRowsBound(const std::vector<SortedRun>& runs) {
+int64_t SupersededRowsBound(const std::vector<SortedRun>& runs) {
   // There are at least as many keys as any one run has rows.
   int64_t bound = -std::ranges::max(runs, {}, &SortedRun::rows).rows;
   for (const SortedRun& run : runs) {

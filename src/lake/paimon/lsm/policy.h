@@ -21,7 +21,7 @@ struct Policy {
   int top_level;
   int max_size_amplification_percent;
   int size_ratio;
-  int masked_percent;
+  int superseded_percent;
   int min_file_num;
   /// A file below this size is worth rewriting together with others.
   int64_t small_file_size;
@@ -57,7 +57,7 @@ std::optional<Pick> PickUniversal(const std::vector<SortedRun>& runs, const Poli
 bool IsIntervalOver(const std::vector<SortedRun>& runs, const Policy& policy, int64_t now_millis);
 
 /// No more of the bucket's rows than this are superseded or retractions.
-int64_t MaskedRowsBound(const std::vector<SortedRun>& runs);
+int64_t SupersededRowsBound(const std::vector<SortedRun>& runs);
 
 /// The small files of an append table's bucket that are worth merging, in their order, or none.
 /// Unless `full`, a file is taken only if the result is about twice its size, so a row is rewritten

@@ -68,7 +68,7 @@ class Rewriter {
   }
 
   RunStream MergeRuns(std::vector<Entries> runs, const Layout& layout) const {
-    // Of two versions with one number, masks keep that of the file whose numbers end higher.
+    // Of two versions with one number, readers see that of the file whose numbers end higher.
     std::ranges::sort(runs, {}, [](const Entries& run) {
       return std::tie(run.back()->file.max_sequence_number, run.back()->file.file_name);
     });

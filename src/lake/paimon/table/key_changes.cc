@@ -162,7 +162,7 @@ Picked PickRows(const paimon::DataFiles& data, const scan::PlannedFile& file,
     (retracts ? picked.retractions : picked.live)->add(position);
   });
   if (picked.live->isEmpty()) return picked;
-  if (const auto superseded = scan::TakeMask(data, file)) *picked.live -= *superseded;
+  if (const auto superseded = scan::TakeDeleteVector(data, file)) *picked.live -= *superseded;
   return picked;
 }
 

@@ -14,8 +14,8 @@
 
 #include "formats/datafile/partitioner.h"
 #include "lake/paimon/lsm/copy_without.h"
+#include "lake/paimon/lsm/delete_vectors.h"
 #include "lake/paimon/lsm/key_range.h"
-#include "lake/paimon/lsm/masks.h"
 #include "lake/paimon/table/key_rows.h"
 #include "lake/paimon/upkeep/new_files.h"
 #include "lake/paimon/upkeep/stale_hashes.h"
@@ -70,7 +70,7 @@ class BucketPlanner {
     for (const RowsInFile* const file : std::views::values(selected_)) NoteKeys(*file);
     gone_hashes_ = hashes_;
     for (const paimon::ManifestEntry* const entry : files_) NoteVersions(*entry);
-    const lsm::Masks hidden = FindHidden();
+    const lsm::DeleteVectors hidden = FindHidden();
     Erasure erasure{.bucket = lsm::BucketOf(*files_.front())};
     std::map<const paimon::ManifestEntry*, datafile::RowPositions> dropped;
     for (const Key& key : std::views::values(keys_)) {
@@ -141,7 +141,7 @@ class BucketPlanner {
   }
 
   // Right for the versions of `keys_`, though not for other rows.
-  lsm::Masks FindHidden() const {
+  lsm::DeleteVectors FindHidden() const {
     std::set<const paimon::ManifestEntry*> rivals;
     for (const Key& key : std::views::values(keys_)) {
       if (key.versions.size() < 2) continue;
@@ -150,7 +150,7 @@ class BucketPlanner {
     std::vector<paimon::ManifestEntry> entries;
     entries.reserve(rivals.size());
     for (const paimon::ManifestEntry* const entry : rivals) entries.push_back(*entry);
-    return lsm::FindMasks(data_.store(), data_.schema(), entries);
+    return lsm::FindDeleteVectors(data_.store(), data_.schema(), entries);
   }
 
   bool IsSelected(const Version& version) const {

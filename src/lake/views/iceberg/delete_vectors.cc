@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "lake/paimon/data/vectors.h"
-#include "lake/paimon/lsm/masks.h"
+#include "lake/paimon/lsm/delete_vectors.h"
 
 namespace lakepact::publish {
 namespace {
@@ -16,7 +16,7 @@ using paimon::ManifestEntry;
 using Entries = std::vector<ManifestEntry>;
 
 /// Moves those of `found` that belong to `files` into `vectors`.
-void Take(lsm::Masks& found, std::span<const ManifestEntry> files, bool joins,
+void Take(lsm::DeleteVectors& found, std::span<const ManifestEntry> files, bool joins,
           std::vector<DeleteVector>& vectors) {
   for (const ManifestEntry& file : files) {
     if (const auto rows = found.find(file.file.file_name); rows != found.end()) {
@@ -90,12 +90,12 @@ std::vector<DeleteVector> ChangedKeyVectors(const Source& source, const paimon::
 
   const paimon::TableSchema& schema = source.schemas.latest();
   std::vector<DeleteVector> vectors;
-  lsm::Masks found = lsm::FindNewMasks(source.store, schema, kept, added);
+  lsm::DeleteVectors found = lsm::FindNewDeleteVectors(source.store, schema, kept, added);
   Take(found, kept, /*joins=*/true, vectors);
   Take(found, added, /*joins=*/true, vectors);
-  found = lsm::FindMasksOf(source.store, schema, unsettled, settled);
+  found = lsm::FindDeleteVectorsOf(source.store, schema, unsettled, settled);
   Take(found, unsettled, /*joins=*/false, vectors);
-  found = lsm::FindMasks(source.store, schema, reshaped);
+  found = lsm::FindDeleteVectors(source.store, schema, reshaped);
   Take(found, reshaped, /*joins=*/false, vectors);
   return vectors;
 }
@@ -136,7 +136,7 @@ std::vector<DeleteVector> AllVectors(const Source& source, const paimon::Snapsho
   if (source.rule.deletes() == Deletes::kVectors) {
     vectors = CopyVectors(source, commit, shown, {}, {});
   } else if (source.rule.deletes() == Deletes::kKeys) {
-    lsm::Masks found = lsm::FindMasks(source.store, source.schemas.latest(), shown);
+    lsm::DeleteVectors found = lsm::FindDeleteVectors(source.store, source.schemas.latest(), shown);
     Take(found, shown, /*joins=*/false, vectors);
   }
   std::erase_if(vectors, [](const DeleteVector& vector) { return vector.rows.isEmpty(); });

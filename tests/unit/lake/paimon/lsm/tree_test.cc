@@ -13,9 +13,9 @@
 #include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/data/data_files.h"
 #include "lake/paimon/lsm/compact.h"
+#include "lake/paimon/lsm/delete_vectors.h"
 #include "lake/paimon/lsm/kept_deletes.h"
 #include "lake/paimon/lsm/layout.h"
-#include "lake/paimon/lsm/masks.h"
 #include "lake/paimon/lsm/run_writer.h"
 #include "support/base/parallel.h"
 #include "support/columnar/status.h"
@@ -133,18 +133,18 @@ class Tree {
     return newest;
   }
 
-  Masks ExpectedMasks(const Files& files) const {
+  DeleteVectors ExpectedVectors(const Files& files) const {
     const std::map<int64_t, Row> visible = Visible(files);
-    Masks masks;
+    DeleteVectors vectors;
     for (const ManifestEntry& file : files) {
       for (uint64_t position = 0; const Row& row : ReadFile(file)) {
         if (!visible.contains(row.id) || visible.at(row.id) != row) {
-          masks[file.file.file_name].add(position);
+          vectors[file.file.file_name].add(position);
         }
         ++position;
       }
     }
-    return masks;
+    return vectors;
   }
 
   Files Live() const { return store.LiveEntries(store.LatestSnapshot().value()); }
@@ -195,24 +195,25 @@ std::vector<Row> Range(int64_t begin, int64_t end, int64_t sequence) {
 
 using Shapes = ::testing::TestWithParam<Shape>;
 
-TEST_P(Shapes, MasksEqualTheModelWholeAndStepByStep) {
+TEST_P(Shapes, DeleteVectorsEqualTheModelWholeAndStepByStep) {
   for (const bool interleave : {false, true}) {
     Tree tree(GetParam());
     Files live;
-    Masks accumulated;
+    DeleteVectors accumulated;
     for (int step = 0; step < 8; ++step) {
       Files added = tree.Write(tree.RandomRun(interleave));
       if (step % 3 == 0) added.append_range(tree.Write(tree.RandomRun(interleave)));
-      for (const auto& [name, mask] : FindNewMasks(tree.store, tree.schema, live, added)) {
-        accumulated[name] |= mask;
+      for (const auto& [name, positions] :
+           FindNewDeleteVectors(tree.store, tree.schema, live, added)) {
+        accumulated[name] |= positions;
       }
       const Files older = live;
       live.append_range(added);
-      Masks expected = tree.ExpectedMasks(live);
+      DeleteVectors expected = tree.ExpectedVectors(live);
       ASSERT_TRUE(accumulated == expected) << step;
-      ASSERT_TRUE(FindMasks(tree.store, tree.schema, live) == expected) << step;
+      ASSERT_TRUE(FindDeleteVectors(tree.store, tree.schema, live) == expected) << step;
       for (const ManifestEntry& file : added) expected.erase(file.file.file_name);
-      ASSERT_TRUE(FindMasksOf(tree.store, tree.schema, older, added) == expected) << step;
+      ASSERT_TRUE(FindDeleteVectorsOf(tree.store, tree.schema, older, added) == expected) << step;
     }
     EXPECT_FALSE(accumulated.empty());
   }
@@ -251,14 +252,14 @@ INSTANTIATE_TEST_SUITE_P(All, Shapes,
                                                  .options = {{"sequence.field", "version"},
                                                              {"target-file-size", "4 kb"}}}));
 
-TEST(ManyRuns, AreMaskedAndMergedInSeveralPasses) {
+TEST(ManyRuns, AreJoinedAndMergedInSeveralPasses) {
   Tree tree({});
   Files files;
   for (int64_t run = 0; run < 140; ++run) {
     files.append_range(tree.Write({{.id = run % 7, .sequence = 2 * run, .kind = run == 139 ? 3 : 0},
                                    {.id = 100 + run % 50, .sequence = 2 * run + 1}}));
   }
-  EXPECT_TRUE(FindMasks(tree.store, tree.schema, files) == tree.ExpectedMasks(files));
+  EXPECT_TRUE(FindDeleteVectors(tree.store, tree.schema, files) == tree.ExpectedVectors(files));
   paimon::Commit(tree.store, tree.schema, {.added = files});
   // The delete stays, in a file of its own.
   EXPECT_EQ(Compact(tree.store, /*full=*/false).rows_dropped, 280 - 57);
@@ -276,7 +277,7 @@ TEST(Compaction, MovesLargeFilesThatOverlapNothing) {
   EXPECT_FALSE(Compact(tree.store, /*full=*/true).snapshot_id);
 }
 
-TEST(Compaction, IsFullOnceAQuarterOfTheRowsAreMasked) {
+TEST(Compaction, IsFullOnceAQuarterOfTheRowsAreSuperseded) {
   Tree tree({});
   Diagnostics findings;
   const auto commit = [&](int64_t begin, int64_t end, int64_t sequence) {

@@ -1,4 +1,4 @@
-#include "lake/paimon/lsm/masks.h"
+#include "lake/paimon/lsm/delete_vectors.h"
 
 #include <arrow/array/data.h>
 #include <arrow/record_batch.h>
@@ -35,13 +35,13 @@ KeyedFiles LargestDisjoint(KeyedFiles section) {
   return chosen;
 }
 
-class MaskFinder {
+class DeleteVectorFinder {
  public:
-  MaskFinder(const paimon::Store& store, const paimon::TableSchema& schema)
+  DeleteVectorFinder(const paimon::Store& store, const paimon::TableSchema& schema)
       : data_(store, schema), layout_(schema) {}
 
   // If `only_wins`, skips the files of `kept` that cannot supersede a row of `added`.
-  Masks Find(EntrySpan kept, EntrySpan added, bool only_wins) {
+  DeleteVectors Find(EntrySpan kept, EntrySpan added, bool only_wins) {
     std::map<BucketId, Entries> kept_buckets = GroupByBucket(kept);
     for (const auto& [bucket, entries] : GroupByBucket(added)) {
       Entries& others = kept_buckets[bucket];
@@ -55,8 +55,8 @@ class MaskFinder {
     RunJoins();
     ParallelFor(with_retractions_.size(),
                 [&](size_t i) { FindRetractions(*with_retractions_[i]); });
-    for (auto& [name, mask] : masks_) mask.runOptimize();
-    return std::move(masks_);
+    for (auto& [name, positions] : vectors_) positions.runOptimize();
+    return std::move(vectors_);
   }
 
  private:
@@ -107,28 +107,29 @@ class MaskFinder {
     ParallelFor(joins_.size(), [&](size_t i) {
       const Join& join = joins_[i];
       const auto workers = static_cast<int>(join.rows * CoreCount() / total) + 1;
-      for (auto& [name, mask] :
+      for (auto& [name, positions] :
            FindSuperseded(data_, layout_, join.probes, join.targets, workers)) {
-        Add(name, mask);
+        Add(name, positions);
       }
     });
   }
 
   void FindRetractions(const paimon::ManifestEntry& entry) {
-    roaring::Roaring64Map mask;
+    roaring::Roaring64Map positions;
     const auto stream = data_.Open(entry, {.fields = {paimon::ValueKindField()}}).ReadAll();
     while (const auto batch = stream->Next()) {
       const auto* kinds = batch->rows->column_data(0)->GetValues<int8_t>(1);
       for (int64_t row = 0; row < batch->rows->num_rows(); ++row) {
-        if (IsRetraction(kinds[row])) mask.add(static_cast<uint64_t>(batch->first_position + row));
+        if (IsRetraction(kinds[row]))
+          positions.add(static_cast<uint64_t>(batch->first_position + row));
       }
     }
-    if (!mask.isEmpty()) Add(entry.file.file_name, mask);
+    if (!positions.isEmpty()) Add(entry.file.file_name, positions);
   }
 
-  void Add(const std::string& name, const roaring::Roaring64Map& mask) {
+  void Add(const std::string& name, const roaring::Roaring64Map& positions) {
     const std::scoped_lock lock(mutex_);
-    masks_[name] |= mask;
+    vectors_[name] |= positions;
   }
 
   paimon::DataFiles data_;
@@ -137,25 +138,26 @@ class MaskFinder {
   std::vector<Join> joins_;
   Entries with_retractions_;
   std::mutex mutex_;
-  Masks masks_;
+  DeleteVectors vectors_;
 };
 
 }  // namespace
 
-Masks FindMasks(const paimon::Store& store, const paimon::TableSchema& schema, EntrySpan live) {
-  return FindNewMasks(store, schema, {}, live);
+DeleteVectors FindDeleteVectors(const paimon::Store& store, const paimon::TableSchema& schema,
+                                EntrySpan live) {
+  return FindNewDeleteVectors(store, schema, {}, live);
 }
 
-Masks FindNewMasks(const paimon::Store& store, const paimon::TableSchema& schema, EntrySpan kept,
-                   EntrySpan added) {
-  return MaskFinder(store, schema).Find(kept, added, /*only_wins=*/false);
+DeleteVectors FindNewDeleteVectors(const paimon::Store& store, const paimon::TableSchema& schema,
+                                   EntrySpan kept, EntrySpan added) {
+  return DeleteVectorFinder(store, schema).Find(kept, added, /*only_wins=*/false);
 }
 
-Masks FindMasksOf(const paimon::Store& store, const paimon::TableSchema& schema, EntrySpan files,
-                  EntrySpan others) {
-  Masks masks = MaskFinder(store, schema).Find(others, files, /*only_wins=*/true);
-  for (const paimon::ManifestEntry& entry : others) masks.erase(entry.file.file_name);
-  return masks;
+DeleteVectors FindDeleteVectorsOf(const paimon::Store& store, const paimon::TableSchema& schema,
+                                  EntrySpan files, EntrySpan others) {
+  DeleteVectors vectors = DeleteVectorFinder(store, schema).Find(others, files, /*only_wins=*/true);
+  for (const paimon::ManifestEntry& entry : others) vectors.erase(entry.file.file_name);
+  return vectors;
 }
 
 }  // namespace lakepact::lsm
