@@ -14,7 +14,7 @@ QTY = column("qty", "integer")
 SMALL_QTY = column("qty", "integer", options={"maximum": 5})
 AMOUNT = column("amount", "number")
 INCREMENTAL = ("--load-mode", "incremental")
-SETTINGS = ("empty-rows", "records", "text-flags", "op-column", "decimal")
+SETTINGS = ("empty-rows", "records", "text-flags", "op-column", "decimal", "number-columns")
 
 
 def values(result):
@@ -48,6 +48,11 @@ def forget_settings(project):
         record.pop("checksum", None)
         for name in SETTINGS:
             record["properties"].pop(f"lakepact.{name}", None)
+        if text := record["properties"].get("lakepact.intake"):
+            intake = json.loads(text)
+            for file in intake["files"]:
+                del file["numbering"]
+            record["properties"]["lakepact.intake"] = json.dumps(intake)
         path.write_text(json.dumps(record))
         forgotten += 1
     assert forgotten
@@ -98,6 +103,46 @@ def test_names_that_make_another_line_the_header_stop_a_replay(project):
     project.define(ID, SMALL_QTY).csv("id,qty", "nr,count,note", "1,7", "2,1", "3,1").run()
     project.define(column("nr", "integer"), column("count", "integer"))
     assert "other records" in replay(project, check=1).stderr
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+@pytest.mark.parametrize("change", ["has grown", "has lost its neighbour"])
+def test_so_they_do_if_the_rows_of_the_run_cannot_be_counted(project, change, is_recorded):
+    text = "id,qty\nnr,count,note\n1,7\n2,1\n3,1\n"
+    project.define(ID, SMALL_QTY).file("in/a.csv", text).file("in/b.csv", "id,qty\n4,1\n")
+    project.source = project.folder / "in"
+    project.run()
+    if not is_recorded:
+        forget_settings(project)
+    if change == "has grown":
+        project.file("in/a.csv", text + "5,1\n")
+    else:
+        (project.source / "b.csv").unlink()
+    project.define(column("nr", "integer"), column("count", "integer"))
+    assert "other records" in replay(project, check=1).stderr
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_a_file_that_has_grown_is_replayed_if_its_header_stays(project, is_recorded):
+    project.define(ID, SMALL_QTY).csv("id,qty", "1,1", "2,7").run()
+    if not is_recorded:
+        forget_settings(project)
+    project.define(ID, QTY).csv("id,qty", "1,1", "2,7", "3,1")
+    assert ids(replay(project)) == [1, 2]
+
+
+def test_as_many_records_as_before_are_not_the_same_records(project):
+    # Each kind of quote joins two lines, so either way there are three records.
+    lines = ["id,name", '1,"a', '2,b"', "x,'c", "4,d'"]
+    project.define(ID, column("name")).csv(*lines).run()
+    assert "other records" in replay(project, "--quote", "'", check=1).stderr
+
+
+def test_another_numbering_stops_no_replay_of_the_rows_before_it(project):
+    lines = ["id,qty,name", "1,7,a", '2,1,"b', 'c"', "3,1,d"]
+    project.define(ID, SMALL_QTY, column("name")).csv(*lines).run()
+    project.define(ID, QTY, column("name"))
+    assert ids(replay(project, "--quote", "none")) == [1, 2, 3]
 
 
 def test_an_overwrite_reads_no_earlier_file_with_other_flags(project):

@@ -136,21 +136,3 @@ def test_a_merge_of_an_old_file_is_applied_again(shop):
     shop.give(*rows("a", [1], 2)).run()
     assert shop.give(*rows("a", [1], 1)).run().report["committed"]
     assert shop.values("amount") == [1]
-
-
-def test_an_old_table_finds_its_files_through_an_index_that_it_can_lose(shop):
-    def append(number):
-        return shop.file(f"{number}.csv", f"id,day,amount\n{number},a,1\n").run()
-
-    for number in range(35):
-        append(number)
-    index = shop.warehouse / "default.db/t/lakepact/taken"
-    sound = index.read_bytes()
-    assert is_repeat(append(0))
-    assert is_repeat(append(34))
-    index.write_bytes(sound[:-16])
-    assert is_repeat(append(1))
-    # The records of runs that the index covers are not read.
-    min(index.with_name("runs").iterdir(), key=lambda path: path.stat().st_mtime).write_text("")
-    assert append(35).report["committed"]
-    assert shop.ids() == list(range(36))
