@@ -2,7 +2,6 @@
 
 // What the ways to choose a run's rows share.
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -96,7 +95,7 @@ void SealIntake(SliceContext& context);
 void SealIntakeAfterPass(SliceContext& context, source::Source& source);
 
 /// Both are null if there is nothing to load, or an error in the findings.
-std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context, InputChoice choice);
+std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context);
 /// Without locations in `choice`, the rows are read from where they were.
 std::unique_ptr<source::Source> OpenQuarantined(SliceContext& context, InputChoice choice);
 

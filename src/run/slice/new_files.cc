@@ -28,16 +28,15 @@ namespace lakepact::app {
 namespace {
 
 using contract::Strategy;
-using source::FoundFile;
-using source::TakenFile;
-
 using source::Candidate;
 using source::FileProgress;
+using source::FoundFile;
+using source::TakenFile;
 using State = Candidate::State;
 
-std::vector<Candidate> FindCandidates(SliceContext& context, const InputChoice& choice,
-                                      const FileProgress& progress) {
-  std::vector<FoundFile> files = FindFiles(context.fs, choice.locations, source::IfNone::kAllow);
+std::vector<Candidate> FindCandidates(SliceContext& context, const FileProgress& progress) {
+  std::vector<FoundFile> files =
+      FindFiles(context.fs, context.plan.choice.locations, source::IfNone::kAllow);
   std::erase_if(files, [&](const FoundFile& file) { return !context.Admits(LocationOf(file)); });
   ForgetOtherSheets(context, files);
   std::vector<Candidate> candidates = source::CompareWithLoaded(
@@ -134,11 +133,12 @@ bool HasChanged(FileSystem& fs, const FoundFile& listed, const source::Input& op
          fs.Stat(listed.path).value_or(FileInfo()).size != listed.size;
 }
 
-std::unique_ptr<source::Source> Open(SliceContext& context, InputChoice choice,
-                                     const std::vector<Candidate>& chosen) {
-  choice.locations.clear();
-  for (const Candidate& each : chosen) choice.locations.push_back(each.file.path);
-  auto source = OpenChosenFiles(context.fs, context.plan, choice.locations, context.findings);
+std::unique_ptr<source::Source> OpenCandidates(SliceContext& context,
+                                               const std::vector<Candidate>& chosen) {
+  std::vector<std::string> paths;
+  paths.reserve(chosen.size());
+  for (const Candidate& each : chosen) paths.push_back(each.file.path);
+  auto source = OpenChosenFiles(context.fs, context.plan, paths, context.findings);
   if (!source) return nullptr;
   std::vector<int64_t> earlier_rows;
   for (const auto& [input, each] : std::views::zip(source->inputs(), chosen)) {
@@ -154,9 +154,9 @@ std::unique_ptr<source::Source> Open(SliceContext& context, InputChoice choice,
   return source::SkipFirstRows(std::move(source), earlier_rows);
 }
 
-std::unique_ptr<source::Source> OpenNewFiles(SliceContext& context, InputChoice choice) {
+std::unique_ptr<source::Source> OpenNewFiles(SliceContext& context) {
   const FileProgress progress = ProgressOf(context, context.plan.described);
-  std::vector<Candidate> candidates = FindCandidates(context, choice, progress);
+  std::vector<Candidate> candidates = FindCandidates(context, progress);
   LeaveUnfinished(context, candidates);
   LeaveOtherFiles(context, candidates);
   if (std::ranges::none_of(candidates, &Candidate::is_due)) return nullptr;
@@ -169,16 +169,17 @@ std::unique_ptr<source::Source> OpenNewFiles(SliceContext& context, InputChoice 
     if (!context.intake.replaces_all) KeepFilesToRebuild(context, candidates);
     const std::vector<const TakenFile*> read_again = FilesReadAgain(candidates, progress);
     RefuseUndoingDeletes(context, read_again);
-    RequireSameFlags(context, read_again, choice.text);
+    RequireSameFlags(context, read_again, context.plan.choice.text);
   }
-  return context.findings.has_errors() ? nullptr : Open(context, std::move(choice), candidates);
+  return context.findings.has_errors() ? nullptr : OpenCandidates(context, candidates);
 }
 
 }  // namespace
 
-std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context, InputChoice choice) {
-  auto table = source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
-  return table ? KeepNewRows(context, std::move(table)) : OpenNewFiles(context, std::move(choice));
+std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context) {
+  auto table =
+      source::OpenIfTable(context.fs, context.plan.choice.locations, context.run.check.warehouse);
+  return table ? KeepNewRows(context, std::move(table)) : OpenNewFiles(context);
 }
 
 }  // namespace lakepact::app

@@ -153,7 +153,7 @@ class Opener {
     report_.table = context_.plan.target.Name();
     const InputChoice& choice = context_.plan.choice;
     SourcePtr source =
-        Screen(is_replay() ? OpenQuarantined(context_, choice) : OpenUnloaded(context_, choice));
+        Screen(is_replay() ? OpenQuarantined(context_, choice) : OpenUnloaded(context_));
     if (findings_.has_errors()) return nullptr;
     report_.rows_superseded = context_.rows_superseded;
     if (!source) {

@@ -11,7 +11,7 @@
 namespace lakepact::app {
 
 struct ReplayedFiles {
-  /// With the flags that the replay reads by, and what it has opened.
+  /// It has the flags that the replay reads by.
   const InputChoice& choice;
   const source::Source& source;
   const DueRows& due;
