@@ -23,7 +23,7 @@ constexpr size_t kMaxHeaderSize = 4 << 20;
 constexpr size_t kMaxTitleRows = 50;
 
 // One record near the top of the file, as one syntax splits it.
-struct Row {
+struct HeaderRow {
   CsvSyntax syntax;
   Kind kind = Kind::kMisquoted;
   std::vector<std::string> cells;
@@ -95,11 +95,11 @@ class HeaderReader {
     if (!HasDecoded(text)) FailDecoding(text, header_.lines + 1, buffer_.path(), options_.encoding);
   }
 
-  int64_t LineOf(const Row& row) const {
+  int64_t LineOf(const HeaderRow& row) const {
     return header_.lines + CountLines(buffer_.text().substr(0, row.begin)) + 1;
   }
 
-  void NoteWritten(const Row& row) {
+  void NoteWritten(const HeaderRow& row) {
     const std::string_view text = buffer_.text().substr(row.begin, row.end - row.begin);
     header_.written.emplace_back(text.substr(0, text.find_last_not_of("\r\n") + 1));
   }
@@ -122,7 +122,7 @@ class HeaderReader {
     Consume(size, 1);
   }
 
-  Row Split(size_t at, CsvSyntax syntax) {
+  HeaderRow Split(size_t at, CsvSyntax syntax) {
     CsvSplitter record(syntax);
     while (!record.Split(buffer_.text().substr(at), buffer_.at_end())) {
       if (buffer_.at_end() || buffer_.text().size() - at >= kMaxHeaderSize) {
@@ -130,7 +130,7 @@ class HeaderReader {
       }
       buffer_.Grow();
     }
-    Row row{.syntax = std::move(syntax), .begin = at, .end = at + record.size()};
+    HeaderRow row{.syntax = std::move(syntax), .begin = at, .end = at + record.size()};
     if (!record.text().contains('\0')) row.kind = record.kind();
     if (row.kind == Kind::kMisquoted || row.kind == Kind::kTooWide) return row;
     for (size_t i = 0; i < record.width(); ++i) {
@@ -141,10 +141,10 @@ class HeaderReader {
   }
 
   // A space after every separator is layout, and no part of the values.
-  Row SplitBy(size_t at, std::string separator) {
+  HeaderRow SplitBy(size_t at, std::string separator) {
     CsvSyntax syntax = syntax_;
     syntax.separator = std::move(separator);
-    Row row = Split(at, syntax);
+    HeaderRow row = Split(at, syntax);
     if (!syntax.skip_initial_space && row.cells.size() > 1 &&
         std::ranges::all_of(row.cells | std::views::drop(1),
                             [](const std::string& cell) { return cell.starts_with(' '); })) {
@@ -159,13 +159,13 @@ class HeaderReader {
 
   // The record at `at`, split by the separator that finds the most expected names. Failing that
   // by the usual one, or if it finds one column, by the one that finds the most.
-  Row Read(size_t at) {
+  HeaderRow Read(size_t at) {
     if (!syntax_.separator.empty()) return SplitBy(at, syntax_.separator);
-    Row best = SplitBy(at, usual_);
+    HeaderRow best = SplitBy(at, usual_);
     const bool splits = best.cells.size() > 1;
     if (splits && best.matches * 2 >= options_.expected.size()) return best;
     for (const char* candidate : {",", ";", "\t", "|"}) {
-      Row other = SplitBy(at, candidate);
+      HeaderRow other = SplitBy(at, candidate);
       const bool wider = !splits && other.cells.size() > std::max<size_t>(best.cells.size(), 1);
       if (other.matches > best.matches || (other.matches == best.matches && wider)) {
         best = std::move(other);
@@ -174,15 +174,15 @@ class HeaderReader {
     return best;
   }
 
-  bool IsComment(const Row& row, size_t index) const {
+  bool IsComment(const HeaderRow& row, size_t index) const {
     return row.kind == Kind::kComment ||
            std::ranges::contains(options_.comment_rows, header_.rows + index + 1);
   }
 
   void Search() {
-    std::vector<Row> rows;
+    std::vector<HeaderRow> rows;
     while (rows.empty() && HasTextAt(0)) {
-      Row row = Read(0);
+      HeaderRow row = Read(0);
       if (row.kind == Kind::kBlank || IsComment(row, 0)) {
         Consume(row.end, 1);
       } else {
@@ -195,7 +195,7 @@ class HeaderReader {
                               : rows.front().matches * 2 > options_.expected.size();
     while (!is_plain && rows.size() <= kMaxTitleRows && rows.back().end < kMaxHeaderSize &&
            HasTextAt(rows.back().end)) {
-      Row& row = rows.emplace_back(Read(rows.back().end));
+      HeaderRow& row = rows.emplace_back(Read(rows.back().end));
       if (IsComment(row, rows.size() - 1)) row = {.kind = Kind::kBlank, .end = row.end};
     }
     size_t index = ByNames(rows);
@@ -205,10 +205,10 @@ class HeaderReader {
   }
 
   // A file that went through `sort` has rows above its header.
-  void SkipTitles(const std::vector<Row>& rows, size_t index) {
-    const Row& header = rows[index];
+  void SkipTitles(const std::vector<HeaderRow>& rows, size_t index) {
+    const HeaderRow& header = rows[index];
     bool is_set_off = false;
-    for (const Row& above : std::span(rows).first(index) | std::views::reverse) {
+    for (const HeaderRow& above : std::span(rows).first(index) | std::views::reverse) {
       is_set_off |= above.kind == Kind::kBlank;
       if (above.kind == Kind::kBlank || IsRemark(above) ||
           !MayBeRecord(Split(above.begin, header.syntax).cells, header.cells, is_set_off,
@@ -229,8 +229,8 @@ class HeaderReader {
                     Setting::kHeaderRow);
   }
 
-  size_t ByNames(const std::vector<Row>& rows) const {
-    const auto best = std::ranges::max_element(rows, {}, &Row::matches);
+  size_t ByNames(const std::vector<HeaderRow>& rows) const {
+    const auto best = std::ranges::max_element(rows, {}, &HeaderRow::matches);
     // A value that happens to be a column's name makes no header.
     const size_t expected = options_.expected.size();
     const bool convincing = best->matches >= std::min<size_t>(expected, 2) &&
@@ -238,18 +238,18 @@ class HeaderReader {
     return convincing ? best - rows.begin() : 0;
   }
 
-  static bool IsRemark(const Row& row) {
+  static bool IsRemark(const HeaderRow& row) {
     return !row.cells.empty() && row.cells.front().starts_with("# ");
   }
 
-  static bool MayBeTitle(const Row& row) { return row.filled() == 1 || IsRemark(row); }
+  static bool MayBeTitle(const HeaderRow& row) { return row.filled() == 1 || IsRemark(row); }
 
   // Titles are set off by a blank row, or are remarks, and the table below them is wider.
-  static size_t ByShape(const std::vector<Row>& rows) {
+  static size_t ByShape(const std::vector<HeaderRow>& rows) {
     for (size_t i = 1; i + 1 < rows.size(); ++i) {
-      const Row& above = rows[i - 1];
+      const HeaderRow& above = rows[i - 1];
       if (above.kind != Kind::kBlank && !MayBeTitle(above)) break;
-      const Row& row = rows[i];
+      const HeaderRow& row = rows[i];
       const bool is_set_off = above.kind == Kind::kBlank || IsRemark(above);
       if (is_set_off && !MayBeTitle(row) && row.filled() > 1 && row.filled() == row.cells.size() &&
           row.cells.size() == rows[i + 1].cells.size() &&
@@ -265,7 +265,7 @@ class HeaderReader {
     const int64_t last = std::ranges::max(options_.header_rows);
     std::vector<std::string> above;
     for (; header_.rows + 1 < last && HasTextAt(0);) {
-      const Row row = Read(0);
+      const HeaderRow row = Read(0);
       if (std::ranges::contains(options_.header_rows, header_.rows + 1)) {
         above.emplace_back(buffer_.text().substr(0, row.end));
         NoteWritten(row);
@@ -291,7 +291,7 @@ class HeaderReader {
     }
   }
 
-  void Accept(const Row& row, int64_t rows) {
+  void Accept(const HeaderRow& row, int64_t rows) {
     if (row.kind == Kind::kTooWide) {
       throw Error(
           codes::kCorrupt,
@@ -312,14 +312,14 @@ class HeaderReader {
     NoteWritten(row);
     Consume(row.end, rows);
     if (!row.all_quoted || !HasTextAt(0)) return;
-    const Row first = Split(0, row.syntax);
+    const HeaderRow first = Split(0, row.syntax);
     header_.quotes_all = first.all_quoted && std::ranges::any_of(first.cells, IsDecimalNumber);
   }
 
   void DropEmptyLastColumns() {
     std::vector<std::string>& names = header_.names;
     if (names.size() < 2 || !Trim(names.back()).empty()) return;
-    const Row first = HasTextAt(0) ? Split(0, header_.syntax) : Row{};
+    const HeaderRow first = HasTextAt(0) ? Split(0, header_.syntax) : HeaderRow{};
     while (names.size() > 1 && Trim(names.back()).empty() &&
            (first.cells.size() < names.size() || Trim(first.cells[names.size() - 1]).empty())) {
       names.pop_back();

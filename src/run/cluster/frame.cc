@@ -31,15 +31,15 @@ int64_t AddToDigest(Piece piece, FrameDigest& digest) {
   return rows->num_rows();
 }
 
-struct Slice {
+struct FrameSlice {
   size_t piece = 0;
   int64_t first_row = 1;
 };
 
 class FrameCursor final : public source::Cursor {
  public:
-  FrameCursor(const Mailbox& inbox, const std::vector<Slice>& slices, const source::Input& input,
-              const std::vector<std::string>& wanted)
+  FrameCursor(const Mailbox& inbox, const std::vector<FrameSlice>& slices,
+              const source::Input& input, const std::vector<std::string>& wanted)
       : inbox_(inbox), slices_(slices) {
     for (const std::string& name : wanted)
       places_.push_back(source::FindColumn(input.columns, name));
@@ -63,7 +63,7 @@ class FrameCursor final : public source::Cursor {
 
  private:
   const Mailbox& inbox_;
-  const std::vector<Slice>& slices_;
+  const std::vector<FrameSlice>& slices_;
   std::vector<std::optional<size_t>> places_;
   std::atomic<size_t> next_ = 0;
 };
@@ -79,7 +79,7 @@ class FrameSource final : public source::Source {
       const int64_t first_row = share.split.parts.at(part).first_row + found[part].rows;
       if (AddToDigest(std::move(piece), found[part]) > 0) slices_.push_back({i, first_row});
     }
-    std::ranges::sort(slices_, {}, &Slice::first_row);
+    std::ranges::sort(slices_, {}, &FrameSlice::first_row);
     const auto is_same = [&](const FrameDigest& a, const FrameDigest& b) {
       return a.rows == b.rows && a.any_order == b.any_order &&
              (!share.keeps_order || a.in_order == b.in_order);
@@ -103,7 +103,7 @@ class FrameSource final : public source::Source {
  private:
   const Mailbox& inbox_;
   std::vector<source::Input> inputs_;
-  std::vector<Slice> slices_;
+  std::vector<FrameSlice> slices_;
 };
 
 }  // namespace

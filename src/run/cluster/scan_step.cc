@@ -58,8 +58,8 @@ pipeline::RowSink::Output Into(ScanWriter* writer) {
   return std::bind_front(&ScanWriter::Add, writer);
 }
 
-ScanResult Check(const Worker& worker, const ScanOrder& order, const OrderedJob& ordered,
-                 decltype(pipeline::PassOptions::consume) consume) {
+ScanResult CheckShare(const Worker& worker, const ScanOrder& order, const OrderedJob& ordered,
+                      decltype(pipeline::PassOptions::consume) consume) {
   const pipeline::Job& job = ordered.job;
   const rules::Plan& plan = job.plan();
   for (const auto& [rule, rows] : order.prepared) {
@@ -102,7 +102,7 @@ ScanResult Write(const Worker& worker, const ScanOrder& order, const OrderedJob&
   pipeline::Dispatch dispatch(ordered.job, ordered.added, write.dispatch, Into(&accepted),
                               Into(rejected.get()));
   ScanResult result =
-      Check(worker, order, ordered, std::bind_front(&pipeline::Dispatch::Add, &dispatch));
+      CheckShare(worker, order, ordered, std::bind_front(&pipeline::Dispatch::Add, &dispatch));
   result.rows = std::move(dispatch).Finish();
   result.accepted = accepted.Finish();
   if (rejected) result.rejected = rejected->Finish();
@@ -112,7 +112,7 @@ ScanResult Write(const Worker& worker, const ScanOrder& order, const OrderedJob&
 ScanResult Scan(const Worker& worker, const ScanOrder& order, const Share& share) {
   ScanResult result;
   WithJob(worker, order.job, share, [&](const OrderedJob& job) {
-    result = order.write ? Write(worker, order, job) : Check(worker, order, job, nullptr);
+    result = order.write ? Write(worker, order, job) : CheckShare(worker, order, job, nullptr);
   });
   return result;
 }

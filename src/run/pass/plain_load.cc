@@ -104,20 +104,26 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, const Row
   const AbsentColumns absent(job);
   std::atomic<bool> rejected = false;
   Diagnostics in_pass;
-  const Outcome outcome = job.Execute(
-      [&](const cast::Batch& batch, const Verdict& verdict) {
-        if (!verdict.rejected.empty()) rejected = true;
-        if (rejected || batch.rows() == 0) return;
-        options.secrets->Note(job.source().fields(), batch);
-        table::BatchRole role = RoleOf(batch, verdict);
-        role.absent = absent.In(batch, verdict);
-        write(Narrowed(AcceptedRows(job.stored_fields(), batch, verdict), options.fields), role);
-      },
-      in_pass);
+  std::mutex mutex;
+  NotedHashes hashes;
+  const size_t hashes_to_note = options.secrets->hashes_to_note();
+  std::vector<JobCounts> counts;
+  counts.push_back(job.Count([&](const cast::Batch& batch, const Verdict& verdict) {
+    if (!verdict.rejected.empty()) rejected = true;
+    if (rejected || batch.rows() == 0) return;
+    if (hashes_to_note > 0) {
+      const std::scoped_lock lock(mutex);
+      if (hashes.salted.size() < hashes_to_note) hashes.Add(job.source().fields(), batch);
+    }
+    table::BatchRole role = RoleOf(batch, verdict);
+    role.absent = absent.In(batch, verdict);
+    write(Narrowed(AcceptedRows(job.stored_fields(), batch, verdict), options.fields), role);
+  }));
+  const Outcome outcome = job.Settle(std::move(counts), in_pass);
   if (!in_pass.has_errors() && !rejected) NoteDecimalMark(job, *options.properties, in_pass);
   Restate(in_pass, findings);
   ExplainRejections(outcome, findings);
-  if (!findings.has_errors()) options.secrets->RequireSameSalt();
+  if (!findings.has_errors()) options.secrets->RequireSameSalt(hashes);
   return outcome.rows_read;
 }
 
