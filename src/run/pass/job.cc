@@ -178,6 +178,11 @@ const rules::Plan& Job::plan() const { return stages_ ? stages_->plan() : plan_.
 bool Job::NeedsAllRows() const { return stages_ && stages_->NeedsAllRows(); }
 
 JobCounts Job::Count(decltype(PassOptions::consume) consume, const CountPass& pass) const {
+  const rules::KeptRows* const kept = options_.context.kept;
+  if (!stages_ && std::ranges::none_of(plan_->rules(), LooksAgain) &&
+      (kept == nullptr || !kept->rejects_more)) {
+    rows_.ExpectLastScan();
+  }
   Sampler sampler;
   const auto observe = [&, shifted = ShiftedValues(*source_, asset_.primary_key)](
                            const cast::Batch& batch, Verdict verdict) {

@@ -5,6 +5,8 @@
 #include <arrow/type.h>
 #include <fmt/format.h>
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include "formats/input/columns.h"
 #include "run/pass/absent_columns.h"

@@ -13,7 +13,6 @@ namespace lakepact::pipeline {
 namespace {
 
 using contract::Field;
-using contract::Rule;
 using transform::Names;
 
 // What concerns more than one row waits for the final ones.
@@ -33,10 +32,10 @@ class RuleMover {
   bool IsEarly(const std::string& column) const { return early_.contains(AsciiLower(column)); }
 
   // Takes the rules that come first out of `rules`.
-  std::vector<Rule> Move(std::vector<Rule>& rules, const std::string& owner) {
-    std::vector<Rule> first;
-    std::vector<Rule> last;
-    for (Rule& rule : rules) {
+  std::vector<contract::Rule> Move(std::vector<contract::Rule>& rules, const std::string& owner) {
+    std::vector<contract::Rule> first;
+    std::vector<contract::Rule> last;
+    for (contract::Rule& rule : rules) {
       if (rule.native && !rule.native->on_dataset &&
           rule.kind != contract::RuleKind::kNotRunnable) {
         // Each pass would number only its own rules.
@@ -56,7 +55,7 @@ class RuleMover {
     return name;
   }
 
-  bool ComesFirst(const Rule& rule) {
+  bool ComesFirst(const contract::Rule& rule) {
     if (!rule.native || rule.native->on_dataset || rule.native->phase == contract::Phase::kPost ||
         rule.kind == contract::RuleKind::kNotRunnable) {
       return false;
@@ -78,7 +77,7 @@ contract::Type TypeOf(const transform::Column& column) {
 
 }  // namespace
 
-Names NamesInRule(const Rule& rule, transform::Flow& flow) {
+Names NamesInRule(const contract::Rule& rule, transform::Flow& flow) {
   Names names;
   for (const std::string& column : rule.columns) names.insert(AsciiLower(column));
   if (rule.kind != contract::RuleKind::kSql) return names;
@@ -115,9 +114,9 @@ StageAssets SplitAsset(const contract::Asset& asset, const std::vector<transform
 void AddRuleColumns(contract::Asset& asset, const std::vector<transform::Column>& columns,
                     const Names& secret, transform::Flow& flow) {
   Names named;
-  for (const Rule& rule : asset.rules) named.merge(NamesInRule(rule, flow));
+  for (const contract::Rule& rule : asset.rules) named.merge(NamesInRule(rule, flow));
   for (const Field& field : asset.fields) {
-    for (const Rule& rule : field.rules) named.merge(NamesInRule(rule, flow));
+    for (const contract::Rule& rule : field.rules) named.merge(NamesInRule(rule, flow));
   }
   Diagnostics unused;
   for (const transform::Column& column : columns) {

@@ -46,7 +46,7 @@ bool IsMasked(const contract::Field& field, const CheckRequest& check) {
 
 const source::Connector& ConnectorOf(FileSystem& fs, const Plan& plan) {
   return source::ChooseConnector(
-      fs, RequestFor(plan.choice.value(), plan.request.check.warehouse, /*ordered=*/false));
+      fs, RequestFor(plan.choice, plan.request.check.warehouse, /*ordered=*/false));
 }
 
 std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
