@@ -10,6 +10,7 @@
 #include "check/masking/masks.h"
 #include "contract/masks.h"
 #include "contract/storage_type.h"
+#include "lake/write/commit.h"
 #include "run/pass/schema_policy.h"
 #include "support/base/origin.h"
 
