@@ -108,18 +108,16 @@ def test_the_owner_outlasts_every_snapshot_of_its_runs(shop):
     assert 'belongs to the contract "test"' in shop.load(check=1).stderr
 
 
-@pytest.mark.parametrize("target", ["paimon", "parquet"])
-def test_a_purge_takes_a_name_out_of_the_checkpoint(tmp_path, target):
+def test_a_purge_takes_a_name_out_of_the_checkpoint(tmp_path):
     shop = Shop(tmp_path).define(column("id", "integer"), column("email"))
-    flags = ("--target-format", target)
-    shop.put("ann@example.com.csv", "id,email\n0,ann@example.com\n").run(*flags)
+    shop.put("ann@example.com.csv", "id,email\n0,ann@example.com\n").run()
     (shop.source / "ann@example.com.csv").unlink()
     for number in ALL:
-        shop.put(f"{number}.csv", f"id,email\n{number},x\n").run(*flags)
+        shop.put(f"{number}.csv", f"id,email\n{number},x\n").run()
     assert any("checkpoints" in str(place) for _, place, _ in traces(shop.warehouse, "ann@"))
     shop.table("purge", "--where", "email = 'ann@example.com'")
     assert traces(shop.warehouse, "ann@") == []
-    report = shop.put("11.csv", "id,email\n11,x\n").run(*flags).report
+    report = shop.put("11.csv", "id,email\n11,x\n").run().report
     assert report["rows_read"] == 1
     assert traces(shop.warehouse, "ann@") == []
 

@@ -67,14 +67,15 @@ def test_empty_rows_count_as_they_did_for_the_run_that_quarantined_the_row(proje
 
 def test_rows_of_one_file_under_two_numberings_are_not_replayed(project):
     lines = ["id,qty", "1,1", ",", "2,7"]
-    project.define(ID, SMALL_QTY).csv(*lines).run(*INCREMENTAL)
+    project.define(ID, SMALL_QTY).csv(*lines).run(*INCREMENTAL, "--skip-empty-rows")
     of_a_database(project, ID, SMALL_QTY).csv(*lines, "3,1", "4,7").run(*INCREMENTAL)
     assert "other records" in replay(of_a_database(project, ID, QTY), check=1).stderr
 
 
 @pytest.mark.parametrize("empty_row", ["", ",\n"])
 def test_files_are_replayed_together_unless_an_empty_row_tells_them_apart(project, empty_row):
-    project.define(ID, SMALL_QTY).file("a.csv", f"id,qty\n1,1\n{empty_row}2,7\n").run()
+    project.define(ID, SMALL_QTY).file("a.csv", f"id,qty\n1,1\n{empty_row}2,7\n")
+    project.run("--skip-empty-rows")
     of_a_database(project, ID, SMALL_QTY).file("b.csv", "id,qty\n3,1\n4,7\n").run()
     of_a_database(project, ID, QTY)
     if empty_row:

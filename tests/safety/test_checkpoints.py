@@ -14,6 +14,8 @@ from tests.support.tables import NO_DEADLINE
 
 # A table's checkpoint is stored again after this many commits.
 LAG = 8
+# Without compactions, each run is one commit.
+WRITE_ONLY = ("--option", "write-only=true")
 CHECKPOINTS = "warehouse/default.db/t/lakepact/checkpoints"
 
 
@@ -79,7 +81,7 @@ def assert_age_costs_nothing(step):
     ids=["incremental", "append", "append to files"],
 )
 def test_a_run_reads_no_more_after_many_runs_than_after_few(launcher, flags):
-    options = () if "parquet" in flags else ("--option", "write-only=true")
+    options = () if "parquet" in flags else WRITE_ONLY
     assert_age_costs_nothing(Pipeline(launcher, *flags, *options).load)
 
 
@@ -96,7 +98,7 @@ def test_expiry_after_every_run_does_not_change_that(launcher):
 
 
 def test_a_load_from_a_table_reads_the_past_of_neither(launcher):
-    pipeline = Pipeline(launcher, *INCREMENTAL, "--option", "write-only=true")
+    pipeline = Pipeline(launcher, *INCREMENTAL, *WRITE_ONLY)
     silver = Shop(launcher.folder)
     silver.contract = launcher.folder / "silver.odcs.yaml"
     silver.source = "table:default.t"
@@ -104,7 +106,7 @@ def test_a_load_from_a_table_reads_the_past_of_neither(launcher):
 
     def step():
         pipeline.load()
-        flags = ("--table", "silver", "--option", "write-only=true", *INCREMENTAL)
+        flags = ("--table", "silver", *WRITE_ONLY, *INCREMENTAL)
         return succeed(launcher, (*silver.arguments("run"), *flags))
 
     assert_age_costs_nothing(step)
@@ -126,7 +128,7 @@ def test_the_records_of_an_earlier_version_are_read_once(tmp_path):
 
 def aged(launcher):
     """Its next run stores a checkpoint."""
-    pipeline = Pipeline(launcher, *INCREMENTAL, "--option", NO_DEADLINE)
+    pipeline = Pipeline(launcher, *INCREMENTAL, *WRITE_ONLY)
     while pipeline.count < LAG:
         pipeline.load()
     assert not (launcher.folder / CHECKPOINTS).exists()
@@ -169,7 +171,7 @@ def test_a_slow_run_may_store_an_older_checkpoint_over_a_newer_one(launcher):
 def test_a_run_that_races_a_purge_leaves_no_checkpoint_with_a_purged_name(launcher):
     shop = Shop(launcher.folder).define(column("id", "integer"), column("email"))
     shop.put("ann@example.com.csv", "id,email\n0,ann@example.com\n")
-    shop.load("--option", NO_DEADLINE)
+    shop.load("--option", NO_DEADLINE, *WRITE_ONLY)
     (shop.source / "ann@example.com.csv").unlink()
     for number in range(1, LAG):
         shop.put(f"{number}.csv", f"id,email\n{number},x\n").load()
