@@ -105,7 +105,7 @@ def test_no_member_is_written_under_its_own_name(shop, tmp_path):
     shop.file("a.tar", tarred({"../up.csv": csv(1), f"{tmp_path}/absolute.csv": csv(2)}))
     before = tree(tmp_path)
     checked = shop.check(cwd=scratch, env=os.environ | {"TMPDIR": str(scratch)})
-    assert checked.report["rows"]["accepted"] == 2
+    assert checked.report["rows_accepted"] == 2
     assert tree(tmp_path) == before
 
 
@@ -147,6 +147,26 @@ def test_chosen_members_may_differ_in_their_columns(shop):
     assert shop.values("day") == [None, "a"]
 
 
+def test_a_merge_keeps_the_column_that_a_member_lacks(shop):
+    shop.allow(10, keyed=True).give("1,a,1", "2,a,1").run()
+    members = {"1.csv": "id,amount\n1,5\n", "2.csv": "id,day,amount\n2,,6\n"}
+    shop.file("a.tar", tarred(members)).run("--member", "*")
+    assert (shop.values("day"), shop.values("amount")) == (["a", None], [5, 6])
+
+
+@pytest.mark.parametrize("command", [Shop.run, Shop.load, Shop.write])
+def test_another_member_of_a_loaded_archive_is_new(shop, command):
+    shop.put("a.zip", zipped(TWO))
+    for member in ("part-1.csv", "part-2.csv", "part-2.csv"):
+        command(shop, "--member", member)
+    assert shop.ids() == [1, 2, 3]
+
+
+def test_a_document_beside_the_data_is_no_archive(shop):
+    shop.drop("a.csv", "1,a,1").put("b.docx", zipped(TWO)).put("c.docx", zipped(TWO)[:40]).run()
+    assert shop.ids() == [1]
+
+
 def test_a_member_without_a_known_extension_takes_the_stated_format(shop):
     assert "--source-format" in shop.file("a.zip", zipped({"a.txt": csv(1)})).run(check=2).stderr
     shop.run("--source-format", "csv")
@@ -159,7 +179,7 @@ def test_a_data_package_names_the_member(shop):
     package = {"resources": [resource | {"schema": {"fields": fields}}]}
     shop.file("a.zip", zipped(TWO)).file("datapackage.json", json.dumps(package))
     report = lakepact("check", "--contract", shop.source, "--format", "json").report
-    assert report["rows"]["accepted"] == 2
+    assert report["rows_accepted"] == 2
 
 
 def with_link():

@@ -238,7 +238,7 @@ def test_the_types_that_only_avro_has(project):
     row = {name: each[2] for name, each in fields.items()}
     project.define(*typed(**{name: each[1] for name, each in fields.items()}))
     project.file("a.avro", avro(schema, [row])).run()
-    assert stored_rows(project) == [row | {"key": str(uuid)}]
+    assert stored_rows(project) == [row | {"key": str(uuid), "at": "01:02:03"}]
 
 
 def test_a_union_of_records_is_refused_only_if_it_is_wanted(project):

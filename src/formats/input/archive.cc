@@ -20,9 +20,10 @@ namespace {
 constexpr int64_t kTarBlockSize = 512;
 constexpr size_t kTarMagicOffset = 257;
 
-// The second is the start of an archive without members.
+constexpr std::string_view kEmptyZipMagic = "PK\5\6";
+
 bool HasZipMagic(std::string_view head) {
-  return head.starts_with("PK\3\4") || head.starts_with("PK\5\6");
+  return head.starts_with("PK\3\4") || head.starts_with(kEmptyZipMagic);
 }
 
 // libarchive converts names to the character set of the thread's locale, which in "C" loses them.
@@ -185,6 +186,11 @@ ArchiveReader::ArchiveReader(OpenFile file)
     : file_(std::move(file)),
       is_zip_(HasZipMagic(ReadBytes(*OpenContent(file_), 4))),
       archive_(std::make_unique<LibArchive>(file_.path, "archive")) {
+  // libarchive does not recognize a zip archive without members.
+  if (StartsWith(file_, kEmptyZipMagic)) {
+    archive_.reset();
+    return;
+  }
   if (is_zip_) {
     // This reader goes by the directory at the end, so it notices a file that is cut off.
     archive_->Check(archive_read_support_format_zip_seekable(archive_->get()));
@@ -204,6 +210,7 @@ ArchiveReader::ArchiveReader(OpenFile file)
 ArchiveReader::~ArchiveReader() = default;
 
 std::optional<ArchiveReader::Member> ArchiveReader::Next() {
+  if (!archive_) return std::nullopt;
   unread_ = 0;
   while (archive_entry* const entry = archive_->NextEntry()) {
     if (archive_entry_filetype(entry) == AE_IFDIR) continue;

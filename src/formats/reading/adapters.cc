@@ -6,6 +6,7 @@
 #include "formats/arrow/adapter.h"
 #include "formats/avro/source/adapter.h"
 #include "formats/csv/adapter.h"
+#include "formats/input/companion_files.h"
 #include "formats/json/adapter.h"
 #include "formats/orc/source/adapter.h"
 #include "formats/parquet/source/adapter.h"
@@ -47,7 +48,7 @@ std::optional<formats::Format> OwnFormat(const OpenFile& file) {
                 "even an empty compressed file has a header");
   }
   if (const auto format = formats::FormatOfPath(name)) return format;
-  if (formats::IsNamedLikeArchive(name)) return std::nullopt;
+  if (formats::IsNamedLikeArchive(name) || HoldsNoData(file)) return std::nullopt;
   for (const formats::FormatInfo& row : formats::AllFormats()) {
     if (AdapterOf(row.format).Recognizes(file)) return row.format;
   }

@@ -51,7 +51,9 @@ Ending FindEnding(const OpenFile& source, formats::Format format, const TextOpti
   if (source.file->size() == 0) return Ending::kEmpty;
   if (!IsArchive(source)) return AdapterOf(format).FindEnding(source, options);
   // An archive that is cut off cannot be listed.
-  for (ArchiveReader archive(source); archive.Next();) continue;
+  ArchiveReader archive(source);
+  while (archive.Next()) {
+  }
   return Ending::kWhole;
 }
 
