@@ -53,7 +53,7 @@ ANSWERS = {
         "SELECT COUNT(*) FROM {object} WHERE s ~ '^TEST'": 1,
         "price / 3 = 0.1": True,
         "code = 'AB'": True,
-        r"substring(s FROM '-(\d)') || substring(s, '1')": "41",
+        r"substring(s FROM '-(\d)') || substring(s, '1') || '!'": "41!",
     },
     "bigquery": {
         "SELECT COUNT(*) FROM `example-prod.sales.t` WHERE n < 0": 1,

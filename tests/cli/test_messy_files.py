@@ -95,7 +95,7 @@ def test_a_comma_that_follows_no_value_is_still_an_error(project):
 
 @pytest.mark.parametrize(
     "lines",
-    ['1\t2\t"a\nxyz\tsecret"\n', '1\t2\t"a\n\tsecret"\n', '1\t"a\t2\nb\tc"\t3\n'],
+    ['1\t2\t"a\nxyz\tsecret"\n', '1\t2\t"a\n\tsecret"\n', '1\t"a\nb\tc"\t3\n'],
 )
 def test_a_short_line_of_tsv_is_never_joined_to_a_row_unasked(project, lines):
     project.define(column("id"), column("n"), column("note")).file(

@@ -1,6 +1,8 @@
 #include "check/cast/json_numbers.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "check/cast/changed_text.h"
 #include "check/cast/loose.h"

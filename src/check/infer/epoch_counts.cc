@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "check/infer/fields.h"

@@ -35,6 +35,15 @@ std::optional<Type> OwnNumberType(const arrow::DataType& type) {
       .kind = TypeKind::kDecimal, .precision = decimal.precision(), .scale = decimal.scale()};
 }
 
+// Whether a finer fraction may be dropped is left to the cast that confirms the type.
+std::optional<DateTime> ParseCutToMicros(std::string_view text) {
+  const size_t point = std::min(text.find('.'), text.size());
+  const size_t kept = point + 1 + contract::kDefaultTimePrecision;
+  const size_t end = std::min(text.find_first_not_of("0123456789", point + 1), text.size());
+  if (end <= kept) return ParseIsoDateTime(text);
+  return ParseIsoDateTime(std::string(text).erase(kept, end - kept));
+}
+
 bool Casts(const columnar::ArrayPtr& values, Type type) {
   const contract::Field field{.type = std::move(type)};
   Diagnostics none;
@@ -73,7 +82,7 @@ ScalarEvidence::Kind ScalarEvidence::Classify(std::string_view text, bool quoted
     return Kind::kBoolean;
   }
   convincing_ = true;
-  const std::optional<DateTime> moment = ParseIsoDateTime(text);
+  const std::optional<DateTime> moment = ParseCutToMicros(text);
   if (!moment) return Kind::kText;
   if (!moment->day) return moment->offset ? Kind::kText : Kind::kTime;
   if (!moment->time) return Kind::kDate;
