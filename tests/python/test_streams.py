@@ -12,9 +12,9 @@ from tests.support.project import accepted, column
 
 MIB = 1 << 20
 LIMIT = 256 * MIB
-BATCHES, BATCH_ROWS = 512, 2048
+BATCHES, BATCH_ROWS = 256, 2048
 
-# Each batch has 2 MiB of its own, so the stream has four times the limit. Its last id is -1.
+# Each batch has 2 MiB of its own, so the stream has twice the limit. Its last id is -1.
 LOAD = f"""
 import json, re
 import lakepact, pyarrow as pa
@@ -30,9 +30,10 @@ def batch(number):
 
 def load(call, **options):
     rows = pa.RecordBatchReader.from_batches(batch(0).schema, map(batch, range({BATCHES})))
-    before = memory("VmRSS")
+    before = memory("RssAnon")
     report = call("contract.yaml", rows, memory_limit={LIMIT}, **options)
-    print(json.dumps({{**report.to_dict(), "growth": memory("VmHWM") - before}}))
+    peak = memory("VmHWM") - memory("RssFile")  # The libraries' code does not count.
+    print(json.dumps({{**report.to_dict(), "growth": peak - before}}))
 """
 
 

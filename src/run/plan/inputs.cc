@@ -49,10 +49,11 @@ const source::Connector& ConnectorOf(FileSystem& fs, const Plan& plan) {
       fs, RequestFor(plan.choice, plan.request.check.warehouse, /*ordered=*/false));
 }
 
-std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
+std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan,
+                                          const source::Connector& connector,
+                                          Diagnostics& findings) {
   const CheckRequest& check = plan.request.check;
   const source::Request request = RequestFor(plan.choice, check.warehouse, /*ordered=*/plan.writes);
-  const source::Connector& connector = source::ChooseConnector(fs, request);
   auto rows = connector.decodes
                   ? OpenAsDeclared(fs, DescriptionOf(plan, findings), connector, request, findings)
                   : connector.open(fs, request, findings);

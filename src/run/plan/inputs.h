@@ -15,7 +15,9 @@ namespace lakepact::app {
 const source::Connector& ConnectorOf(FileSystem& fs, const Plan& plan);
 
 /// Opens all of what the plan has chosen. Null if there is an error in `findings`.
-std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan, Diagnostics& findings);
+std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan,
+                                          const source::Connector& connector,
+                                          Diagnostics& findings);
 
 /// The same for some of the plan's files.
 std::unique_ptr<source::Source> OpenChosenFiles(FileSystem& fs, const Plan& plan,

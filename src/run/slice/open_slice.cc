@@ -110,7 +110,8 @@ class Opener {
         adopt_(adopt) {}
 
   SourcePtr OpenAll() {
-    SourcePtr source = AsWhole(context_, OpenInput(context_.fs, context_.plan, findings_));
+    SourcePtr source = AsWhole(
+        context_, OpenInput(context_.fs, context_.plan, context_.source_connector, findings_));
     if (!source || findings_.has_errors()) return nullptr;
     Record(source);
     return source;
@@ -236,7 +237,7 @@ Slice OpenSlice(FileSystem& fs, const Plan& plan, SliceNotes& notes, pipeline::R
 
 Slice OpenForCheck(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
   const CheckRequest& check = plan.request.check;
-  SourcePtr source = OpenInput(fs, plan, findings);
+  SourcePtr source = OpenInput(fs, plan, ConnectorOf(fs, plan), findings);
   if (!source) return {};
   std::string masks = table::SerializeMasks(sink::MasksOfSource(fs, *source, /*may_differ=*/true));
   return {.source = std::move(source), .traits = {.text = check.text, .masks = std::move(masks)}};

@@ -226,7 +226,9 @@ const PastRun* LastRunIfAllTaken(const SliceContext& context) {
 
 std::unique_ptr<source::Source> OpenUntaken(SliceContext& context, const InputChoice& choice,
                                             const OpenPaths& open_files) {
-  auto table = source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
+  auto table = context.source_connector.decodes
+                   ? nullptr
+                   : source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
   ForgetReplacedRuns(context.checkpoint.runs);
   return table ? OpenUntakenRows(context, std::move(table))
                : WithoutEarlierRows(context, open_files(UntakenPaths(context, choice)));

@@ -32,6 +32,10 @@ constexpr Connector kConnectors[] = {
                  const Request& request) { return NamesTable(fs, request.locations); },
      .open = [](FileSystem& fs, const Request& request, Diagnostics&) -> SourcePtr {
        auto table = OpenIfTable(fs, request.locations, request.warehouse);
+       if (!table) {
+         throw Error(codes::kNotFound,
+                     fmt::format("the table at {} is gone", request.locations[0]));
+       }
        if (request.in_arrival_order) table->SortByArrival();
        return table;
      },

@@ -17,8 +17,8 @@ struct ArrowStream {
   bool is_in_memory = false;
 };
 
-/// Reads no batch yet. For a later scan, the source keeps batches in a share of `memory_limit`, and
-/// the rest in a private, encrypted file. After `ExpectLastScan` it keeps none. Throws Error with
+/// Reads no batch yet. For a later scan, the source keeps the batches in a share of `memory_limit`,
+/// or else in a private, encrypted file. After `ExpectLastScan` it keeps none. Throws Error with
 /// kCorrupt if a column's name is repeated. Scans throw Error with kIo if the stream fails.
 std::unique_ptr<Source> OpenArrowStream(const ArrowStream& stream, int64_t memory_limit);
 

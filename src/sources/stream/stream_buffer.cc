@@ -116,8 +116,12 @@ void StreamBuffer::Add(const std::shared_ptr<arrow::RecordBatch>& batch) {
   if (rows == 0) return;
   const int64_t bytes =
       arrow::util::TotalBufferSize(*batch) + (batch->num_columns() + 1) * kArrayOverhead;
-  const bool fits = bytes <= free_memory_;
+  const bool fits = !file_ && bytes <= free_memory_;
   if (fits) free_memory_ -= bytes;
+  // The start of a large stream is not worth the memory that a merge could use.
+  if (!fits && keeps_ && !file_) {
+    for (Entry& entry : entries_) Spill(entry);
+  }
   for (int64_t offset = 0; offset < rows; offset += datafile::kBatchRows) {
     Entry& entry = entries_.emplace_back();
     entry.slice = {batch->Slice(offset, datafile::kBatchRows), next_row_ + offset};

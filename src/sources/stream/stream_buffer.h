@@ -17,7 +17,7 @@ namespace lakepact::source {
 inline constexpr const char* kStreamName = "the Arrow stream";
 
 /// Lets a stream be read more than once. It cuts the batches into slices as they are asked for, and
-/// keeps them in memory up to a limit and then in a spill file. Thread-safe.
+/// keeps them in memory, or all in a spill file once they pass a limit. Thread-safe.
 class StreamBuffer {
  public:
   struct Slice {

@@ -62,7 +62,7 @@ TEST(ArrowStream, IsScannedTwiceWithoutACopy) {
 
 TEST(ArrowStream, HasTheSameRowsAndFingerprintWhereverItIsKept) {
   const std::string fingerprint = OpenLetters(kPlenty)->Fingerprint();
-  // No batch fits, the first does, and both do.
+  // No batch fits, only the first does, and both do.
   for (const int64_t memory_limit : {int64_t{0}, int64_t{24} << 10, kPlenty}) {
     const auto source = OpenLetters(memory_limit);
     EXPECT_THAT(ReadNumbered(*source), ElementsAre("1x", "2y", "3z"));
