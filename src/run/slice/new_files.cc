@@ -177,6 +177,7 @@ std::unique_ptr<source::Source> OpenNewFiles(SliceContext& context) {
 }  // namespace
 
 std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context) {
+  if (context.source_connector.decodes) return OpenNewFiles(context);
   auto table =
       source::OpenIfTable(context.fs, context.plan.choice.locations, context.run.check.warehouse);
   return table ? KeepNewRows(context, std::move(table)) : OpenNewFiles(context);
