@@ -107,6 +107,7 @@ lint: lint-vscode ## Check formatting, lint and types
 	$(bin)/ruff check --quiet .
 	$(bin)/ruff format --quiet --check .
 	$(bin)/mypy --python-executable $(test_python)
+	$(bin)/python scripts/private_names.py build-lint
 	$(bin)/python scripts/tidy.py build-lint $(FILES)
 
 lint-vscode: env

@@ -34,7 +34,8 @@ foreach(name CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CXX_FLAGS_RELE
   set(${name} "${value}" CACHE STRING "From the release preset" FORCE)
 endforeach()
 
-list(APPEND CMAKE_CXX_COMPILER_LAUNCHER base_dir=${CMAKE_SOURCE_DIR} hash_dir=false)
+list(APPEND CMAKE_CXX_COMPILER_LAUNCHER base_dir=${CMAKE_SOURCE_DIR} hash_dir=false
+     sloppiness=pch_defines,time_macros)
 if(EXISTS ${prefix}/.complete AND NOT DEFINED ENV{CCACHE_DIR}) # `make env` installed it.
   list(APPEND CMAKE_CXX_COMPILER_LAUNCHER cache_dir=${prefix}/../ccache)
 endif()
