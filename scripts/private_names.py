@@ -39,13 +39,14 @@ def takes_from_outside(code: str, name: str) -> bool:
 def clashes(files: list[Path], public: set[str]) -> Iterator[str]:
     texts = {file: file.read_text() for file in files}
     code = {file: COMMENT_OR_STRING.sub("", text) for file, text in texts.items()}
+    declared = {file: declared_in(text) for file, text in texts.items()}
     private = {file: declared_in("".join(ANONYMOUS.findall(text))) for file, text in texts.items()}
     for file in files:
         for other in files:
             if other == file:
                 continue
             twice = private[file] & private[other] if file < other else set()
-            hiding = (private[file] & public) - private[other]
+            hiding = (private[file] & public) - declared[other]
             for name in sorted(twice | {n for n in hiding if takes_from_outside(code[other], n)}):
                 yield f"{file.relative_to(ROOT)}: rename {name}, which {other.name} uses too"
 

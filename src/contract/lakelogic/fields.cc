@@ -23,7 +23,7 @@ constexpr std::string_view kDescriptiveFieldKeys =
     "extraction_examples range tags";
 
 // "tokenize" is LakeLogic's old name for "encrypt".
-void ReadLabels(const Node& node, const Glossary& glossary, Field& field, Context& context) {
+void ReadColumnLabels(const Node& node, const Glossary& glossary, Field& field, Context& context) {
   if (node["classification"].has_value() && field.mask_cause == MaskCause::kUnknownLabel &&
       field.mask_label == field.classification) {
     field.mask = Mask::kNone;
@@ -63,7 +63,7 @@ void ReadFormat(const Node& format, Field& field, Context& context) {
   }
 }
 
-void ReadConstraints(const Node& node, Field& field, Context& context) {
+void ReadFieldConstraints(const Node& node, Field& field, Context& context) {
   Constraints& limits = field.constraints;
   ReadBound(node["min"], field.type, limits.minimums, context);
   ReadBound(node["max"], field.type, limits.maximums, context);
@@ -113,7 +113,7 @@ void Amend(const Node& node, Field& field, const Execution& execution, Context& 
     field.physical_type = node["type"].text();
   }
   if (node["rounding"].has_value()) ReadRounding(node["rounding"], field.type, context);
-  ReadConstraints(node, field, context);
+  ReadFieldConstraints(node, field, context);
 }
 
 // The entry without what ODCS says too.
@@ -172,7 +172,7 @@ Node ReadModel(const Node& model, const Glossary& glossary, Asset& asset, Contex
       asset.fields.push_back({.name = name, .origin = node.origin()});
     }
     Field& field = found == declared.end() ? asset.fields.back() : asset.fields[found->second];
-    ReadLabels(node, glossary, field, context);
+    ReadColumnLabels(node, glossary, field, context);
     Amend(node, field, asset.execution, context);
     Node residue = Residue(node);
     if (residue.entries().size() > 1) residues.push_back(std::move(residue));

@@ -77,7 +77,7 @@ void WarnOfNestedKeys(const Node& property, Reader& reader) {
   }
 }
 
-Field ReadField(const Node& property, std::string name, Context& context, bool top_level) {
+Field ReadProperty(const Node& property, std::string name, Context& context, bool top_level) {
   context.CheckKeys(WithoutProtection(property, context.glossary),
                     {.enforced = kEnforcedPropertyKeys,
                      .descriptive = kDescriptivePropertyKeys,
@@ -134,7 +134,7 @@ std::vector<Field> ReadProperties(const Node& owner, Context& context, bool top_
   for (const Node& property : properties) {
     const Node& name = context.Require(property, "name");
     const Field& field =
-        fields.emplace_back(ReadField(property, context.Text(name), context, top_level));
+        fields.emplace_back(ReadProperty(property, context.Text(name), context, top_level));
     if (field.name.empty()) continue;
     if (!names.insert(field.name).second) {
       context.Fail(name, codes::kDuplicateName,
@@ -152,7 +152,7 @@ std::vector<Field> ReadProperties(const Node& owner, Context& context, bool top_
 Field ReadPart(const Node& node, std::string_view default_name, Context& context) {
   std::string name = context.Text(node["name"]);
   if (name.empty()) name = default_name;
-  return ReadField(node, std::move(name), context, /*top_level=*/false);
+  return ReadProperty(node, std::move(name), context, /*top_level=*/false);
 }
 
 }  // namespace lakepact::contract::odcs

@@ -46,7 +46,7 @@ struct Moment {
   }
 };
 
-Moment Decode(const uint8_t* stored) {
+Moment DecodeInt96(const uint8_t* stored) {
   int64_t nanos = 0;
   int32_t day = 0;
   std::memcpy(&nanos, stored, sizeof nanos);
@@ -66,7 +66,7 @@ struct Slots {
 
   Moment operator[](int64_t i) const {
     const bool is_null = validity && !arrow::bit_util::GetBit(validity->data(), i);
-    return is_null ? Moment() : Decode(values + i * sizeof(parquet::Int96));
+    return is_null ? Moment() : DecodeInt96(values + i * sizeof(parquet::Int96));
   }
 };
 

@@ -63,8 +63,8 @@ void RecordHeldMasks(const paimon::TableSchema& masking, paimon::TableSchema& qu
   }
 }
 
-bool MaskTable(const paimon::Store& store, const paimon::TableSchema& masking,
-               const QuarantineEdit& edit, bool dry_run) {
+bool MaskQuarantineTable(const paimon::Store& store, const paimon::TableSchema& masking,
+                         const QuarantineEdit& edit, bool dry_run) {
   const std::string& job = masking.options.at(paimon::kMaskingOption);
   paimon::TableSchema schema = store.LatestSchema().value();
   if (HasFinished(store, schema, job)) {
@@ -104,7 +104,7 @@ std::vector<MaskedQuarantine> MaskQuarantines(FileSystem& fs, const Quarantines&
   std::vector<MaskedQuarantine> results;
   results.reserve(quarantines.tables.size() + quarantines.files.size());
   for (const QuarantineTable& table : quarantines.tables) {
-    results.push_back({table.name, MaskTable(table.store, masking, exact, dry_run)});
+    results.push_back({table.name, MaskQuarantineTable(table.store, masking, exact, dry_run)});
   }
   const std::string untouched = paimon::FindOption(masking.options, kFilesOption).value_or("");
   for (const sink::Destination& files : quarantines.files) {

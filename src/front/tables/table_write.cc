@@ -50,7 +50,7 @@ std::vector<std::string> SplitNames(const std::vector<std::string>& lists) {
   return names;
 }
 
-void Apply(const TableLayout& layout, table::Definition& definition) {
+void ApplyLayout(const TableLayout& layout, table::Definition& definition) {
   if (!layout.primary_key.empty()) definition.primary_keys = SplitNames(layout.primary_key);
   if (!layout.partition_by.empty()) definition.partition_keys = SplitNames(layout.partition_by);
   definition.options = layout.options;
@@ -243,7 +243,7 @@ class TableWriter {
     table::Definition definition{
         .fields = stored_ ? stored_->fields
                           : InferColumns(sample, request_.text, request_.op_column, findings_)};
-    Apply(request_.layout, definition);
+    ApplyLayout(request_.layout, definition);
     if (!adds_columns) return definition;
     definition.evolves = true;
     std::vector<std::string> names;
@@ -366,7 +366,7 @@ CommitReport CreateTable(FileSystem& fs, const CreateRequest& request, Diagnosti
   CommitReport report{.table = FullName(location)};
   table::Definition definition = Define(fs, request, findings);
   if (findings.has_errors()) return report;
-  Apply(request.layout, definition);
+  ApplyLayout(request.layout, definition);
   report.committed = !FindTable(fs, location) &&
                      table::Table::Bind(fs, location, std::move(definition), findings).Create();
   if (report.committed) return report;
