@@ -90,8 +90,11 @@ void PlanTarget(FileSystem& fs, Plan& plan, Diagnostics& findings) {
 void PlanSource(Plan& plan, Diagnostics& findings) {
   const CheckRequest& check = plan.request.check;
   RefuseSourceSettings(plan.asset, check, findings);
-  if (plan.mode == LoadMode::kReplay && check.sources.empty() && check.server.empty()) {
-    plan.choice = InputChoice{.format = check.source_format, .text = check.text};
+  const bool names_data =
+      !check.sources.empty() || !check.server.empty() || check.stream != nullptr;
+  if (plan.mode == LoadMode::kReplay && !names_data) {
+    plan.choice = {
+        .format = check.source_format, .text = check.text, .memory_limit = check.memory_limit};
   } else if (auto choice =
                  ChooseInput(plan.contract, plan.asset, plan.document.name, check, findings)) {
     plan.choice = *std::move(choice);

@@ -7,6 +7,7 @@
 
 #include "lake/write/transaction.h"
 #include "sinks/all/connectors.h"
+#include "sources/stream/arrow_stream.h"
 #include "support/errors.h"
 #include "support/faulty_file_system.h"
 #include "support/memory_file_system.h"
@@ -112,6 +113,15 @@ TEST_F(PlanTest, AReplayNeedsNoSourceAndCannotOverwrite) {
   EXPECT_EQ(Make().mode, LoadMode::kReplay);
   request_.strategy = "overwrite";
   EXPECT_TRUE(Fails([&] { Make(); }, codes::kInvalidArgument, "a replay cannot overwrite"));
+}
+
+// The choice of the slice refuses it. To leave it out would replay other rows than those given.
+TEST_F(PlanTest, AReplayKeepsTheCallersStream) {
+  const source::ArrowStream stream{};
+  request_.check.sources.clear();
+  request_.check.stream = &stream;
+  request_.replay = true;
+  EXPECT_EQ(Make().choice.stream, &stream);
 }
 
 }  // namespace
