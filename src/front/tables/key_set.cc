@@ -7,7 +7,7 @@
 #include <ranges>
 #include <utility>
 
-#include "lake/paimon/data/arrow_types.h"
+#include "schemas/arrow/types.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"
 #include "support/columnar/values.h"

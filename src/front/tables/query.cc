@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "front/tables/masking.h"
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/warehouse.h"
+#include "lake/rows/file_schema.h"
 #include "lake/scan/iceberg_scan.h"
 #include "lake/scan/table_scan.h"
 #include "support/base/text.h"
@@ -47,7 +47,7 @@ sql::QueryTable WarehouseTable(const scan::TableScan& table) {
       };
     });
   };
-  return {.schema = paimon::ToFileSchema(table.schema().fields),
+  return {.schema = ToFileSchema(table.schema().fields),
           .estimated_rows = table.snapshot() ? table.snapshot()->total_record_count : 0,
           .scan = start};
 }

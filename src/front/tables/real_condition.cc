@@ -10,11 +10,11 @@
 #include "check/masking/cipher.h"
 #include "contract/personal_data.h"
 #include "front/tables/past_masks.h"
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/paimon/table/table_journal.h"
+#include "lake/rows/file_schema.h"
 #include "sources/checkpoint/checkpoint.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
@@ -113,7 +113,7 @@ RealCondition::RealCondition(const paimon::Store& store, const paimon::TableSche
   if (!masks_.empty()) {
     text_ = sql::RespellCondition(text_, std::bind_front(&RealCondition::Respell, this));
   }
-  condition_.emplace(paimon::ToFileSchema(schema.fields), text_);
+  condition_.emplace(ToFileSchema(schema.fields), text_);
 }
 
 // Earlier versions of lakepact let a run change a mask, and left the older rows as they were.
@@ -254,7 +254,7 @@ RealCondition::Verdict RealCondition::Test(const arrow::RecordBatch& rows,
     return verdict;
   }
   std::call_once(once_, [&] {
-    undecided_.emplace(paimon::ToFileSchema(schema_.fields), fmt::format("({}) IS NULL", text_));
+    undecided_.emplace(ToFileSchema(schema_.fields), fmt::format("({}) IS NULL", text_));
   });
   std::ranges::set_intersection(doubtful, undecided_->Matching(*batch),
                                 std::back_inserter(verdict.untested));

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "lakepact/diagnostic.h"
+#include "schemas/paimon/list_option.h"
 #include "support/base/murmur3.h"
 #include "support/base/text.h"
 
@@ -89,14 +90,6 @@ bool IgnoresDeletes(const Options& options) {
     if (options.contains(key)) return BoolOption(options, key, false);
   }
   return false;
-}
-
-std::vector<std::string> ListOption(const Options& options, std::string_view key) {
-  const std::string value = FindOption(options, key).value_or("");
-  std::vector<std::string> names;
-  if (Trim(value).empty()) return names;
-  for (const std::string_view name : Split(value, ',')) names.emplace_back(Trim(name));
-  return names;
 }
 
 int32_t HashRow(std::string_view row) { return static_cast<int32_t>(Murmur3(row, 42)); }

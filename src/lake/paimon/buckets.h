@@ -40,9 +40,6 @@ bool IsCrossPartition(const std::vector<std::string>& primary_keys,
 /// The option `ignore-delete`, or one of its older names, is on.
 bool IgnoresDeletes(const Options& options);
 
-/// The columns that an option lists with commas between them.
-std::vector<std::string> ListOption(const Options& options, std::string_view key);
-
 /// Java's hash of a `RowWriter`'s row.
 int32_t HashRow(std::string_view row);
 

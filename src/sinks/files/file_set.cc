@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "lake/paimon/table/columns.h"
+#include "lake/rows/columns.h"
 #include "sinks/files/data_file.h"
 #include "sinks/files/formula_cells.h"
 #include "support/base/percent.h"

@@ -10,9 +10,8 @@
 #include <utility>
 
 #include "formats/datafile/partitioner.h"
-#include "lake/paimon/table/columns.h"
-#include "lake/paimon/table/key_rows.h"
 #include "lake/paimon/table/partition_spec.h"
+#include "lake/rows/columns.h"
 #include "sinks/files/data_file.h"
 #include "sinks/files/file_merge.h"
 #include "support/base/text.h"

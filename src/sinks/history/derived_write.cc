@@ -7,8 +7,12 @@
 
 #include <arrow/buffer.h>
 #include <arrow/util/byte_size.h>
-#include "lake/paimon/table/columns.h"
-#include "lake/paimon/table/key_rows.h"
+#include <functional>
+#include <span>
+#include <string_view>
+#include "lake/rows/columns.h"
+#include "lake/rows/keys.h"
+#include "support/base/scramble.h"
 #include "support/columnar/ipc.h"
 
 namespace lakepact::sink {
@@ -16,6 +20,18 @@ namespace {
 
 // A bit for each hash of an incoming key spares most other stored rows the sort.
 constexpr uint32_t kHashBits = 1 << 25;
+
+std::vector<uint32_t> BitsOfKeys(const arrow::RecordBatch& rows, std::span<const int> columns) {
+  const lsm::Keys keys(rows, columns);
+  const int64_t* const integers = keys.integers();
+  std::vector<uint32_t> bits(keys.size());
+  for (int64_t row = 0; row < keys.size(); ++row) {
+    const uint64_t hash = integers != nullptr ? Scramble(integers[row])
+                                              : std::hash<std::string_view>()(keys.bytes(row));
+    bits[row] = hash % kHashBits;
+  }
+  return bits;
+}
 
 using Parcel = std::pair<table::BatchRole, std::string>;
 
@@ -36,9 +52,9 @@ class DerivedWriter final : public table::Writer {
     const BatchPtr rows = BatchOf(conformer_.Conform(*batch)->columns());
     if (role.position >= 0) derivation_->Note(*rows);
     groups_.AddIncoming(*rows, InTargetColumns(role));
-    const std::vector<int32_t> hashes = table::HashKeys(*rows, key_, fields_);
+    const std::vector<uint32_t> bits = BitsOfKeys(*rows, key_);
     const std::scoped_lock lock(mutex_);
-    for (const int32_t hash : hashes) hashes_[static_cast<uint32_t>(hash) % kHashBits] = true;
+    for (const uint32_t bit : bits) hashes_[bit] = true;
   }
 
   void Receive(std::string_view parcel) override {
@@ -85,11 +101,11 @@ class DerivedWriter final : public table::Writer {
     const bool remembered =
         lsm::IsRetraction(*rows.column_data(rows.num_columns() - 1)->GetValues<int8_t>(1));
     const std::vector<bool> needed = remembered ? derivation_->Needs(rows) : std::vector<bool>();
-    const std::vector<int32_t> hashes = table::HashKeys(rows, key_, fields_);
+    const std::vector<uint32_t> bits = BitsOfKeys(rows, key_);
     std::vector<int32_t> wanted;
-    for (int32_t row = 0; row < std::ssize(hashes); ++row) {
+    for (int32_t row = 0; row < std::ssize(bits); ++row) {
       if (!needed.empty() && !needed[row]) continue;
-      if (hashes_[static_cast<uint32_t>(hashes[row]) % kHashBits]) wanted.push_back(row);
+      if (hashes_[bits[row]]) wanted.push_back(row);
     }
     if (!wanted.empty()) groups_.AddStored(*table::TakeRows(rows, wanted));
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "lake/paimon/table/columns.h"
+#include "lake/rows/columns.h"
 #include "sinks/digest.h"
 #include "support/base/calendar.h"
 

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "lake/paimon/lsm/clock.h"
-#include "lake/paimon/table/arrival_order.h"
+#include "lake/rows/file_order.h"
+#include "lake/rows/row_order.h"
+#include "lake/write/commit.h"
 
 namespace lakepact::sink {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "lake/paimon/table/change_order.h"
+#include "lake/rows/change_order.h"
 #include "sinks/merge/key_groups.h"
 
 namespace lakepact::sink {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "formats/datafile/partitioner.h"
-#include "lake/paimon/lsm/keys.h"
-#include "lake/paimon/table/key_rows.h"
+#include "lake/rows/columns.h"
+#include "lake/rows/keys.h"
 
 namespace lakepact::sink {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "lake/paimon/table/conform.h"
-#include "lake/paimon/table/sorter.h"
+#include "lake/rows/conform.h"
+#include "lake/rows/sorter.h"
 #include "sinks/rows.h"
 
 namespace lakepact::sink {

@@ -11,8 +11,8 @@
 #include "contract/field_id.h"
 #include "contract/storage_type.h"
 #include "lake/paimon/binary_row.h"
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/table/column_rules.h"
+#include "lake/rows/file_schema.h"
 #include "lake/scan/table_scan.h"
 #include "sinks/partitions/overwrite_record.h"
 #include "support/base/parallel.h"
@@ -69,7 +69,7 @@ class Projection {
     }
     const std::optional<DataField>& stored = stored_[filter.field_id];
     if (!stored) return {.op = Op::kFalse};
-    const auto type = paimon::ToFileSchema({*stored})->field(0)->type();
+    const auto type = ToFileSchema({*stored})->field(0)->type();
     if (!type->Equals(schema_->field(filter.field_id)->type())) return {};
     filter.field_id = stored->id;
     return filter;

@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "lake/paimon/buckets.h"
-#include "lake/paimon/data/arrow_types.h"
-#include "lake/paimon/table/change_order.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/evolution.h"
 #include "lake/paimon/table/stored_masks.h"
+#include "lake/rows/change_order.h"
+#include "lake/rows/file_schema.h"
 #include "lake/scan/table_scan.h"
+#include "schemas/paimon/list_option.h"
 #include "sinks/paimon/kept_in_table.h"
 #include "support/columnar/select.h"
 
@@ -106,7 +107,7 @@ class StoredTable final : public StoredTarget {
         };
       };
     };
-    return {.schema = paimon::ToFileSchema(all.schema().fields),
+    return {.schema = ToFileSchema(all.schema().fields),
             .scan = start,
             .estimated_rows = all.snapshot() ? all.snapshot()->total_record_count : 0};
   }

@@ -8,10 +8,10 @@
 #include <mutex>
 #include <utility>
 
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/data/type_change.h"
 #include "lake/paimon/features.h"
 #include "lake/paimon/stats.h"
+#include "lake/rows/file_schema.h"
 #include "lakepact/diagnostic.h"
 #include "support/base/text.h"
 

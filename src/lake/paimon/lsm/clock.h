@@ -8,14 +8,13 @@
 #include <span>
 
 #include "lake/paimon/manifest.h"
+#include "lake/rows/row_order.h"
 #include "support/base/ids.h"
 
 namespace lakepact::lsm {
 
 /// A millisecond lasts this power of two in numbers.
 inline constexpr int kClockBits = 20;
-
-constexpr bool IsClockNumber(int64_t number) { return number >= int64_t{1} << 56; }
 
 /// A number above all those of the files.
 inline int64_t NumberAfter(std::span<const paimon::ManifestEntry> files) {

@@ -7,7 +7,7 @@
 
 #include "formats/datafile/reader.h"
 #include "lake/paimon/data/data_files.h"
-#include "lake/paimon/lsm/merge.h"
+#include "lake/rows/merge.h"
 
 namespace lakepact::lsm {
 

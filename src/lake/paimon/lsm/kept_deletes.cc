@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "lake/paimon/lsm/clock.h"
-#include "lake/paimon/lsm/gather.h"
 #include "lake/paimon/write_settings.h"
+#include "lake/rows/gather.h"
 #include "support/base/calendar.h"
 
 namespace lakepact::lsm {

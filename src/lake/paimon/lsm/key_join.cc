@@ -14,8 +14,8 @@
 #include <utility>
 
 #include "lake/paimon/lsm/file_stream.h"
-#include "lake/paimon/lsm/gather.h"
-#include "lake/paimon/lsm/keys.h"
+#include "lake/rows/gather.h"
+#include "lake/rows/keys.h"
 #include "support/base/parallel.h"
 #include "support/columnar/values.h"
 

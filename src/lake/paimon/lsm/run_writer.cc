@@ -12,11 +12,11 @@
 
 #include "formats/datafile/dictionary.h"
 #include "formats/parquet/file.h"
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/lsm/file_entry.h"
 #include "lake/paimon/lsm/key_range.h"
 #include "lake/paimon/paths.h"
 #include "lake/paimon/write_settings.h"
+#include "lake/rows/file_schema.h"
 #include "support/base/ids.h"
 #include "support/base/parallel.h"
 #include "support/columnar/status.h"
@@ -72,7 +72,7 @@ class RunWriter::Impl {
         stats_(schema),
         // Delta encoding is fast and small here, and no Iceberg reader needs to know it.
         encoder_(
-            {.schema = paimon::ToFileSchema(layout_ ? layout_->FileFields() : schema.fields),
+            {.schema = ToFileSchema(layout_ ? layout_->FileFields() : schema.fields),
              .compression = settings_.compression,
              .compression_level = settings_.compression_level},
             /*delta_columns=*/layout_ ? static_cast<int>(layout_->key_fields().size()) + 1 : 0),

@@ -6,9 +6,9 @@
 #include "lake/paimon/paths.h"
 #include "lake/paimon/stats.h"
 #include "lake/paimon/store.h"
-#include "lake/paimon/table/conform.h"
 #include "lake/paimon/table/options.h"
 #include "lake/paimon/table/table.h"
+#include "lake/rows/conform.h"
 
 namespace lakepact::table {
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "lake/paimon/table/change_order.h"
 #include "lake/paimon/table/columns.h"
+#include "lake/rows/change_order.h"
 #include "support/base/ids.h"
 #include "support/base/text.h"
 

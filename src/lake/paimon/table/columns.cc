@@ -119,31 +119,6 @@ void Compare(const std::string& path, const DataType& given, const DataType& sto
 
 }  // namespace
 
-std::string ChildPath(const std::string& parent, const DataType& type, size_t child) {
-  if (type.root == TypeRoot::kMap) return parent + (child == 0 ? ".key" : ".value");
-  if (type.root != TypeRoot::kRow) return parent + "[]";
-  return (parent.empty() ? "" : parent + ".") + type.children[child].name;
-}
-
-std::vector<int> ColumnIndexes(const std::vector<DataField>& fields,
-                               const std::vector<std::string>& names, std::string_view role) {
-  std::vector<int> indexes;
-  for (const std::string& name : names) {
-    const std::optional<size_t> index = FindField(fields, name);
-    if (!index) {
-      const std::vector<std::string_view> known(std::from_range,
-                                                std::views::transform(fields, &DataField::name));
-      throw Error(codes::kInvalidArgument, fmt::format("the {} \"{}\" is not a column", role, name),
-                  SuggestClosest(name, known));
-    }
-    if (std::ranges::count(names, name) > 1) {
-      throw Error(codes::kInvalidArgument, fmt::format("the {} \"{}\" is named twice", role, name));
-    }
-    indexes.push_back(static_cast<int>(*index));
-  }
-  return indexes;
-}
-
 void DefineColumns(std::vector<DataField> fields, paimon::TableSchema& schema) {
   for (DataField& field : fields) {
     Walk(field.name, field.type, [](const std::string&, DataType& type) {

@@ -5,19 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "lake/rows/columns.h"
 #include "schemas/paimon/schema.h"
 
 namespace lakepact::table {
-
-/// `parent.name` for a row's field, and `parent[]`, `parent.key` or `parent.value` for the child
-/// of a collection.
-std::string ChildPath(const std::string& parent, const DataType& type, size_t child);
-
-/// Where each of `names` is in `fields`. Throws Error with kInvalidArgument, calling it a `role`,
-/// for a name that is repeated or is not there.
-std::vector<int> ColumnIndexes(const std::vector<DataField>& fields,
-                               const std::vector<std::string>& names,
-                               std::string_view role = "column");
 
 /// The columns of a new table: numbered from 1, with microsecond timestamps.
 void DefineColumns(std::vector<DataField> fields, paimon::TableSchema& schema);

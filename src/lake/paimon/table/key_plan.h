@@ -9,9 +9,9 @@
 #include "lake/paimon/hash_index.h"
 #include "lake/paimon/lsm/layout.h"
 #include "lake/paimon/table/binding.h"
-#include "lake/paimon/table/change_order.h"
 #include "lake/paimon/table/partition_spec.h"
-#include "lake/paimon/table/sorter.h"
+#include "lake/rows/change_order.h"
+#include "lake/rows/sorter.h"
 
 namespace lakepact::table {
 

@@ -5,16 +5,15 @@
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <utility>
 
 #include "formats/datafile/dictionary.h"
 #include "lake/paimon/buckets.h"
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/row_writer.h"
-#include "lake/paimon/table/change_order.h"
-#include "lake/paimon/table/conform.h"
+#include "lake/rows/change_order.h"
+#include "lake/rows/conform.h"
+#include "schemas/arrow/types.h"
 #include "support/columnar/select.h"
 #include "support/columnar/status.h"
 #include "support/columnar/values.h"
@@ -26,19 +25,6 @@ template <typename ArrayType, typename T>
 columnar::ArrayPtr ArrayOf(std::vector<T> values) {
   const int64_t length = std::ssize(values);
   return std::make_shared<ArrayType>(length, arrow::Buffer::FromVector(std::move(values)));
-}
-
-// An array of nulls has zeroed buffers, which read as zeros and empty values once they are valid.
-std::shared_ptr<arrow::ArrayData> ZeroWhereRequired(const arrow::ArrayData& nulls, bool nullable) {
-  auto data = nulls.Copy();
-  if (!nullable) {
-    data->buffers[0] = nullptr;
-    data->null_count = 0;
-  }
-  for (int i = 0; i < data->type->num_fields(); ++i) {
-    data->child_data[i] = ZeroWhereRequired(*data->child_data[i], data->type->field(i)->nullable());
-  }
-  return data;
 }
 
 // One column of a key, read without a look at its type for every row.
@@ -63,12 +49,6 @@ class KeyColumn {
 };
 
 }  // namespace
-
-std::vector<int64_t> CountFrom(int64_t first, int64_t count) {
-  std::vector<int64_t> numbers(count);
-  std::ranges::iota(numbers, first);
-  return numbers;
-}
 
 BatchPtr WithVersions(const lsm::Layout& layout, const arrow::RecordBatch& values,
                       std::vector<int64_t> numbers, lsm::RowKind kind) {
@@ -102,23 +82,6 @@ std::vector<std::string> TombstoneColumns(const paimon::TableSchema& schema) {
   std::vector<std::string> names = schema.primary_keys;
   names.append_range(OrderColumns(schema.options));
   return names;
-}
-
-BatchPtr Blanked(const std::vector<DataField>& fields, const arrow::RecordBatch& rows,
-                 const std::vector<std::string>& kept) {
-  arrow::FieldVector result;
-  arrow::ArrayVector columns;
-  for (const DataField& field : fields) {
-    if (std::ranges::contains(kept, field.name)) {
-      columns.push_back(rows.GetColumnByName(field.name));
-    } else {
-      const auto nulls = columnar::Nulls(ToArrowType(field.type), rows.num_rows());
-      columns.push_back(arrow::MakeArray(ZeroWhereRequired(*nulls->data(), field.type.nullable)));
-    }
-    result.push_back(arrow::field(field.name, columns.back()->type()));
-  }
-  return arrow::RecordBatch::Make(arrow::schema(std::move(result)), rows.num_rows(),
-                                  std::move(columns));
 }
 
 BatchPtr WithBuckets(const arrow::RecordBatch& rows, std::vector<int> buckets) {

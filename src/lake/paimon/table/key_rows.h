@@ -11,13 +11,11 @@
 #include <vector>
 
 #include "lake/paimon/lsm/layout.h"
-#include "lake/paimon/table/sorter.h"
+#include "lake/rows/columns.h"
+#include "lake/rows/sorter.h"
 #include "schemas/paimon/schema.h"
 
 namespace lakepact::table {
-
-/// `first`, `first + 1` and so on.
-std::vector<int64_t> CountFrom(int64_t first, int64_t count);
 
 BatchPtr WithVersions(const lsm::Layout& layout, const arrow::RecordBatch& values,
                       std::vector<int64_t> numbers, lsm::RowKind kind);
@@ -38,11 +36,6 @@ std::span<const int8_t> KindsOf(const lsm::Layout& layout, const arrow::RecordBa
 
 /// The columns that a tombstone needs: the primary key and those that order changes.
 std::vector<std::string> TombstoneColumns(const paimon::TableSchema& schema);
-
-/// A batch of `fields`. Those named in `kept` come from `rows`, by name. The others are null, or
-/// zero or empty where they may not be.
-BatchPtr Blanked(const std::vector<DataField>& fields, const arrow::RecordBatch& rows,
-                 const std::vector<std::string>& kept);
 
 /// Stands for a bucket that is yet to be chosen.
 inline constexpr int kNewKey = -1;

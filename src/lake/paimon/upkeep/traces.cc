@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/manifest_codec.h"
 #include "lake/paimon/table/key_rows.h"
+#include "lake/rows/file_schema.h"
 #include "lakepact/diagnostic.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"
@@ -101,9 +101,9 @@ bool Traces::InStrayFile(const std::string& path) {
     }
     if (!folder.starts_with("bucket-")) return folder == "statistics";
     if (path.ends_with(".crc")) return false;
-    const auto batches = datafile::Reader(fs, path, formats::Format::kParquet,
-                                          {.schema = paimon::ToFileSchema(Fields())})
-                             .ReadAll();
+    const auto batches =
+        datafile::Reader(fs, path, formats::Format::kParquet, {.schema = ToFileSchema(Fields())})
+            .ReadAll();
     while (const std::optional<datafile::Batch> batch = batches->Next()) {
       if (!selection_.matching(*batch->rows).empty()) return true;
     }

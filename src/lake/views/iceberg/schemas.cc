@@ -6,6 +6,7 @@
 
 #include "lake/paimon/features.h"
 #include "lakepact/diagnostic.h"
+#include "schemas/paimon/types.h"
 
 namespace lakepact::publish {
 namespace {

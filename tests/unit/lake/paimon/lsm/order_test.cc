@@ -9,8 +9,8 @@
 #include <numeric>
 
 #include "lake/paimon/lsm/key_range.h"
-#include "lake/paimon/lsm/keys.h"
 #include "lake/paimon/lsm/policy.h"
+#include "lake/rows/keys.h"
 #include "support/columnar/status.h"
 #include "support/errors.h"
 

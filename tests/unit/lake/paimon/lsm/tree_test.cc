@@ -10,13 +10,13 @@
 #include <random>
 
 #include "lake/paimon/commit.h"
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/data/data_files.h"
 #include "lake/paimon/lsm/compact.h"
 #include "lake/paimon/lsm/delete_vectors.h"
 #include "lake/paimon/lsm/kept_deletes.h"
 #include "lake/paimon/lsm/layout.h"
 #include "lake/paimon/lsm/run_writer.h"
+#include "lake/rows/file_schema.h"
 #include "support/base/parallel.h"
 #include "support/columnar/status.h"
 #include "support/columnar/values.h"
@@ -67,7 +67,7 @@ class Tree {
                                   row.version ? fmt::to_string(*row.version) : "null", row.sequence,
                                   row.kind));
     }
-    const auto type = arrow::struct_(paimon::ToFileSchema(Layout(schema).row_fields())->fields());
+    const auto type = arrow::struct_(ToFileSchema(Layout(schema).row_fields())->fields());
     RunWriter writer(store, schema, {}, memory_limit);
     writer.Write(columnar::Unwrap(arrow::RecordBatch::FromStructArray(columnar::Unwrap(
         arrow::json::ArrayFromJSONString(type, fmt::format("[{}]", fmt::join(texts, ",")))))));

@@ -8,8 +8,8 @@
 #include <parquet/arrow/reader.h>
 #include <algorithm>
 
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/paths.h"
+#include "schemas/arrow/types.h"
 #include "support/columnar/file.h"
 #include "support/columnar/status.h"
 

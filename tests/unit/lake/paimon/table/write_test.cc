@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "lake/paimon/commit.h"
-#include "lake/paimon/data/arrow_types.h"
 #include "lake/paimon/stats.h"
+#include "lake/rows/file_schema.h"
 #include "unit/lake/paimon/table/fixture.h"
 
 namespace lakepact::table {
@@ -85,7 +85,7 @@ TEST(Write, NumbersNestedFieldsAndAllowsNullParentsOfRequiredOnes) {
       Nested("m", TypeRoot::kMap, {Column("", "STRING"), Column("", "INT ARRAY")})};
   t.Put(R"([[null, [["k", [1]]]], [[2], null]])");
   EXPECT_EQ(t.Read().size(), 2U);
-  const auto schema = paimon::ToFileSchema(t.store.ReadSchema(0).fields);
+  const auto schema = ToFileSchema(t.store.ReadSchema(0).fields);
   const auto entries = schema->field(1)->type()->field(0)->type();
   EXPECT_EQ(schema->field(0)->type()->field(0)->metadata()->value(0), "2");
   EXPECT_EQ(entries->field(0)->metadata()->value(0), "536867838");

@@ -5,6 +5,7 @@
 
 #include "fixture.h"
 #include "lakepact/iceberg/bounds.h"
+#include "schemas/paimon/types.h"
 #include "support/base/ids.h"
 #include "support/errors.h"
 

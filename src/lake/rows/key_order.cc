@@ -1,4 +1,4 @@
-#include "lake/paimon/table/key_order.h"
+#include "lake/rows/key_order.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include <numeric>
 #include <span>
 
-#include "lake/paimon/lsm/keys.h"
+#include "lake/rows/keys.h"
 
 namespace lakepact::table {
 namespace {

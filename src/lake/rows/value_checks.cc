@@ -1,4 +1,4 @@
-#include "lake/paimon/table/value_checks.h"
+#include "lake/rows/value_checks.h"
 
 #include <arrow/array/array_binary.h>
 #include <arrow/array/array_dict.h>
@@ -9,8 +9,8 @@
 #include <memory>
 #include <utility>
 
-#include "lake/paimon/table/columns.h"
-#include "lake/paimon/table/table.h"
+#include "lake/rows/columns.h"
+#include "lake/write/commit.h"
 
 namespace lakepact::table {
 namespace {

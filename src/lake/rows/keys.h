@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/paimon/lsm/layout.h"
+#include "lake/rows/row_order.h"
 
 namespace lakepact::lsm {
 

@@ -1,4 +1,4 @@
-#include "lake/paimon/table/conform.h"
+#include "lake/rows/conform.h"
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
@@ -8,10 +8,9 @@
 #include <fmt/format.h>
 #include <utility>
 
-#include "lake/paimon/data/arrow_types.h"
-#include "lake/paimon/table/table.h"
-#include "lake/paimon/table/value_checks.h"
-#include "schemas/paimon/schema.h"
+#include "lake/rows/file_schema.h"
+#include "lake/rows/value_checks.h"
+#include "lake/write/commit.h"
 #include "support/columnar/status.h"
 
 namespace lakepact::table {
@@ -79,9 +78,7 @@ Data DropHiddenNulls(const Data& data, bool nullable) {
 }
 
 Conformer::Conformer(std::vector<DataField> given, std::vector<DataField> stored)
-    : given_(std::move(given)),
-      stored_(std::move(stored)),
-      file_schema_(paimon::ToFileSchema(stored_)) {
+    : given_(std::move(given)), stored_(std::move(stored)), file_schema_(ToFileSchema(stored_)) {
   for (const DataField& field : given_) given_types_.push_back(ToArrowType(field.type));
 }
 

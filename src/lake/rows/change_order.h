@@ -12,29 +12,22 @@
 #include <string>
 #include <vector>
 
-#include "lake/paimon/lsm/keys.h"
-#include "lake/paimon/table/table.h"
-#include "schemas/paimon/schema.h"
+#include "lake/rows/keys.h"
+#include "schemas/paimon/options.h"
+#include "schemas/table/schema.h"
 
 namespace lakepact::table {
 
 inline constexpr const char* kSequenceField = "sequence.field";
 inline constexpr const char* kOrderBy = "lakepact.order-by";
+
 /// Those of `sequence.field`, and then those of `lakepact.order-by`.
 std::vector<std::string> OrderColumns(const paimon::Options& options);
 
 /// Those of `lakepact.order-by` alone, whose text must spell a number or an instant.
 std::vector<std::string> SpelledOrderColumns(const paimon::Options& options);
 
-/// Puts the order that `definition` asks for under the option that suits the table. For a new table
-/// that is in the definition's options. For a `stored` one it is taken out of them and returned.
-std::string SettleOrder(Definition& definition, const std::optional<paimon::TableSchema>& stored);
-
-/// Makes an existing key table order by `columns`, a list. False if it does already. Throws Error
-/// with kSchemaMismatch if it orders by others.
-bool AddOrder(const std::string& columns, const Location& location, paimon::TableSchema& schema);
-
-/// Compares the versioned rows (see `lsm::Layout`) of one key.
+/// Compares the rows of one key.
 class ChangeOrder {
  public:
   /// The ordering values of one batch.

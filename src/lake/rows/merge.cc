@@ -1,12 +1,12 @@
-#include "lake/paimon/lsm/merge.h"
+#include "lake/rows/merge.h"
 
 #include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 #include <algorithm>
 #include <utility>
 
-#include "lake/paimon/lsm/gather.h"
-#include "lake/paimon/lsm/keys.h"
+#include "lake/rows/gather.h"
+#include "lake/rows/keys.h"
 
 namespace lakepact::lsm {
 namespace {

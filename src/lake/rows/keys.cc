@@ -1,4 +1,4 @@
-#include "lake/paimon/lsm/keys.h"
+#include "lake/rows/keys.h"
 
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>

@@ -1,4 +1,4 @@
-#include "lake/paimon/table/sorter.h"
+#include "lake/rows/sorter.h"
 
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "formats/datafile/dictionary.h"
-#include "lake/paimon/table/key_order.h"
+#include "lake/rows/key_order.h"
 #include "support/columnar/ipc.h"
 #include "support/columnar/reorder.h"
 #include "support/columnar/status.h"

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "lake/paimon/lsm/merge.h"
+#include "lake/rows/merge.h"
 #include "support/base/parallel.h"
 #include "support/io/spill_file.h"
 

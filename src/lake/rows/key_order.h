@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "lake/paimon/lsm/layout.h"
+#include <memory>
+#include "lake/rows/row_order.h"
 
 namespace lakepact::table {
 

@@ -1,4 +1,4 @@
-#include "lake/paimon/lsm/gather.h"
+#include "lake/rows/gather.h"
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/concatenate.h>

@@ -1,4 +1,4 @@
-#include "lake/paimon/table/change_order.h"
+#include "lake/rows/change_order.h"
 
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "lake/paimon/buckets.h"
-#include "lake/paimon/table/columns.h"
+#include "lake/rows/columns.h"
+#include "lake/write/commit.h"
+#include "schemas/paimon/list_option.h"
 #include "schemas/table/text_order.h"
 #include "support/columnar/values.h"
 
@@ -18,11 +19,6 @@ namespace {
 std::optional<TextOrder> SpelledAt(const arrow::Array& values, int64_t row) {
   if (values.IsNull(row)) return std::nullopt;
   return TextOrder::Parse(std::get<std::string>(columnar::DatumAt(values, row)));
-}
-
-std::string TakeOption(paimon::Options& options, const char* key) {
-  auto node = options.extract(key);
-  return node ? std::move(node.mapped()) : std::string();
 }
 
 }  // namespace
@@ -38,38 +34,6 @@ std::vector<std::string> SpelledOrderColumns(const paimon::Options& options) {
   for (const std::string& native : paimon::ListOption(options, kSequenceField))
     std::erase(names, native);
   return names;
-}
-
-std::string SettleOrder(Definition& definition, const std::optional<paimon::TableSchema>& stored) {
-  if ((stored ? stored->primary_keys : definition.primary_keys).empty()) return "";
-  paimon::Options& options = definition.options;
-  const bool takes_native =
-      stored ? stored->options.contains(kSequenceField)
-             : !paimon::IsCrossPartition(definition.primary_keys, definition.partition_keys);
-  std::string wanted = TakeOption(options, kOrderBy);
-  if (wanted.empty() && !takes_native) wanted = TakeOption(options, kSequenceField);
-  if (wanted.empty()) wanted = definition.order_by;
-  if (stored || wanted.empty()) return wanted;
-  if (std::ranges::contains(OrderColumns(options), wanted)) return "";
-  const std::optional<size_t> column = FindField(definition.fields, wanted);
-  const bool is_native = takes_native && !options.contains(kSequenceField) && column &&
-                         !IsText(definition.fields[*column].type);
-  options[is_native ? kSequenceField : kOrderBy] = wanted;
-  return "";
-}
-
-bool AddOrder(const std::string& columns, const Location& location, paimon::TableSchema& schema) {
-  const std::vector<std::string> known = OrderColumns(schema.options);
-  const auto is_known = [&](const std::string& name) { return std::ranges::contains(known, name); };
-  if (std::ranges::all_of(paimon::ListOption({{kOrderBy, columns}}, kOrderBy), is_known))
-    return false;
-  if (schema.options.try_emplace(kOrderBy, columns).second) return true;
-  const std::string table = fmt::format("{}.{}", location.database, location.name);
-  throw Error(
-      codes::kSchemaMismatch,
-      fmt::format("{} orders its changes by {}, not by {}", table, fmt::join(known, ", "), columns),
-      fmt::format("to change that, run: lakepact table alter {} --set {}={}", table, kOrderBy,
-                  columns));
 }
 
 ChangeOrder::ChangeOrder(const Schema& schema, const std::string& extra) {

@@ -1,12 +1,13 @@
-#include "lake/paimon/data/arrow_types.h"
+#include "lake/rows/file_schema.h"
 
 #include <arrow/type.h>
 #include <arrow/util/key_value_metadata.h>
 #include <fmt/format.h>
 #include <string>
 #include <utility>
+#include "schemas/paimon/types.h"
 
-namespace lakepact::paimon {
+namespace lakepact {
 namespace {
 
 arrow::FieldVector FileFields(const std::vector<DataField>& fields);
@@ -27,13 +28,13 @@ std::shared_ptr<arrow::DataType> FileType(const DataType& type, int owner, int d
   if (type.root == TypeRoot::kRow) return arrow::struct_(FileFields(type.children));
   const auto last = [&](const char* name, const DataType& child) {
     return FileField(name, FileType(child, owner, depth + 1), child.nullable,
-                     ElementId(owner, depth));
+                     paimon::ElementId(owner, depth));
   };
   const DataType& first = type.children.at(0).type;
   if (type.root == TypeRoot::kArray) return arrow::list(last("element", first));
   const DataType count{.root = TypeRoot::kInt, .nullable = false};
   return std::make_shared<arrow::MapType>(
-      FileField("key", FileType(first, owner, depth + 1), false, MapKeyId(owner, depth)),
+      FileField("key", FileType(first, owner, depth + 1), false, paimon::MapKeyId(owner, depth)),
       last("value", type.root == TypeRoot::kMap ? type.children.at(1).type : count));
 }
 
@@ -52,4 +53,4 @@ std::shared_ptr<arrow::Schema> ToFileSchema(const std::vector<DataField>& fields
   return arrow::schema(FileFields(fields));
 }
 
-}  // namespace lakepact::paimon
+}  // namespace lakepact

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "lake/paimon/lsm/layout.h"
+#include "lake/rows/row_order.h"
 
 namespace lakepact::lsm {
 
