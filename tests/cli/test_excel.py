@@ -167,6 +167,30 @@ def test_a_decimal_comma_applies_only_to_text(project):
     assert values(project, content, column("v", "number"), "--decimal", ",") == [1.234, 1234, 12.5]
 
 
+def test_a_number_is_not_in_doubt_beside_decimal_commas(project):
+    field = column("v", "number", physicalType="decimal(10,3)")
+    content = by_openpyxl(numbered([1.234, "12,5"]))
+    assert values(project, content, field) == [Decimal("1.234"), Decimal("12.5")]
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_transformation_does_not_take_a_point_for_thousands(project, is_stored):
+    fields = [{"name": "price", "type": "double"}, {"name": "raw", "type": "string"}]
+    contract = {
+        "version": "1.0.0",
+        "dataset": "t",
+        "model": {"fields": fields if is_stored else fields[:1]},
+        "transformations": [{"phase": "pre", "coalesce": {"field": "price", "sources": ["raw"]}}],
+    }
+    project.contract.write_text(yaml.safe_dump(contract))
+    project.file("a.xlsx", by_openpyxl({"s": [["raw"], [1.234], ["2,5"]]}))
+    done = project.run("--decimal", ",", check=False)
+    if is_stored:
+        assert "ambiguous-numbers" in done.stderr
+    else:
+        assert [row["price"] for row in accepted(done.report)] == [1.234, 2.5]
+
+
 def test_rich_text_escapes_and_readings(project):
     def finish(book):
         book.worksheets()[0].write_rich_string(1, 1, "a ", book.add_format({"bold": True}), "b")
@@ -253,7 +277,7 @@ def test_a_second_sheet_of_a_file_is_no_repeat(project, by_flag):
 
 
 def test_titles_margins_and_empty_rows(project):
-    rows = [["Stock list"], ["As of", date(2024, 5, 1)], [], HEADER, ITEMS[1], [], HEADER, ITEMS[2]]
+    rows = [["Stock list"], [date(2024, 5, 1)], [], HEADER, ITEMS[1], [], HEADER, ITEMS[2]]
     rows = [[None, *row] for row in rows] + [[None] * 5 + ["a note"]]
     done = items(project, {"s": rows}).run()
     assert accepted(done.report) == ROWS
@@ -302,7 +326,7 @@ def test_a_total_is_no_row(project, formula):
 def test_init_and_table_write(project):
     rows = [["Stock list"], [*HEADER, "day", "zip"], [1, "Zoë", 1.234, date(2024, 5, 1), "007"]]
     project.file("stock.xlsx", by_openpyxl({"Notes": NOTES, "Items": rows}))
-    init = ["init", "--source", project.source]
+    init = ["init", "--from", project.source]
     assert "--sheet" in lakepact(*init, check=2).stderr
     project.contract.write_text(lakepact(*init, "--sheet", "Items", "--decimal", ",").stdout)
     [asset] = yaml.safe_load(project.contract.read_text())["schema"]
@@ -339,7 +363,7 @@ def test_rows_keep_their_numbers_across_batches_and_in_a_replay(project):
     limit_price(50_000)
     place = ["--contract", project.contract, "--warehouse", project.warehouse]
     replay = partial(lakepact, "run", *place, "--replay", "--format", "json")
-    assert "source-changed" in replay("--sheet", "Jan", check=1).stderr
+    assert not replay("--sheet", "Jan").report["committed"]
     rows = accepted(replay().report)
     assert [row["id"] for row in rows] == list(range(45_000))
 

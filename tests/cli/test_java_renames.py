@@ -28,7 +28,7 @@ class JavaCommit:
         with serving(copy) as env:
             number = lake.table("write", "--source", source, env=env).report["snapshot_id"]
         for key, content in copy.objects.items():
-            if key.startswith((f"{ROOT}/bucket-", f"{ROOT}/manifest/")):
+            if key.startswith((f"{ROOT}/bucket-", f"{ROOT}/manifest/", f"{ROOT}/index/")):
                 self.s3.put(key, content)
         self.key = f"{ROOT}/snapshot/snapshot-{number}"
         self.temporary = f"{ROOT}/snapshot/.snapshot-{number}.{uuid.uuid4()}.tmp"

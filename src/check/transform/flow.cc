@@ -146,6 +146,7 @@ void Flow::NoteReadWith(const Column& column, const contract::Field& field) {
     for (SourceColumn& each : source_columns_) {
       if (!EqualsIgnoreAsciiCase(each.name, name)) continue;
       each.points = declared == nullptr ? JsonPoints::kBecomeCommas : JsonPoints::kRefused;
+      each.misreads_workbooks = declared != nullptr || asset_.text_format.decimal_char != ",";
     }
   }
 }

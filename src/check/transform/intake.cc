@@ -13,6 +13,7 @@
 #include "check/cast/exports.h"
 #include "check/cast/input_spelling.h"
 #include "check/cast/json_numbers.h"
+#include "check/cast/number_marks.h"
 #include "check/cast/spelling.h"
 #include "contract/physical_type.h"
 #include "formats/input/columns.h"
@@ -295,6 +296,28 @@ ArrayPtr SettlePoints(ArrayPtr values, const SourceColumn& column, const cast::J
               "into a number field");
 }
 
+void RefuseWorkbookPoints(const source::Batch& batch, const std::vector<SourceColumn>& columns) {
+  auto next = batch.columns.begin();
+  for (const SourceColumn& column : columns) {
+    const ArrayPtr values = column.wanted ? *next++ : nullptr;
+    if (!values || !column.misreads_workbooks ||
+        columnar::SelectBytes(*columnar::Plain(values), cast::HasDoubtfulPoint).empty()) {
+      continue;
+    }
+    throw Error(codes::kAmbiguousNumbers,
+                fmt::format("\"{}\" may hold a workbook's own numbers, which have a decimal point, "
+                            "and a transformation reads its text with a decimal comma",
+                            column.name),
+                "pass --decimal , and declare that column as a number, or not at all");
+  }
+}
+
+std::vector<bool> AreWorkbooks(const std::vector<source::Input>& inputs) {
+  return {std::from_range, inputs | std::views::transform([](const source::Input& input) {
+                             return input.format && Takes(*input.format, formats::Option::kSheet);
+                           })};
+}
+
 arrow::ArrayVector Arrays(const source::Batch& batch, const std::vector<SourceColumn>& columns) {
   arrow::ArrayVector arrays;
   SparseText unreadable(batch.rows);
@@ -428,6 +451,7 @@ sql::TableSource Intake(source::Source& source, const std::vector<SourceColumn>&
       if (column.wanted) names.push_back(column.name);
     }
     if (NeedsWholeRecords(columns)) names.emplace_back(source::kWholeRecord);
+    const std::vector<bool> are_workbooks = AreWorkbooks(source.inputs());
     const std::shared_ptr<source::Scan> scan = source.StartScan(std::move(names));
     return [=, &columns]() -> sql::BatchReader {
       const auto cursor = std::make_shared<Cursor>(scan, scan->NewReader());
@@ -435,6 +459,7 @@ sql::TableSource Intake(source::Source& source, const std::vector<SourceColumn>&
         poll();
         source::Batch batch;
         if (!cursor->reader->Next(batch)) return nullptr;
+        if (are_workbooks[batch.input]) RefuseWorkbookPoints(batch, columns);
         return columnar::Unwrap(arrow::RecordBatch::Make(schema, batch.rows, Arrays(batch, columns))
                                     ->SelectColumns(projection));
       };

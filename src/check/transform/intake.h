@@ -41,6 +41,8 @@ struct SourceColumn {
   /// If false, it reads as null.
   bool wanted = true;
   JsonPoints points = JsonPoints::kStay;
+  /// It is read with a decimal comma, which a workbook's reader does not give its own numbers.
+  bool misreads_workbooks = false;
 };
 
 /// What the values of one column have in common. The evidence of some rows can be merged with that

@@ -46,7 +46,9 @@ struct ChosenSheet {
 class ColumnBuilder {
  public:
   ColumnBuilder(const std::string& name, int column, const TextOptions& options)
-      : column_(column), empty_is_text_(std::ranges::contains(options.empty_is_text, name)) {
+      : column_(column),
+        empty_is_text_(std::ranges::contains(options.empty_is_text, name)),
+        is_text_(!std::ranges::contains(options.with_digits, name)) {
     if (const auto own = options.spellings.find(name); own != options.spellings.end()) {
       spelling_ = own->second;
     } else if (!options.decimal_char.empty() && !std::ranges::contains(options.expected, name)) {
@@ -78,11 +80,17 @@ class ColumnBuilder {
     if (cell.kind == Cell::Kind::kNumber && spelling_.point != "." && text.contains('.')) {
       return spelt.append(text).replace(text.find('.'), 1, spelling_.point);
     }
+    // In text, the point of `1.234` may group thousands. That of `1.2340` cannot.
+    const bool looks_grouped = text.size() > 4 && text[text.size() - 4] == '.';
+    if (cell.kind == Cell::Kind::kNumber && !is_text_ && looks_grouped && !text.contains('e')) {
+      return spelt.append(text).append("0");
+    }
     return text;
   }
 
   int column_;
   bool empty_is_text_;
+  bool is_text_;
   source::JsonSpelling spelling_;
   arrow::StringBuilder values_;
 };
