@@ -130,11 +130,8 @@ contract::Contract InferContract(FileSystem& fs, const std::vector<std::string>&
                                  const std::function<void(double)>& progress,
                                  Diagnostics& findings) {
   const contract::TextFormat format = FormatOf(flags);
-  // The decimal mark changes nothing of how the files are split into values.
-  TextFlags of_files = flags;
-  of_files.decimal.clear();
   const auto source =
-      OpenLocations(fs, {.locations = sources, .text = of_files}, /*warehouse=*/"", findings);
+      OpenLocations(fs, {.locations = sources, .text = flags}, /*warehouse=*/"", findings);
   const auto table = source->table_version();
   const std::string name = TableName(table ? table->location : sources.at(0));
   return {.id = name,

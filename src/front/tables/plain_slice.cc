@@ -1,5 +1,6 @@
 #include "front/tables/plain_slice.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "run/plan/inputs.h"
@@ -19,9 +20,16 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
   // A merge has a key, which rules out a row of nulls.
   text.doubts_empty_rows = strategy != Strategy::kMerge;
   const OpenPaths open = [&](const std::vector<std::string>& locations) {
-    return OpenLocations(
+    auto files = OpenLocations(
         fs, {.locations = locations, .text = text, .memory_limit = request.memory_limit},
         request.table.warehouse, findings);
+    // The reader tells JSON's own numbers from text only in the fields that a contract gives it.
+    if (text.decimal == "," && files &&
+        std::ranges::any_of(files->inputs(), &source::Input::is_json)) {
+      throw Error(codes::kUnsupported, "--decimal , on JSON needs a contract",
+                  "leave it out, which reads \"12,5\" all the same; or use `lakepact run`");
+    }
+    return files;
   };
   const Plan plan{
       .request = {.check = {.sources = request.sources, .warehouse = request.table.warehouse},

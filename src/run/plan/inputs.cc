@@ -101,13 +101,7 @@ std::unique_ptr<source::Source> OpenLocations(FileSystem& fs, const InputChoice&
     if (remedy == source::Setting::kEmptyRow) warn(code, std::move(message), remedy);
   };
   text.memory_limit = choice.memory_limit;
-  auto files = connector.open(fs, request, findings);
-  // The reader tells JSON's own numbers from text only in the fields that a contract gives it.
-  if (choice.text.decimal == "," && std::ranges::any_of(files->inputs(), &source::Input::is_json)) {
-    throw Error(codes::kUnsupported, "--decimal , on JSON needs a contract",
-                "leave it out, which reads \"12,5\" all the same; or use `lakepact run`");
-  }
-  return files;
+  return connector.open(fs, request, findings);
 }
 
 std::unique_ptr<source::Source> UnlessPathsTell(std::unique_ptr<source::Source> source,
