@@ -202,7 +202,6 @@ REFUSED = {
     "is a link or a device": with_link(),
     "it is encrypted": marked_as_encrypted(),
     "is in the archive twice": tarred({"a.csv": csv(1), "./a.csv": csv(2)}),
-    "holds a Delta or Hudi table": zipped({"p.csv": csv(1), "_delta_log/0.json": "{}"}),
     "holds no data file": zipped({}),
 }
 
@@ -210,6 +209,14 @@ REFUSED = {
 @pytest.mark.parametrize("problem", REFUSED)
 def test_an_archive_whose_rows_are_in_doubt_is_refused(shop, problem):
     assert problem in shop.file("a.zip", REFUSED[problem]).run(check=2).stderr
+
+
+@pytest.mark.parametrize(
+    "mark", ["_delta_log/0.json", "t/.hoodie/x", "t/schema/schema-0", "metadata/v1.metadata.json"]
+)
+def test_the_files_of_a_table_are_refused_even_if_chosen(shop, mark):
+    shop.file("a.zip", zipped({"p.csv": csv(1), mark: "{}"}))
+    assert "holds a table" in shop.run("--member", "*.csv", check=2).stderr
 
 
 @pytest.mark.parametrize("name", KINDS)

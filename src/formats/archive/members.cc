@@ -73,6 +73,15 @@ std::string WithoutFolderValues(std::string_view name) {
   return Printable(shown.append(name));
 }
 
+// Only a table's metadata says which of its files and rows are live. These are the marks of Delta,
+// Hudi, Paimon and Iceberg.
+bool IsMetadataOfTable(const std::string& name) {
+  const std::string path = "/" + name;
+  return path.contains("/_delta_log/") || path.contains("/.hoodie/") ||
+         path.ends_with("/schema/schema-0") ||
+         (io::Parent(path).ends_with("/metadata") && path.contains(".metadata.json"));
+}
+
 // Goes through the members that hold data, in the order in which they are stored.
 class MemberWalk {
  public:
@@ -82,6 +91,7 @@ class MemberWalk {
   // The member can be read until the next call, or for good after `Keep`.
   std::optional<DataMember> Next() {
     while (auto stored = reader_.Next()) {
+      ++position_;
       while (stored->name.starts_with("./")) stored->name.erase(0, 2);
       if (!IsChosen(stored->name)) continue;
       current_ = std::make_shared<MemberFile>(reader_, stored->size, spool_);
@@ -101,6 +111,9 @@ class MemberWalk {
                 "names that start with . or _ are skipped");
   }
 
+  // Of the last member among all of the archive's. Unlike its name, it holds no value.
+  int64_t position() const { return position_; }
+
   void Keep() { current_->UnpackUpTo(current_->size()); }
 
   [[noreturn]] static void Refuse(const DataMember& member, std::string_view problem,
@@ -111,15 +124,13 @@ class MemberWalk {
 
  private:
   bool IsChosen(const std::string& name) const {
-    if (name == glob_) return true;
-    for (const std::string_view part : Split(name, '/')) {
-      // Only the log says which of a table's files are live.
-      if (IsAmong(part, "_delta_log .hoodie")) {
-        throw Error(codes::kUnsupported, fmt::format("{} holds a Delta or Hudi table", path_),
-                    "export the table's rows as files");
-      }
-      if (part != ".." && IsHiddenName(part)) return false;
+    if (IsMetadataOfTable(name)) {
+      throw Error(codes::kUnsupported, fmt::format("{} holds a table, not plain files", path_),
+                  "unpack it, and name the table's folder as the source");
     }
+    if (name == glob_) return true;
+    const auto is_hidden = [](std::string_view part) { return part != ".." && IsHiddenName(part); };
+    if (std::ranges::any_of(lakepact::Split(name, '/'), is_hidden)) return false;
     return glob_.empty() || ::fnmatch(glob_.c_str(), name.c_str(), 0) == 0 ||
            ::fnmatch(glob_.c_str(), std::string(io::BaseName(name)).c_str(), 0) == 0;
   }
@@ -130,6 +141,7 @@ class MemberWalk {
   std::shared_ptr<io::Spool> spool_ = std::make_shared<io::Spool>();
   std::shared_ptr<MemberFile> current_;
   std::set<std::string> names_;
+  int64_t position_ = 0;
 };
 
 // Returns whether `all` and `names` had the same columns.
@@ -172,7 +184,8 @@ void ReadHeadingOfMembers(const OpenFile& archive, const TextOptions& options, I
       MemberWalk::Refuse(*member, fmt::format("is not of the same format as {}", first));
     }
     auto [names, numbering] = AdapterOf(input.format.value()).ReadHeading(member->content, options);
-    input.numbering = DigestText(fmt::format("{} {} {}", input.numbering, numbering, member->name));
+    input.numbering =
+        DigestText(fmt::format("{} {} {}", input.numbering, numbering, walk.position()));
     if (names.empty()) continue;
     FolderColumns::Of(member->name).AddNamesTo(names);
     if (JoinColumns(input.columns, names)) continue;

@@ -1,5 +1,6 @@
 #include "formats/arrow/adapter.h"
 
+#include <arrow/array/array_base.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
@@ -99,15 +100,19 @@ class IpcBatches {
 // Only a record batch says how many rows it has, so the batches are read one after another.
 class IpcCursor final : public Cursor {
  public:
-  IpcCursor(const OpenFile& file, const std::vector<std::string>& wanted)
-      : choice_(*IpcBatches(file).schema(), file.path, wanted), batches_(file, choice_.indexes()) {}
+  IpcCursor(const OpenFile& file, const Selection& selection)
+      : choice_(*IpcBatches(file).schema(), file.path, selection.columns),
+        types_only_(selection.types_only),
+        batches_(file, choice_.indexes()) {}
 
   bool Next(Batch& batch) override {
     const auto rows = NextSlice(batch);
     if (!rows) return false;
     arrow::ArrayVector columns = rows->columns();
     columns.resize(choice_.indexes().size());
-    std::ranges::transform(columns, columns.begin(), columnar::WithoutViews);
+    for (columnar::ArrayPtr& column : columns) {
+      column = columnar::WithoutViews(types_only_ ? columnar::Nulls(column->type(), 1) : column);
+    }
     batch.columns = choice_.Arrange(columns);
     return true;
   }
@@ -123,15 +128,16 @@ class IpcCursor final : public Cursor {
       rest_ = batches_.Next();
       if (!rest_) return nullptr;
     }
-    ended_ = false;
+    ended_ = types_only_;
     progress_ = batches_.progress();
     batch.first_row = next_row_;
-    batch.rows = std::min(rest_->num_rows(), datafile::kBatchRows);
+    batch.rows = types_only_ ? 1 : std::min(rest_->num_rows(), datafile::kBatchRows);
     next_row_ += batch.rows;
     return std::exchange(rest_, rest_->Slice(batch.rows))->Slice(0, batch.rows);
   }
 
   ColumnChoice choice_;
+  bool types_only_;
   std::atomic<double> progress_ = 0;
 
   std::mutex mutex_;
@@ -153,7 +159,7 @@ class IpcFiles final : public Adapter {
 
   std::unique_ptr<Cursor> Open(const OpenFile& file, const TextOptions& /*options*/,
                                const Selection& selection, Input& /*input*/) const override {
-    return std::make_unique<IpcCursor>(OpenFile{file.path, Seekable(file)}, selection.columns);
+    return std::make_unique<IpcCursor>(OpenFile{file.path, Seekable(file)}, selection);
   }
 };
 
