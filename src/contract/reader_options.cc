@@ -158,7 +158,12 @@ class OptionReader {
     }
     if (!dialect_.empty()) {
       const Node key = Node::Scalar(Node::Kind::kString, "dialect");
-      dialect = ReadTextFormat(Node::Mapping({{key, Node::Mapping(dialect_)}}), reader_).dialect;
+      Dialect read =
+          ReadTextFormat(Node::Mapping({{key, Node::Mapping(dialect_)}}), reader_).dialect;
+      // A command may have settled these, which no key then states.
+      if (!read.skip_blank_rows.has_value()) read.skip_blank_rows = dialect.skip_blank_rows;
+      read.doubts_blank_rows = dialect.doubts_blank_rows;
+      dialect = std::move(read);
     }
     if (dialect.header) {
       for (int64_t& row : dialect.header_rows) row += skipped_;

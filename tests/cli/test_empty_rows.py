@@ -41,6 +41,15 @@ def test_a_contract_can_say_which(project, skip, rows):
     assert counts(project.check()) == (rows, 0)
 
 
+@pytest.mark.parametrize(("more", "right"), [({}, (2, 1)), ({"skipBlankRows": True}, (2, 0))])
+def test_other_reader_options_do_not_settle_it(project, more, right):
+    fields = [{"name": name, "type": "long"} for name in ("id", "qty")]
+    source = {"type": "landing", "path": "data.csv", "options": {"sep": ","} | more}
+    contract = {"version": "1.0", "dataset": "t", "source": source, "model": {"fields": fields}}
+    project.contract.write_text(yaml.safe_dump(contract))
+    assert counts(project.csv(*LINES).run()) == right
+
+
 def test_it_is_skipped_where_no_row_of_nulls_could_be_stored(project):
     result = project.define(ID | {"required": True}, QTY).csv(*LINES).check()
     assert (counts(result), result.stderr) == ((2, 0), "")

@@ -1,6 +1,7 @@
 #include "check/cast/recorded_spellings.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "check/cast/spelling.h"
@@ -84,9 +85,12 @@ std::string RecordSpellings(const contract::Asset& asset,
   }
   const bool has_plain_values = !asset.execution.transformations.empty() ||
                                 std::ranges::any_of(inputs, &source::Input::is_typed);
-  return WriteJson(SparseMapping({{TextOf("values"), TextOf(has_plain_values ? "typed" : "text")},
-                                  {TextOf("input"), contract::WriteTextFormat(format)},
-                                  {TextOf("fields"), SparseMapping(std::move(fields))}}));
+  const Node record =
+      SparseMapping({{TextOf("values"), TextOf(has_plain_values ? "typed" : "text")},
+                     {TextOf("input"), contract::WriteTextFormat(format)},
+                     {TextOf("fields"), SparseMapping(std::move(fields))}});
+  // Every run's record holds it, so it goes without indentation.
+  return nlohmann::json::parse(WriteJson(record)).dump();
 }
 
 RecordedSpellings::RecordedSpellings(const contract::InputSpelling& flags)
