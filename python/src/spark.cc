@@ -9,6 +9,7 @@
 #include "run/cluster/cluster_run.h"
 #include "runs.h"
 #include "sources/stream/arrow_stream.h"
+#include "support/base/cluster_scope.h"
 #include "support/base/core_limit.h"
 #include "support/cloud/storage.h"
 
@@ -30,6 +31,8 @@ class PythonCluster final : public distributed::Cluster {
 
   std::vector<std::string> Run(const distributed::Stage& stage) override {
     const std::scoped_lock lock(mutex_);
+    // What the scheduler calls on this thread is no part of the run.
+    const ClusterScope scope(nullptr);
     if (cancelled_) ThrowCancelled();
     const nb::gil_scoped_acquire locked;
     try {

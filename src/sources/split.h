@@ -35,7 +35,7 @@ struct Split {
   std::string connector;
   /// Of the whole source.
   size_t input_count = 0;
-  /// The inputs that `parts` belong to, by their index.
+  /// By their index: the inputs that `parts` belong to, and perhaps others.
   std::map<int, Input> inputs;
   std::vector<Part> parts;
   /// What else the connector needs, in a form of its own. It holds no secret and no row.

@@ -44,12 +44,7 @@ class RenumberingScan final : public Scan {
 
 SplitRows::SplitRows(Split split, const OpenParts& open)
     : split_(std::move(split)), inputs_(split_.input_count) {
-  for (const auto& [index, input] : split_.inputs) {
-    inputs_.at(index) = {.path = input.path,
-                         .format = input.format,
-                         .location = input.location,
-                         .has_gaps = input.has_gaps};
-  }
+  for (const auto& [index, input] : split_.inputs) inputs_.at(index) = input;
   parts_ = open(split_, [this](Code code, std::string message, Setting remedy) {
     const std::scoped_lock lock(mutex_);
     notes_.warnings.emplace_back(code.name, std::move(message), remedy);

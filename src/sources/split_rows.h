@@ -20,8 +20,7 @@ class SplitRows final : public Source {
 
   SplitRows(Split split, const OpenParts& open);
 
-  /// Those of other splits are blank. None has its columns, since the process that made the split
-  /// has compared them with the contract's.
+  /// Those that the split does not describe are blank.
   const std::vector<Input>& inputs() const override { return inputs_; }
   std::unique_ptr<Scan> StartScan(std::vector<std::string> columns) override;
   std::string Fingerprint() override { return parts_->Fingerprint(); }

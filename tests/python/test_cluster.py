@@ -251,3 +251,15 @@ def test_a_target_of_files_is_refused_before_any_task(project):
     with pytest.raises(lakepact.Error, match="on a cluster"):
         cluster.execute(project.contract, project.source, warehouse="lake", target_format="csv")
     assert cluster.steps == []
+
+
+@pytest.mark.parametrize("steps", [[], [{"derive": {"field": "price", "sql": "price * 2"}}]])
+@pytest.mark.parametrize("quality", [{}, {"row_rules": [{"sql": "tag <> 'a' OR price < 500"}]}])
+def test_a_merge_keeps_the_values_of_a_column_that_one_file_lacks(twins, steps, quality):
+    project = native(twins.project, FIELDS, transformations=steps, quality=quality, **KEYED)
+    project.csv("id,price,tag", *(f"{i},1,a" for i in range(600)))
+    twins.compare()
+    project.file("more/1.csv", "id,price,tag\n" + "".join(f"{i},2,b\n" for i in range(300)))
+    project.file("more/2.csv", "id,price\n" + "".join(f"{i},{i}\n" for i in range(300, 600)))
+    rows = accepted(twins.compare(project.folder / "more", max_quarantined=100))
+    assert [row["tag"] for row in rows] == ["b"] * 300 + ["a"] * 300

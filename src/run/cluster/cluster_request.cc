@@ -100,7 +100,8 @@ void SurveyShipped(FileSystem& fs, std::string_view request, source::Source& row
   };
   Diagnostics findings;
   if (const std::optional<Plan> plan = PlanShipped(fs, shipped, findings)) {
-    const BoundJob bound(fs, *plan, rows, shipped.traits, findings, {.survey = survey});
+    const BoundJob bound(fs, *plan, rows, shipped.traits, findings,
+                         {.survey = survey, .skips_headers = true});
   }
   if (!has_surveyed) ThrowFirstError(findings);
 }

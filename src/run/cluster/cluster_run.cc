@@ -80,8 +80,6 @@ pipeline::Report RunOnCluster(FileSystem& fs, distributed::Cluster& cluster,
 
 std::string RunClusterTask(const distributed::Worker& worker, const distributed::Call& call) {
   using namespace distributed;
-  // A scheduler may run a task on the thread of its driver.
-  const ClusterScope scope(nullptr);
   if (auto result = Serve(worker, call, kSurveyInputs, kSurveyFrame, kNameColumns, kSurveyColumns,
                           kPrepareRule, kScan, kCountKeys, kNameKeys, kJudgeQuery, kWriteBuckets)) {
     return *std::move(result);

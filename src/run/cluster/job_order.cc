@@ -76,7 +76,8 @@ void WithJob(const Worker& worker, const JobOrder& order, const Share& share,
   if (!order.encrypted_probe.empty() && !HasDriversKey(order)) RefuseSecret("LAKEPACT_PII_KEY");
   const auto rows = OpenShare(worker, share);
   const pipeline::ShareOptions options{.survey = [&](const auto&) { return order.columns; },
-                                       .rows_before = share.rows_before};
+                                       .rows_before = share.rows_before,
+                                       .skips_headers = true};
   app::BindShipped(worker.fs, order.request, *rows, options, [&](const app::BoundJob& bound) {
     CheckRules(bound.job(), order);
     use({bound.job(), bound.filled().added, *rows});

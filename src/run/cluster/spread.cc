@@ -1,8 +1,11 @@
 #include "run/cluster/spread.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <ranges>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "formats/input/fingerprint.h"
@@ -28,6 +31,20 @@ std::vector<int64_t> Costs(const std::vector<Part>& parts) {
 
 int64_t SplitSizeFor(const std::vector<Part>& parts, const Settings& settings) {
   return ChooseSplitSize(std::ranges::fold_left(Costs(parts), int64_t{0}, std::plus()), settings);
+}
+
+// The first input with each set of columns, by its index. Which rules a job has depends on whether
+// any input lacks a column, so every task has to know these.
+std::map<int, Input> OneOfEachShape(const std::vector<Input>& inputs) {
+  std::set<std::tuple<std::vector<std::string>, bool, bool>> shapes;
+  std::map<int, Input> chosen;
+  for (int i = 0; i < std::ssize(inputs); ++i) {
+    const Input& input = inputs[i];
+    if (shapes.emplace(input.columns, input.columns_known, input.records_may_lack()).second) {
+      chosen.emplace(i, input);
+    }
+  }
+  return chosen;
 }
 
 std::vector<Share> Divide(const source::Source& source, const std::vector<Part>& parts,
@@ -88,6 +105,8 @@ Spread SpreadSource(Cluster& cluster, source::Source& source, bool digests) {
     }
   }
   Spread spread{.shares = Divide(source, parts, size)};
+  const std::map<int, Input> shapes = OneOfEachShape(source.inputs());
+  for (Share& share : spread.shares) share.split.inputs.insert_range(shapes);
   spread.width = static_cast<int>(spread.shares.size());
   spread.whole = [&source] { return Share{source.MakeSplit(source::WholeParts(source.inputs()))}; };
   // The survey's warnings wait, to follow those about the headers as they do in a local run.

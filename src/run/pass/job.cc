@@ -101,6 +101,7 @@ Job::Job(const contract::Contract& contract, const contract::Asset& asset, sourc
     plan_.emplace(contract, input_, *source_, options_.changes, options_.memory_limit / 2, findings,
                   options_.context);
   }
+  if (options_.share.skips_headers) return;
   std::vector<size_t> with_header;
   for (size_t i = 0; i < source.inputs().size(); ++i) {
     (source.inputs()[i].columns_known ? with_header : inputs_without_header_).push_back(i);

@@ -32,6 +32,8 @@ struct ShareOptions {
   std::function<std::vector<transform::Evidence>(const transform::Survey&)> survey;
   /// This process counts its transformed rows from here on, and the others count elsewhere.
   int64_t rows_before = 0;
+  /// Another process, which knows all the inputs, compares their headers with the contract.
+  bool skips_headers = false;
 };
 
 struct JobOptions {
