@@ -97,7 +97,7 @@ const Json& Member(const Json& object, const char* key) {
   return object.contains(key) ? object.at(key) : kNull;
 }
 
-std::string TextAt(const Json& object, const char* key) {
+std::string GlueText(const Json& object, const char* key) {
   const Json& member = Member(object, key);
   return member.is_string() ? member.get<std::string>() : "";
 }
@@ -108,11 +108,11 @@ Json GlueColumns(const iceberg::TableMetadata& view, const Json& held) {
   for (const iceberg::Field& field : view.FindSchema(view.current_schema_id)->columns()) {
     const std::string id = std::to_string(field.id);
     const auto old = std::find_if(held.begin(), held.end(), [&](const Json& each) {
-      return TextAt(Member(each, "Parameters"), "iceberg.field.id") == id;
+      return GlueText(Member(each, "Parameters"), "iceberg.field.id") == id;
     });
     Json column = old == held.end() ? Json::object() : *old;
     // Glue lowers the names that it stores.
-    if (LowerCodePoints(TextAt(column, "Name")) != LowerCodePoints(field.name)) {
+    if (LowerCodePoints(GlueText(column, "Name")) != LowerCodePoints(field.name)) {
       column["Name"] = field.name;
     }
     column["Type"] = HiveType(field.type);
@@ -142,7 +142,7 @@ Json TableInput(const std::string& name, const Json& entry, const Version& versi
 }
 
 std::string PointerOf(const Json& entry) {
-  return TextAt(Member(entry, "Parameters"), "metadata_location");
+  return GlueText(Member(entry, "Parameters"), "metadata_location");
 }
 
 bool HoldsInput(const Json& entry, const Json& input) {
@@ -175,7 +175,7 @@ class GlueEntry {
     const std::optional<Json> entry = Get();
     if (base.empty() ? entry.has_value() : !entry || PointerOf(*entry) != base) return false;
     const Json input = TableInput(table_, entry.value_or(Json::object()), next);
-    if (entry ? Update(input, TextAt(*entry, "VersionId")) : Create(input)) return true;
+    if (entry ? Update(input, GlueText(*entry, "VersionId")) : Create(input)) return true;
     if (made_database_ && Create(input)) return true;
     // The client repeats a request, so even a refusal may come of this commit's own first copy.
     Parameters now;
@@ -208,13 +208,13 @@ class GlueEntry {
     if (!entry) return Create(TableInput(table_, Json::object(), version)) && Confirm(version, "");
 
     const std::string pointer = PointerOf(*entry);
-    const std::string folder = TextAt(Member(*entry, "StorageDescriptor"), "Location");
+    const std::string folder = GlueText(Member(*entry, "StorageDescriptor"), "Location");
     if (!IsOwnEntry(pointer, folder, version)) {
       ThrowForeignEntry(name_, Printable(pointer.empty() ? folder : pointer));
     }
     const Json input = TableInput(table_, *entry, version);
     if (HoldsInput(*entry, input)) return true;
-    return Update(input, TextAt(*entry, "VersionId")) && Confirm(version, pointer);
+    return Update(input, GlueText(*entry, "VersionId")) && Confirm(version, pointer);
   }
 
   /// Glue's reply to a write is empty, so this reads the entry back. If that has moved elsewhere,
