@@ -11,6 +11,7 @@
 
 #include "formats/parquet/input.h"
 #include "schemas/arrow/types.h"
+#include "schemas/paimon/schema.h"
 #include "sinks/files/data_file.h"
 #include "sinks/files/file_store.h"
 #include "sinks/files/formula_cells.h"
