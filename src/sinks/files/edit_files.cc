@@ -108,8 +108,13 @@ bool EditFiles(const Destination& destination, const EditRows& edit, bool dry_ru
 
   std::vector<std::string> unchanged;
   bool changed = false;
-  for (const FileInfo& file :
-       place->is_directory ? LocalFileSystem().List(destination.path) : std::vector{*place}) {
+  std::vector<FileInfo> files;
+  if (place->is_directory) {
+    files = LocalFileSystem().List(destination.path);
+  } else {
+    files.push_back(*place);
+  }
+  for (const FileInfo& file : files) {
     const std::string name(io::BaseName(file.path));
     if (file.is_directory) {
       throw Error(codes::kInvalidArgument,
