@@ -3,7 +3,9 @@
 import json
 import re
 from collections import defaultdict
+from difflib import unified_diff
 from functools import partial
+from itertools import batched
 
 import lakepact
 from lakepact import _native
@@ -14,7 +16,7 @@ from lakepact.spark._tasks import Work
 
 from tests.support.project import iceberg_rows
 
-SPLIT_SIZE = 2 << 10
+SPLIT_SIZE = 32 << 10
 
 
 class Cluster:
@@ -89,8 +91,12 @@ def table_rows(metadata):
 
 def comparable(report, warehouse):
     # More tasks make more files, which may bring a compaction and so another version.
-    text = re.sub(r"v\d+\.metadata\.json", "", json.dumps(report.to_dict()))
-    return json.loads(text.replace(f"/{warehouse}/", "/")) | {"snapshot_id": None}
+    keys = report.to_dict() | {"snapshot_id": None}
+    # Only the first few malformed records are named, and threads come upon them in any order.
+    named = (each for each in keys["diagnostics"] if each["code"] != "malformed-record")
+    keys["diagnostics"] = sorted(named, key=str)
+    text = json.dumps(keys, indent=1)
+    return re.sub(r"v\d+\.metadata\.json", "", text).replace(f"/{warehouse}/", "/").splitlines()
 
 
 class Twins:
@@ -102,16 +108,28 @@ class Twins:
         self._count = 0
 
     def compare(self, source=None, cluster=None, **options):
-        """Returns the cluster's report as a dict."""
+        """Returns the cluster's report as a dict. By default, the source is the project's file in
+        three parts, since a small file is never cut."""
         self._count += 1
         self.cluster = cluster or Cluster()
-        arguments = (self.project.contract, source or self.project.source)
+        arguments = (self.project.contract, source or self._in_parts())
         options["run_id"] = f"run-{self._count}"
         expected = lakepact.run(*arguments, warehouse="on-threads", **options)
         found = self.cluster.execute(*arguments, warehouse="on-cluster", **options)
-        assert comparable(found, "on-cluster") == comparable(expected, "on-threads")
+        lines = comparable(expected, "on-threads"), comparable(found, "on-cluster")
+        assert lines[0] == lines[1], "\n".join(unified_diff(*lines))
         found, expected = found.to_dict(), expected.to_dict()
         for view in ("iceberg_metadata", "quarantine_iceberg_metadata"):
             assert table_rows(found[view]) == table_rows(expected[view])
         assert not list(self.project.folder.glob("on-cluster/*/*/lakepact/pending/*"))
         return found
+
+    def _in_parts(self):
+        whole = self.project.source
+        lines = whole.read_text().splitlines(keepends=True)
+        header = [lines.pop(0)] if whole.suffix == ".csv" else []
+        folder = self.project.folder / f"parts-{self._count}"
+        folder.mkdir()
+        for number, part in enumerate(batched(lines, len(lines) // 3 + 1)):
+            (folder / f"{number}{whole.suffix}").write_text("".join([*header, *part]))
+        return folder

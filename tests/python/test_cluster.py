@@ -80,6 +80,13 @@ def test_a_transformation_gives_the_local_result(twins, name):
     assert (twins.cluster.tasks("check rows") > 1) == (name in ROW_BY_ROW)
 
 
+@pytest.mark.parametrize(("steps", "blocks"), [(EXPLODE, {}), (ROW_BY_ROW["both phases"], KEYED)])
+def test_the_parts_of_one_file_are_transformed_apart(twins, steps, blocks):
+    project = define(sales(twins.project, range(8000)), *steps, quality=CHEAP, **blocks)
+    assert twins.compare(project.source, max_quarantined=100)["committed"]
+    assert twins.cluster.tasks("check rows") > 2
+
+
 def test_a_step_that_adds_rows_in_one_task_and_removes_them_in_another_counts_once(twins):
     twins.project.file("shops.csv", "shop\n0\n0\n")
     define(twins.project, {"join": MATCH | {"type": "inner", "fields": ["shop"]}})
@@ -109,7 +116,7 @@ def test_values_in_unknown_columns_are_quarantined(twins):
 
 def test_keys_that_a_step_makes_equal_are_found_across_tasks(twins):
     define(sales(twins.project), {"derive": {"field": "id", "sql": "id % 1198"}}, **KEYED)
-    report = twins.compare()
+    report = twins.compare(strategy="overwrite")
     assert rule(report, "t.primaryKey")["repeated_keys"] == [["1"]]
     assert twins.cluster.tasks("name keys") > 1
 
@@ -213,7 +220,7 @@ def test_executors_compact_and_find_superseded_rows(twins):
     steps = set()
     for turn in range(3):
         twins.project.csv("id,price,tag", *(f"{i},{turn},a" for i in range(800)))
-        twins.compare()
+        twins.compare(options={"bucket": "2", "num-sorted-run.compaction-trigger": "2"})
         steps.update(dict(twins.cluster.steps))
     assert {"compact", "find masks"} <= steps
 
@@ -232,7 +239,7 @@ def test_an_incremental_load_takes_the_new_rows_of_a_file_that_has_grown(twins):
     native(twins.project, FIELDS, transformations=ROW_BY_ROW["cleaning"])
     for count in (600, 1400):
         twins.project.csv("id,price,tag", *(f"{i},1,A" for i in range(count)))
-        report = twins.compare(load_mode="incremental")
+        report = twins.compare(twins.project.source, load_mode="incremental")
     assert (report["rows_read"], len(accepted(report))) == (800, 1400)
 
 
@@ -240,7 +247,8 @@ def test_the_deletes_of_a_source_table_are_carried_over(twins):
     project = native(twins.project, FIELDS, **KEYED)
     bronze = project.warehouse / "default.db/t"
     for op, keys in (("I", range(100)), ("D", range(0, 100, 2))):
-        project.csv("op,id,price,tag", *(f"{op},{i},1,a" for i in keys)).run("--op-column", "op")
+        project.csv("op,id,price,tag", *(f"{op},{i},1,a" for i in keys))
+        lakepact.run(project.contract, project.source, warehouse=project.warehouse, op_column="op")
         report = twins.compare(bronze, load_mode="incremental")
     assert [row["id"] for row in accepted(report)] == [*range(1, 100, 2)]
 
