@@ -136,6 +136,7 @@ def test_the_last_transformed_change_of_a_key_wins(twins, steps):
         project.csv("op,id,price,tag", *(f"{op},{i % 400},{i},T{turn}" for i, op in enumerate(ops)))
         rows = accepted(twins.compare(op_column="op"))
         assert min(row["price"] for row in rows) >= 1100
+        assert (twins.cluster.tasks("check rows") > 1) == (steps == ROW_BY_ROW["cleaning"])
 
 
 def test_a_frame_is_transformed(project):

@@ -29,6 +29,8 @@ struct Changes {
   bool is_increment = false;
   /// The operation column of earlier runs, if this one names none.
   std::string earlier_op_column;
+  /// Of transformed rows: the columns, in lower case, that no row can lack.
+  std::vector<std::string> complete_columns;
 };
 
 /// Reads an operation column. Thread-safe.

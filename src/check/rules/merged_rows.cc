@@ -443,8 +443,13 @@ RowTest MergedRows::Enlist(Judge judge) {
       .pick = [pick = judge.pick, reversed = judge.reversed](
                   const cast::Batch& batch) { return InOneOf(pick(batch), reversed->In(batch)); },
       .prepared = judge.reversed};
-  const auto may_lack = [&](int column) { return Lacking(asset_, source_, column).possible(); };
-  if ((judge.output >= 0 || std::ranges::any_of(judge.columns, may_lack)) &&
+  const auto may_lack = [&](int column) {
+    return Lacking(asset_, source_, column).possible() &&
+           !std::ranges::contains(changes_.complete_columns,
+                                  AsciiLower(source_.fields()[column].name));
+  };
+  if (((judge.output >= 0 && may_lack(judge.output)) ||
+       std::ranges::any_of(judge.columns, may_lack)) &&
       (changes_.has_winner || changes_.one_by_one || kept_.MayHaveRows())) {
     test.prepare = [self = shared_from_this()] {
       if (!std::exchange(self->started_, true)) Search(*self).Run();

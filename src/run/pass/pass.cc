@@ -171,9 +171,12 @@ void WarnOfUndeclared(const cast::TypedSource& source, const std::set<std::strin
 
 void Tallies::Picks::Add(const cast::Batch& batch, const Rows& rows) {
   count += std::ssize(rows);
-  for (size_t i = 0; i < std::min(rows.size(), kMaxExamples); ++i) {
-    AddExample(*this, {batch.origin.input, batch.origin.RowNumber(rows[i])});
+  // After a transformation, several rows may come from one record.
+  std::set<int64_t> records;
+  for (size_t i = 0; i < rows.size() && records.size() < kMaxExamples; ++i) {
+    records.insert(batch.origin.RowNumber(rows[i]));
   }
+  for (const int64_t record : records) AddExample(*this, {batch.origin.input, record});
 }
 
 void Tallies::Picks::Merge(const Picks& other) {

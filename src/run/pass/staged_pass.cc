@@ -32,6 +32,8 @@ using UnknownFields = contract::SchemaPolicy::UnknownFields;
 struct Stage {
   transform::StoredRows* rows = nullptr;
   std::vector<transform::Column> columns;
+  // As in `rules::Changes`.
+  std::vector<std::string> complete_columns;
   contract::Asset asset;
   std::optional<TracedRows> traced;
   std::optional<cast::TypedSource> source;
@@ -288,6 +290,18 @@ class Stages final : public StagedPass {
     return true;
   }
 
+  // Whether every record has all that the column is made from so far.
+  bool IsComplete(const std::string& column) const {
+    const Names origins = inputs_.Of(column, asset_);
+    return std::ranges::all_of(source_.inputs(), [&](const source::Input& input) {
+      const auto has = [&](const std::string& name) {
+        return source::FindColumn(input.columns, name).has_value();
+      };
+      return !input.records_may_lack() &&
+             (!input.columns_known || std::ranges::all_of(origins, has));
+    });
+  }
+
   void AddStage() {
     const auto use = [&](const std::vector<contract::Rule>& rules) {
       for (const contract::Rule& rule : rules) {
@@ -299,6 +313,9 @@ class Stages final : public StagedPass {
     Stage& stage = stages_.emplace_back();
     stage.rows = &flow_->Checkpoint();
     stage.columns = flow_->columns();
+    for (const transform::Column& column : stage.columns) {
+      if (IsComplete(column.name)) stage.complete_columns.push_back(AsciiLower(column.name));
+    }
     stage.traced.emplace(*stage.rows, source_, inputs_, asset_, Merges());
   }
 
@@ -366,6 +383,7 @@ class Stages final : public StagedPass {
       // The key is unique only in the end, but a delete needs to know it at once.
       rules::Changes changes = options_.changes;
       if (!last) changes.has_winner = true;
+      changes.complete_columns = stage.complete_columns;
       rules::Context context = options_.context;
       context.rows_will_change = !last;
       // The job has reported on the casts.
