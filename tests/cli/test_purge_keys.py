@@ -1,5 +1,6 @@
 """`table purge` finds a person's rows in which the value is absent, older or in another form."""
 
+import hashlib
 import os
 import struct
 
@@ -280,3 +281,17 @@ def test_text_that_may_be_the_number_with_a_point_for_thousands_is_untested(peop
     assert people.purge(where="city = 1000", check=1).report["rows_unchecked"] == 1
     assert people.purge(where="city IN ('1000', '1.000')").report["complete"]
     assert people.cities() == ["7"]
+
+
+def test_hashes_that_a_table_copied_are_tested_once_it_records_their_mask(people, monkeypatch):
+    salt = "q8Zr1Lk0Vb7Xw3Nd5Ty9Hs2Mf6Gc4Jp0Aa"
+    monkeypatch.setenv("LAKEPACT_PII_SALT", salt)
+    ann, bob = (hashlib.sha256((salt + each).encode()).hexdigest() for each in (ANN, "b@x.io"))
+    people.define("bronze", mask=None)
+    people.load("1.csv", HEADER, f"1,{ann},zz-old,30", f"2,{bob},Rome,40", name="bronze")
+    people.define(mask=None).run(source="table:bronze")
+    told = people.purge(check=1).stderr
+    people("table", "mask", "t", "--mask", "email=hash")
+    assert people.purge().report["complete"]
+    assert people.cities() == ["Rome"]
+    assert "lakepact table mask default.t --mask" in told

@@ -373,8 +373,13 @@ class TablePurge {
                    "masked, misspelt, ambiguous or not of its column's type"
                  : "a value that it reads was written under another mask or key, came "
                    "masked from another table, or may be the number with a point for thousands"),
-         .hint = is_quarantine ? "pass --erase-untested to erase them too"
-                               : "select the rows by another column"});
+         .hint = is_quarantine
+                     ? "pass --erase-untested to erase them too"
+                     : fmt::format("if it came masked from another table, record that mask, "
+                                   "under the same salt or key, with `lakepact table mask {} "
+                                   "--mask COLUMN=STRATEGY` and purge again; otherwise select the "
+                                   "rows by another column",
+                                   place.name)});
   }
 
   // The digest of a partition could confirm a guess of its name.
