@@ -162,6 +162,31 @@ def test_another_member_of_a_loaded_archive_is_new(shop, command):
     assert shop.ids() == [1, 2, 3]
 
 
+@pytest.mark.parametrize("command", [Shop.run, Shop.load])
+@pytest.mark.parametrize("first", [[], ["--member", "jan.csv"], ["--member", "j*"]])
+def test_a_loaded_archive_need_not_have_the_member_of_a_new_one(shop, command, first):
+    command(shop.put("a.tar", tarred({"jan.csv": csv(1)})), *first)
+    shop.put("b.tar", tarred({"feb.csv": csv(2), "z.csv": "k\n1\n"}))
+    for _ in range(2):
+        command(shop, "--member", "feb.csv")
+    assert shop.ids() == [1, 2]
+
+
+@pytest.mark.parametrize("command", [Shop.run, Shop.load])
+def test_some_members_of_an_archive_that_was_loaded_whole_are_not_new(shop, command):
+    command(shop.put("a.tar", tarred({"p-1.csv": csv(1), "q.csv": csv(2)})))
+    shop.put("b.tar", tarred({"p-2.csv": csv(3), "z.csv": "k\n1\n"}))
+    command(shop, "--member", "p-*")
+    assert shop.ids() == [1, 2, 3]
+
+
+def test_a_masked_partition_folder_inside_leaves_no_trace(shop):
+    members = {"day=secret/p.csv": "id,amount\n1,1\n2,50\n3\n"}
+    result = shop.file("a.tar", tarred(members)).run("--mask", "day=redact")
+    assert "secret" not in f"{result} {accepted(result.report)} {quarantined(result.report)}"
+    assert not any(b"secret" in content for content in tree(shop.warehouse).values())
+
+
 def test_a_document_beside_the_data_is_no_archive(shop):
     shop.drop("a.csv", "1,a,1").put("b.docx", zipped(TWO)).put("c.docx", zipped(TWO)[:40]).run()
     assert shop.ids() == [1]

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <map>
-
 #include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+
 #include "formats/csv/csv_numbering.h"
+#include "formats/input/companion_files.h"
 #include "formats/input/fingerprint.h"
 #include "run/plan/inputs.h"
 #include "support/base/text.h"
@@ -31,6 +34,27 @@ bool HasSheets(const source::TakenFile& file) {
 // Each names one sheet, and in the same way. So they name the same one only if they are equal.
 bool AreComparable(std::string_view a, std::string_view b) {
   return a.size() > kLetters && b.starts_with(a.substr(0, kLetters)) && a[1] != kByPattern;
+}
+
+// Whether a run that names only `member` reads no more than one that names nothing. A member's
+// full name can also choose one that would be skipped.
+bool IsWithinAllMembers(const std::string& member) {
+  return LetterOfMember(member) == kByPattern ||
+         (formats::FormatOfPath(member) &&
+          std::ranges::none_of(Split(member, '/'), source::IsHiddenName));
+}
+
+// Nullopt if the file lies in a folder and lacks what the run asks for, since an old file must not
+// stop the run that chooses a sheet or a member of a new one. Null if opening it gives findings.
+std::optional<std::unique_ptr<source::Source>> OpenIfChosen(const SliceContext& context,
+                                                            const source::FoundFile& file) {
+  Diagnostics told_later;
+  try {
+    return OpenChosenFiles(context.fs, context.plan, {file.path}, told_later);
+  } catch (const Error& error) {
+    if (file.named || error.code() != codes::kNotFound) throw;
+    return std::nullopt;
+  }
 }
 
 Diagnostic MayShareMembers(const std::string& path) {
@@ -67,25 +91,29 @@ void ForgetOtherSheets(SliceContext& context, const std::vector<source::FoundFil
   };
   if (std::ranges::none_of(context.checkpoint.runs, asked_for_others)) return;
   // A file may have moved since, so it is known by its name. Its own location comes first.
-  std::map<std::string, std::string> paths;
+  std::map<std::string, const source::FoundFile*> listed;
   for (const source::FoundFile& file : files) {
-    paths[LocationOf(file)] = file.path;
-    paths.try_emplace(std::string(io::BaseName(LocationOf(file))), file.path);
+    listed[LocationOf(file)] = &file;
+    listed.try_emplace(std::string(io::BaseName(LocationOf(file))), &file);
   }
+  const bool narrows = ours.starts_with('x') &&
+                       IsWithinAllMembers(context.plan.described.text_format.dialect.member);
   const auto is_other = [&](std::string_view theirs, const source::TakenFile& taken) {
-    if (!HasSheets(taken)) return false;
+    if (!HasSheets(taken) || (theirs.empty() && narrows)) return false;
+    auto found = listed.find(taken.location);
+    if (found == listed.end()) found = listed.find(std::string(io::BaseName(taken.location)));
+    if (found == listed.end()) return AreComparable(ours, theirs);
+    const source::FoundFile& file = *found->second;
+    const auto chosen = OpenIfChosen(context, file);
+    if (!chosen) return false;
     if (AreComparable(ours, theirs)) return true;
-    auto found = paths.find(taken.location);
-    if (found == paths.end()) found = paths.find(std::string(io::BaseName(taken.location)));
-    if (found == paths.end()) return false;
-    Diagnostics told_later;
-    const auto opened = OpenChosenFiles(context.fs, context.plan, {found->second}, told_later);
+    const std::unique_ptr<source::Source>& opened = *chosen;
     if (!opened || opened->inputs().front().numbering == taken.numbering) return false;
     const bool is_workbook =
-        !formats::IsNamedLikeArchive(found->second) &&
+        !formats::IsNamedLikeArchive(file.path) &&
         Takes(opened->inputs().front().format.value(), formats::Option::kSheet);
     if (!is_workbook && !context.findings.has_errors()) {
-      context.findings.Add(MayShareMembers(found->second));
+      context.findings.Add(MayShareMembers(file.path));
     }
     return true;
   };

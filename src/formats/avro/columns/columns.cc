@@ -273,7 +273,7 @@ class AvroColumns::Column {
   }
 
   template <typename Builder, typename... Values>
-  void Add(Values... values) {
+  void Add(const Values&... values) {
     CheckBuilt(static_cast<Builder&>(*builder_).Append(values...));
   }
 
