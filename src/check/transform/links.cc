@@ -49,7 +49,7 @@ Diagnostic AmbiguousLink(const contract::Link& link, std::string_view commas,
 // The SQL of a column's values under the link's spelling.
 std::string TypedLinkColumn(const SourceColumn& column, const contract::InputSpelling& spelling,
                             sql::Connection& connection) {
-  const std::string name = QuoteIdentifier(column.name);
+  std::string name = QuoteIdentifier(column.name);
   const bool has_null_words =
       !spelling.null_values.empty() && column.type->id() == arrow::Type::STRING;
   if (!column.guess && !has_null_words) return name;
