@@ -212,17 +212,17 @@ def test_only_a_commit_of_the_same_input_makes_up_for_a_loss(lake):
 
 
 def test_the_look_for_a_loss_does_not_grow_with_the_history(project):
-    """A merge without a run id leaves no record to stop at."""
+    """A write reads the snapshots since the last checkpoint, which is stored every 8 commits."""
     lake, counts = Lake(project), []
     with serving(lake) as lake.env:
         layout = ["--primary-key", "id", "--option", "write-only=true"]
         lake.table("create", "--columns", "id INT NOT NULL", *layout)
-        for row in range(7):
+        for row in range(25):
             requests = []
             lake.after = requests.append
             lake.table("write", "--source", project.csv("id", str(row)).source)
             counts.append(len({key_of(each) for each in requests if "/snapshot-" in key_of(each)}))
-    assert counts[-1] == counts[-2] > 0
+    assert max(counts[-8:]) == max(counts[-16:-8]) > 0
 
 
 def test_a_lost_run_can_be_given_up(lake):
