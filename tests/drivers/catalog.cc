@@ -34,7 +34,7 @@ Json Answer(const Json& request, std::optional<Entry>& loaded) {
 }  // namespace
 }  // namespace lakepact::catalog
 
-int main() {
+int main() try {
   std::optional<lakepact::catalog::Entry> loaded;
   for (std::string line; std::getline(std::cin, line);) {
     lakepact::Json reply;
@@ -45,4 +45,7 @@ int main() {
     }
     std::cout << reply.dump() << '\n' << std::flush;
   }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

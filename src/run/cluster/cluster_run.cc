@@ -79,9 +79,11 @@ pipeline::Report RunOnCluster(FileSystem& fs, distributed::Cluster& cluster,
 }
 
 std::string RunClusterTask(const distributed::Worker& worker, const distributed::Call& call) {
-  using namespace distributed;
-  if (auto result = Serve(worker, call, kSurveyInputs, kSurveyFrame, kNameColumns, kSurveyColumns,
-                          kPrepareRule, kScan, kCountKeys, kNameKeys, kJudgeQuery, kWriteBuckets)) {
+  if (auto result = distributed::Serve(
+          worker, call, distributed::kSurveyInputs, distributed::kSurveyFrame,
+          distributed::kNameColumns, distributed::kSurveyColumns, distributed::kPrepareRule,
+          distributed::kScan, distributed::kCountKeys, distributed::kNameKeys,
+          distributed::kJudgeQuery, distributed::kWriteBuckets)) {
     return *std::move(result);
   }
   for (const sink::Connector& connector : sink::Connectors()) {

@@ -6,9 +6,6 @@
 #include <ranges>
 #include <utility>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <ranges>
 #include "lake/paimon/lsm/on_cluster.h"
 #include "lake/paimon/table/key_router.h"
 #include "lake/paimon/table/options.h"
