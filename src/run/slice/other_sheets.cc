@@ -133,4 +133,14 @@ void KeepNamedSheet(SliceContext& context, const TextFlags& flags) {
   }
 }
 
+std::vector<std::string> PathsWithNamedSheet(const SliceContext& context,
+                                             const std::vector<source::FoundFile>& files) {
+  std::vector<std::string> paths;
+  if (DescribeSheets(context.plan.described, {}).empty()) return paths;
+  for (const source::FoundFile& file : files) {
+    if (OpenIfChosen(context, file)) paths.push_back(file.path);
+  }
+  return paths;
+}
+
 }  // namespace lakepact::app

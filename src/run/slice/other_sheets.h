@@ -23,4 +23,8 @@ void ForgetOtherSheets(SliceContext& context, const std::vector<source::FoundFil
 /// The same for a replay, which keeps to the sheet that its `flags` name, if they name one.
 void KeepNamedSheet(SliceContext& context, const TextFlags& flags);
 
+/// The paths of those `files` that have the sheet which the run names. Empty if it names none.
+std::vector<std::string> PathsWithNamedSheet(const SliceContext& context,
+                                             const std::vector<source::FoundFile>& files);
+
 }  // namespace lakepact::app

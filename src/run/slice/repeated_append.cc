@@ -182,19 +182,23 @@ std::vector<std::string> UntakenPaths(SliceContext& context, const InputChoice& 
   ParallelFor(files.size(),
               [&](size_t i) { is_taken[i] = static_cast<char>(taken.Has(context.fs, files[i])); });
   std::vector<FoundFile> untaken;
-  for (size_t i = 0; i < files.size(); ++i) {
-    if (is_taken[i] == 0) untaken.push_back(files[i]);
-  }
+  std::vector<FoundFile> earlier;
+  for (size_t i = 0; i < files.size(); ++i)
+    (is_taken[i] == 0 ? untaken : earlier).push_back(files[i]);
   for (const FoundFile& file : untaken) {
     const TakenFile* const last = taken.Last(LocationOf(file));
     if (last != nullptr && progress.HasGrown(file, *last))
       NoteGrowth(context, progress, file, *last);
   }
-  const size_t count = files.size() - untaken.size();
+  const size_t count = earlier.size();
   if (count == 0) return locations;
   Diagnostics skipped;
   std::vector<std::string> paths = source::PathsOfKnownFormat(context.fs, untaken, skipped);
-  if (paths.empty()) return locations;
+  if (paths.empty()) {
+    // The run is a repeat. It opens its files to say so, but an old one may lack its sheet.
+    paths = PathsWithNamedSheet(context, earlier);
+    return paths.empty() || paths.size() == count ? locations : paths;
+  }
   for (const Diagnostic& finding : skipped.all()) context.findings.Add(finding);
   context.findings.Add(
       {.code = codes::kAlreadyLoaded,
