@@ -22,6 +22,11 @@ target_compile_definitions(lakepact_front_lsp PRIVATE LAKEPACT_VERSION="${PROJEC
 target_compile_definitions(lakepact_front_cli PRIVATE LAKEPACT_VERSION="${PROJECT_VERSION}")
 lakepact_program(lakepact front/cli/core front/contracts front/lsp front/cli)
 
+# Each is an object of its own, which the core does not link, so it does not load their libraries.
+set_source_files_properties(
+  contract/ascii_automaton.cc contract/backtracking.cc contract/pattern.cc support/io/spill_file.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # RE2 and PCRE2 for the core, opened on first use: see contract/matcher.h. Tests lie beside bin/.
 add_library(lakepact-patterns MODULE contract/matcher_module/module.cc contract/pattern.cc
                                      contract/backtracking.cc)

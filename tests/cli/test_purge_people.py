@@ -267,7 +267,7 @@ def test_a_value_in_the_path_of_a_source_leaves_the_records(project, strategy):
     assert traces(project.warehouse, ANN) == []
 
 
-def test_and_the_records_of_a_quarantine_of_files(project):
+def test_a_quarantine_of_files_keeps_no_trace_and_its_records_name_no_file(project):
     contract = {
         "version": "1.0.0",
         "info": {"table_name": "t"},
@@ -276,6 +276,7 @@ def test_and_the_records_of_a_quarantine_of_files(project):
     }
     project.contract.write_text(yaml.safe_dump(contract))
     project.file(f"in/{ANN}.csv", f"id,email\n1,{ANN}\nx,{ANN}\n").run()
-    assert traces(project.folder / "out/.bad.csv.lakepact", ANN)
+    assert traces(project.folder / "out", ANN)
+    assert traces(project.folder / "out/.bad.csv.lakepact", ANN) == []
     assert Table(project)("purge", *WHERE).report["complete"]
     assert traces(project.folder / "out", ANN) == []

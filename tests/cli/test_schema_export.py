@@ -47,7 +47,8 @@ def test_the_catalog_lists_what_export_takes():
 def test_the_core_starts_without_the_heavy_libraries():
     loaded = lakepact(env={"LD_TRACE_LOADED_OBJECTS": "1"}).stdout
     assert "libc.so" in loaded
-    assert not [name for name in ("libre2", "libabsl", "libarrow", "libduckdb") if name in loaded]
+    heavy = ("libre2", "libabsl", "libpcre2", "libcrypto", "libarrow", "libduckdb")
+    assert not [name for name in heavy if name in loaded]
 
 
 def test_several_assets_demand_a_choice(project):

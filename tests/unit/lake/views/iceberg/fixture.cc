@@ -14,7 +14,7 @@
 namespace lakepact::publish {
 
 DataField Column(int id, std::string name, std::string_view type) {
-  return {.id = id, .name = std::move(name), .type = paimon::ParseType(type).value()};
+  return {.id = id, .name = std::move(name), .type = ParseDataType(type).value()};
 }
 
 TestTable::TestTable(const paimon::Options& options)
