@@ -164,6 +164,30 @@ def test_jsons_own_number_is_not_read_with_a_comma_by_way_of_text(project):
     assert "json_extract" in told
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"derive": {"field": "w", "sql": "CAST(v AS VARCHAR)"}},
+        {"derive": {"field": "w", "sql": "replace(raw, ',', '.')"}},
+        {"sql": "SELECT v, raw, replace(raw, ',', '.') AS w FROM source"},
+    ],
+)
+def test_a_point_that_sql_prints_is_no_thousands_mark(project, step):
+    transformed(project, {"v": "double", "raw": "string", "w": "double"}, step)
+    report = (
+        project.csv("v;raw", "1,255;1,255", ";").run("--decimal", ",", "--keep-empty-rows").report
+    )
+    assert [row["w"] for row in accepted(report)] == [None]
+    assert "w.decimalMark" in str(quarantined(report))
+
+
+def test_a_step_may_clean_text_that_has_a_thousands_mark(project):
+    step = {"derive": {"field": "w", "sql": "replace(raw, ' pcs', '')"}}
+    transformed(project, {"raw": "string", "w": "double"}, step)
+    report = project.csv("raw;n", "1.255 pcs;1").run("--decimal", ",").report
+    assert [row["w"] for row in accepted(report)] == [1255]
+
+
 def test_jsons_own_numbers_are_in_no_doubt_beside_decimal_commas(project):
     inner = column("inner", "object", properties=[column("v", "number")])
     project.define(column("v", "number"), column("rate", "number"), inner, column("at"))

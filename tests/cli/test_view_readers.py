@@ -123,11 +123,11 @@ def test_every_version_turns_icebergs_garbage_collection_off(tmp_path, keys, sto
 
 @BOTH_KINDS
 @pytest.mark.parametrize("remedy", ["publish", "repair"])
-def test_a_view_without_the_guard_is_an_error_until_it_is_mended(tmp_path, keys, remedy):
+def test_a_view_without_the_guard_is_noticed_and_mended(tmp_path, keys, remedy):
     table = new_table(tmp_path, keys)
     table.put((1, "a"))
     edit(table.metadata_file(), lambda it: it.update(properties={}, refs={}))
-    assert diagnostic_codes(table.command("verify", check=1)) == ["unguarded-view"]
+    assert diagnostic_codes(table.command("verify")) == ["unguarded-view"]
     table.command(remedy)
     assert table.metadata()["properties"]["gc.enabled"] == "false"
     assert main_in_java(table) == 1

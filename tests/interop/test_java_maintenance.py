@@ -34,7 +34,7 @@ def test_main_never_lags_in_a_view_that_java_paimon_publishes(
     table = loaded_twice(tmp_path)
     paimon_writer.write(table, [{"id": 3}])
     assert_same_rows(java_iceberg.read(table), [{"id": n} for n in (1, 2, 3)])
-    [fault] = table.command("verify", check=False).report["diagnostics"]
+    [fault] = table.command("verify", check=1).report["diagnostics"]
     assert fault["code"] == "unguarded-view"
 
     table.command("tag", "third")

@@ -1,5 +1,6 @@
 #include "check/transform/intake.h"
 
+#include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
@@ -112,7 +113,10 @@ ArrayPtr SettleUuids(const ArrayPtr& values, const std::vector<bool>& leaves) {
 
 std::string SerializeType(const columnar::TypePtr& type) {
   const auto schema = arrow::schema({arrow::field("", type)});
-  return columnar::ToIpc(*columnar::Unwrap(arrow::RecordBatch::MakeEmpty(schema)), 0)->ToString();
+  // `RecordBatch::MakeEmpty` fails on a nested extension type, such as a UUID.
+  const auto no_rows =
+      arrow::RecordBatch::Make(schema, 0, {columnar::Unwrap(arrow::MakeArrayOfNull(type, 0))});
+  return columnar::ToIpc(*no_rows, 0)->ToString();
 }
 
 columnar::TypePtr ParseType(const std::string& bytes) {

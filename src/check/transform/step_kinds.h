@@ -36,6 +36,15 @@ Expression BindExpression(std::string_view text, Flow& flow, std::string_view ra
 /// Sets aside the rows on which `expression` raises an error, where SQL can tell.
 void GuardErrors(const std::string& expression, std::string rule, Flow& flow);
 
+/// Whether the column `name` is declared as a number whose text has a decimal comma.
+bool TakesDecimalComma(const std::string& name, const Flow& flow);
+
+/// SQL prints a number with a decimal point, so under a decimal comma its `1.255` would be read as
+/// 1255. Sets aside the rows in which `text`, which SQL has computed for the column `name`, is such
+/// a number, unless one of the `inputs` holds it as the source spelt it.
+void GuardPrintedPoints(const std::string& name, const std::string& text,
+                        const std::vector<Column>& inputs, Flow& flow);
+
 /// A column as a timestamp, once the rows where it is none are set aside under `rule`.
 std::string Moment(const std::string& name, const std::string& rule, Flow& flow);
 

@@ -60,15 +60,20 @@ void Bind(const step::Sql& query, Flow& flow) {
 
   const auto derivations = sql::FindDerivations(connection, parsed.text);
   std::vector<Column> columns;
+  std::vector<std::string> computed;
   for (const Described& output : outputs) {
     const std::string name = AsciiLower(output.name);
+    const bool is_copied = derivations && !derivations->contains(name);
+    if (!is_copied && output.type == kText && TakesDecimalComma(output.name, flow)) {
+      computed.push_back(output.name);
+    }
     Column& column = columns.emplace_back(output.name, fmt::format("#{}", columns.size() + 1));
     Names inputs = derivations ? Names() : parsed.names;
     if (derivations) Trace(name, *derivations, inputs);
     for (const Column& input : flow.columns()) {
       const bool named = inputs.contains(AsciiLower(input.name));
       if (named || (!derivations && parsed.has_wildcard)) Inherit(column.origins, input);
-      if (named && derivations && !derivations->contains(name)) {
+      if (named && is_copied) {
         column.guess = input.guess;
         column.judged = input.judged;
       }
@@ -79,6 +84,7 @@ void Bind(const step::Sql& query, Flow& flow) {
              .position = traced ? OrNoPosition(fmt::format("#{}", outputs.size() + 1))
                                 : std::string(kNoPosition),
              .from = fmt::format("({})", traced ? *carried : parsed.text)});
+  for (const std::string& name : computed) GuardPrintedPoints(name, flow.Find(name)->sql, {}, flow);
 }
 
 // Files may differ in which of the two names they use, or have neither.

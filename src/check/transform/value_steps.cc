@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 
+#include "check/cast/input_spelling.h"
 #include "check/cast/spelling.h"
 #include "check/transform/step_kinds.h"
 #include "contract/lakelogic/lakelogic.h"
@@ -70,6 +71,28 @@ Expression BindExpression(std::string_view text, Flow& flow, std::string_view ra
   return expression;
 }
 
+bool TakesDecimalComma(const std::string& name, const Flow& flow) {
+  const contract::Field* const declared = flow.Declared(name);
+  if (declared == nullptr || declared->type.kind == contract::TypeKind::kString) return false;
+  contract::Field field = *declared;
+  cast::Inherit(flow.asset().text_format, field);
+  return cast::HasDecimalComma(field);
+}
+
+void GuardPrintedPoints(const std::string& name, const std::string& text,
+                        const std::vector<Column>& inputs, Flow& flow) {
+  std::string failing =
+      fmt::format(R"(regexp_full_match({}, '\s*[-+]?\d{{1,3}}\.\d{{3}}\s*'))", text);
+  for (const Column& input : inputs) {
+    if (input.type != kText) continue;
+    failing += fmt::format(" AND contains({}, trim({})) IS NOT TRUE", input.sql, text);
+  }
+  flow.SetAside(
+      {name + ".decimalMark",
+       "computed as a number, not as text such as 1.255, which a decimal comma makes 1255"},
+      failing);
+}
+
 void GuardErrors(const std::string& expression, std::string rule, Flow& flow) {
   if (const std::optional<std::string> own = sql::OwnRowPart(flow.connection(), expression)) {
     flow.SetAsideRaising({std::move(rule), "a row on which its SQL can be computed"}, *own);
@@ -96,6 +119,16 @@ void Bind(const step::Derive& derive, Flow& flow) {
   Expression value = BindExpression(derive.expression, flow, cleans ? derive.output : "");
   flow.Use(derive.output);
   GuardErrors(value.sql, derive.output + ".derive", flow);
+  if (TakesDecimalComma(derive.output, flow) &&
+      Describe(flow.connection(),
+               fmt::format("SELECT {} FROM {} AS source", value.sql, flow.view()))[0]
+              .type == kText) {
+    const Names names = flow.Parse(derive.expression).names;
+    std::vector<Column> inputs = flow.columns();
+    std::erase_if(inputs,
+                  [&](const Column& each) { return !names.contains(AsciiLower(each.name)); });
+    GuardPrintedPoints(derive.output, value.sql, inputs, flow);
+  }
   flow.Set({{.name = derive.output, .sql = value.sql, .origins = std::move(value.origins)}}, {});
 }
 

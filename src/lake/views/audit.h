@@ -27,6 +27,7 @@ class Audit {
 
   /// Adds an error, unless one with this message has been added.
   void Report(Code code, std::string message, std::string hint = {});
+  void Add(Diagnostic finding) { findings_.Add(std::move(finding)); }
   /// Reports a missing or damaged file that stops `check`, so that the other checks go on.
   void Guard(const std::function<void()>& check);
   /// Whether the file exists, with the `recorded` size if there is one. Reports it otherwise.

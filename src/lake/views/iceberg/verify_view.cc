@@ -45,12 +45,7 @@ class ViewVerifier {
       return ReportBehind(fmt::format("the view has the table at {}", view->location));
     }
     CheckIsCurrent(*view, schema);
-    if (!AreFilesGuarded(*view)) {
-      audit_.Report(codes::kUnguardedView,
-                    "the view lacks gc.enabled=false, so an Iceberg engine's maintenance would "
-                    "delete the table's files",
-                    "set it with: lakepact table publish");
-    }
+    if (!AreFilesGuarded(*view)) ReportUnguarded(*view);
 
     const Rule rule(schema, options);
     const Schemas schemas(store_, schema);
@@ -62,6 +57,18 @@ class ViewVerifier {
   }
 
  private:
+  // A view that an earlier lakepact published is whole, and its next commit adds the guard. Java
+  // Paimon takes the guard off again with each commit, so someone has to act.
+  void ReportUnguarded(const iceberg::TableMetadata& view) {
+    const iceberg::Snapshot* const current = view.CurrentSnapshot();
+    const bool is_ours = current == nullptr || IsStamped(*current);
+    audit_.Add({.code = codes::kUnguardedView,
+                .severity = is_ours ? Severity::kWarning : Severity::kError,
+                .message = "the view lacks gc.enabled=false, so an Iceberg engine's maintenance "
+                           "would delete the table's files",
+                .hint = "set it with: lakepact table publish"});
+  }
+
   void ReportBehind(std::string message) {
     audit_.Report(codes::kViewDiffers, std::move(message),
                   "catch it up with: lakepact table publish");
