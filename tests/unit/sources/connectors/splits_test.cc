@@ -50,11 +50,11 @@ class Splits : public ::testing::Test {
 
 TEST_F(Splits, CutPartsKeepTheNumbersOfTheWholeSource) {
   std::string text = "id\n";
-  for (int i = 0; i < 1000; ++i) text += fmt::format("{}\n", i);
+  for (int i = 0; i < 200'000; ++i) text += fmt::format("{}\n", i);
   Add("a.csv", "id\nx\n");
   Add("b.csv", text);
   const auto source = Open();
-  const std::vector<Part> parts = Send(*source, WholeParts(source->inputs()))->CutParts(1000);
+  const std::vector<Part> parts = Send(*source, WholeParts(source->inputs()))->CutParts(100'000);
   EXPECT_GT(parts.size(), 3);
   std::vector<std::string> rows;
   for (const Part& part : parts) rows.append_range(ReadIds(*Send(*source, {part})));

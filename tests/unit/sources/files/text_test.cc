@@ -155,8 +155,8 @@ TEST_F(Json, ReadsArraysAndObjects) {
 }
 
 TEST_F(Json, BrokenDocumentGivesItsPosition) {
-  for (const auto* text : {"[{},\n {\"a\":", "[{},\n {\"a\":x}]", "[{},\n ]", "[{}\n {}]", "[]\n x",
-                           "{}\n 5", "[{}\n,", "[{},\n oops]"}) {
+  for (const auto* text : {"[{},\n {\"a\":", "[{},\n {\"a\":x}]", "[{},\n ,]", "[{}\n {}]",
+                           "[]\n x", "{}\n 5", "[{}\n,", "[{},\n oops]"}) {
     EXPECT_TRUE(Fails([&] { Rows("t.json", text, {"a"}); }, codes::kCorrupt,
                       "t.json is not valid JSON at line 2, column 2"))
         << text;
