@@ -36,6 +36,12 @@ void RefuseIncrement(SliceContext& context, const source::TableSource& table,
   hint += context.strategy == contract::Strategy::kAppend
               ? "or append all of it again with --load-mode full and a new --run-id"
               : "or pass --load-mode full once, which merges all of it again and deletes no key";
+  if (!context.plan.primary_keys.empty() && table.key().empty() &&
+      !context.plan.changes.has_winner) {
+    hint +=
+        "; if a key repeats within one of its files, either way also needs --order-by COLUMN or "
+        "materialization.merge_dedup_guard";
+  }
   context.findings.Add({.code = codes::kSourceChanged,
                         .message = fmt::format("{} {}", table.version().location, cause),
                         .hint = std::move(hint)});

@@ -19,6 +19,7 @@
 #include "sources/files/files.h"
 #include "sources/files/loaded_files.h"
 #include "sources/files/other_names.h"
+#include "sources/files/packing.h"
 #include "sources/files/standard_input.h"
 #include "sources/files/unfinished_files.h"
 #include "sources/tables/table_formats.h"
@@ -85,17 +86,28 @@ void LeaveOtherFiles(SliceContext& context, std::vector<Candidate>& candidates) 
   });
 }
 
+// Only the stored bytes of a loaded file are remembered, and packing it anew changes them all.
+Diagnostic CannotAppend(const Candidate& changed) {
+  const bool was_packed =
+      source::IsPacked(changed.taken->location) || formats::IsNamedLikeArchive(changed.file.path);
+  return {.code = codes::kSourceChanged,
+          .message = fmt::format(
+              "{} has changed since it was loaded{}, and {}", changed.file.path,
+              changed.location == changed.taken->location ? "" : " as " + changed.taken->location,
+              was_packed ? "it is packed, so nothing tells which of its rows are new"
+                         : "not only by gaining rows"),
+          .hint =
+              "restore it or move it away, and deliver any new rows in a file of their own; to "
+              "append all its rows again, the loaded ones too, name it with --source and pass "
+              "--load-mode full"};
+}
+
 // A file that has only grown gives its new rows. Any other change would repeat rows in an append.
 void FindNewRows(SliceContext& context, const FileProgress& progress, const Candidate& changed) {
   if (const auto rows = progress.CountEarlierRows(changed.file, *changed.taken)) {
     if (*rows > 0) context.earlier_rows[changed.location] = *rows;
   } else if (context.strategy == Strategy::kAppend) {
-    context.findings.Add(
-        {.code = codes::kSourceChanged,
-         .message = fmt::format("{} has changed since it was loaded, and not only by gaining rows",
-                                changed.file.path),
-         .hint = "restore it or move it away; to append all its rows again, name it with --source "
-                 "and pass --load-mode full"});
+    context.findings.Add(CannotAppend(changed));
   }
 }
 
@@ -105,7 +117,7 @@ void KeepFilesToRebuild(SliceContext& context, std::vector<Candidate>& candidate
   std::set<std::string> changed;
   for (const Candidate& each : candidates) {
     if (each.state == State::kLoaded) loaded[each.location] = each.taken->location;
-    if (each.state == State::kChanged) changed.insert(each.location);
+    if (each.state == State::kChanged) changed.insert({each.location, each.taken->location});
   }
   PlanRebuild(context, loaded, changed);
   std::erase_if(candidates, [&](const Candidate& each) {

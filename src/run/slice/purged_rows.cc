@@ -14,6 +14,7 @@
 #include "check/masking/mask_values.h"
 #include "lake/purges/ledger.h"
 #include "run/pass/comparable.h"
+#include "sources/files/packing.h"
 #include "support/columnar/select.h"
 #include "support/io/path.h"
 
@@ -34,6 +35,11 @@ std::string SeriesOfLocation(std::string_view location) {
     if (!is_digit || !series.ends_with('0')) series.push_back(is_digit ? '0' : c);
   }
   return series;
+}
+
+// The same for a file in each of its packings, such as `a.csv`, `a.csv.gz` and `a.zip`.
+std::string WithoutPacking(std::string_view location) {
+  return fmt::format("{}/{}.*", io::Parent(location), source::BareName(location));
 }
 
 // When the table first took each file, content and table. A full load takes its source afresh.
@@ -88,6 +94,7 @@ class FirstTaken {
     for (const source::TakenFile& file : run.intake.files) {
       note(file.location);
       note(file.digest);
+      note(WithoutPacking(file.location));
       by_name_[std::string(io::BaseName(file.location))][SeriesOfLocation(file.location)].insert(
           file.location);
     }
@@ -117,7 +124,8 @@ std::vector<int64_t> FindRereads(const SliceContext& context, const source::Sour
     const auto origin = intake.reread.find(location);
     const int64_t first =
         std::min({taken.Of(origin == intake.reread.end() ? location : origin->second),
-                  taken.Of(input.digest), taken.BeforeMove(context.fs, location)});
+                  taken.Of(input.digest), taken.Of(WithoutPacking(location)),
+                  taken.BeforeMove(context.fs, location)});
     since.push_back(context.earlier_rows.contains(location) ? kNever : first);
   }
   return since;

@@ -140,7 +140,7 @@ void AddOtherNames(SliceContext& context, const FileProgress& progress,
                                      .digest = source::DigestFile(*context.fs.Open(file.path))});
     } else if (match->content == OtherNames::Content::kGrown) {
       NoteGrowth(context, progress, file, *match->taken);
-    } else if (taken.Last(location) == nullptr) {
+    } else if (match->content == OtherNames::Content::kUnknown && taken.Last(location) == nullptr) {
       context.findings.Add(MayBeUnpacked(file, *match->taken));
     }
   }

@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "sinks/partitions/overwrite_record.h"
-#include "support/io/path.h"
+#include "sources/files/packing.h"
 
 namespace lakepact::app {
 namespace {
@@ -75,7 +75,7 @@ void RowOrigins::FollowMoves(const std::vector<source::TakenFile>& files) {
   for (const source::TakenFile& file : files) {
     if (file.digest.empty()) continue;
     const auto [first, is_new] =
-        first_places.try_emplace({file.digest, io::BaseName(file.location)}, &file.location);
+        first_places.try_emplace({file.digest, source::BareName(file.location)}, &file.location);
     if (!is_new) deliveries_.try_emplace(file.location, deliveries_[*first->second]);
   }
 }

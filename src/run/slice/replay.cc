@@ -10,6 +10,7 @@
 #include <set>
 
 #include <array>
+#include "formats/input/folder_columns.h"
 #include "run/plan/inputs.h"
 #include "run/plan/text_source.h"
 #include "run/slice/context.h"
@@ -22,6 +23,7 @@
 #include "run/slice/split_records.h"
 #include "run/slice/table_increment.h"
 #include "sources/chosen_rows.h"
+#include "sources/files/packing.h"
 #include "sources/files/unfinished_files.h"
 #include "sources/tables/table_formats.h"
 #include "support/io/path.h"
@@ -101,16 +103,43 @@ std::vector<std::string> Origins(SliceContext& context, const DueRows& due) {
   return {origins.begin(), origins.end()};
 }
 
-// The rows of a file that was moved become due under its new location.
+// Whether `file` is named like `taken` in another packing, and lies in the same partition.
+bool IsNamedAsRepacked(const FoundFile& file, const source::TakenFile& taken) {
+  const std::string location = LocationOf(file);
+  return io::BaseName(location) != io::BaseName(taken.location) &&
+         source::MayBeRepacked(location, taken.location) &&
+         source::FolderColumns::Of(location).values ==
+             source::FolderColumns::Of(taken.location).values;
+}
+
+// The rows of a file that was moved or packed become due under its new location.
 void FollowMove(SliceContext& context, const FoundFile& file, DueRows& due) {
   const auto moved = std::ranges::find_if(due, [&](const DueRows::value_type& entry) {
-    return IsCopyOf(context.fs, file, *entry.second.file) && !context.fs.Stat(entry.first);
+    const source::TakenFile& taken = *entry.second.file;
+    if (!IsNamedAsRepacked(file, taken)) {
+      return IsCopyOf(context.fs, file, taken) && !context.fs.Stat(entry.first);
+    }
+    // In the same folder it can be no other file, so its content is checked as if it had stayed.
+    return !context.fs.Stat(entry.first) &&
+           (io::Parent(LocationOf(file)) == io::Parent(entry.first) ||
+            source::Packings::Of(context.fs, file.path).Is(taken.digest));
   });
   if (moved == due.end()) return;
   context.intake.files.push_back(*moved->second.file);
   auto node = due.extract(moved);
   node.key() = LocationOf(file);
   due.insert(std::move(node));
+}
+
+// For a replay of named sources, which leaves other files' rows alone.
+void WarnOfGoneFiles(SliceContext& context, const DueRows& due) {
+  for (const auto& [location, each] : due) {
+    const bool is_file = each.table->location.empty() &&
+                         (location.starts_with('/') || !io::RemoteScheme(location).empty());
+    if (is_file && !context.fs.Stat(location)) {
+      WarnLeft(context, location, each.rows, "it has been moved or removed");
+    }
+  }
 }
 
 std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice choice,
@@ -133,6 +162,7 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
                             .hint = "a replay needs the very bytes whose rows were quarantined"});
     }
   }
+  if (!context.findings.has_errors()) WarnOfGoneFiles(context, due);
   const QuarantiningRuns runs = FindQuarantiningRuns(context.checkpoint, quarantine.rows, taken_at);
   RecallTextFlags(context, runs, choice.text);
   if (choice.locations.empty() || context.findings.has_errors()) return nullptr;
@@ -145,8 +175,11 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
   for (const source::Input& input : source->inputs()) {
     const source::TakenFile& taken = *due.at(LocationOf(input)).file;
     if (input.digest == taken.digest) continue;
-    if (progress.CountEarlierRows({.path = input.path, .named = true}, taken)) {
-      // It has only grown. Recorded as it was, it still has new rows for the next load.
+    const bool is_repacked = source::IsPacked(input.path) &&
+                             source::Packings::Of(context.fs, input.path).Is(taken.digest);
+    if (is_repacked || progress.CountEarlierRows({.path = input.path, .named = true}, taken)) {
+      // It has only grown, or been packed. Recorded as it was, it still has new rows for the next
+      // load.
       source::TakenFile& again = context.intake.files.emplace_back(taken);
       again.location = LocationOf(input);
       again.numbering = input.numbering;

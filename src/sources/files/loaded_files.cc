@@ -68,7 +68,9 @@ class LoadedFiles {
     if (other && other->content == Content::kSame) return as(State::kLoaded, other->taken);
     if (other && other->content == Content::kGrown) return as(State::kChanged, other->taken);
     if (here != nullptr) return as(State::kChanged, here);
-    return other ? as(State::kDoubtful, other->taken) : candidate;
+    if (!other) return candidate;
+    return as(other->content == Content::kChanged ? State::kChanged : State::kDoubtful,
+              other->taken);
   }
 
  private:

@@ -1,15 +1,17 @@
 #pragma once
 
 // A file that a table has taken may come back under another name: through a symbolic link to its
-// folder, or with its compression added or removed.
+// folder, or in another packing (see packing.h).
 
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "lakepact/diagnostic.h"
 #include "sources/checkpoint/checkpoint.h"
+#include "sources/files/packing.h"
 #include "sources/files/unfinished_files.h"
 
 namespace lakepact::source {
@@ -20,7 +22,9 @@ class OtherNames {
   enum class Content {
     kSame,
     kGrown,
-    /// It was taken compressed, and those bytes are gone.
+    /// It has taken the place of the file that was loaded, and has other content.
+    kChanged,
+    /// It may hold those rows: they were taken packed and are gone, or they are only a part of it.
     kUnknown,
   };
 
@@ -34,16 +38,17 @@ class OtherNames {
   OtherNames(FileSystem& fs, const Checkpoint& checkpoint, const FileProgress& progress,
              std::span<const FoundFile> files);
 
-  /// Nullopt unless `file` was last taken under another name, and may still hold those rows.
+  /// Nullopt unless `file` was last taken under another name.
   std::optional<Match> Find(const FoundFile& file) const;
 
  private:
-  std::optional<Content> Compare(const FoundFile& file, const TakenFile& taken) const;
+  std::optional<Content> Compare(const FoundFile& file, const Packings& packings,
+                                 const TakenFile& taken) const;
 
   FileSystem& fs_;
   const FileProgress& progress_;
-  /// By real folder and plain name.
-  std::map<std::string, Match> last_taken_;
+  /// By real folder and `BareName`, oldest first.
+  std::map<std::string, std::vector<Match>> taken_;
 };
 
 /// The error for `Content::kUnknown`.
