@@ -18,7 +18,8 @@ constexpr std::string_view kNames =
     "mustbe mustnotbe mustbebetween mustnotbebetween mustbelessthan mustbegreaterthan "
     "mustbelessorequalto mustbegreaterorequalto";
 
-// Shorter names are too like other words.
+// Misspellings are recognised only in names of at least this length, since shorter ones are too
+// like other words.
 constexpr size_t kShortestWithSlips = 6;
 
 }  // namespace

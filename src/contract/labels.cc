@@ -189,7 +189,7 @@ class Marks {
       }
     }
     const std::string text = Squash(value.text());
-    // An instrument has a sensitivity too.
+    // A fraction under the key `sensitivity` may be that of an instrument, and is then no label.
     if (text.empty() || (value.kind() == Node::Kind::kFloat && key.Has("sensitivity"))) return;
     const bool is_degree = !key.Has("classification") && !glossary_.Find(text);
     if (is_degree && (text == "low" || SaysNo(value))) return;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a destination holds and remembers, for those who look before they write.
+// What a destination holds and remembers, for a run to read before it opens the sink.
 
 #include <atomic>
 #include <functional>

@@ -12,7 +12,8 @@
 
 namespace lakepact::sink {
 
-/// The values of each of some partitions. A table without partition columns has one with none.
+/// Some partitions, each as its values. A table without partition columns has one partition, with
+/// no values.
 using PartitionList = std::vector<std::vector<Datum>>;
 
 /// A commit that deleted or purged rows, other than a run.

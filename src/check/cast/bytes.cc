@@ -50,8 +50,8 @@ Bytes Unescape(std::string_view text, TakeEscaped take_escaped) {
   return bytes.append(text);
 }
 
-// No byte is escaped without need, except by `SpellBytes`. So the path `C:\x64` is not in this
-// spelling.
+// DuckDB escapes only the bytes that need it. Other escapes count only in a text that `SpellBytes`
+// would write. So a path such as `C:\x64` is not in DuckDB's spelling.
 Bytes ReadDuckDb(std::string_view text) {
   bool is_needless = false;
   const Bytes bytes = Unescape(text, [&](std::string_view& rest) {

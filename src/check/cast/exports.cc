@@ -52,7 +52,8 @@ ArrayPtr SettleExported(const ArrayPtr& raw, const contract::Field& field) {
 ArrayPtr RespellExported(const ArrayPtr& raw, const columnar::Rows& failed,
                          const contract::Field& field) {
   if (failed.empty() || !IsText(*raw->type())) return nullptr;
-  // In any other file, a year of five digits is far more likely a slip of the finger.
+  // Only an export of PostgreSQL or DuckDB may have a year of five digits. In any other file that
+  // is far more likely a typing mistake.
   const System exporter = field.spelling.exporter;
   const bool has_long_years = exporter == System::kPostgres || exporter == System::kDuckDb;
   return ChangeText(columnar::Plain(raw), failed, [&](std::string_view text) {

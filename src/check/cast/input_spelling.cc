@@ -56,7 +56,8 @@ bool TakeSuffix(std::string_view& text, std::string_view suffix) {
   return true;
 }
 
-// The longest one, so that `kg` does not leave its `k` to `g`.
+// Removes the longest unit that matches. With the units `g` and `kg`, `5 kg` then loses both
+// letters.
 void DropUnit(std::string_view& text, const std::vector<std::string>& units) {
   std::string_view shortest = text;
   for (const std::string& unit : units) {

@@ -71,7 +71,8 @@ class Scanner {
     return false;
   }
 
-  // The brackets tell which database wrote a value, so it gets a spelling that needs no telling.
+  // The brackets show which database wrote the literal. So bytes and long years inside it are given
+  // a spelling that has only one meaning.
   std::string Settled(std::string_view text, const Field* field) const {
     if (field != nullptr && IsTemporal(field->type)) {
       return WithSignedYear(text).value_or(std::string(text));

@@ -26,7 +26,8 @@ bool Holds(const arrow::Array& text, char mark) {
   return bytes != nullptr && std::string_view(*bytes).contains(mark);
 }
 
-// Leaves out nearly all the numbers of an ordinary file, at the cost of two bytes each.
+// The rows whose number may show a decimal mark. It looks at two bytes of each, which rules out
+// nearly all the numbers of an ordinary file.
 Rows WorthALook(const arrow::Array& text) {
   if (Holds(text, ',')) return columnar::SelectRows(text, [](int32_t) { return true; });
   return columnar::SelectBytes(text, [](std::string_view value) {

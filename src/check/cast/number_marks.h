@@ -1,7 +1,7 @@
 #pragma once
 
-// Where no decimal mark is declared, `12,5` and `2.5` each have one meaning, and `1.250` is read
-// with a decimal point. That holds only while nothing in the whole input speaks against it.
+// If no decimal mark is declared, `12,5` and `2.5` each have one meaning, and `1.250` is read with
+// a decimal point. That reading is refused if anything else in the input shows decimal commas.
 
 #include <cstdint>
 #include <functional>
@@ -50,7 +50,7 @@ class NumberMarks {
     /// `2.5`, whose point can only be a decimal one.
     bool has_fraction = false;
 
-    /// What speaks for a decimal comma.
+    /// The first place that suggests a decimal comma, if there is one.
     const Place& against_points() const { return comma || has_fraction ? comma : point_in_whole; }
   };
 

@@ -62,7 +62,7 @@ TypedSource::Scan TypedSource::StartScan(const std::vector<int>& columns) const 
   const std::shared_ptr<source::Scan> scan = source_.StartScan(std::move(names));
 
   const auto new_reader = [this, scan, columns]() -> Reader {
-    // The deleter holds the scan, so that the reader goes first.
+    // The deleter keeps the scan alive, so that the reader is destroyed before it.
     const std::shared_ptr<source::Scan::Reader> reader(
         scan->NewReader().release(), [scan](const source::Scan::Reader* done) { delete done; });
     return [this, reader, columns](Batch& batch) {

@@ -12,14 +12,16 @@ namespace {
 
 using Kind = SqlType::Kind;
 
-// 7 / 2 is 3 to the first, and the float 3.5 to the second. To the rest it is a decimal.
+// 7 / 2 is the integer 3 in the first set of systems, and the float 3.5 in the second. In the rest
+// it is a decimal.
 constexpr Systems kDividesToInteger = kPostgres | kRedshift | kSqlServer | kTrino;
 constexpr Systems kDividesToFloat = kBigQuery | kDatabricks;
 constexpr Systems kTruncatesQuotients = kRedshift | kSqlServer | kMySql;
 // For the systems whose decimals have no fixed length.
 constexpr int kFreeScale = 20;
 constexpr int kBigQueryScale = 9;
-// MySQL shows four more digits of a quotient than its dividend has, and computes in nines.
+// MySQL shows a quotient with four more digits than its dividend has, and computes it in groups of
+// nine digits.
 constexpr int kMySqlIncrement = 4;
 constexpr int kMySqlWord = 9;
 

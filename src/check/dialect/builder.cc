@@ -79,7 +79,7 @@ bool Spells(std::string_view text, const SqlType& type) {
          (moment->offset.value_or(0) == 0 || type.name.ends_with("ZONE"));
 }
 
-// The lower, the more the others give way to it.
+// Of values with different types, the one with the lowest rank decides their common type.
 int Rank(const Value& value) {
   if (value.kind() == Kind::kNull) return 3;
   if (value.is_text_literal()) return 2;
@@ -112,7 +112,7 @@ Value Builder::Make(std::string_view sql, const std::vector<Value>& arguments,
 
 Value Builder::As(const Value& value, const SqlType& type) const {
   if (value.type.name == type.name) return value;
-  // Only by way of text does a long decimal become the nearest float.
+  // A long decimal becomes the nearest float only if it is cast through text.
   const bool is_long = value.kind() == Kind::kDecimal && value.type.digits > kDoubleDigits &&
                        type.kind == Kind::kFloat;
   Value result{.sql = fmt::format(

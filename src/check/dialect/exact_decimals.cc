@@ -16,7 +16,7 @@ using Wide = arrow::BasicDecimal256;
 
 // Takes text such as `/ truncate 6 1.50 3`, and gives the result as text.
 constexpr const char* kFunction = "lakepact_decimal";
-// No number, so the cast of the result fails as it does for any other overflow.
+// The result on overflow. It is not a number, so its cast fails as for any other overflow.
 constexpr const char* kOverflow = "overflow";
 
 struct Scaled {

@@ -147,7 +147,8 @@ constexpr Form kFunctions[] = {
     {kPostgres | kRedshift, "btrim", "text", "trim($1, ' ')"},
     {kPostgres | kRedshift, "left right", "text int", "\"$0\"($1, CAST($2 AS BIGINT))"},
     {kKnown, "left right", "text int", "CASE WHEN NOT $n THEN \"$0\"($1, greatest(CAST($2 AS BIGINT), 0)) END"},
-    // A start below 1 lies before the text to the first, and counts from its end to the others.
+    // For a start below 1, the first systems count positions before the text, and the others count
+    // from its end.
     {kPostgres | kRedshift | kSqlServer, "substr substring", "text int int",
      "CASE WHEN NOT $n THEN substr($1, greatest(CAST($2 AS BIGINT), 1), greatest(CAST($3 + least($2, 1) - 1 AS BIGINT), 0)) END"},
     {kMySql | kTrino, "substr substring", "text int int",

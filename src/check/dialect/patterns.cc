@@ -20,7 +20,7 @@ namespace {
 constexpr Systems kLikeJava = kMySql | kDatabricks | kTrino;
 // Of alternatives that match at one place, these take the longest and not the first.
 constexpr Systems kLongestMatch = kPostgres | kRedshift | kSnowflake | kUnknown;
-// To these é is a letter. To the next ones it may be, though to Trino only beside \b.
+// In these systems é counts as a letter. In the next set it may, though in Trino only beside \b.
 constexpr Systems kAnyScript = kPostgres | kMySql | kOracle;
 constexpr Systems kUnsureScript = kRedshift | kTrino | kUnknown;
 

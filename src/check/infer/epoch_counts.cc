@@ -58,7 +58,8 @@ void TypeEpochCounts(contract::Epoch epoch, std::vector<CountedField> numbers,
   }
   const bool is_date = epoch.unit == contract::Epoch::Unit::kDays;
   for (const CountedField& number : numbers) {
-    // Many a column has numbers as short as a count of days.
+    // Many ordinary columns have numbers as short as a count of days, so a date always needs a name
+    // that suggests a time.
     if (IsNamedLikeATime(number.field->name) || (numbers.size() == 1 && !is_date)) {
       number.field->type = contract::DefaultType(is_date ? contract::TypeKind::kDate
                                                          : contract::TypeKind::kTimestamp);

@@ -42,7 +42,8 @@ class ScalarEvidence {
   Kind kind_ = Kind::kNone;
   /// The type of typed numbers, while they all have the same.
   std::optional<contract::Type> own_;
-  /// More was seen than "no", "NaN" and "Inf", which are also a country and names.
+  /// The column has other values than "no", "NaN" and "Inf", which may also be a country code and
+  /// people's names.
   bool convincing_ = false;
 
   int least_whole_digits_ = INT_MAX;

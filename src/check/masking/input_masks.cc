@@ -16,7 +16,8 @@ namespace {
 using contract::Field;
 using contract::Mask;
 
-// Its result would pass for that of the real value.
+// Whether the mask's result depends on the value. Applied to a value that is masked already, it
+// would give what looks like the result for a real one.
 bool KeepsSomething(Mask mask) { return mask >= Mask::kHash; }
 
 std::string DescribeMask(std::string_view strategy, std::string_view format) {

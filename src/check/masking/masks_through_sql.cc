@@ -17,7 +17,7 @@ using sql::HasItems;
 using sql::TextAt;
 using Tables = std::map<std::string, MaskedColumns>;
 
-// Each gives a value of its first argument as it is, if that is a masked one.
+// Functions that return a masked value of their first argument unchanged.
 constexpr auto kPassing = std::to_array<std::string_view>(
     {"any_value", "arbitrary", "arg_max", "arg_min", "argmax", "argmin", "first", "first_value",
      "lag", "last", "last_value", "lead", "max", "max_by", "min", "min_by", "mode", "nth_value",

@@ -42,7 +42,8 @@ bool IsDomain(std::string_view text) {
     return !label.empty() &&
            std::ranges::all_of(label, [](char c) { return IsWordByte(c) || c == '-'; });
   };
-  // Punctuation beyond ASCII passes for a letter, so digits at the end could be a number's.
+  // Punctuation beyond ASCII counts as a letter here. So digits at the end might belong to a number
+  // that follows the address.
   return labels.size() > 1 && std::ranges::all_of(labels, is_label) &&
          (labels.back().starts_with("xn--") ||
           labels.back().find_first_of("0123456789-") == std::string_view::npos);

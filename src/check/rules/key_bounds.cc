@@ -14,7 +14,8 @@
 namespace lakepact::rules {
 namespace {
 
-// A few scattered keys leave most files out, although their range covers them all.
+// Up to this many keys are listed one by one. A few scattered keys then rule out most files,
+// although their range would cover them all.
 constexpr int64_t kMaxListed = 1024;
 
 using Range = std::pair<Datum, Datum>;

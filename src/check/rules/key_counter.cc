@@ -172,12 +172,13 @@ void KeyCounter::Add(const std::vector<ArrayPtr>& key) {
   return IsShort(key) ? AddKeys<1>(key) : AddKeys<2>(key);
 }
 
-// A hand is a byte that counts the words of a digest, and then the digests.
+// A hand is the digests for one counter: a byte with the number of words in a digest, and then the
+// digests.
 std::vector<std::string> KeyCounter::Deal(const std::vector<ArrayPtr>& key, size_t hands) const {
   const size_t words = IsShort(key) ? 1 : 2;
   std::vector<std::string> dealt(hands);
   ForEachDigest(key, [&](int32_t, const Digest& digest) {
-    // By bits that neither a bucket nor a slot is chosen by.
+    // The hand is chosen by other bits of the digest than those that choose a bucket or a slot.
     std::string& hand = dealt[((digest[0] >> 32) & 0xFFFFFF) * hands >> 24];
     if (hand.empty()) hand += static_cast<char>(words);
     hand.append(reinterpret_cast<const char*>(digest.data()), words * sizeof(uint64_t));

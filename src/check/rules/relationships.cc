@@ -249,7 +249,8 @@ class RelationshipBinder::OwnParents {
   const RowSet& left_out() const { return left_out_; }
   void Add(RowTest test, bool rejects) { tests_.emplace_back(std::move(test), rejects); }
 
-  // An orphan is no parent, so each generation of orphans may make another.
+  // A row whose parent is missing is rejected, and so cannot be a parent itself. This repeats until
+  // no further row loses its parent.
   void Settle() {
     if (std::exchange(is_settled_, true)) return;
     const std::unique_ptr<Verdicts> verdicts = prejudge_();

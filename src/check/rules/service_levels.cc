@@ -60,7 +60,8 @@ std::string_view Obstacle(const ServiceLevel& level, const contract::Contract& c
   return "";
 }
 
-// A slip in one of these words would turn a level into prose. Empty if there is none.
+// Finds a misspelt keyword, which would make the level count as prose and go unchecked. Empty if
+// there is none.
 std::string FindSlip(const ServiceLevel& level) {
   const auto describe = [](std::string_view written, std::string_view meant) {
     return fmt::format("\"{}\" is unknown; did you mean \"{}\"?", written, meant);

@@ -305,8 +305,9 @@ class TableKeys::Search {
     }
   }
 
-  // Of the newest rows of all primary keys, the one that had a value before keeps it, or else the
-  // first. A rejected row leaves an older one in place, which may be another's rival in its turn.
+  // Of the newest rows of all primary keys that share a value, the one whose key had the value
+  // before keeps it, or else the first. Rejecting a row leaves its key's older row in place, which
+  // may then share a value with another row.
   std::string Losers(Sides& sides, const Verdicts& verdicts, const RowSet& lacking) {
     sql::TableSource accepted =
         Without(AsTable(owner_.source_), [&]() -> const RowSet& { return verdicts.rejected; });

@@ -31,8 +31,8 @@ std::string Quote(std::string_view text) {
   return line;
 }
 
-// What a row that the metric does not count is like, to follow "must", and what the others are
-// like, to follow the subject.
+// Two phrases. The first follows "must", and describes a row that the metric does not count. The
+// second follows the subject, and describes the rows that it counts.
 std::pair<std::string, std::string> GoodAndBad(const contract::Rule& rule) {
   const bool lists = rule.values && !rule.values->empty();
   if (rule.kind == RuleKind::kDuplicateValues) return {"be unique", "repeats an earlier row"};

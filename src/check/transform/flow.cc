@@ -195,7 +195,8 @@ void Flow::TypeFor(const sql::RestrictedSql& parsed,
                    const std::function<std::string(const std::string&)>& statement,
                    std::string_view rather_text) {
   if (parsed.has_wildcard) UseAll();
-  // A name may as well be an alias or a link's column, so absent ones are added only at need.
+  // A name in the SQL may be an alias or a link's column. So absent columns are added only if the
+  // statement does not bind without them.
   for (const bool add_absent : {false, true}) {
     std::map<std::string, std::string> casts;
     for (const std::string& name : parsed.names) {

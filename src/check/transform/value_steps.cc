@@ -90,7 +90,8 @@ std::string Moment(const std::string& name, const std::string& rule, Flow& flow)
 }
 
 void Bind(const step::Derive& derive, Flow& flow) {
-  // A step that cleans a column should see it before the cast that the dirt would fail.
+  // A step that cleans a column has to see its text before the cast, which the uncleaned values
+  // would fail.
   const Column* const old = flow.Find(derive.output);
   const bool cleans = old != nullptr && !old->judged && !old->guess;
   Expression value = BindExpression(derive.expression, flow, cleans ? derive.output : "");
@@ -189,7 +190,7 @@ void Bind(const step::JsonExtract& extract, Flow& flow) {
                 fmt::format("trim({0}) <> '' AND NOT json_valid({0})", json));
   std::string text = fmt::format("CASE WHEN json_valid({0}) THEN json_extract_string({0}, {1}) END",
                                  json, QuoteText(extract.path));
-  // Two parts of a document tell nothing of each other.
+  // Each path into a document is an origin of its own, since one part reveals nothing of another.
   Names origins;
   for (const std::string& origin : input.origins) origins.insert(origin + PartOf(extract.path));
   input.origins = std::move(origins);

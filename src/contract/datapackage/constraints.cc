@@ -34,7 +34,8 @@ std::string Anchor(const Node& node, Reader& reader) {
     }
     if (token == "[" || token == "]") in_class = token == "[";
     if (!in_class && (token == "(" || token == ")")) depth += token == "(" ? 1 : -1;
-    // Left as it is, it fails to compile; in a group it might not.
+    // A pattern with an unbalanced parenthesis is left as it is, so that it fails to compile.
+    // Inside the anchoring group it might compile.
     if (depth < 0) return node.text();
     if (token == "\\w" && in_class) {
       out += kWord;

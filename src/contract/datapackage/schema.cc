@@ -60,7 +60,8 @@ void ReadUniqueKey(const Node& key, Asset& asset, Reader& reader) {
   asset.rules.push_back(std::move(rule));
 }
 
-// The key with its names spelt as the fields spell them. No tool has held a stray key to that.
+// The key, with its names in the case that the fields have. No other tool reads a stray key, so
+// none has checked its spelling.
 Node InTheirCase(const Node& key, const Asset& asset, Reader& reader) {
   std::vector<Node> names(std::from_range, NamesIn(key, reader));
   for (Node& name : names) {

@@ -21,7 +21,7 @@ Columns Renamed(Columns names, const Renames& renames) {
   return names;
 }
 
-// Whether rows that are unique in `key` are unique in `other`. No key promises nothing.
+// Whether rows that are unique in `key` are also unique in `other`. An empty key promises nothing.
 bool Implies(const Columns& key, const Columns& other) {
   return other.empty() || (!key.empty() && std::ranges::all_of(key, [&](const std::string& name) {
            return std::ranges::contains(other, name);

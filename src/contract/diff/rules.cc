@@ -74,7 +74,7 @@ Impact JudgeRule(Pair<Rule> rules, Pair<Field> owners) {
   Impact values = CompareAllowed(owners, rules.Of(&Rule::values)) |
                   CompareDemands(TextOf(before.pattern), TextOf(after.pattern));
   if (after.kind == RuleKind::kMissingValues) {
-    // Here the list names what is refused, and no list refuses nothing.
+    // Here the list names the values that are refused, and an absent list refuses nothing.
     values = CompareAllowed({owners.after, owners.before},
                             {after.values.value_or(std::vector<Literal>{}),
                              before.values.value_or(std::vector<Literal>{})});

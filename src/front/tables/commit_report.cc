@@ -12,7 +12,8 @@ CommitReport CommitAndPublish(const paimon::Store& store, std::string table,
                               const std::function<void(CommitReport&)>& change,
                               Diagnostics& findings) {
   CommitReport report{.table = std::move(table)};
-  // A lasting failure shows again below, and must not keep a command from repairing its cause.
+  // A failure here is ignored, since the command may be about to repair its cause. If it lasts, the
+  // second attempt below reports it.
   io::BestEffort([&] { publish::PublishUnregistered(store.fs(), store.root()); });
   const auto fail = [&](const Error& error, std::string_view lead, const std::string& advice) {
     findings.Add(publish::DescribeFailure(codes::kPublishFailed, error, lead, advice));

@@ -34,8 +34,9 @@ using columnar::Rows;
 constexpr auto kVersionColumns = std::to_array<std::string_view>(
     {"_sk", "effective_to", "is_current", "_version", "_change_reason"});
 
-// Until a run has stored the option, scd2 shows in the names of the columns that it fills; or, if
-// they were changed, in an end, a flag, and a start that no run has checked, as it does its input.
+// Whether this is an scd2 table. Runs store an option that says so. A table from before that is
+// recognised by the usual names of the columns that scd2 fills. If those were changed, it needs an
+// end and a flag, and a start that was never among the columns which runs checked in their input.
 bool IsDimension(const paimon::Store& store, const paimon::TableSchema& schema) {
   if (paimon::FindOption(schema.options, table::kHistoryOption)) return true;
   const auto has = [&](std::string_view name) {
@@ -102,7 +103,8 @@ class Versions {
     bool is_gone() const { return visible.value_or(stored.value_or(Newest())).is_selected; }
   };
 
-  // Only a key with rows of both kinds needs the merge that tells which of them readers see.
+  // Reads every stored file. The table is merged, to learn which rows readers see, only if some key
+  // has both selected and unselected rows.
   std::unordered_map<std::string, Member> Read() && {
     const std::vector<paimon::ManifestEntry> files = AllFiles(data_.store());
     const int workers = std::ssize(files) > int64_t{2} * CoreCount() ? 1 : CoreCount();

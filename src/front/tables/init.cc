@@ -68,7 +68,8 @@ bool NamesItsOwnValue(source::Source& source, int index) {
   return !counts.empty() && std::ranges::max(counts) >= std::ranges::min(counts) + 2;
 }
 
-// A header has words above its numbers and dates, unless it has a column for each of several years.
+// Whether the first line looks like a row of data. A real header has words above columns of numbers
+// and dates, unless it has a column for each of several years.
 bool StartsWithData(source::Source& source, int index, const std::vector<contract::Field>& fields) {
   const source::Input input = source.inputs()[index];
   if (!input.has_header()) return false;
@@ -88,7 +89,8 @@ bool StartsWithData(source::Source& source, int index, const std::vector<contrac
   return values.size() > words && (values.size() == 1 || !std::ranges::all_of(values, IsYear));
 }
 
-// Inference would refuse two names that differ only in case, and print one.
+// Whether the first line has a number and two cells that differ only in case, and so is probably
+// data. Inference would refuse those two as names, and print one.
 bool HasTwinsBesideANumber(const source::Input& input) {
   std::set<std::string> seen;
   const auto repeats = [&](const std::string& name) {

@@ -20,7 +20,8 @@ using columnar::Rows;
 
 constexpr size_t kMaxLiterals = 10'000;
 
-// The bytes that extend a sign are passed over, so that the width of a whole number does not count.
+// Skips the bytes 0 and 0xFF, which extend a sign, so that an integer has the same hash at any
+// width.
 uint16_t Hash(std::string_view bytes) {
   uint32_t hash = 0;
   for (const char c : bytes) {

@@ -76,7 +76,8 @@ ArrayPtr Recrypt(const FieldEdit& edit, const arrow::Array& text, bool encrypts)
   });
 }
 
-// What `redact` left stays too, since its hash would pass for that of a real value.
+// Whether the value is masked already. The text that `redact` leaves always counts, since its hash
+// would look like that of a real value.
 bool IsMasked(const FieldEdit& edit, std::string_view value) {
   if (value == pipeline::kRedacted) return true;
   if (!edit.may_be_masked) return false;
@@ -176,8 +177,9 @@ columnar::Rows FailingIn(const arrow::Array& errors, const std::string& column) 
   return Failing(errors, fmt::format("\"{}.", column));
 }
 
-// A missing or a spare separator may have moved a masked column's value into this one. That column
-// then fails a rule or is empty, as in the `disturbed` rows, or this one fails.
+// Redacts the cells of an unmasked column into which a missing or a spare separator may have moved
+// a masked column's value. That is possible where this column fails a rule, and in the `disturbed`
+// rows, where a masked column fails one or is empty.
 ArrayPtr WithoutShifted(const std::string& name, const ArrayPtr& text, const arrow::Array& errors,
                         const columnar::Rows& disturbed) {
   const columnar::Rows failed = FailingIn(errors, name);

@@ -114,7 +114,8 @@ class MaskPlanner {
     }
   }
 
-  // Tokens that were copied into a column without a mask move too, unless they have a third key.
+  // Encrypted values that were copied into a column without a mask move to the new key too, unless
+  // they are under neither the old key nor the new one.
   void AddNoted(const std::string& old_key) {
     for (const auto& [path, noted] : table::HeldMasks(after_)) {
       const auto place = std::ranges::find(places_, path, &FieldPlace::path);
@@ -190,7 +191,8 @@ class MaskPlanner {
     }
   }
 
-  // What `redact` and `nullify` left says nothing, so it can stay under any mask.
+  // Refuses a change of mask that needs real values which are gone. What `redact` and `nullify`
+  // left reveals nothing, so it can stay under any mask.
   static void CheckChange(const FieldPlace& place, const StoredMask& now, const StoredMask& mask) {
     if ((now.strategy != "hash" && now.strategy != "partial") || Erases(mask.strategy) ||
         mask.strategy == now.strategy || mask.strategy == kNoMask) {

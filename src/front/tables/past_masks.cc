@@ -49,8 +49,8 @@ PastMasks::PastMasks(const paimon::Store& store, int64_t newest, const std::stri
       since_[place.id].try_emplace(mask->second.strategy, id);
       if (mask->second.format) formats_[place.id].insert(*mask->second.format);
     }
-    // That masking left the field nothing but its own mask, in the files of every schema.
-    // Taking a mask off only decrypts.
+    // After `table mask`, the field's values have only the mask that it gave, in the files of every
+    // schema. The mask `none` only decrypts, so other past masks stay.
     if (const auto fields = paimon::FindOption(schema.options, kMaskingFieldsOption)) {
       for (const auto& [field, mask] : table::ParseMasks(*fields)) {
         if (mask.strategy == kNoMask) {

@@ -50,8 +50,8 @@ Rows SelectIn(const arrow::RecordBatch& text, const char* column, Condition cond
                 : Rows();
 }
 
-// The text of such a record lies whole in one column. A contract may leave out the failed rules,
-// and then only that tells.
+// The rows of malformed records. `_errors` names them, but a contract may leave that column out.
+// They are then recognised by having their whole text in one column.
 Rows MalformedRows(const arrow::RecordBatch& text) {
   Rows named = SelectIn(text, "_errors",
                         [](std::string_view rules) { return rules.contains(".wellFormed\""); });
@@ -74,7 +74,8 @@ Rows MalformedRows(const arrow::RecordBatch& text) {
   return columnar::Union(named, records);
 }
 
-// The others have nothing of their record but its place in the source, and perhaps separators.
+// The rows that hold some value. The others have only their record's place in the source, and
+// perhaps separators.
 Rows RowsWithValues(const arrow::RecordBatch& text) {
   const auto is_value = [](std::string_view cell) {
     return cell != pipeline::kRedacted &&
@@ -205,7 +206,8 @@ std::map<std::string, std::string> RenamedInside(const DataField& field,
   return renamed;
 }
 
-// A quarantine's JSON keeps the names that the fields had. Adds the rows where one is left.
+// A quarantine's JSON has the names that the nested fields had at the time. This replaces them by
+// the present names, and adds to `unknown` the rows in which an old name is left.
 ArrayPtr WithPresentNames(const ArrayPtr& json, const std::map<std::string, std::string>& renamed,
                           Rows& unknown) {
   if (!json || renamed.empty()) return json;
@@ -228,7 +230,8 @@ ArrayPtr WithPresentNames(const ArrayPtr& json, const std::map<std::string, std:
                              columnar::NullRows(*json));
 }
 
-// The value of an empty column may have shifted into such a cell.
+// The rows with a withheld cell. The value of a column that is empty in such a row may have shifted
+// into that cell.
 Rows RowsWithWithheld(const arrow::RecordBatch& text, const std::set<std::string>& redacted) {
   const auto is_withheld = [](std::string_view cell) { return cell == pipeline::kRedacted; };
   Rows rows;
@@ -293,7 +296,8 @@ RealCondition::Verdict QuarantineCondition::Test(const arrow::RecordBatch& text,
                                                  const QuarantineRuns& runs,
                                                  const FindKeyed& find_keyed) const {
   const RowsBySpellings groups = GroupBySpellings(text, runs);
-  // Such a number may be part of a key that the purge follows, so its whole row is untested.
+  // The rows with a number that has two readings. It may be part of a key that the purge follows,
+  // so the whole row counts as untested.
   Rows doubtful;
   const Rows malformed = MalformedRows(text);
   const Rows withheld = RowsWithWithheld(text, redacted_);

@@ -49,7 +49,8 @@ std::string PathNow(const std::string& path, const paimon::TableSchema& then,
   return "";
 }
 
-// A table that loads from this one may have read the text `1.000` as the wanted 1000.
+// The rows whose text is a wanted number with a point before its last three digits. A table that
+// loads from this one may have read `1.000` as the wanted 1000.
 Rows GroupedLikeWanted(const arrow::Array& text, const sql::ConditionParts& parts,
                        const std::string& path) {
   const auto [first, last] = parts.wanted.equal_range(path);
@@ -297,7 +298,8 @@ ArrayPtr RealCondition::OpenText(const ArrayPtr& text, const Strategies& strateg
   return strategies.contains("encrypt") ? Decrypt(text, key_, unknown) : text;
 }
 
-// A hash of a wanted value stands for that value. Any other may be one under an unknown salt.
+// For a column that may hold values under a mask that the table has not recorded. The hash of a
+// wanted value counts as that value. Any other hash may be of a wanted value under an unknown salt.
 ArrayPtr RealCondition::OpenUnrecorded(const ArrayPtr& source, const std::string& path,
                                        Rows& unknown) const {
   const auto [first, last] = parts_.wanted.equal_range(path);

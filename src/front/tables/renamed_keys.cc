@@ -49,7 +49,8 @@ void RenamedKeys::Compare(const DataType& now, const DataType& then) {
   }
 }
 
-// A newer field may have taken a former name. The text of that time has the present one too.
+// The field that `key` stands for. A newer field may have taken a renamed field's former name, and
+// text from after that has the renamed field's present name too.
 const DataField* RenamedKeys::FieldOf(const DataType& row, const std::string& key,
                                       std::string_view json) const {
   const DataField* named = nullptr;

@@ -29,7 +29,8 @@ bool HasOwnSalt(const StoredMask& mask) {
   return salt && !mask.check.empty() && table::MatchesCheck(mask.check, *salt);
 }
 
-// With the salt, what looks like a hash is sought both as it is and as a real value.
+// Whether the condition's `value` is meant as a masked value. If the salt is at hand, one that
+// looks like a hash does not count, since it is then sought both as it is and as a real value.
 bool IsStoredValue(const StoredMask& mask, const std::string& value) {
   if (mask.strategy == "hash") return IsHash(value) && !HasOwnSalt(mask);
   if (mask.strategy == "encrypt") return pipeline::Cipher::IsToken(value);
@@ -88,7 +89,8 @@ sql::ConditionParts WithoutStoredTests(sql::ConditionParts parts,
     const std::string path = AsciiLower(name);
     if (!std::ranges::all_of(constants[path], std::bind_front(IsStoredValue, mask))) continue;
     parts.compared.erase(path);
-    // Without a text to tell otherwise, a value that can be decrypted is.
+    // An encrypted column is decrypted, unless a text of the condition shows that it tests the
+    // stored form.
     if (patterns.empty() ? mask.strategy != "encrypt"
                          : std::ranges::all_of(patterns, std::bind_front(IsStoredPart, mask))) {
       parts.computed.erase(path);

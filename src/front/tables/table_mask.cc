@@ -126,7 +126,8 @@ class Masker {
     Describe(masking, past);
     const Quarantines quarantines = ListQuarantines(fs_, location_);
     NoteQuarantineFiles(fs_, quarantines, masking);
-    // What would fail there must fail now, while the table is as it was.
+    // A dry run on the quarantines comes first, so that any failure there happens before the table
+    // has changed.
     const std::vector<MaskedQuarantine> due =
         MaskQuarantines(fs_, quarantines, masking, past, MaskAttempt::kDryRun);
     if (IsRepetition(masking, past) && std::ranges::none_of(due, &MaskedQuarantine::changed) &&

@@ -71,9 +71,10 @@ std::vector<DataField> SameColumns(const paimon::TableSchema& schema,
   return same;
 }
 
-// The keys whose rows go whatever else they hold. The first set is the table's own. Each other has
-// keys that a reader of the table loses, but only those that a selected row has here too, since
-// that shows the columns to mean the same in both.
+// The keys whose rows are all erased, whether or not the condition selects them. The first set has
+// the table's own keys. Each other set has keys that are erased from a table which loads from this
+// one. Such a key counts only if a selected row here has it too, which shows that the columns mean
+// the same in both tables.
 class FollowedKeys {
  public:
   FollowedKeys(const paimon::Store& store, const paimon::TableSchema& schema,
@@ -232,7 +233,8 @@ class TablePurge {
     }
   }
 
-  // A row outside the table may be newer than one that a range selects for its age.
+  // The test for a quarantine's rows. If the condition selects by a range, they are not erased for
+  // their key: a quarantined row may be newer than the stored one that was selected for its age.
   Test InText(QuarantineRuns runs) const {
     return [this, runs = std::move(runs)](const arrow::RecordBatch& text) {
       return in_text_.Test(text, runs, [this](const arrow::RecordBatch& rows) {
@@ -382,7 +384,8 @@ class TablePurge {
                                    place.name)});
   }
 
-  // The digest of a partition could confirm a guess of its name.
+  // Takes the purged values out of the run records. The digests of emptied partitions go too, since
+  // a digest could confirm a guess of the partition's name.
   void CleanRecords() {
     std::vector<std::string> texts = names_;
     const std::vector<DataField> columns = paimon::PartitionFields(schema_);

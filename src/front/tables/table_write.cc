@@ -69,7 +69,8 @@ std::vector<contract::Field> CastFields(const std::vector<DataField>& stored) {
   return {std::from_range, std::views::transform(stored, cast::CastField)};
 }
 
-// That a sample holds no null says little of the rows to come.
+// Inferred columns are all nullable, since later rows may have nulls where the first input had
+// none.
 void AllowNulls(std::vector<contract::Field>& fields) {
   for (contract::Field& field : fields) {
     field.nullable = true;
@@ -150,10 +151,11 @@ Strategy ChooseStrategy(const WriteRequest& request,
   return strategy;
 }
 
-// Finding types from rows takes a pass over the input, so it waits for a sign that it is needed.
+// What one attempt at the write infers from the rows. That takes a pass over the input, so it is
+// done only after an attempt without it has shown the need.
 struct Attempt {
   bool adds_columns = false;
-  /// Otherwise Parquet files are taken at their word.
+  /// Infers types even for Parquet files, whose declared types are otherwise trusted.
   bool doubts_declared_types = false;
 };
 
@@ -255,7 +257,8 @@ class TableWriter {
     return definition;
   }
 
-  // A column without rows takes the mask of the source's column of its name.
+  // The table's masks. A column that holds no rows yet also takes the mask of the source's column
+  // of the same name.
   table::StoredMasks MasksToApply(FileSystem& fs, const std::vector<DataField>& fields,
                                   const table::StoredMasks& source) const {
     table::StoredMasks masks = stored_ ? table::MasksOf(*stored_) : table::StoredMasks();
@@ -341,7 +344,8 @@ table::RowSelection SelectAllOrStop(const RealCondition& condition, const std::s
   return {.columns = condition.columns(), .pruning = condition.pruning(), .matching = matching};
 }
 
-// Without a check value only the stored hashes can show that, so a pass that selects nothing looks.
+// If the table has no check value of its salt, only its stored hashes can show that the salt is
+// right. So this scans them, and selects nothing.
 void RequireProvenSalt(const paimon::Store& store, const paimon::TableSchema& schema,
                        const RealCondition& condition) {
   const auto is_masked = [&](const std::string& path) { return condition.IsMasked(path); };

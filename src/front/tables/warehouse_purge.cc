@@ -31,7 +31,7 @@ class PurgePlanner {
   PurgePlanner(FileSystem& fs, std::set<std::string> columns)
       : fs_(fs), columns_(std::move(columns)) {}
 
-  // One that cannot be read is tried, so that the report says why.
+  // A table that cannot be read stays in the plan, so that its purge fails and the report says why.
   void Add(const table::Location& location) {
     const std::string name = FullName(location);
     try {
@@ -81,7 +81,8 @@ class PurgePlanner {
 
 using KeysByTable = std::map<std::string, std::vector<std::shared_ptr<const KeySet>>>;
 
-// For each table, the keys that its readers lose. A reader's failure shows in its own purge.
+// For each table, the keys that the purge erases from the tables which load from it. A failure is
+// ignored here, since that table's own purge reports it.
 KeysByTable FindKeysOfReaders(FileSystem& fs, const std::string& warehouse,
                               const sql::ConditionParts& condition, PurgePlanner& plan) {
   KeysByTable keys;
@@ -113,7 +114,8 @@ WarehousePurge::Table PurgeOne(FileSystem& fs, const TableRef& table,
   return done;
 }
 
-// A condition that cannot be applied fails again, so no reader waits for that.
+// Whether the table's purge failed and has to be run again, for which its readers must keep their
+// keys. A condition that cannot be applied does not count, since it would only fail again.
 bool MustBeRepeated(const WarehousePurge::Table& table,
                     const std::vector<std::shared_ptr<const KeySet>>& keys_of_readers) {
   return !std::ranges::all_of(keys_of_readers, &KeySet::empty) &&

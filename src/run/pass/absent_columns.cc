@@ -34,7 +34,8 @@ std::map<int, columnar::Rows> AbsentColumns::In(const cast::Batch& batch,
     columnar::Rows rows = lacking.In(batch, column);
     const cast::FieldRef& field = job_.stored_fields()[column];
     if (std::ranges::contains(job_.options().changes.order_columns, field.name)) {
-      // Programs leave a null out of a JSON record, and a null is the oldest value.
+      // Programs often leave a null out of a JSON record. So if only some rows lack a column that
+      // orders changes, they count as null in it, which is the oldest value.
       if (std::ssize(rows) < batch.rows()) continue;
       rows = columnar::NullRows(*field.In(batch).values);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The way of a judged batch to its writers, which is the same on threads and in a cluster's tasks.
+// Hands a judged batch to its writers, in the same way on threads and in a cluster's tasks.
 
 #include <cstdint>
 #include <mutex>
@@ -29,7 +29,7 @@ struct DispatchOrder {
   size_t hashes_to_note = 0;
 };
 
-/// What became of some rows on their way.
+/// What was counted of some rows as they were dispatched.
 struct Dispatched {
   /// Takes in what became of other rows.
   void Merge(const Dispatched& other);

@@ -53,7 +53,8 @@ const contract::Field& FindOrAddColumn(std::vector<contract::Field>& fields,
   return found != fields.end() ? *found : fields.emplace_back(contract::Field{.name = name});
 }
 
-// Whether it takes a look of its own at the rows. One that counts keys does so to name the repeats.
+// Whether the rule reads the source again, apart from the pass. One that counts keys does so to
+// name the repeated keys.
 bool LooksAgain(const rules::Rule& rule) {
   if (const auto* const test = std::get_if<rules::RowTest>(&rule.test))
     return test->prepare != nullptr;

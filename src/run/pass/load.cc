@@ -182,7 +182,8 @@ class Loader {
     report_.outcome = outcome;
     rows.left_out.Correct(report_.outcome);
     report_.rows_superseded += rows.left_out.superseded;
-    // The rules may have taken the rows of a racing run with this id for another's.
+    // A racing run with this id may have committed these very rows, which the rules would then have
+    // rejected as repeated keys.
     if (HasKeysToKeep() && FindEarlierCommit()) return;
     const std::string rejections = fmt::format("{:016x}", rows.rejections);
 

@@ -53,7 +53,8 @@ RuleResult RuleFromJson(const Json& json) {
   return rule;
 }
 
-// A query may give any value of the data, and an age tells a timestamp.
+// Keeps only counts and booleans. A query's result may be any value from the data, and an age gives
+// away a timestamp.
 void DropDataValues(RuleResult& rule) {
   const bool is_count = rule.unit == "rows" || rule.unit == "percent";
   if (!is_count && rule.value != "true" && rule.value != "false") rule.value.reset();

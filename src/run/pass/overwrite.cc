@@ -140,8 +140,8 @@ void Overwrite::ExplainShrinking(Diagnostics& findings) const {
                            columns_.empty() ? "" : ", or name the partition with --partition")});
 }
 
-// Many small partitions may halve the table between them. The others are counted only until they
-// show that they do not.
+// Losses in many small partitions may together halve the table. The untouched partitions are
+// counted only until they prove that it is not halved.
 std::vector<std::string> Overwrite::HalvedTable() const {
   int64_t before = 0;
   int64_t lost = 0;

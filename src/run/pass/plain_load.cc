@@ -42,7 +42,8 @@ std::shared_ptr<arrow::RecordBatch> Narrowed(std::shared_ptr<arrow::RecordBatch>
   return rows;
 }
 
-// What is said of a contract's columns holds for the table's, but no value may be left behind.
+// Rewords findings about a contract's columns for a table's. An unknown column becomes an error,
+// since a write without a contract must not drop values.
 void Restate(const Diagnostics& said, Diagnostics& findings) {
   for (Diagnostic finding : said.all()) {
     if (const size_t at = finding.message.find("the contract"); at != std::string::npos) {

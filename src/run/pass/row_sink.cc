@@ -19,7 +19,8 @@ sink::BatchPtr WithoutErrors(const arrow::RecordBatch& rows) {
   return sink::BatchOf(columns);
 }
 
-// It goes by the numbers of the records, which do not depend on how the input is split.
+// A digest of which rows these are. It uses their record numbers, so it does not depend on how the
+// input is split into batches.
 uint64_t SumOfDigests(const cast::Batch& batch, const columnar::Rows& rows) {
   const int64_t input = batch.first_position() - batch.origin.first_row;
   uint64_t sum = 0;

@@ -54,7 +54,8 @@ bool HasPart(std::string_view text, std::string_view separators) {
 
 }  // namespace
 
-// A number may be written in groups, so spaces part words only at the second look.
+// The text is split twice: first with its spaces kept, to find a number written in groups such as
+// `555 123 4567`, and then at spaces too.
 bool MentionsPersonalData(std::string_view text) {
   constexpr int kFewestDigits = 7;
   const auto digits = std::ranges::count_if(text, [](char c) { return c >= '0' && c <= '9'; });
@@ -141,7 +142,8 @@ void ShiftedValues::Withhold(const cast::Batch& batch, Verdict& verdict) const {
     mask_failed = Union(mask_failed, columns[i].failed);
     empty = Union(empty, columns[i].Empty());
   }
-  // A row that a step has rejected has met no rule.
+  // A row that a transformation rejected was never judged by the rules, so the masked columns'
+  // formats and patterns are tested here.
   for (const Shape& shape : shapes_) {
     if (shape.column < 0) continue;
     const Cells& cells = columns[shape.column];
@@ -149,7 +151,8 @@ void ShiftedValues::Withhold(const cast::Batch& batch, Verdict& verdict) const {
         Union(mask_failed, Intersection(shape.misfits({.values = cells.text}), cells.filled));
   }
   const Rows disturbed = Union(mask_failed, empty);
-  // Printing is the costly part, and only text is withheld where it passes in an undisturbed row.
+  // Converting cells to text is costly. A valid cell in an undisturbed row is withheld only if its
+  // column is text, so the other columns skip those cells.
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (fields_[i].IsConfidential()) continue;
     const bool is_text = fields_[i].field().type.kind == contract::TypeKind::kString;
@@ -176,8 +179,8 @@ Rows ShiftedValues::ShapedLikeMasked(const FieldRef& field, const Cells& cells) 
   return rows;
 }
 
-// A name has no look of its own. But the masked column before it is empty, and the cell after it
-// holds what this column lacks.
+// Finds a shifted value that has no recognisable form, such as a person's name, by its neighbours:
+// the masked column before it is empty, and the cell after it holds a value of this column's type.
 Rows ShiftedValues::PushedRight(const std::vector<Cells>& columns, size_t index) const {
   if (index == 0 || index + 1 == columns.size() || columns[index].miscast.empty() ||
       !fields_[index - 1].IsConfidential()) {

@@ -218,7 +218,8 @@ class Stages final : public StagedPass {
 
   bool Merges() const { return rules::MergedInto(asset_, options_.context) != nullptr; }
 
-  // Empty unless a record may lack a column for which its key has a value.
+  // For `Flow`: makes tests of whether a record lacks one of some columns. Empty unless the run
+  // merges records that may lack a column for which their key already has a value.
   std::function<std::function<bool(int64_t)>(const Names&)> TestOfRecords() {
     if (!Merges() || std::ranges::none_of(source_.inputs(), &source::Input::records_may_lack) ||
         !(options_.changes.has_winner || options_.changes.one_by_one ||
@@ -235,7 +236,8 @@ class Stages final : public StagedPass {
     };
   }
 
-  // Each run would work out a group's row, or a total, from its own records alone.
+  // Refuses a step that combines records in an incremental merge, since each run would compute a
+  // group's row, or a total, from its own records alone.
   void NoteCombining(const contract::Transformation& step, Diagnostics& findings) {
     if (options_.context.kept == nullptr && !Merges()) return;
     const sql::Combining combining = CombiningOf(step, *flow_);
@@ -343,7 +345,7 @@ class Stages final : public StagedPass {
     }
   }
 
-  // A step that makes `made` may have been meant to fill a field that nothing fills.
+  // Adds an error if no step fills a field, and the column `made` looks like a misspelling of it.
   void RefuseMisspelt(const std::string& made, Diagnostics& findings) const {
     for (const Field& field : asset_.fields) {
       const std::string& name = field.stored_name();
@@ -380,7 +382,8 @@ class Stages final : public StagedPass {
       const bool last = &stage == &stages_.back();
       AddRuleColumns(stage.asset, stage.columns, secret, *flow_);
       if (last) AddInputsRules(stage.asset);
-      // The key is unique only in the end, but a delete needs to know it at once.
+      // Only the last stage demands unique keys, but every stage needs the key to judge a delete.
+      // So earlier stages keep the key and let it repeat.
       rules::Changes changes = options_.changes;
       if (!last) changes.has_winner = true;
       changes.complete_columns = stage.complete_columns;
@@ -406,8 +409,8 @@ class Stages final : public StagedPass {
     }
   }
 
-  // A filter sees a null for a lacking column, so it may have removed a change to a row that
-  // passes.
+  // Adds an error if a merge's input lacks a column that a filter reads. The filter would see a
+  // null there, and might drop a change to a stored row that passes it.
   void RequireFilteredColumns(Diagnostics& findings) const {
     if (!Merges() || !rules::MergedInto(asset_, options_.context)->MayHaveRows()) return;
     for (const Field& field : asset_.fields) {
@@ -492,8 +495,9 @@ class Stages final : public StagedPass {
     counts.advice.Report({flow_->set_aside(), fields, options_.cancelled, unused}, findings);
   }
 
-  // Such a row has not met the rules of its masked columns, whose failure would show that its
-  // values are shifted. So the value that the step could not handle is withheld.
+  // A row that a step set aside was never judged by the rules of its masked columns, whose failure
+  // would show that its values are shifted. So the value that the step could not handle is
+  // withheld.
   void WithholdUnjudged(Verdict& verdict) const {
     const auto has_rules = [](const Field& field) {
       return HoldsAMask(field) && !field.rules.empty();
@@ -508,8 +512,9 @@ class Stages final : public StagedPass {
     }
   }
 
-  // The rows have not been through all the steps. A purge could not tell that the hash of " Ann" is
-  // of the person whom those would store as "ann", but it knows a withheld value to be untested.
+  // These rows have not been through all the steps, which might turn " Ann" into "ann" before it is
+  // hashed. A purge of "ann" would miss the hash of " Ann". So such a value is withheld, which
+  // tells the purge that it cannot test the row.
   void WithholdUnfinishedHashes(const cast::Batch& rejected, Verdict& verdict) const {
     verdict.withheld.resize(asset_.fields.size());
     for (size_t i = 0; i < asset_.fields.size(); ++i) {

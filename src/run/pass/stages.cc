@@ -15,7 +15,8 @@ namespace {
 using contract::Field;
 using transform::Names;
 
-// What concerns more than one row waits for the final ones.
+// Leaves a field only its type and constraints. Uniqueness, rules and relationships may concern
+// several rows, so they wait for the final rows.
 void KeepConstraints(Field& field) {
   field.unique = false;
   field.rules.clear();
@@ -31,14 +32,14 @@ class RuleMover {
 
   bool IsEarly(const std::string& column) const { return early_.contains(AsciiLower(column)); }
 
-  // Takes the rules that come first out of `rules`.
+  // Removes from `rules` those that belong to the first pass, and returns them.
   std::vector<contract::Rule> Move(std::vector<contract::Rule>& rules, const std::string& owner) {
     std::vector<contract::Rule> first;
     std::vector<contract::Rule> last;
     for (contract::Rule& rule : rules) {
       if (rule.native && !rule.native->on_dataset &&
           rule.kind != contract::RuleKind::kNotRunnable) {
-        // Each pass would number only its own rules.
+        // The name is made distinct here, since each pass would number only its own rules.
         rule.name = Distinct(rule.name.empty() ? owner + ".sql" : rule.name);
       }
       (ComesFirst(rule) ? first : last).push_back(std::move(rule));
@@ -86,7 +87,7 @@ Names NamesInRule(const contract::Rule& rule, transform::Flow& flow) {
         flow.Parse(rules::FillPlaceholders(rule.sql.text, flow.asset().stored_name(), {"_"}))
             .names);
   } catch (const Error& error) {
-    // The plan reports it.
+    // The plan reports bad SQL when it binds the rule.
     if (error.code() != codes::kInvalidSql && error.code() != codes::kSqlRefused) throw;
   }
   return names;

@@ -63,8 +63,9 @@ class NotedSource final : public source::Source {
   std::unique_ptr<source::Scan> StartScan(std::vector<std::string> columns) override;
   std::string Fingerprint() override { return rows_.Fingerprint(); }
 
-  /// The rows of a transformed batch whose record lacks all of `columns`. If they stand for
-  /// `several` records, all the source must. Thread-safe once the scans have ended.
+  /// The rows of a transformed batch whose record lacks all of `columns`. If each row stands for
+  /// `several` records, every record of the source must lack them. Thread-safe once the scans have
+  /// ended.
   columnar::Rows Lacking(const source::Batch& batch, const transform::Names& columns,
                          bool several) const;
 

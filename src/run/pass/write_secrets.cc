@@ -81,7 +81,7 @@ void RequireNotedSecrets(FileSystem& fs, const sink::Destination& target,
 
 // What the fields with one of the two masks ask of its secret.
 struct WriteSecrets::Need {
-  /// Some of them bring real values.
+  /// Some of those fields bring real values, to which this write applies the mask.
   bool applies = false;
   /// The check values of the others, which may be empty, each with words for where it comes from.
   std::map<std::string, std::string> checks;

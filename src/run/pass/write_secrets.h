@@ -15,7 +15,8 @@
 
 namespace lakepact::pipeline {
 
-/// How the hashes of some values begin, with the salt of the environment and without any.
+/// The first bytes of the hashes of some values, both with the environment's salt and without a
+/// salt.
 struct NotedHashes {
   /// Adds the values of the batch that the mask `hash` applies to.
   void Add(const std::vector<cast::FieldRef>& fields, const cast::Batch& batch);
@@ -38,8 +39,9 @@ class WriteSecrets {
   /// Every mask that the written values will have been through, with its check value.
   const table::StoredMasks& masks() const { return masks_; }
 
-  /// A target without a check value may have been hashed without a salt, which only the hashes of
-  /// known values can tell. This is how many to note: 0 for any other target.
+  /// A target without a check value may have been hashed without a salt. Only finding the unsalted
+  /// hashes of known values in it can show that. Returns how many values to note for this, or 0 for
+  /// any other target.
   size_t hashes_to_note() const;
   /// After the last row. Throws Error with kMaskKey if the target has such hashes.
   void RequireSameSalt(const NotedHashes& noted) const;

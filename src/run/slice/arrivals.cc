@@ -20,15 +20,19 @@ using source::DeliveryPlace;
 using source::TakenFile;
 using table::Arrival;
 
-// A file has hardly more rows than bytes, and is read no faster than the clock then runs.
+// How many sequence numbers to reserve for a file's rows. Its size in bytes is nearly always
+// enough, and reserving that many does not put the clock ahead of the time that reading the file
+// takes.
 int64_t SpanOf(const TakenFile& file) {
-  // A part of a table's file has no digest, and its rows keep their numbers in the whole.
+  // An input without a digest may be only part of a table's file. Its rows keep the numbers that
+  // they have in the whole file, so it needs more room.
   const int64_t least = file.digest.empty() ? 1 << 26 : 1 << 16;
   constexpr int64_t kMost = int64_t{1} << 32;
   return file.size > 0 ? std::min(file.size + least, kMost) : kMost;
 }
 
-// Rows that were quarantined hold their numbers too.
+// The first sequence number for this run. It skips the numbers of earlier runs' quarantined rows
+// too, since a replay will store those rows under them.
 int64_t NextArrival(const SliceContext& context) {
   int64_t number = 0;
   for (const source::PastRun& run : context.checkpoint.runs) {
@@ -92,7 +96,7 @@ void ArriveNow(const SliceContext& context, std::span<const TakenFile> files,
   for (const size_t i : Rank(arrivals, time)) {
     arrivals[i].first = clock;
     clock += arrivals[i].span = SpanOf(files[i]);
-    // Whoever names the files has ordered them.
+    // A file that --source names has the place that the user gave it, so its time is not compared.
     if (order.empty() && !std::ranges::contains(context.run.check.sources, arrivals[i].name)) {
       arrivals[i].modified_ms = files[i].modified_ms;
     }
@@ -105,7 +109,8 @@ class FirstArrivals {
  public:
   FirstArrivals(const source::Checkpoint& checkpoint, int64_t oldest_commit) {
     for (const source::PastRun& run : checkpoint.runs) {
-      // If no run has followed it, any snapshot that is left shows the rows that it knew.
+      // The newest run's snapshot may have expired. No run has changed the rows since, so the
+      // oldest snapshot that is left can stand for it.
       const int64_t least = &run == &checkpoint.runs.back() ? oldest_commit : 0;
       for (const TakenFile& file : run.intake.files) {
         if (run.intake.is_replay() && by_location_.contains(file.location)) continue;
@@ -193,9 +198,10 @@ class DeliveryOrder {
     return found == places_.end() ? nullptr : &found->second;
   }
 
-  // All the inputs get new numbers, so only their overtakers say which stored rows are newer.
+  // Gives every input new sequence numbers, in the order of delivery. Those are above all stored
+  // numbers, so the stored rows that are really newer have to be listed as overtakers.
   void Renumber() {
-    // An input without a place stays behind the one before it.
+    // An input whose delivery is unknown stays behind the input before it.
     std::vector<Delivery> latest(files_.size());
     for (size_t i = 0; i < files_.size(); ++i) {
       if (const DeliveryPlace* const place = PlaceOf(files_[i])) {
@@ -224,7 +230,8 @@ class DeliveryOrder {
     }
   }
 
-  // Whatever was stored since the rows were due is newer, but for the rows of earlier deliveries.
+  // Lists the stored rows that are newer than those of input `i`: all that were stored since its
+  // rows should have been, except the rows that came from earlier deliveries.
   void AddStoredOvertakers(size_t i, int64_t now) {
     const DeliveryPlace* const own = PlaceOf(files_[i]);
     if (!replays_ && (own == nullptr || !own->is_replayed())) return;
@@ -262,7 +269,7 @@ class DeliveryOrder {
   // A column orders the changes, so arrival only breaks ties.
   bool is_dated_;
   source::DeliveryPlaces places_;
-  // What earlier runs took from the source, by its first number.
+  // The files that earlier runs took from the source, by their first sequence number.
   std::map<int64_t, const TakenFile*> taken_;
 };
 
@@ -291,7 +298,8 @@ std::vector<Arrival> PlanArrivals(SliceContext& context, const source::Source& s
       record->arrival_snapshot_id = arrival.snapshot_id;
     }
   }
-  // Numbers that follow the keys take less room in a file than those that follow the input.
+  // Without arrivals the writer numbers rows in the order of their keys, which takes less room in a
+  // file. So they are passed on only where the order of the input can matter.
   const bool needed = plan.changes.has_winner || plan.changes.one_by_one ||
                       context.slice.traits.reads_table || context.asset.execution.native;
   return needed ? arrivals : std::vector<Arrival>();

@@ -1,6 +1,7 @@
 #pragma once
 
-// When each input of a merge arrived, which decides between changes that no column orders.
+// When each input of a merge arrived. If no column orders two changes to a key, the one that
+// arrived later wins.
 
 #include <vector>
 

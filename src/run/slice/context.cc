@@ -26,7 +26,8 @@ source::Intake::Mode ModeOf(const SliceContext& context) {
   return plan.mode == LoadMode::kIncremental || context.SkipsTaken() ? kIncremental : kFull;
 }
 
-// A repeated run id chooses as it did before, so that it is recognised.
+// If this run's id has been committed, drops that run and all later ones from the checkpoint. The
+// run then chooses the same input as before, and the sink recognises it as a repeat.
 void GoBackBeforeOwnRun(SliceContext& context) {
   std::vector<source::PastRun>& runs = context.checkpoint.runs;
   const auto same = std::ranges::find(runs, context.run.run_id, &source::PastRun::run_id);
@@ -34,7 +35,8 @@ void GoBackBeforeOwnRun(SliceContext& context) {
   std::vector<std::string>& locations = context.repeated.emplace();
   for (const source::TakenFile& file : same->intake.files) locations.push_back(file.location);
   std::ranges::sort(locations);
-  // Those runs have still been the first to take their files, which matters after a purge.
+  // Those runs are kept as undone, since a purge check still has to know when each file was first
+  // taken.
   std::ranges::move(same, runs.end(), std::back_inserter(context.checkpoint.undone));
   std::ranges::sort(context.checkpoint.undone, {}, &source::PastRun::snapshot_id);
   runs.erase(same, runs.end());

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the ways to choose a run's rows share.
+// The state that full loads, incremental loads and replays share while they choose a run's rows.
 
 #include <map>
 #include <memory>
@@ -33,7 +33,8 @@ struct SliceContext {
   static SliceContext Begin(FileSystem& fs, const Plan& plan, Slice& slice, SliceNotes& notes,
                             Diagnostics& findings);
 
-  /// False for what the earlier run with this one's id did not take.
+  /// Whether the run may take this location. A repeat of a committed run id may take only what that
+  /// run took.
   bool Admits(const std::string& location) const;
   /// Whether this is an append without a run id, which leaves out what its target has taken.
   bool SkipsTaken() const;
@@ -43,28 +44,29 @@ struct SliceContext {
   const RunRequest& run;
   const Plan& plan;
   contract::Strategy strategy;
-  /// Gets what the parts find out. Its source is set last.
+  /// The result that is being built. Its source is set last.
   Slice& slice;
   Diagnostics& findings;
   SliceNotes& notes;
   const source::Connector& source_connector;
 
-  /// Of the target. There is a log only if that is a table.
+  /// The target's journal, and its log, which is null unless the target is a table.
   std::shared_ptr<const table::Journal> journal;
   std::unique_ptr<sink::TableLog> log;
-  /// Up to the earlier run with this one's id, if there is one. A run that takes all of its source,
-  /// whatever was taken before, has only the summary.
+  /// What the target has taken. If this run's id has been committed, it ends before that run. A run
+  /// that takes all of its source regardless has only the summary.
   source::Checkpoint checkpoint;
-  /// The locations that such an earlier run took, sorted.
+  /// If this run's id has been committed: the locations that it took then, sorted.
   std::optional<std::vector<std::string>> repeated;
 
-  /// What this run takes. The parts set `table`, and may add to `files`.
+  /// What this run takes. The code that chooses the rows sets `table`, and may add to `files`.
   source::Intake intake;
   /// `TakenFile::earlier_rows`, by location.
   std::map<std::string, int64_t> earlier_rows;
   /// Quarantined rows that a replay does not read, since all of the table was overwritten.
   int64_t rows_superseded = 0;
-  /// Though it reads only a part of its source table, that may hold rows which were taken before.
+  /// The run reads only a part of its source table, but that part may hold rows that were taken
+  /// before.
   bool rereads_table = false;
   /// The digests of the inputs are taken during the pass, and the intake has none until then.
   bool defers_digests = false;
@@ -87,16 +89,19 @@ void RecordFiles(SliceContext& context, std::unique_ptr<source::Source>& source,
 /// The digests that stand for the context's intake in a run id that is derived from it.
 std::vector<std::string> DigestsOfIntake(const SliceContext& context);
 
-/// Gives the slice, whose run id is settled, the record of its intake and the guard of its commit.
+/// Stores the intake among the slice's properties, and gives the slice the guard of its commit. The
+/// slice must have its run id by then.
 void SealIntake(SliceContext& context);
 
-/// For a context that `defers_digests`: has the slice do that, and take the fingerprint, once the
-/// pass has read `source`.
+/// For a context that `defers_digests`: the same, but it happens once the pass has read `source`,
+/// and sets the run's fingerprint too.
 void SealIntakeAfterPass(SliceContext& context, source::Source& source);
 
-/// Both are null if there is nothing to load, or an error in the findings.
+/// Opens the rows that the target has not loaded. Null if there are none, or if there is an error
+/// in the findings.
 std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context);
-/// Without locations in `choice`, the rows are read from where they were.
+/// Opens the quarantined rows, and is null in the same cases. If `choice` has no locations, they
+/// are read from the locations that they were loaded from.
 std::unique_ptr<source::Source> OpenQuarantined(SliceContext& context, InputChoice choice);
 
 }  // namespace lakepact::app

@@ -19,7 +19,7 @@ bool HoldsNumbers(const contract::Field& field) {
   return cast::IsNumber(field.type.kind) || std::ranges::any_of(field.type.children, HoldsNumbers);
 }
 
-// With only the fields that hold numbers.
+// The asset under `flags`, with only the fields that hold numbers.
 contract::Asset NumberFieldsOf(contract::Asset asset, const TextFlags& flags) {
   Diagnostics told_by_the_job;
   ApplyTextFlags(flags, asset);
@@ -51,7 +51,9 @@ void FindDecimalCommas(SliceContext& context, source::Source& source) {
 
 }  // namespace
 
-// Steps may hide a column's text from the pass, and so may a mark that is declared.
+// Empty, for unknown, if the asset has transformations or nested numbers, since the pass may then
+// not see all of a column's text. A declared mark is part of the digest, since it stops the search
+// too.
 std::string DigestNumberColumns(const contract::Asset& asset, const TextFlags& flags) {
   if (asset.fields.empty() || !asset.execution.transformations.empty()) return "";
   const contract::Asset numbers = NumberFieldsOf(asset, flags);

@@ -19,7 +19,8 @@ bool MayTouch(const sink::Deletion& deletion, const std::set<std::string>& parti
          });
 }
 
-// The file that was loaded first, and the snapshot that took it. A replay loads only some rows.
+// Which of `files` was loaded first, and the snapshot that loaded it. Replays do not count, since
+// they load only some rows.
 std::pair<std::string, int64_t> OldestOf(const std::vector<const source::TakenFile*>& files,
                                          const source::Checkpoint& checkpoint) {
   std::map<std::string, int64_t> loaded_in;

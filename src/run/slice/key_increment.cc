@@ -47,7 +47,8 @@ class KeyIncrement {
 
   void Run() {
     const source::RecordedChanges recorded = table_.FindChangesSince(earlier_);
-    // The restored rows would lose to the undone ones.
+    // Under an ordering column, the rows that the rollback restored would lose to the newer ones
+    // that it undid, which the target still holds.
     const bool is_ordered = !context_.plan.changes.order_columns.empty();
     if (recorded.rolled_back_to && (is_ordered || context_.strategy != Strategy::kMerge)) {
       return RefuseIncrement(context_, table_, "was rolled back after its newer rows were loaded",
@@ -81,7 +82,8 @@ class KeyIncrement {
 
   std::optional<Changes> Find(const source::RecordedChanges& recorded) {
     std::optional<Changes> stored = ReadStored(recorded);
-    // What would stop the run may concern only keys that the target has never had.
+    // A stored delete or update that the target cannot follow may be of a key that it never had. So
+    // before refusing, look for the net changes by comparing rows.
     const bool follows_updates =
         context_.strategy != Strategy::kAppend && FindFilterObstacle().empty();
     const bool is_enough = stored && (stored->deletes.empty() || FindObstacle().empty()) &&
@@ -124,7 +126,8 @@ class KeyIncrement {
     return Changes{std::move(diff->gone), std::move(diff->changed), diff->has_updates};
   }
 
-  // If all the target's rows came from the source, then the keys that only it has were deleted.
+  // If all the target's rows came from the source, then each key that the target has and the source
+  // lacks has been deleted.
   std::optional<Changes> CompareWithTarget(const source::RecordedChanges& recorded) {
     if (!FindObstacle().empty() || !key_ || !order_ || !IsCopyOfSource()) return std::nullopt;
     auto target = source::OpenIfTable(context_.fs, {context_.plan.target.Root()}, /*warehouse=*/"");
@@ -204,7 +207,8 @@ class KeyIncrement {
   }
 
   void Take(Changes changes) {
-    // Under soft deletes, only a run with operations clears the mark of a key that has come back.
+    // Under soft deletes, a key that has come back loses its mark only in a run that has an
+    // operation column. So the run gets one even if it has no deletes.
     const bool clears_marks = !settings_.soft_delete_column.empty() && FindObstacle().empty();
     if (FilterDeletes() && FindFilterObstacle().empty()) {
       context_.slice.traits.op_column = transform::kChangeColumn;

@@ -45,7 +45,8 @@ std::vector<Candidate> FindCandidates(SliceContext& context, const FileProgress&
   for (const Candidate& each : candidates) {
     if (each.state == State::kDoubtful) context.findings.Add(MayBeUnpacked(each.file, *each.taken));
   }
-  // A run that begins again keeps to the new files that it had.
+  // An overwrite that begins again (see `Rebuild`) ignores the files that have arrived since its
+  // first attempt.
   const std::set<std::string>& new_files = context.notes.rebuild.new_files;
   std::erase_if(candidates, [&](const Candidate& each) {
     return each.state == State::kNew && !new_files.empty() && !new_files.contains(each.location);
@@ -53,8 +54,9 @@ std::vector<Candidate> FindCandidates(SliceContext& context, const FileProgress&
   return candidates;
 }
 
-// No file overtakes one that waits, since a merge may follow their order, here or downstream. An
-// overwrite cannot rebuild anything while one of its earlier files is being rewritten.
+// Leaves out each file that is still being written, and the due files after it, since a merge here
+// or downstream may depend on their order. If one of an overwrite's earlier files is being
+// rewritten, all its due files wait, since it cannot rebuild a partition without that file.
 void LeaveUnfinished(SliceContext& context, std::vector<Candidate>& candidates) {
   bool holds_later = context.strategy == Strategy::kOverwrite &&
                      std::ranges::any_of(candidates, [](const Candidate& each) {
@@ -125,7 +127,8 @@ void KeepFilesToRebuild(SliceContext& context, std::vector<Candidate>& candidate
   });
 }
 
-// A file that has been rewritten is a new delivery, whatever rows it brings.
+// The loaded files whose earlier rows the run reads again: those that are unchanged or have only
+// grown. A file that has been rewritten counts as a new delivery, whatever rows it has.
 std::vector<const TakenFile*> FilesReadAgain(const std::vector<Candidate>& chosen,
                                              const FileProgress& progress) {
   std::vector<const TakenFile*> files;

@@ -20,7 +20,8 @@ struct Rebuild {
   std::set<std::string> earlier_files;
 };
 
-/// What the choice of a run's rows leaves for their load. It outlasts a new beginning.
+/// What the load needs to know of how its rows were chosen. `rebuild` is kept when the run begins
+/// again.
 struct SliceNotes {
   Rebuild rebuild;
   pipeline::PartitionPlan partitions;

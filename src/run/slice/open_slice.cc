@@ -29,9 +29,10 @@ bool HasQuarantined(const SliceContext& context, const std::string& contract,
              contract;
 }
 
-// The same for a run that races this one, or that follows its crash. A quarantine tells its runs
-// apart by their ids, so where tables may share one, the id depends on the table. Earlier releases
-// left that out, and a run that they began keeps its id.
+// Derives the id from the input, so that a racing run or a repeat after a crash gets the same one.
+// A quarantine tells its runs apart by their ids, so if several tables may share it, the id depends
+// on the table's name too. Earlier releases left the name out, and a run that they began keeps that
+// id.
 std::string RunIdAfter(int64_t recorded, const SliceContext& context, const std::string& contract) {
   std::vector<std::string> digests = DigestsOfIntake(context);
   digests.push_back(fmt::to_string(recorded));
@@ -97,7 +98,8 @@ void ReportRepeated(const SliceContext& context, const source::PastRun& earlier,
   CatchUpViews(context, report);
 }
 
-// The steps of `OpenSlice`, for each way to choose rows. Each gives null as it does.
+// The ways to choose a run's rows. Each method returns null if there is an error, or nothing to
+// load.
 class Opener {
  public:
   Opener(SliceContext& context, pipeline::Report& report, const AdoptSource& adopt)
@@ -130,7 +132,8 @@ class Opener {
     if (earlier == nullptr) {
       slice_.run_id = DeriveAppendId(context_, target, Settings());
     } else if (source && earlier->fingerprint == source->Fingerprint() && earlier->has_contract) {
-      // It is that very run, whose report its id brings back.
+      // The input is exactly that of the earlier run. Taking its id makes the load repeat its
+      // report.
       slice_.run_id = earlier->run_id;
     } else {
       ReportRepeated(context_, *earlier, report_);

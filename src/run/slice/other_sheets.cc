@@ -31,7 +31,8 @@ bool HasSheets(const source::TakenFile& file) {
   return !file.numbering.empty() && !source::CsvNumbering::Parse(file.numbering);
 }
 
-// Each names one sheet, and in the same way. So they name the same one only if they are equal.
+// Whether both descriptions name one sheet, and in the same way, such as by name. They then mean
+// the same sheet only if they are equal.
 bool AreComparable(std::string_view a, std::string_view b) {
   return a.size() > kLetters && b.starts_with(a.substr(0, kLetters)) && a[1] != kByPattern;
 }

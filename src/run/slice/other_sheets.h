@@ -13,7 +13,7 @@ namespace lakepact::app {
 /// For `ReadSettings::sheets`.
 std::string DescribeSheets(const contract::Asset& asset, const TextFlags& flags);
 
-/// What `run` asked for of `file`. Empty if it named nothing, or if the file has no sheets.
+/// The `DescribeSheets` of `run`. Empty if it named no sheet, or if `file` has no sheets.
 std::string_view SheetsOf(const source::PastRun& run, const source::TakenFile& file);
 
 /// Takes out of the context's checkpoint what runs have taken from other sheets of `files`. Adds an

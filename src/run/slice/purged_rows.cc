@@ -27,7 +27,8 @@ using Mode = source::Intake::Mode;
 
 constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
 
-// The same for the files of one name in folders that differ only in their numbers, such as dates.
+// The location with each run of digits as one 0. So `2026-03-01/a.csv` and `2026-03-02/a.csv` are
+// of one series.
 std::string SeriesOfLocation(std::string_view location) {
   std::string series;
   for (const char c : location) {
@@ -61,7 +62,9 @@ class FirstTaken {
     return found == first_.end() ? kNever : found->second;
   }
 
-  // No run records that it found a file at another place, so one that has left its own may be this.
+  // When the file at `location` may first have been taken under another path. Moves are not
+  // recorded, so any taken file of its name that is gone may be this one, unless it is of the same
+  // series.
   int64_t BeforeMove(FileSystem& fs, const std::string& location) {
     int64_t first = kNever;
     if (renewed_[location] > 0) return first;
@@ -108,7 +111,7 @@ class FirstTaken {
   std::map<std::string, int64_t> last_undone_;
 };
 
-// For each input, the snapshot that first took rows which it gives again.
+// For each input that the run reads again, the snapshot that first took it; otherwise kNever.
 std::vector<int64_t> FindRereads(const SliceContext& context, const source::Source& source) {
   FirstTaken taken(context.checkpoint);
   const source::Intake& intake = context.intake;
@@ -131,12 +134,13 @@ std::vector<int64_t> FindRereads(const SliceContext& context, const source::Sour
   return since;
 }
 
-// The fingerprints of the purges that took them of the same columns under the same secret.
+// The fingerprints of purged rows, from all the purges that used the same columns and the same
+// secret.
 struct Watchlist {
   std::vector<std::string> names;
   std::vector<bool> are_hashed;
   std::string secret;
-  /// The snapshot of the last purge that found each.
+  /// By fingerprint, the snapshot of the last purge that found it.
   std::unordered_map<uint64_t, int64_t> purged_in;
   int64_t untested_erased_in = -1;
 };
@@ -159,7 +163,8 @@ Rows UnreadableRows(const cast::Batch& batch, std::span<const cast::FieldRef> fi
   return rows;
 }
 
-// A hashed column may have had the row from before its mask.
+// The rows of the batch that were purged at or after the snapshot `since`. A hashed column is tried
+// both hashed and as it is, since the purged row may have been stored before the column was masked.
 Rows FindPurged(const Watchlist& list, int64_t since, const cast::Batch& batch,
                 std::span<const cast::FieldRef> fields) {
   std::vector<ArrayPtr> real;
@@ -188,7 +193,8 @@ class Watchlists {
   explicit Watchlists(const SliceContext& context)
       : context_(context), schema_(context.log->schema()), masks_(context.log->held_masks()) {}
 
-  // Says what the run lacks to recognise the entry's rows; empty if it can.
+  // Returns what the run lacks to recognise the entry's rows. If it lacks nothing, adds the entry
+  // and returns an empty text.
   std::string Add(const table::PurgeEntry& entry) {
     if (entry.columns.empty()) return "that purge kept no fingerprints by which to tell them";
     Watchlist list;
@@ -220,7 +226,8 @@ class Watchlists {
   std::vector<Watchlist> Take() { return {std::from_range, std::views::values(lists_)}; }
 
  private:
-  // Files bring real values whatever the column's mask has become.
+  // Whether the run can reproduce the values that a purge fingerprinted under `mask`. Files always
+  // bring real values, but a source table may bring masked ones.
   bool CanCompare(const std::string& name, const std::string& mask) {
     const bool is_given = std::ranges::any_of(
         context_.asset.fields, [&](const auto& field) { return field.stored_name() == name; });
@@ -244,7 +251,7 @@ void KeepPurgedRowsOut(SliceContext& context, const source::Source& source) {
   std::vector<int64_t> since = FindRereads(context, source);
   const auto oldest = std::ranges::min_element(since);
   const std::string& table = context.intake.table.location;
-  // A purge takes the rows that a replay would read out of the quarantine.
+  // A replay cannot bring back a purged row, since the purge took that out of the quarantine too.
   const bool is_safe = context.intake.is_replay() && !context.rereads_table;
   Watchlists watchlists(context);
   for (const table::PurgeEntry& entry : entries) {

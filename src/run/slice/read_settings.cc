@@ -44,14 +44,15 @@ std::map<std::string, const source::PastRun*> LoadingRuns(const SliceContext& co
   return runs;
 }
 
-// In one order, and without those on empty rows, which are recorded apart.
+// The flags in a form that can be compared: with their lists in one order, and without the flags
+// for empty rows, which are recorded separately.
 TextFlags Comparable(TextFlags flags) {
   flags.keep_empty_rows = flags.skip_empty_rows = flags.doubts_empty_rows = false;
   return Overlay(std::move(flags), {});
 }
 
-// A list on a replay adds to the one that was in force, which is the contract's if the run had
-// none.
+// The flags of a replay laid over those of an earlier run. A list, such as the null values, adds to
+// the run's list, or to the contract's if the run had none.
 TextFlags ForReplay(const TextFlags& flags, TextFlags earlier,
                     const contract::InputSpelling& declared) {
   if (!flags.null_values.empty() && earlier.null_values.empty()) {
@@ -163,7 +164,8 @@ void RecallOperations(SliceContext& context, const DueRows& due) {
   }
 }
 
-// Going back in time, it ends at the last run that answered for all of the file.
+// Goes back through the runs. For each file it stops at the first run that read all of it or
+// replayed it, since that run has quarantined again whatever was still bad.
 QuarantiningRuns FindQuarantiningRuns(const source::Checkpoint& checkpoint,
                                       const Quarantined& quarantined,
                                       const std::vector<std::string>& taken) {
@@ -225,7 +227,8 @@ void RequireSameFlags(SliceContext& context, const std::vector<const source::Tak
   for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
     for (const source::TakenFile& file : run.intake.files) {
       if (open.erase(file.location) == 0) continue;
-      // Before flags were recorded there were none, but a server's encoding held all the same.
+      // A run that recorded no settings had no flags. The encoding of the contract's server applied
+      // to it all the same, so only the request's own flags are compared.
       const TextFlags& now = run.settings ? flags : context.slice.traits.text;
       const TextFlags own = RecordedFlags(run);
       if (own == Comparable(now)) continue;

@@ -32,14 +32,13 @@ source::EmptyRows RecordedEmptyRows(const source::PastRun& run);
 contract::Asset DescribedForReplay(const contract::Asset& asset, const InputChoice& choice,
                                    Diagnostics& findings);
 
-/// Passes on to the run what those before it knew of the decimal mark, unless it replaces their
-/// rows.
+/// Gives the run the decimal mark that earlier runs knew, unless it replaces all their rows.
 void RecallDecimalMark(SliceContext& context);
 
 /// Gives a replay the operation column that the `due` rows were loaded with.
 void RecallOperations(SliceContext& context, const DueRows& due);
 
-/// For the files that were `taken` at these locations.
+/// Finds those runs for the files at the locations `taken`.
 QuarantiningRuns FindQuarantiningRuns(const source::Checkpoint& checkpoint,
                                       const Quarantined& quarantined,
                                       const std::vector<std::string>& taken);

@@ -10,9 +10,10 @@
 
 namespace lakepact::app {
 
-/// Files go by their locations. `loaded` are those that the table has taken and that are still
-/// there unchanged, each with where it was taken from. `changed` are to replace their earlier rows.
-/// Fills the context's notes, and `Intake::reread` with the loaded files that have to be read.
+/// `loaded` maps the location of each file that the table has taken, and that is unchanged, to the
+/// location that it had then. `changed` has the locations of the files whose new rows replace their
+/// earlier ones. Fills the context's notes, and lists in `Intake::reread` the loaded files that
+/// have to be read again.
 void PlanRebuild(SliceContext& context, const std::map<std::string, std::string>& loaded,
                  const std::set<std::string>& changed);
 

@@ -122,7 +122,7 @@ void NoteGrowth(SliceContext& context, const FileProgress& progress, const Found
        .hint = "delete the rows that came from it, and append it again with a new --run-id"});
 }
 
-// Has the checkpoint list a file under the name that it has now, where a run took it under another.
+// Where a run took one of `files` under another name, adds it to that run under its present name.
 void AddOtherNames(SliceContext& context, const FileProgress& progress,
                    const std::vector<FoundFile>& files) {
   std::vector<PastRun>& runs = context.checkpoint.runs;
@@ -167,7 +167,8 @@ std::unique_ptr<source::Source> WithoutEarlierRows(SliceContext& context,
   return source::SkipFirstRows(std::move(source), counts);
 }
 
-// The chosen locations as they are, unless only some of their files were taken.
+// The paths of the files that are left to append. If none or all of the files were taken, these are
+// simply the chosen locations.
 std::vector<std::string> UntakenPaths(SliceContext& context, const InputChoice& choice) {
   const std::vector<std::string>& locations = choice.locations;
   const bool is_inline = context.asset.text_format.data.node.has_value() &&

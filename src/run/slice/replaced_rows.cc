@@ -12,7 +12,8 @@ namespace {
 
 using sink::OverwriteRecord;
 
-// An overwrite from before runs recorded their partitions shows them in its snapshot.
+// Early versions did not record which partitions an overwrite replaced, but its snapshot shows
+// them.
 std::optional<OverwriteRecord> ReadFromLog(const sink::TableLog& log, const source::PastRun& run,
                                            const std::vector<DataField>& columns) {
   const std::optional<sink::PartitionChanges> changes = log.ChangesOf(run.snapshot_id);
@@ -25,7 +26,7 @@ std::optional<OverwriteRecord> ReadFromLog(const sink::TableLog& log, const sour
   return record;
 }
 
-// Those after the snapshot `since`, newest first, each with its own.
+// The overwrites after the snapshot `since`, newest first, each with the id of its snapshot.
 std::vector<std::pair<int64_t, OverwriteRecord>> FindOverwrites(
     const sink::TableLog& log, const source::Checkpoint& checkpoint,
     const std::vector<DataField>& columns, int64_t since) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// A replay leaves out the rows whose partition an overwrite has replaced since they were brought.
+// A replay leaves out a row if an overwrite has replaced its partition since the row was first
+// loaded.
 
 #include <cstdint>
 #include <map>
@@ -14,14 +15,14 @@
 
 namespace lakepact::app {
 
-/// Which run brought each quarantined row. A replay brings none, since it only repeats them.
+/// Which run first loaded each quarantined row. Replays do not count, since they only repeat rows.
 class RowOrigins {
  public:
   /// A run that takes part of a file, since it has grown or a partition is rebuilt, quarantines
   /// part of its bad rows. This gathers all of them under the last run that lists the file.
   RowOrigins(const source::Checkpoint& checkpoint, Quarantined& quarantined);
 
-  /// Has the load of `source` leave out the rows that overwrites have superseded.
+  /// Tells the load of `source` to leave out the rows that overwrites have superseded.
   void PlanReplay(SliceContext& context, const source::Source& source) &&;
 
  private:

@@ -141,9 +141,10 @@ class RecordCheck {
     return Matches(input, {.fallback = now_.fallback, .text = then->Impose(now_.text)}, rows);
   }
 
-  // Earlier versions recorded no numbering, so it is worked out from the run's flags. That leaves
-  // open what its contract said, which the number of rows that it read can confirm. Where that
-  // cannot be checked, the rows must not depend on anything that the contract may have changed.
+  // Earlier versions recorded no numbering, so this works it out from the run's flags and the
+  // present contract. The run's own contract may have differed, which counting its rows would show.
+  // If they cannot be counted, the due rows must also be the same records under the quarantine's
+  // column names and, for the oldest runs, under the default dialect.
   bool MatchesUnrecorded(const source::Input& input, const source::PastRun& run,
                          const Roaring64Map& rows) {
     ReadOptions then = OptionsOf(run);

@@ -1,7 +1,7 @@
 #pragma once
 
-// A replay finds rows by their numbers, so those must still lead to the records that they stood
-// for.
+// A replay finds rows by their numbers, so each number must still lead to the record that was
+// quarantined.
 
 #include <string>
 #include <vector>

@@ -8,8 +8,8 @@
 
 namespace lakepact::app {
 
-/// Has an append of `source` blocked if it gives more rows than were quarantined. A key makes that
-/// needless, since it keeps a row from being stored twice.
+/// Blocks an append of `source` that gives more rows than were quarantined. With a primary key
+/// there is no need to, since the key keeps a row from being stored twice.
 void LimitSplitRecords(SliceContext& context, const source::Source& source, const DueRows& due,
                        const Quarantined& quarantined, const RepeatedRecords& repeats);
 

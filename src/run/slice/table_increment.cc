@@ -24,11 +24,13 @@ using table::Continuity;
 struct Progress {
   // Null if it has read nothing.
   const source::TableVersion* version = nullptr;
-  // The last version whose deletes it has taken, which a full load does not.
+  // The last version whose deletes the target has followed. A full load reads a version without
+  // following them.
   const source::TableVersion* followed = nullptr;
-  // The names of the data files, from the last run on that read them all.
+  // The names of the data files that were taken, starting with the last run that read the whole
+  // table.
   std::set<std::string> files;
-  // The last run read them all.
+  // The last run read the whole table.
   bool is_whole = false;
 };
 
@@ -92,8 +94,9 @@ void KeepAppendedRows(SliceContext& context, source::TableSource& table, const P
   }
 }
 
-// Takes the changes from before a full load too. False if they cannot be taken: a full load is the
-// way past those.
+// After a full load, takes the changes since the last version whose deletes were followed. Returns
+// false if those cannot be taken, and adds no error, since a full load is how a user gets past
+// them.
 bool KeepPassedDeletes(SliceContext& context, source::TableSource& table,
                        const Progress& progress) {
   if (context.strategy != Strategy::kMerge || table.key().empty() ||
@@ -158,7 +161,7 @@ std::unique_ptr<source::Source> KeepNewRows(SliceContext& context,
   }
   if (context.findings.has_errors()) return nullptr;
   table->KeepFiles([&](const source::Input& input) { return context.Admits(LocationOf(input)); });
-  // A source that has been emptied is news for an overwrite.
+  // An overwrite has to run even if the source has become empty, to empty the target too.
   return table->has_files() || (overwrites && earlier != nullptr) ? std::move(table) : nullptr;
 }
 
@@ -181,7 +184,8 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
                "make that path lead to the table, if only by a link, and replay without --source"});
       return nullptr;
     }
-    // The rules that judge a delete have kept its key out of the target, too.
+    // Quarantined deletes are not replayed: the rule that rejected a delete has kept the row with
+    // its key out of the target too.
     if (each.table->location == table->version().location &&
         !location.ends_with(source::kDeletesSuffix)) {
       paths.emplace(location, each.table->snapshot_id);
@@ -198,7 +202,8 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
     const source::TableFile& file = table->files()[i];
     const std::string location = LocationOf(table->inputs()[i]);
     paths.erase(location);
-    // Their old numbers say nothing of where these rows are now.
+    // If the rows have moved to another file, their old numbers no longer find them, so all of its
+    // rows are read.
     if (file.read_from.empty()) continue;
     due.at(location).rows.addRange(1, file.rows + 1);
     context.rereads_table = true;

@@ -11,7 +11,8 @@
 namespace lakepact::app {
 namespace {
 
-// Goes back through the target's runs, and finds out whose each stored partition is.
+// Goes back through the target's runs, to find the stored partitions that came from one source
+// table.
 class Owners {
  public:
   explicit Owners(const sink::TableLog& log) : log_(log), columns_(log.schema().PartitionFields()) {
@@ -36,7 +37,7 @@ class Owners {
     return !run.overwrite.empty();
   }
 
-  // No earlier run has rows left in these.
+  // For a run from another source: the partitions that it replaced hold no rows of earlier runs.
   void ReleaseReplaced(const source::PastRun& run) {
     for (const std::string& digest : ReplacedBy(run)) open_.erase(digest);
   }

@@ -199,7 +199,8 @@ std::optional<LastFileRun> ReadLastFileRun(const std::string& path) {
   return LastFileRun{.run = RunOf(*record).run, .columns = record->columns};
 }
 
-// The holder may remove the folder, so a lock counts only while its folder has the name.
+// The holder of the lock may remove the folder. So after locking it, this checks that the path
+// still leads to the same folder.
 FileStore::Lock::Lock(const std::string& folder, const std::function<void()>& on_wait) {
   while (true) {
     MakeFolders(folder);
@@ -228,7 +229,7 @@ FileStore::FileStore(const std::string& path, const std::function<void()>& on_wa
       staged_(io::Join(home_, "staged")),
       missing_folders_(MissingFolders(io::Parent(home_))),
       lock_(home_, on_wait) {
-  // Whoever deletes the target wants to begin again.
+  // If the target has been deleted, its records go too, so that the next run starts afresh.
   if (InodeOf(path_) == 0) {
     for (const FileInfo& entry : LocalFileSystem().List(home_)) RemoveAll(entry.path);
   }

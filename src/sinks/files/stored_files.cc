@@ -71,7 +71,8 @@ bool LooksMasked(FileSystem& fs, const Destination& target, const contract::Fiel
   return looks_masked;
 }
 
-// Those masks of `fields` that the files' values bear out. A nested field is taken at its word.
+// The masks of `fields`, without those whose stored values do not look masked. The masks of nested
+// fields are not checked.
 table::StoredMasks ApparentMasks(FileSystem& fs, const Destination& target,
                                  const std::vector<contract::Field>& fields) {
   table::StoredMasks masks = pipeline::MasksOf(fields);
@@ -83,8 +84,8 @@ table::StoredMasks ApparentMasks(FileSystem& fs, const Destination& target,
   return masks;
 }
 
-// `columns` is `name TYPE;` for each. Names are not quoted, so a match may be a longer name's
-// start.
+// `columns` has `name TYPE;` for each column. Names are not quoted, so a match may be only the
+// start of a longer name, and the search then goes on.
 std::optional<DataType> FindRecordedType(const std::string& columns, const std::string& name) {
   const std::string list = ";" + columns;
   const std::string start = fmt::format(";{} ", name);

@@ -18,7 +18,8 @@
 namespace lakepact::sink {
 namespace {
 
-// A bit for each hash of an incoming key spares most other stored rows the sort.
+// The size of a filter with one bit for each hash of an incoming key. It keeps most of the stored
+// rows of other keys out of the sort.
 constexpr uint32_t kHashBits = 1 << 25;
 
 std::vector<uint32_t> BitsOfKeys(const arrow::RecordBatch& rows, std::span<const int> columns) {
@@ -63,7 +64,8 @@ class DerivedWriter final : public table::Writer {
   }
 
   table::WrittenFiles Finish() override {
-    // Rows that only their arrival orders keep its sequence numbers, by which a replay goes.
+    // If only their arrival orders the rows, they keep the sequence numbers of that arrival, since
+    // a replay compares those.
     table::WriteOptions amend{.memory_limit = options_.memory_limit / 2,
                               .partition = options_.partition,
                               .order_by = options_.order_by,
@@ -73,7 +75,7 @@ class DerivedWriter final : public table::Writer {
       amend.arrivals = options_.arrivals;
       amend.replays = options_.replays;
     }
-    // The files and the memory of a stale attempt go first.
+    // Frees the files and the memory of an earlier attempt first.
     store_.reset();
     store_ = new_store_(amend);
     groups_.ForgetStored();

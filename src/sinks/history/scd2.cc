@@ -97,8 +97,9 @@ class Versioner {
     timeline.Resolve();
   }
 
-  // The date of a row that has none. It comes after all that is known of the member, even if the
-  // clock is behind, but a day or a fixed date can hold only one version.
+  // The date for a row that has none. It is later than every sighting of the member, even if the
+  // clock is behind. But if starts are days, or the date is fixed, the row shares the last
+  // sighting's date, which can hold only one version.
   Moment NextTime(Timeline& timeline) const {
     const Moment& now = layout_.now;
     if (timeline.sightings().empty()) {
@@ -134,8 +135,8 @@ class Versioning final : public Derivation {
 
   bool IsOrdered() const override { return earliest_.has_value(); }
 
-  // What was seen before the earliest incoming row stays as it is, so a daily snapshot need not
-  // sort all the days before.
+  // Only the remembered rows from the earliest incoming date on can change. So a daily snapshot
+  // need not sort those of all the days before.
   std::vector<bool> Needs(const arrow::RecordBatch& remembered) const override {
     if (!earliest_ || layout_.dates_by_start()) return {};
     const int64_t from = layout_.AsStart(*earliest_).micros;

@@ -174,7 +174,8 @@ class Marker {
     return columns;
   }
 
-  // What `field` says of each of these rows if that is deleted; null if it is no marking column.
+  // The value that the marking column `field` gets in each of these rows if that row is deleted.
+  // Null if `field` is not a marking column.
   ArrayPtr MarksOf(const DataField& field, const std::vector<ArrayPtr>& columns) const {
     const int64_t count = columns.front()->length();
     if (field.name == layout_.marks.flag_column) return Repeat(mark_, count);

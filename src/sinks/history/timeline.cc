@@ -50,7 +50,8 @@ void Timeline::Put(Sighting sighting) {
 
 void Timeline::Resolve() {
   const Sighting* in_force = nullptr;
-  // Whether the version in force may be another than it was for the next stored sighting.
+  // Whether the next stored sighting may now follow another version than it did, and has to be
+  // compared again.
   bool moved = false;
   for (Sighting& sighting : sightings_) {
     sighting.is_version = in_force == nullptr || sighting.was_version;

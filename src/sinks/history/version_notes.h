@@ -21,8 +21,8 @@ inline constexpr int64_t kMemoDay = 2'932'896;
 /// target has no column for notes.
 std::string NoteOf(const VersionLayout& layout, const Sighting& sighting);
 
-/// Tells the sightings that `note` names what they lack, if they are versions just when it is a
-/// memo's.
+/// Gives each sighting that `note` names the columns that it lacked. A memo's note applies only to
+/// versions, and any other note only to sightings that are no versions.
 void ApplyNote(const VersionLayout& layout, std::string_view note, Timeline& timeline);
 
 }  // namespace lakepact::sink

@@ -11,7 +11,8 @@
 namespace lakepact::sink {
 namespace {
 
-// A row that readers see comes last, and hides what another partition remembers under its start.
+// The stored rows of a key, by their start. Of several with one start, a visible row wins over one
+// that another partition remembers; among remembered rows the newest wins.
 std::map<int64_t, int32_t> RowsByStart(const VersionColumns& columns, size_t key) {
   const KeyRows& input = columns.input;
   std::map<int64_t, int32_t> rows;
@@ -24,7 +25,8 @@ std::map<int64_t, int32_t> RowsByStart(const VersionColumns& columns, size_t key
   return rows;
 }
 
-// Only a first version is seen after its start, and then before `end`.
+// A row's sighting has the date of its start. Only a first version starts earlier than it was seen,
+// and its own date then counts if that lies before `end`.
 Sighting SightingOf(const VersionColumns& columns, int32_t row, int64_t end) {
   const bool is_version = columns.input.positions[row] == kStored;
   Sighting sighting{.cells = Cells(row),
@@ -102,7 +104,8 @@ StoredMember StoredMember::Read(const VersionColumns& columns, size_t key, Timel
     } else if (VersionColumns::At(columns.notes, row).starts_with(kMemoMark)) {
       member.memo = row;
     } else if (start != kMemoDay * kMicrosPerDay) {
-      // On that day lies a memo, even if its note is in a column that has been switched off.
+      // A row that starts on kMemoDay is a memo and is left out, even if the column with its note
+      // has been switched off.
       remembered.push_back(row);
     }
   }
@@ -114,7 +117,8 @@ StoredMember StoredMember::Read(const VersionColumns& columns, size_t key, Timel
       timeline.sightings().front().seen = std::move(sighting.seen);
       continue;
     }
-    // A row that repeats no version has outlived its own, which must not return.
+    // A remembered row repeats the version in force. If it does not, its own version is gone, and
+    // the row is skipped so that the version does not come back.
     const Sighting* const version = timeline.InForce(sighting.seen.micros);
     if (version == nullptr || version->seen.micros == sighting.seen.micros ||
         !timeline.Differences(version->cells, sighting.cells).empty()) {

@@ -113,8 +113,8 @@ bool VersionWriter::IsStored(const Row& row, const Sighting& sighting) const {
          (!columns_.reasons || VersionColumns::At(columns_.reasons, stored[*index]) == row.reason);
 }
 
-// A hash belongs to a start, so that no order of arrival changes it. A random key stays with its
-// version, and passes to one that replaces it.
+// A hashed key depends on the version's start, so the order of arrival cannot change it. A random
+// key stays with its version, and passes to a version that replaces that one.
 std::string VersionWriter::SurrogateKey(const Sighting& sighting, const Moment& start,
                                         const Versions& versions) const {
   if (!columns_.surrogate_keys) return "";

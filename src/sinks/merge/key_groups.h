@@ -40,7 +40,8 @@ struct KeyRows {
   BatchPtr rows;
   /// Where each key's rows begin, and then the end.
   std::vector<int32_t> starts;
-  /// An incoming row's has the rank of its input in place of the index.
+  /// Each row's position. That of an incoming row holds the rank of its input in place of the
+  /// input's index.
   std::span<const int64_t> positions;
   /// The sequence number that a row has, or that its arrival gives it; 0 if there is none.
   std::span<const int64_t> numbers;
