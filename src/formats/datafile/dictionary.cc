@@ -27,7 +27,8 @@ constexpr double kMaxEntries = 1 << 15;
 constexpr double kMinUsesPerEntry = 4;
 constexpr int64_t kMinSample = 256;
 constexpr int64_t kMaxDictionaryBytes = 1 << 20;
-// Kept even for a single row, since one decoded slice makes a merge decode its whole column.
+// A dictionary this small is kept even for a single row, since one decoded slice would force a
+// merge to decode the whole column.
 constexpr int64_t kTinyDictionaryBytes = 512;
 
 // One row from each stretch of `stride`, at a scattered place so that no period is matched.

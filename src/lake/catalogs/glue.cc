@@ -27,9 +27,9 @@ constexpr auto kGlueOptionNames =
 constexpr std::array kKeptMembers = {"Description", "Owner", "Retention", "StorageDescriptor"};
 constexpr size_t kMaxCommentBytes = 255;
 constexpr int kMaxGlueRounds = 20;
-/// Of writes that Glue accepts and then does not show.
+/// The limit on writes that Glue accepts but does not show when the entry is read back.
 constexpr int kMaxUnseenWrites = 3;
-/// Of one request. Few, since the next commit catches up.
+/// The limit on attempts at one request. It is low, since the next commit updates the entry anyway.
 constexpr int kMaxAttempts = 4;
 
 constexpr std::string_view kNotFound = "EntityNotFoundException";
@@ -177,7 +177,8 @@ class GlueEntry {
     const Json input = TableInput(table_, entry.value_or(Json::object()), next);
     if (entry ? Update(input, GlueText(*entry, "VersionId")) : Create(input)) return true;
     if (made_database_ && Create(input)) return true;
-    // The client repeats a request, so even a refusal may come of this commit's own first copy.
+    // The client retries requests, so a refusal may only mean that an earlier try of this same
+    // commit succeeded. Reading the entry back settles that.
     Parameters now;
     try {
       now = ParametersOf(Get());
@@ -309,7 +310,8 @@ class GlueEntry {
   const TableName& name_;
   std::string database_;
   std::string table_;
-  /// Of a write that may have landed all the same. It is thrown if the entry is still behind.
+  /// The error of a write that may have succeeded all the same. It is thrown only if the entry
+  /// turns out to be still behind.
   std::optional<Diagnostic> failure_;
   /// Glue turned the last write down, so it cannot land later.
   bool was_refused_ = false;

@@ -44,7 +44,7 @@ enum DescriptorField : uint8_t {
 
 /// Each lost round means that another writer has moved the entry.
 constexpr int kMaxHiveRounds = 20;
-/// To one address, while it answers and then drops the connection.
+/// The limit on connections to one address that answers and then drops each of them.
 constexpr int kMaxConnections = 3;
 
 std::string IcebergClass(std::string_view name) {
@@ -174,7 +174,8 @@ class HiveEntry {
     const std::string before = Parameter("metadata_location");
     entry_ = client_.GetTable();
     if (PointsToVersion()) return true;
-    // A racer may have moved it on, or, where nothing is locked or checked, back.
+    // The entry does not point to our version. A racing writer may have moved it forward, or even
+    // back if the metastore neither locks nor checks.
     const std::string now = Parameter("metadata_location");
     if (now != before || !std::exchange(was_ignored_, true)) return false;
     throw Error(
@@ -206,12 +207,13 @@ class HiveEntry {
   bool Send() {
     if (!entry_) return client_.CreateTable(Showing(NewEntry(), version_));
     if (!HasColumnsOf(*entry_, version_)) client_.AllowColumnChanges();
-    // A lock makes the check needless, and Hive 4.0.1 fails it where parameters are CLOBs.
+    // The server need not check the old location if we hold a lock. That is as well, because the
+    // check fails in Hive 4.0.1 where parameters are stored as CLOBs.
     return client_.AlterTable(Showing(*entry_, version_), Parameter("metadata_location"),
                               /*ask_to_check=*/!may_hold_lock_);
   }
 
-  /// With the classes by which Hive itself reads Iceberg.
+  /// A new entry, which names the classes that Hive itself needs to read an Iceberg table.
   Value NewEntry() const {
     const Value descriptor =
         Struct({{kLocation, Text(version_.metadata.location)},

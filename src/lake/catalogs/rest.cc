@@ -83,22 +83,25 @@ class RestRegistration {
       return false;
     }
     if (!Confirms(*reply, version)) return false;
-    // The catalog does keep history, so it is owed the rest.
+    // The reply has several snapshots, so this catalog does keep history after all. Another round
+    // sends it the rest.
     if (holds == Holds::kCurrentSnapshot && reply->snapshots.size() > 1) return false;
     committed_ = true;
     // A racer with a newer view may have found nothing to do before this commit landed.
     return IsNewest(version);
   }
 
-  /// Nessie says what it is. Any other catalog is taken for its like if it holds one snapshot and
-  /// no tag, and has turned down a commit although nobody else changed the entry.
+  /// Nessie identifies itself. Another catalog is treated like Nessie if its entry has one snapshot
+  /// and no tag, and it has refused a commit although nobody else changed the entry.
   Holds WhatItHolds(const std::optional<TableMetadata>& entry, const TableMetadata& view) const {
     if (client_.is_nessie()) return Holds::kCurrentSnapshot;
     if (!entry || entry->last_updated_ms != refused_at_ms_ || entry->snapshots.size() != 1 ||
         entry->refs.size() > 1) {
       return Holds::kEverything;
     }
-    // A server's error is a reason to send less, but never a reason to send nothing.
+    // After a status of 500, try again with only the current snapshot. If the entry shows that
+    // snapshot already, there would be nothing left to send, so the error does not count as a
+    // refusal.
     const int status = last_reply_.status;
     const bool refused = status == 400 || status == 409 || (status == 500 && !Shows(*entry, view));
     return refused ? Holds::kCurrentSnapshot : Holds::kEverything;

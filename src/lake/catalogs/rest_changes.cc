@@ -70,7 +70,8 @@ class Commit {
     if (creates_ || entry_.format_version < view_.format_version) {
       Update("upgrade-format-version", {{"format-version", view_.format_version}});
     }
-    // It takes the renumbering, so that the next schema keeps the ids that the data files have.
+    // Such a catalog renumbers the fields of a table's first schema. An empty schema goes first, so
+    // that the real one keeps the ids that the data files have.
     if (creates_ && holds_ == Holds::kCurrentSnapshot) AddSchema({}, 0);
     const std::vector<Snapshot> missing = MissingSnapshots();
     SetCurrentSchema();
@@ -174,7 +175,7 @@ class Commit {
     }
   }
 
-  /// One to an update, as older Java servers demand.
+  /// Each snapshot is removed by an update of its own, as older Java servers demand.
   void RemoveSnapshots(bool replaced) {
     if (holds_ == Holds::kCurrentSnapshot) return;
     const std::set<std::string_view> wanted = ListsOf(view_);
@@ -231,7 +232,7 @@ class Commit {
   const TableMetadata& entry_;
   const TableMetadata& view_;
   Holds holds_;
-  /// The entry's, and those that this commit adds.
+  /// The entry's schemas, and those that this commit adds.
   std::vector<iceberg::Schema> schemas_;
   bool creates_;
   Json updates_ = Json::array();

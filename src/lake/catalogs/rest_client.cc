@@ -117,8 +117,9 @@ void RestClient::ReadConfiguration() {
   if (std::string uri = TextAt(body, "/overrides/uri"); !uri.empty()) MoveTo(std::move(uri));
 }
 
-/// The token follows, and the client's secret does not: that goes only where the options say. An
-/// unsafe address is passed over, since a catalog behind a TLS proxy may give its inner one.
+/// Follows the address that the catalog's configuration gives. The token is sent there, but the
+/// client's secret still goes only where the options say. An unsafe address is ignored, since a
+/// catalog behind a TLS proxy may give its internal one.
 void RestClient::MoveTo(std::string uri) {
   while (uri.ends_with('/')) uri.pop_back();
   const std::string host = HostOf(uri);

@@ -22,7 +22,8 @@ T Load(std::string_view bytes, const Type& type) {
   return value;
 }
 
-/// Four bytes are an int or a date from before a promotion, in units of `narrow_unit`.
+/// A bound of four bytes was written before its column was promoted from an int or a date. It is
+/// multiplied by `narrow_unit` to give the unit of the wider type.
 int64_t LoadLong(std::string_view bytes, const Type& type, int64_t narrow_unit) {
   if (bytes.size() != sizeof(int32_t)) return Load<int64_t>(bytes, type);
   int64_t value = 0;

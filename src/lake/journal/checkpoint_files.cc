@@ -88,7 +88,7 @@ void CheckpointFiles::Write(std::string_view name, const StoredCheckpoint& check
   io::BestEffort([&] {
     if (ReadEpoch() != epoch_) return;
     fs_->Put(PathOf(name), ChecksumLine(body) + body);
-    // `Discard` may have passed between those two steps.
+    // `Discard` may have run between the check and the write.
     if (ReadEpoch() != epoch_) fs_->Delete(PathOf(name));
   });
 }
@@ -109,7 +109,7 @@ std::string CheckpointFiles::PathOf(std::string_view name) const {
   return io::Join(folder_, fmt::format("{}{}", name, kExtension));
 }
 
-// As a checksum, so that even a damaged file gives text that a header can hold.
+// Returns a checksum of the epoch file, so that even a damaged file gives text that fits a header.
 std::string CheckpointFiles::ReadEpoch() const {
   return ChecksumLine(fs_->ReadIfExists(io::Join(folder_, kEpochFile)).value_or("")).substr(0, 8);
 }

@@ -40,8 +40,9 @@ class CheckpointFiles {
   /// A failure only leaves the next reader more to read, so it never throws Error.
   void Write(std::string_view name, const StoredCheckpoint& checkpoint) const;
 
-  /// For whoever has been over the records to edit or remove some. `has_edited` is false if none
-  /// needed it, which may be because an interrupted command has done that. Durable on return.
+  /// Invalidates all checkpoints. Call it after going through the records to edit or remove some.
+  /// `has_edited` is false if no record needed that, perhaps because an interrupted command had
+  /// done it already. Durable on return.
   void Discard(bool has_edited) const;
 
  private:

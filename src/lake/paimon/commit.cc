@@ -232,7 +232,8 @@ class Committer {
     return latest->id;
   }
 
-  // Its writer may have died before it synced. Failing to create the file again does that.
+  // The schema's writer may have died before it synced the folder. `PutIfAbsent` syncs it even when
+  // the file exists, so a failed attempt to create the file again makes it durable.
   void MakeSchemaDurable(int64_t id) const {
     if (IsRemote()) return;
     const std::string path = store_.SchemaPath(id);
@@ -286,9 +287,9 @@ class Committer {
         "overwrote it are not");
   }
 
-  // A purge does not wait for slow writers, and an expiry only until their deadline. One of them
-  // may then create a snapshot under a freed name, outside the table's history. Removes such a
-  // snapshot.
+  // A purge does not wait for slow writers, and an expiry waits only until their deadline. A slow
+  // writer may then create a snapshot under an id that has been freed, outside the table's history.
+  // This removes such a snapshot, and says whether it did.
   bool WithdrawIfReused(const Snapshot& snapshot) const {
     bool reused = false;
     io::BestEffort([&] {
@@ -299,7 +300,8 @@ class Committer {
         const auto parent = FindOption(next->properties, kParentProperty);
         reused = parent && *parent != CommitIdentity(snapshot);
       } else {
-        // Snapshots go oldest first, so a true one would have gone before its successor.
+        // The successor has expired. Snapshots expire oldest first, so if ours is still there, it
+        // is not part of the history.
         reused = fs.Stat(store_.SnapshotPath(snapshot.id)).has_value();
       }
       if (reused) fs.Delete(store_.SnapshotPath(snapshot.id));
@@ -390,7 +392,7 @@ bool CreateTable(const Store& store, const TableSchema& schema) {
 
 std::optional<TableSchema> StoreIfNext(const Store& store, const TableSchema& schema) {
   std::optional<TableSchema> latest = store.LatestSchema();
-  // A predecessor that is younger than `schema` belongs to a table that was created anew.
+  // If the stored schema is newer than `schema`, the table has been dropped and created again.
   if (!latest || latest->id + 1 != schema.id || latest->time_millis > schema.time_millis) {
     return latest;
   }

@@ -97,7 +97,8 @@ HashIndex::HashIndex(const Store& store, const Bucketing& bucketing,
     if (!lane.contains(files[i].bucket)) return;
     Bucket& bucket = buckets_.at(files[i].bucket);
     bucket.hashes = ReadHashFile(store, files[i]);
-    // Once it is written again, with a checksum, no writer has to compare it with the keys.
+    // An index file without a checksum is written again with one. After that, writers need not
+    // compare it with the bucket's keys.
     bucket.changed = !HasChecksum(files[i]);
   });
 }

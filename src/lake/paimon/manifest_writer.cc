@@ -59,7 +59,8 @@ size_t CountToMerge(std::span<const ManifestFileMeta> manifests, const ManifestO
     deleted += manifest.num_deleted_files;
   }
   const size_t trigger = std::max<size_t>(options.merge_min_count, 2);
-  // Half of the entries cancel out, which pays for rewriting the others.
+  // At least half of the entries are additions and deletions that cancel out, so merging all the
+  // manifests is worth its cost.
   if (manifests.size() >= trigger && deleted * 3 >= added) return manifests.size();
   if (small < trigger) return 0;
   size_t count = 0;

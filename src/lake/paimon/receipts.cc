@@ -14,7 +14,8 @@ namespace {
 // A receipt is named by its snapshot's id, and holds a copy of that snapshot.
 constexpr std::string_view kReceiptsFolder = "lakepact/receipts";
 
-// Whether the commit after `ours` has its files. Only our own commits say what they were built on.
+// Whether the snapshot after `ours` contains the files of `ours`. A lakepact commit names its
+// parent. For another engine's, the manifests are compared.
 bool IsCarriedOn(const Store& store, const Snapshot& ours) {
   const std::optional<Snapshot> next = store.FindSnapshot(ours.id + 1);
   if (!next) return false;

@@ -25,7 +25,8 @@ struct Receipts {
     std::string path;
   };
   std::vector<Loss> losses;
-  /// The paths of the others. A commit that begins after this look makes them needless.
+  /// The paths of the receipts whose commits are not lost. A commit that begins after they were
+  /// read makes them unnecessary.
   std::vector<std::string> honoured;
 
   /// Throws Error with kCommitOverwritten if there is a loss.

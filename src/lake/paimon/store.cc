@@ -53,7 +53,8 @@ std::optional<int64_t> FindEnd(const Store& store, std::string_view hint, int di
   return direction > 0 ? ids.back() : ids.front();
 }
 
-// A file cut at a block's end is valid Avro, and building on it would drop entries for good.
+// A file that is cut at the end of a block is still valid Avro, so the size is checked. A commit
+// built on such a file would lose entries for good.
 std::string ReadWhole(FileSystem& fs, const std::string& path, std::optional<int64_t> size) {
   std::string bytes = fs.Read(path);
   if (size && std::cmp_not_equal(bytes.size(), *size)) {

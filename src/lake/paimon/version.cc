@@ -30,7 +30,8 @@ Snapshot SnapshotById(const Store& store, int64_t id) {
   ThrowMissing(store, fmt::to_string(id));
 }
 
-// A snapshot that a purge has kept was the newest until the next one, if that is known too.
+// Finds the snapshot that was current at `millis` among those that a purge has kept as tags. The
+// next snapshot must be known too, to show how long it stayed current.
 std::optional<Snapshot> KeptAsOf(const Store& store, int64_t millis) {
   std::optional<Snapshot> found;
   for (Tag& tag : ListTags(store)) {

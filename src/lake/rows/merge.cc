@@ -41,7 +41,8 @@ class Merger {
       Refill();
       if (heap_.empty()) return nullptr;
       for (Cursor* cursor : heap_) cursor->source = gatherer_.Add(cursor->batch);
-      // Ending where a batch does bounds the memory, and lets a lone stretch pass uncopied.
+      // The output ends where an input batch does. That bounds the memory, and rows that come from
+      // only one batch need no copy.
       while (drained_.empty() && gatherer_.rows() < kBatchRows) Step();
       if (auto batch = gatherer_.Finish()) return batch;
     }
@@ -71,7 +72,8 @@ class Merger {
     return std::any_of(kinds, kinds + batch.num_rows(), IsRetraction) ? kinds : nullptr;
   }
 
-  // Takes from the lowest run all that lies below the other runs, or else settles one shared key.
+  // Emits the rows of the lowest run whose keys lie below those of all other runs. If there are
+  // none, it picks the newest version of the one key that the runs share.
   void Step() {
     Cursor& lowest = Pop();
     const int64_t end = heap_.empty() ? lowest.keys.size()

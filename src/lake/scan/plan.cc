@@ -101,7 +101,8 @@ class KeyTablePlanner {
   std::vector<PlannedFile> Plan(Entries live) const {
     std::map<std::pair<std::string, int>, Entries> buckets;
     for (ManifestEntry& entry : live) {
-      // A file without a wanted key can supersede only rows that the caller drops anyway.
+      // A file that has none of the wanted keys can be skipped: the rows that it supersedes fail
+      // the filter anyway.
       if (IsHidden(entry) || !files_.PartitionMightMatch(entry, filter_) ||
           !files_.FileMightMatch(entry, key_filter_)) {
         continue;

@@ -53,7 +53,8 @@ class TableVerifier {
       const bool is_new = !audit_.HasSeen(path);
       if (audit_.CheckFile(path, entry.file.file_size) && is_new && visit_) visit_(entry);
       for (const std::string& extra : entry.file.extra_files) {
-        // Others are not files: they may only tell one entry from another.
+        // Only names that end in `.index` are files. Other names may serve only to make the entry
+        // unique.
         if (extra.ends_with(".index"))
           audit_.CheckFile(io::Join(io::Parent(path), extra), std::nullopt);
       }

@@ -16,14 +16,16 @@ namespace lakepact::table {
 struct Arrival {
   /// The path, for messages.
   std::string name;
-  /// 0 if the input was loaded before tables kept this clock. Then `snapshot_id` took it.
+  /// 0 if the input was loaded before tables kept this clock. Then `snapshot_id` says which commit
+  /// loaded it.
   int64_t first = 0;
-  /// How many numbers are the input's. Rows beyond share the last.
+  /// How many sequence numbers are reserved for the input. Any further rows all get the last one.
   int64_t span = 0;
   int64_t snapshot_id = 0;
   /// The input's place among those of this run. Without an ordering column, the later one wins.
   int rank = 0;
-  /// The file's time if its name gave it that place, so that the two can disagree; otherwise 0.
+  /// The file's modification time if its rank comes from its name, since the two orders can then
+  /// disagree. Otherwise 0.
   int64_t modified_ms = 0;
 
   /// A file that an earlier run took, although its name comes after this one's.

@@ -35,7 +35,8 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return current.back();
 }
 
-// With those that reorder or break a line, and the two that XML forbids.
+// Besides the control characters, this counts those that reorder or break a line, and the two that
+// XML forbids.
 bool IsControl(utf8proc_int32_t point) {
   return point < 0x20 || (point >= 0x7F && point < 0xA0) || (point >= 0x2028 && point <= 0x202E) ||
          (point >= 0x2066 && point <= 0x2069) || point == 0xFFFE || point == 0xFFFF;

@@ -18,7 +18,7 @@
 namespace lakepact {
 
 namespace distributed {
-/// An argument of this type makes a call look in this namespace, too.
+/// Passing this type makes argument-dependent lookup search this namespace too.
 struct WireTag {};
 }  // namespace distributed
 

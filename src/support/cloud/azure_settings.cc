@@ -49,7 +49,8 @@ std::string AccountOfConnection(std::string_view connection) {
   return is_azurite ? "devstoreaccount1" : Variable("AZURE_STORAGE_ACCOUNT");
 }
 
-// An endpoint leads to one account. If it does not say which, that is the first to be asked for.
+// An endpoint serves one account. If it does not name that account, the first one that is requested
+// through it is taken to be the one.
 void RequireOneAccount(const char* variable, const std::string& named, const std::string& account) {
   static std::mutex mutex;
   static std::map<std::string, std::string> owners;

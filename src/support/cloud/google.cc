@@ -64,8 +64,8 @@ bool IsTranscoded(const arrow::KeyValueMetadata& metadata) {
          !value("Cache-Control").contains("no-transform");
 }
 
-// A source takes a `.gz` file of under four bytes for a truncated one, but an empty export is
-// whole.
+// The readers take a `.gz` file of under four bytes for a truncated one, but an empty export is
+// valid. So such content is compressed again.
 std::shared_ptr<const InputFile> CompressIfTiny(std::shared_ptr<const InputFile> content) {
   if (content->size() >= 4) return content;
   const std::string bytes = content->ReadAll();

@@ -15,10 +15,10 @@ namespace {
 constexpr int64_t kFirstWindow = 256 << 10;
 constexpr int64_t kLargestWindow = 8 << 20;
 constexpr int64_t kBytesPerFile = 32 << 20;
-// Beyond this in all, each file keeps little.
+// Once all open files together hold this many bytes, each may keep only `kBytesPerFileIfShort`.
 constexpr int64_t kBytesInAll = 128 << 20;
 constexpr int64_t kBytesPerFileIfShort = 1 << 20;
-// A window that so many reads have passed by has lost its reader.
+// A window that none of this many reads has used is assumed to have no reader any more.
 constexpr int64_t kIdleReads = 512;
 
 std::atomic<int64_t> all_bytes = 0;

@@ -130,7 +130,8 @@ class ObjectOutput final : public OutputFile {
       Collect();
     }
     const int number = static_cast<int>(receipts_.size() + in_flight_.size()) + 1;
-    // The slot and the bytes are parameters, so that they go when the request ends.
+    // The slot and the bytes are parameters and not captures, so that they are freed as soon as the
+    // request ends.
     const auto send = [this, number](std::unique_ptr<Slot>, std::string&& given) {
       const std::string bytes = std::move(given);
       return bucket_->retry("write", path_,

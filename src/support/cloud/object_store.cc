@@ -216,7 +216,8 @@ class ObjectStore final : public FileSystem {
                 "use a store, or a release of it, that has conditional writes");
   }
 
-  // It writes beside the first file, since the right to write may end at that folder.
+  // The probe is written in the folder of the first file, since write access may be limited to that
+  // folder.
   bool Probe(std::string_view folder) {
     const std::string path = io::Join(folder, fmt::format(".probe-{}.tmp", NewUuid()));
     const std::string key = KeyOf(path);

@@ -73,7 +73,8 @@ std::string_view VariablesFor(std::string_view key, const Cloud& cloud) {
 
 void Hide(std::string& message, std::string_view secret) {
   constexpr std::string_view kHidden = "***";
-  // Hiding a shorter one would garble the message and show what it is.
+  // A shorter secret is not replaced. It could match ordinary words, which would garble the message
+  // and give the secret away.
   if (secret.size() < 8) return;
   for (size_t at = 0; (at = message.find(secret, at)) != std::string::npos; at += kHidden.size()) {
     message.replace(at, secret.size(), kHidden);

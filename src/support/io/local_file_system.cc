@@ -75,7 +75,8 @@ bool HasEntries(const Descriptor& directory) {
 void MakeDirectories(const std::string& path) {
   const std::string parent = ParentOf(path);
   if (const Descriptor directory = OpenDirectory(path); directory.get() >= 0) {
-    // Nobody with our rights made it in a folder that we cannot write to.
+    // An empty folder may be new and not yet synced. But if we cannot write to its parent, no
+    // process with our rights has made it.
     if (HasEntries(directory) || ::access(parent.c_str(), R_OK | W_OK) != 0) return;
   } else if (errno == ENOENT) {
     if (parent != path) MakeDirectories(parent);
@@ -289,7 +290,8 @@ bool io::StagedFile::PlaceIfAbsent() {
   impl_->file.Sync();
   const bool placed = MoveIfAbsent(impl_->file.path(), impl_->target);
   if (!placed && errno != EEXIST) Fail("write", impl_->target);
-  // Also for another writer's file, which the caller may go on to rely on.
+  // The folder is synced even if another writer's file was there first, since the caller may go on
+  // to rely on that file.
   SyncDirectory(ParentOf(impl_->target));
   return placed;
 }

@@ -22,8 +22,8 @@ class SpillFolder {
   SpillFolder& operator=(const SpillFolder&) = delete;
   ~SpillFolder();
 
-  /// If the folder could not be made, this is a path that nobody can make, so that only work which
-  /// does spill fails.
+  /// If the folder could not be made, this is a path that cannot be created. So only work that
+  /// really spills fails.
   const std::string& path() const { return path_; }
 
  private:

@@ -54,7 +54,8 @@ bool LooksRandom(std::string_view text) {
          changes * 3 >= text.size();
 }
 
-// Four bytes catch a mistake, and leave a long search with many candidates that all fit.
+// The digest has only four bytes. That is enough to catch a mistake, while a brute-force search
+// finds many wrong secrets that match too.
 std::string Derive(std::string_view text, int cost, std::string_view nonce) {
   constexpr uint64_t kBlockSize = 8;
   constexpr uint64_t kMostMemory = uint64_t{2} << 30;

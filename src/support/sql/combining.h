@@ -10,8 +10,8 @@
 namespace lakepact::sql {
 
 enum class Combining {
-  /// Choosing among rows by a rank, or in QUALIFY, counts as this: it is how duplicates are
-  /// dropped.
+  /// The rows do not affect each other. Choosing among rows by a rank, or in QUALIFY, also counts
+  /// as this, since that is how duplicates are dropped.
   kNone,
   /// Rows stay apart, but take a value from others, as with a running sum or a total in a subquery.
   kCompares,

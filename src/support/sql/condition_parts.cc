@@ -109,7 +109,8 @@ void Collect(const Json& node, bool negated, ConditionParts& parts) {
   } else if (IsColumn(node)) {
     parts.computed.insert(PathOf(node));
   } else if (TextAt(node, "class") == "LAMBDA" && !ConstantOf(node["expr"])) {
-    // Its parameters are no columns. With a constant, the arrow is the operator on JSON.
+    // A lambda's parameters are not columns. An arrow with a constant on its right is no lambda,
+    // but the operator on JSON.
     ConditionParts parameters;
     ConditionParts body;
     Collect(node["lhs"], negated, parameters);

@@ -25,7 +25,8 @@ struct ConditionParts {
   std::multimap<std::string, std::string> wanted;
   /// It takes columns without naming them.
   bool has_wildcard = false;
-  /// Unless it is null, its value would be the same for any value in the place of a null.
+  /// Whenever the condition is not null for a row, it would give the same result with any value in
+  /// place of that row's nulls.
   bool is_strict = true;
 
   /// The top-level columns that it names.

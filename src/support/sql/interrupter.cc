@@ -56,7 +56,8 @@ void Interrupter::Watch(const std::stop_token& stop) {
   }
 }
 
-// What `poll_` looks at is sure to exist only while a statement runs.
+// `poll_` is called only while a statement runs, since the state that it reads may not exist
+// otherwise.
 bool Interrupter::InterruptIfAsked() {
   const std::scoped_lock lock(mutex_);
   if (running_.empty()) return false;

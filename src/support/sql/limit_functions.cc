@@ -61,7 +61,8 @@ void RequireFits(duckdb_function_info info, duckdb_data_chunk input, duckdb_vect
   double total = 0;
   VisitValues<double>(input, output, [&](double bytes) { total += bytes > 0 ? bytes : 0; });
   const double memory = *static_cast<double*>(duckdb_scalar_function_get_extra_info(info));
-  // One row is how the engine computes a constant, which it then holds in a far larger form.
+  // A chunk of one row is how the engine computes a constant. It then holds that in a far larger
+  // form, so the limit is lower.
   const int share = duckdb_data_chunk_get_size(input) == 1 ? 10 : 3;
   if (total > memory / share) duckdb_scalar_function_set_error(info, kTooLarge);
 }

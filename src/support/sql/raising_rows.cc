@@ -21,7 +21,8 @@ constexpr std::string_view kPage = "_lakepact_page";
 // The rows of a page are held outside the engine's memory limit.
 constexpr int64_t kPageRows = 1 << 17;
 
-// As SQL. The fewer they are, the more rows are alike.
+// The columns that `expression` reads, as SQL. With fewer columns, more rows are equal in all of
+// them.
 std::string ColumnsRead(const IdentifiedRows& rows, const Json& expression) {
   const std::set<std::string> names = NamesIn(expression);
   const bool reads_all = names.contains("*") || names.contains(AsciiLower(rows.alias) + ".*");

@@ -122,7 +122,8 @@ std::vector<int64_t> ReplayForErrors(Connection& connection, const std::string& 
   Connection::Session& session = connection.session();
   Feed feed(session.Run(session.Prepare(groups)));
   const FeedScope scope(feed);
-  // No operator of this plan holds rows back, so a slice is done with before the next is asked for.
+  // No operator in this query buffers rows, so the engine finishes each slice before it asks for
+  // the next.
   const StatementHandle probe = session.Prepare(fmt::format(
       "SELECT max(hash({})) FROM {}() AS {}", expression, kReplayName, QuoteIdentifier(alias)));
   std::vector<int64_t> ids;

@@ -73,7 +73,8 @@ std::unique_ptr<OutputFile> LedgerFileSystem::Create(std::string_view path) {
   paths_.emplace_back(path);
   lock.unlock();
   base().WriteNew(io::Join(Folder(root_), EntryName(id_, path)), path);
-  // The driver may have missed the entry, and a cancelled task is killed before it can tidy up.
+  // The driver may have closed the ledger before it saw this entry. So the task checks again before
+  // it creates the file, since a cancelled task is killed and cannot remove it.
   RequireOpen();
   return base().Create(path);
 }

@@ -13,7 +13,8 @@ int64_t DivideUp(int64_t count, int64_t divisor) { return (count + divisor - 1) 
 
 }  // namespace
 
-// The tasks come in whole rounds, so that no slot idles through the last one.
+// The size makes the number of tasks a multiple of the slots, so that no slot is idle during the
+// last round.
 int64_t ChooseSplitSize(int64_t total, const Settings& settings) {
   if (settings.split_size > 0) return settings.split_size;
   const int64_t slots = std::max(settings.parallelism, 1);

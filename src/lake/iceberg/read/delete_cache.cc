@@ -21,7 +21,8 @@ std::shared_ptr<DeleteCache::Entry> DeleteCache::Find(const std::string& key) {
   return entry;
 }
 
-// The newest stays whatever its size, or each task of a file would load it again.
+// The newest value stays in the cache even if it exceeds the budget. Otherwise each task of a file
+// would load it again.
 void DeleteCache::Admit(const std::string& key, Entry& entry) {
   const std::scoped_lock lock(mutex_);
   bytes_ += entry.loaded.bytes;

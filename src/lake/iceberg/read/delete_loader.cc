@@ -67,7 +67,8 @@ int64_t MemoryBytes(const RowPositions& positions) {
   return kEntryBytes + static_cast<int64_t>(positions.getSizeInBytes());
 }
 
-// One lookup a row beats one for each file, unless joining the sets costs more than that.
+// Joins the sets, so that each row needs one lookup and not one for each delete file. It leaves
+// them apart if joining would cost more than it saves.
 void JoinIfCheaper(std::vector<std::shared_ptr<const KeySet>>& sets, int64_t rows) {
   double keys = 0;
   for (const auto& set : sets) keys += static_cast<double>(set->size());

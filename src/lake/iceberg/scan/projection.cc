@@ -25,7 +25,8 @@ Datum Step(Datum value, int step) {
   return value;
 }
 
-/// The high partition value that truncating the type's lowest values wraps around to, or null.
+/// Truncating a value near the type's minimum can overflow, and so give a very high partition
+/// value. Returns that value, or null if this transform does not overflow.
 Datum WrappedPartition(const Transform& transform, const Type& type) {
   if (type.id != TypeId::kInt && type.id != TypeId::kLong) return {};
   const Datum lowest = type.id == TypeId::kInt ? Datum(std::numeric_limits<int32_t>::min())
@@ -63,7 +64,8 @@ Predicate ProjectTest(const Predicate& test, const PartitionField& field, const 
   const bool carries_over = kind == Kind::kIdentity || test.op == Op::kIsNull ||
                             test.op == Op::kNotNull || test.op == Op::kEq || test.op == Op::kIn ||
                             (ordered && test.op == Op::kStartsWith) ||
-                            // A partition decides this only if it keeps the whole prefix.
+                            // NOT STARTS WITH carries over only if the transform does not shorten
+                            // the prefix.
                             (ordered && test.op == Op::kNotStartsWith && values == test.literals);
   return carries_over ? Predicate::Test(test.op, field.field_id, std::move(values)) : Predicate();
 }

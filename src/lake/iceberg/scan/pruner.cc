@@ -59,7 +59,8 @@ bool Pruner::BoundsMightMatch(const DataFile& file, const StoredStats& stats) co
   if (filter_.op == Op::kTrue || file.content == FileContent::kPositionDeletes) return true;
   if (file.record_count == 0) return false;
   return lakepact::MightMatch(filter_, [&](int id) {
-    // An equality delete also removes rows that differ from it outside its key.
+    // An equality delete matches rows by its key columns alone, so its statistics for other columns
+    // say nothing about which rows it removes.
     const bool telling = file.content == FileContent::kData ||
                          (file.equality_ids && std::ranges::contains(*file.equality_ids, id));
     if (!telling) return ValueRange();
@@ -91,7 +92,8 @@ PruningCounts Pruner::Read(const ManifestFile& manifest, const EntryVisitor& vis
       visit(entry, stats);
     }
   });
-  // Avro has no end marker. Some writers get a count or a length wrong, so both must fall short.
+  // Avro has no end marker, so a truncated manifest can look whole. Some writers record a wrong
+  // count or a wrong length, so it counts as truncated only if both fall short.
   if (counts.files < ListedFiles(manifest) &&
       fs_.Open(manifest.manifest_path)->size() < manifest.manifest_length) {
     throw Error(codes::kCorrupt,

@@ -48,8 +48,8 @@ std::vector<FieldName> NamesIn(const DataType& type) {
   return names;
 }
 
-// A file may have each column of the key twice. The first copy is the one that is read, since it is
-// in an encoding that decodes several times faster.
+// A file may hold each key column twice: as `_KEY_name` and under its own name. The copy that comes
+// first in the file is read, since its encoding decodes several times faster.
 std::vector<FieldName> NamesWithKeyCopies(const DataType& row, const TableSchema& schema) {
   std::vector<FieldName> names = NamesIn(row);
   for (FieldName& column : names) {

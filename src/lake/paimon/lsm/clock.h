@@ -13,7 +13,7 @@
 
 namespace lakepact::lsm {
 
-/// A millisecond lasts this power of two in numbers.
+/// The sequence numbers advance by 2 to this power in each millisecond.
 inline constexpr int kClockBits = 20;
 
 /// A number above all those of the files.

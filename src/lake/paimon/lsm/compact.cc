@@ -182,8 +182,8 @@ class Compaction {
     return request;
   }
 
-  // Under `sequence.field` a retraction also hides rows that are committed after it, and those that
-  // arrive during the compaction would come to light.
+  // Under `sequence.field`, a retraction also hides older changes that are committed after it. If
+  // the compaction dropped it, such changes that arrive during the compaction would become visible.
   bool DropsLateRetractions(const Rewrite& rewrite) const {
     return rewrite.drop_retractions && data_.schema().options.contains("sequence.field") &&
            std::ranges::any_of(rewrite.inputs,

@@ -51,7 +51,8 @@ void CopyRows(const paimon::DataFiles& data, const paimon::ManifestEntry& entry,
     if (stored->groups().size() != rows.group_count()) stored.reset();
   }
   std::optional<paimon::FileReader> keys;
-  // The bounds of a key of one column, which comes first, are its first and its last value.
+  // If the key is one column, the bounds of that column in a row group are its first and last key,
+  // so the keys need not be read.
   const bool bounds_tell = layout && layout->key_fields().size() == 1 &&
                            !MayHaveRetractions(entry.file) &&
                            layout->key_fields().front().type.root != TypeRoot::kFloat &&
@@ -92,7 +93,8 @@ std::vector<paimon::ManifestEntry> CopyWithout(const paimon::DataFiles& data,
   CopyRows(data, entry, dropped, writer);
   std::vector<paimon::ManifestEntry> copies = writer.Finish();
   for (paimon::ManifestEntry& copy : copies) {
-    // Deletes whose numbers tell no time are as old as their file.
+    // A delete whose sequence number is not a clock reading takes its age from its file, so the
+    // copy keeps the file's creation time.
     if (copy.file.delete_row_count > 0) copy.file.creation_time = entry.file.creation_time;
   }
   return copies;

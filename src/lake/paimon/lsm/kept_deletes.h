@@ -49,7 +49,7 @@ class KeptDeletes {
   int64_t now_millis_;
   int64_t oldest_millis_;
   int64_t horizon_millis_;
-  /// Stands for the time of the deletes whose numbers do not tell it.
+  /// The time that is assumed for deletes whose sequence numbers are not clock readings.
   int64_t unclocked_millis_ = 0;
   std::optional<RunWriter> writer_;
 };

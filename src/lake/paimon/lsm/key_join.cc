@@ -126,7 +126,8 @@ class Joiner {
  private:
   struct FileState {
     int64_t rank = 0;
-    // Otherwise any number from its range does as well as a row's own.
+    // If false, any number in the file's range orders its rows as well as their own numbers would,
+    // so that column is not read.
     bool needs_sequence_numbers = false;
   };
 
@@ -298,7 +299,8 @@ DeleteVectors FindSuperseded(const paimon::DataFiles& data, const Layout& layout
                              const KeyedFiles& probes, const KeyedFiles& targets, int workers) {
   Joiner joiner(data, layout, probes, targets, workers);
   const std::vector<KeyedFiles> runs = SplitIntoRuns(probes);
-  // Runs that are too many to merge at once are targets for the ones after them.
+  // If there are too many runs to merge at once, they are taken in groups, and each group is also
+  // compared with the groups before it.
   KeyedFiles searched = targets;
   for (size_t i = 0; i < runs.size(); i += kMaxJoinedRuns) {
     const auto merged = std::span(runs).subspan(i, std::min(kMaxJoinedRuns, runs.size() - i));

@@ -13,7 +13,7 @@
 namespace lakepact::lsm {
 namespace {
 
-// Fewer slow no reader down, whatever share of the bucket they are.
+// Fewer superseded rows than this slow no reader down, whatever share of the bucket they make up.
 constexpr int64_t kMinSupersededRows = 10'000;
 
 // One bucket of a key table, and what is to become of it.
@@ -26,7 +26,8 @@ struct Choice {
 
 bool IsKept(const paimon::ManifestEntry* entry) { return HoldsKeptDeletes(entry->file); }
 
-// The bucket is as a merge of all its runs has left it, with deletes beside the top level.
+// Whether the bucket is as a merge of all its runs leaves it: the top level, and files of kept
+// deletes beside it.
 bool IsSettled(const Policy& policy, const Entries& files) {
   return std::ranges::any_of(files, IsKept) && std::ranges::all_of(files, [&](const auto* entry) {
            return IsKept(entry) ||
@@ -50,7 +51,7 @@ Choice Choose(const Policy& policy, const BucketToPlan& bucket) {
     choice.pick = all;
   } else if (bucket.effort == Effort::kDue) {
     choice.pick = PickUniversal(choice.runs, policy);
-    // No compaction would remove the kept deletes.
+    // Kept deletes are not counted, since a compaction would not remove them.
     Entries others = bucket.files;
     std::erase_if(others, IsKept);
     const std::vector<SortedRun> runs = ToSortedRuns(std::move(others));
@@ -138,7 +139,8 @@ Plan PlanBuckets(const paimon::DataFiles& data, const Policy& policy,
     Choice& choice = choices.emplace_back(Choose(policy, bucket));
     if (choice.superseded_limit) undecided.push_back(&choice);
   }
-  // One at a time takes the least memory, but other processes can share them all out.
+  // Counting one bucket at a time takes the least memory. A cluster gets all of them at once, to
+  // share them among its executors.
   const size_t step = ClusterScope::cluster() != nullptr ? undecided.size() : 1;
   for (size_t i = 0; i < undecided.size(); i += step) {
     CountSupersededRows(data, policy, std::span(undecided).subspan(i, step));

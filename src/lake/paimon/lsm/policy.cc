@@ -31,7 +31,8 @@ bool Exceeds(int64_t part, double percent, int64_t whole) {
   return static_cast<double>(part) * 100 > percent * static_cast<double>(whole);
 }
 
-// Extends the newest `count` runs by each that is not much larger than all before it.
+// Starts with the newest `count` runs, and adds each next run as long as it is not much larger than
+// the sum of those taken. Returns how many runs that makes.
 size_t ExtendBySize(const std::vector<SortedRun>& runs, size_t count, const Policy& policy) {
   int64_t bytes = 0;
   for (size_t i = 0; i < runs.size(); ++i) {
@@ -41,7 +42,8 @@ size_t ExtendBySize(const std::vector<SortedRun>& runs, size_t count, const Poli
   return runs.size();
 }
 
-// The output lies just below the first run that is left, and never at level 0.
+// The merged run goes one level below the newest run that is not merged. It may not go to level 0,
+// so more runs are taken where that would happen.
 Pick PickNewest(const std::vector<SortedRun>& runs, size_t count, const Policy& policy) {
   if (count < runs.size() && runs[count].level > 1) {
     return {.runs = count, .level = runs[count].level - 1};
@@ -132,7 +134,7 @@ bool IsIntervalOver(const std::vector<SortedRun>& runs, const Policy& policy, in
 }
 
 int64_t SupersededRowsBound(const std::vector<SortedRun>& runs) {
-  // There are at least as many keys as any one run has rows.
+  // A run has each key once, so the bucket has at least as many keys as its largest run has rows.
   int64_t bound = -std::ranges::max(runs, {}, &SortedRun::rows).rows;
   for (const SortedRun& run : runs) {
     bound += run.rows;
@@ -155,7 +157,8 @@ Entries PickSmallFiles(Entries files, const Policy& policy, bool full) {
   int64_t largest = -1;
   int64_t smaller_bytes = 0;
   for (int count = 1; const int64_t size : sizes) {
-    // Two files are never quite of one size, so they get a quarter's grace.
+    // Files are seldom of exactly the same size, so a file may be up to 25% larger than the sum of
+    // the smaller ones.
     if (count++ >= policy.min_file_num && !Exceeds(size, 125, smaller_bytes)) largest = size;
     smaller_bytes += size;
   }

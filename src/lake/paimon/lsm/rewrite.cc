@@ -68,7 +68,8 @@ class Rewriter {
   }
 
   RunStream MergeRuns(std::vector<Entries> runs, const Layout& layout) const {
-    // Of two versions with one number, readers see that of the file whose numbers end higher.
+    // If two versions of a key have the same sequence number, readers take the one from the file
+    // with the higher maximum number. The runs are ordered so that the merge does the same.
     std::ranges::sort(runs, {}, [](const Entries& run) {
       return std::tie(run.back()->file.max_sequence_number, run.back()->file.file_name);
     });

@@ -37,7 +37,8 @@ void AppendFiles::Add(const arrow::RecordBatch& batch, const BatchRole& role) {
                  {.input = static_cast<int>(role.position >> kRowBits), .row = role.position});
 }
 
-// Whoever loads from the table takes the files of one input in this order.
+// The sort is stable, because a run that reads this table takes the files of one input in this
+// order.
 void AppendFiles::Finish() {
   files_ = writer_->Finish();
   std::ranges::stable_sort(files_, std::less(), &datafile::WrittenFile::partition);

@@ -74,7 +74,8 @@ class Rewind {
     return true;
   }
 
-  // At a gap: the files of that time become their own origins, but for `old` ones.
+  // For a gap in the commit log: each file that was live at that point becomes its own origin,
+  // unless it is among `old`.
   void Settle(const std::set<std::string>& old) {
     for (const auto& [name, fate] : fates_) {
       if (old.contains(name)) continue;
@@ -132,7 +133,8 @@ class Rewind {
     if (!note.moves.empty()) return UndoMoves(commit, note);
     for (const BucketChange& bucket : commit.buckets) {
       if (brings_rows || (bucket.added.empty() && commit.restored == 0)) {
-        // Without a note, a delete that removes whole files looks like an overwrite.
+        // A delete that removes whole files and leaves no note cannot be told from an overwrite, so
+        // it counts as one.
         for (const LoggedFile& file : bucket.removed) fates_[file.name].overwritten = true;
       } else if (commit.kind == CommitKind::kCompact && commit.is_ours &&
                  CountRows(bucket.removed) == CountRows(bucket.added)) {
@@ -237,7 +239,8 @@ class Rewind {
     return file.entry && table_.store.fs().Stat(paths_.FilePath(*file.entry));
   }
 
-  // Nothing says which rows went where. The inputs of a compaction can stand in for its results.
+  // For a commit that does not record which rows went to which file. If it is a compaction, its
+  // input files can be read in place of its output.
   void UndoUnknown(const LoggedCommit& commit, const BucketChange& bucket) {
     const bool is_compaction = commit.kind == CommitKind::kCompact;
     int64_t live = 0;
@@ -293,7 +296,8 @@ Origins FindAllOrigins(const LiveFiles& table) {
 Origins FindNewOrigins(const LiveFiles& table, int64_t since, const std::set<std::string>& taken) {
   Rewind rewind(table, since, nullptr);
   if (!rewind.Run()) {
-    // If every file that was taken is still there, then no other holds any of their rows.
+    // The log has a gap. If every file that was read earlier is still live at the gap, their rows
+    // have not moved, so all other files hold new rows.
     if (!std::ranges::all_of(taken, [&](const std::string& name) { return rewind.Knows(name); })) {
       return {.continuity = Continuity::kUnknown};
     }

@@ -22,8 +22,9 @@ class ArrivalOrder {
   /// For a row that comes after `earlier` in the write. Only in a replay can it be the older.
   bool IsAfter(int32_t row, int32_t earlier) const;
 
-  /// Whether `row` arrived after the stored version of its key, whose first row is `first`. A
-  /// replayed row may not have, and a file counts as earlier than its overtakers.
+  /// Whether `row` arrived after the stored version of its key. `first` is the key's first written
+  /// row. The answer can be no for a replayed row, or if the stored version came from an overtaker
+  /// of the row's file.
   bool IsAfterStored(int32_t row, int32_t first);
 
   /// Throws Error with kChangeOrder if the names and the times of the files that hold these rows of

@@ -166,7 +166,8 @@ void CommitLog::Archive(std::span<const paimon::Snapshot> snapshots) const {
     }
   }
   if (ids.empty()) return;
-  // A racing expiry may have left a gap in these, so they never replace a file.
+  // A racing expiry may have removed some of these snapshots, so this copy may have gaps. It must
+  // not replace a file that is there already.
   std::ignore = store_.fs().PutIfAbsent(
       io::Join(store_.root(), fmt::format("{}/{}-{}.json", kFolder, ids.front(), ids.back())),
       json.dump(-1, ' ', false, Json::error_handler_t::replace));

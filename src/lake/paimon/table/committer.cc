@@ -49,8 +49,8 @@ class PaimonCommitter final : public Committer {
     if (binding_->schema.primary_keys.empty()) return;
     const KeyPlan plan(*binding_, options);
     isolation_ = options.derived ? paimon::Isolation::kTable : plan.IsolationOf(options.overwrite);
-    // If the whole table has to stay as it was read, no bucket can be written apart from the
-    // others.
+    // If the commit is valid only while the whole table stays unchanged, the buckets cannot be
+    // written independently, so there is one lane.
     lanes_ = isolation_ == paimon::Isolation::kTable ? 1 : max_lanes;
     routes_by_base_ = lanes_ > 1 && RoutesByBase(*binding_, options);
     if (routes_by_base_) base_ = binding_->store.LatestSnapshotId();
@@ -114,7 +114,8 @@ class PaimonCommitter final : public Committer {
   }
 
   void Collect(Writers& writers, bool again) {
-    // Rows that were routed by a snapshot's index are right for that snapshot alone.
+    // Rows that were routed by a snapshot's hash index are valid for that snapshot alone, so their
+    // base moves only when they are routed again.
     if (lanes_ > 1 && (again || !routes_by_base_)) base_ = binding_->store.LatestSnapshotId();
     files_ = {};
     rows_superseded_ = 0;

@@ -31,7 +31,7 @@ struct Place {
   std::string owner;
   // As `PinnedAs` gives it.
   std::string_view pinned;
-  // The stored rows have no value here, since a field that holds it was masked.
+  // The stored rows have no value here, because an enclosing field was masked as a whole.
   bool is_hidden = false;
 };
 
@@ -173,7 +173,8 @@ class Evolver {
 
   void FollowType(const DataType& given, DataType& stored, const Place& place) {
     FollowNotes(place);
-    // A key is checked for nulls value by value.
+    // A key column stays NOT NULL even if the definition allows nulls, since each of its values is
+    // checked as it is written.
     if (given.nullable && !stored.nullable && place.pinned != "a map's key" &&
         !std::ranges::contains(before_.primary_keys, place.path)) {
       Add("nullability-changed", place.path, "may now be null");
@@ -233,7 +234,8 @@ class Evolver {
     if (!value.empty()) schema_.options[NoteKey(place.owner, note)] = value;
   }
 
-  // As the values of a quarantine do, which no mask of its own is applied to.
+  // Whether the values arrive with this mask applied already. That is so for a quarantine, which
+  // applies no mask of its own.
   bool ComesMasked(const Place& place, const std::string& strategy) const {
     const std::string note = Given(place.path, kHeldNote);
     return !note.empty() && ParseMasks(note)[""].strategy == strategy;

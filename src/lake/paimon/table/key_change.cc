@@ -23,7 +23,8 @@
 namespace lakepact::table {
 namespace {
 
-// A pass over this many stored hashes for each row costs little beside sorting the row.
+// A pass over the hash index counts as cheap if it reads at most this many stored hashes for each
+// written row. Sorting the row costs more.
 constexpr int64_t kCheapPass = 32;
 constexpr int64_t kRowsOfSmallFile = 100'000;
 
@@ -186,14 +187,17 @@ void KeyChange::PlaceNewKeys(Partition& partition, std::vector<int>& buckets) co
 bool KeyChange::IsLifted(const Partition& partition, int bucket) const {
   if (partition.replaced) return true;
   if (partition.buckets.contains(bucket)) return false;
-  // A tombstone still has to defeat an older row that arrives later.
+  // The top level holds no tombstones, and a tombstone is still needed to defeat an older change
+  // that arrives later.
   if (has_deletes_) return false;
-  // Java's rule for the view shows the top level, which would then be part of this commit.
+  // Java's publisher shows only the top level in the Iceberg view, so it would show a part of this
+  // commit without the rest.
   return stored_files_.empty() ||
          !plan_.binding.schema.options.contains("metadata.iceberg.storage");
 }
 
-// A writer that began later may have committed first. Then the rows count as arriving now.
+// Gives the rows their sequence numbers. If a writer that began later has committed first, the
+// numbers of their arrival would be too low, so they count as arriving now.
 BatchPtr KeyChange::Numbered(const BatchPtr& rows, int64_t first) const {
   if (plan_.replays) return rows;
   if (plan_.arrivals.empty() || plan_.arrivals.front().first < next_number_) {

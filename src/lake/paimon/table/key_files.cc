@@ -51,7 +51,7 @@ paimon::CommitRequest KeyFiles::Finish() {
     for (const auto& [key, values] : replaced_) change.Replace(values);
     const std::vector<paimon::ManifestEntry> stored = change.RemainingFiles();
     Reconciler reconciler(plan_, stored, overwrite_);
-    // Each chunk costs a pass over some of the table's keys, so they are large.
+    // Each chunk needs a pass over some of the table's keys, so the chunks are made large.
     Chunker sorted(
         plan_.memory_limit,
         [&](arrow::RecordBatchVector chunk) { change.Add(reconciler.Next(std::move(chunk))); },

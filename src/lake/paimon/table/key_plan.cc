@@ -6,7 +6,8 @@
 
 namespace lakepact::table {
 
-// Each partition starts at another writer, or small ones would all go to the first.
+// Each partition gives its first bucket to a different writer. Otherwise the first writer would get
+// all the small partitions.
 paimon::Lane WriterShare::LaneIn(std::string_view partition) const {
   const auto shift = static_cast<int>(static_cast<uint32_t>(paimon::HashRow(partition)) % writers);
   return {.first = (index + shift) % writers, .step = writers};
@@ -32,7 +33,8 @@ KeyPlan::KeyPlan(const Binding& binding, const WriteOptions& options)
 
 bool KeyPlan::NeedsEveryRow() const {
   if (replays || marks_absent || !never_given.empty() || changes.has_text()) return true;
-  // The sorter orders all columns in one direction.
+  // The sorter orders all columns in one direction, so it cannot settle a descending order that is
+  // not Paimon's own.
   if (!changes.columns().empty()) return changes.is_descending() && !changes.is_native();
   int64_t latest_ms = 0;
   return std::ranges::any_of(arrivals, [&](const Arrival& arrival) {

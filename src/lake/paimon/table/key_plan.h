@@ -54,7 +54,8 @@ struct KeyPlan {
 
   /// Sorting does not tell the outcome for a key: each of its written rows has to be looked at.
   bool NeedsEveryRow() const;
-  /// Leaving the choice between a written row and the stored one to readers would not do.
+  /// Whether the write must compare its rows with the stored ones, because readers would not choose
+  /// the right version by themselves.
   bool NeedsStoredRows() const;
 
   /// Null if the write has no arrivals.

@@ -10,7 +10,8 @@
 namespace lakepact::table {
 namespace {
 
-// A loss stops later runs, so only racing ones can have been recorded after it.
+// How many of the newest run records are searched for a loss. A loss stops later runs, so only runs
+// that raced with it can have been recorded after it.
 constexpr size_t kLastRuns = 8;
 // Reading more snapshots than this would cost more than reading those runs' records.
 constexpr int kLastSnapshots = 3;
@@ -30,7 +31,8 @@ bool WasBuiltOn(const paimon::Store& store, const paimon::Snapshot& other,
   return paimon::NamesFile(store, *next, record.data_file);
 }
 
-// Every run looks for a loss, so a new one needs another program's commit since the last run.
+// Every run checks for a loss, so there can be a new one only if another program has committed
+// since the last run.
 bool MayHaveNewLoss(const paimon::Store& store) {
   std::optional<paimon::Snapshot> each = store.LatestSnapshot();
   for (int count = 1; each; each = store.FindSnapshot(each->id - 1), ++count) {

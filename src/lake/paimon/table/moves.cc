@@ -21,7 +21,8 @@ struct Placement {
   }
 };
 
-// They have the key, the order and the number of the rows that replace the stored ones.
+// The tombstones for keys that leave their partition. Each has the key, the ordering columns and
+// the sequence number of the row that replaces the stored one.
 BatchPtr Tombstones(const KeyPlan& plan, BatchPtr rows, const StoredVersions& stored,
                     std::span<const int32_t> left, const std::vector<int>& partition_columns) {
   const paimon::TableSchema& schema = plan.binding.schema;

@@ -92,7 +92,8 @@ class Fold {
  private:
   bool NeedsLookup() const {
     const auto is_overtaken = [&](const Arrival& arrival) {
-      // Rivals within this run say nothing of stored rows.
+      // Only an overtaker from an earlier run can have stored rows. One from this run needs no
+      // lookup.
       return std::ranges::any_of(arrival.overtakers, [&](const Arrival::Overtaker& each) {
         return each.first < plan_.arrivals.front().first;
       });
@@ -147,8 +148,8 @@ class Fold {
   std::span<const int8_t> kinds_;
   std::span<const int64_t> positions_;
   AbsentMarks absent_;
-  // An overwrite takes a key from a partition that it leaves, unless a column says that the row
-  // there is the newer.
+  // In an overwrite, a written key moves out of a partition that is not replaced, unless an
+  // ordering column says that the row stored there is the newer.
   bool overwrite_;
   StoredVersions stored_;
   ChangeOrder::Values order_;
@@ -166,7 +167,8 @@ class Fold {
 
 }  // namespace
 
-// The last chunk is settled whole, so a small write looks at the table once.
+// Each chunk is held until the next one comes, and the last is settled in one piece. So a write of
+// one chunk reads the stored rows only once.
 arrow::RecordBatchVector Reconciler::Next(arrow::RecordBatchVector chunk) {
   BatchPtr rows = datafile::Join(std::move(chunk));
   if (!held_) {

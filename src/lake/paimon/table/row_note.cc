@@ -74,7 +74,8 @@ void AttachDeliveries(const paimon::Store& store, Deliveries deliveries,
   std::set<int> inputs;
   for (const auto& [name, runs] : deliveries.runs) inputs.insert_range(std::views::keys(runs));
   if (inputs.empty() || *inputs.rbegin() == 0) deliveries.runs.clear();
-  // Its note tells an overwrite from another writer's delete, whose files hold old rows.
+  // An overwrite always gets a note, which tells it from another writer's delete. The files that
+  // such a delete adds hold old rows.
   if (deliveries.runs.empty() && deliveries.gaps.empty() && !request.replaced) return;
   AttachNote(store, {.deliveries = std::move(deliveries)}, request);
 }

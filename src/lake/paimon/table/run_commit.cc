@@ -93,7 +93,8 @@ RunOutcome CommitRun(const paimon::Store& store, const paimon::TableSchema& sche
       return {.result = {.snapshot_id = snapshot->id}, .files_in_use = true};
     }
   } catch (const Error& error) {
-    // Doubt about an earlier run is no doubt about this one's files.
+    // An unknown outcome may concern an earlier run that was looked up. This run's files are in
+    // doubt only if it was attempting its own commit.
     const bool unknown = error.code() == codes::kCommitUnknown && (attempting || run.id.empty());
     if (attempting && !unknown) log.Withdraw(claim);
     return {.failure = error.diagnostic(), .files_in_use = unknown};

@@ -71,7 +71,7 @@ std::vector<std::pair<int64_t, CommittedRun>> RunLog::Recent(size_t count) const
 std::vector<RunRecord> RunLog::All() const {
   const int64_t latest = store_.LatestSnapshotId().value_or(0);
   std::vector<RunRecord> records;
-  // These may stay unsealed, since sealing can fail.
+  // A committed run may still have only a claim, since turning the claim into a record can fail.
   for (RunRecord& claim : ReadClaims("")) {
     const std::optional<CommittedRun> run = Find(claim.committed.run.id);
     if (run && run->snapshot_id == claim.committed.snapshot_id && OwnsSnapshot(claim) != false &&
@@ -149,8 +149,9 @@ bool RunLog::HoldsDataFile(const RunRecord& claim) const {
 }
 
 void RunLog::Seal(const RunRecord& claim) const {
-  // A record must not outlast its snapshot in a power cut, and the snapshot's writer may have died
-  // before it synced. A hint that names the snapshot, or a later one, shows that someone did.
+  // After a power cut there must be no record without its snapshot, and the snapshot's writer may
+  // have died before it synced. A hint that names this snapshot or a later one shows that it has
+  // been synced.
   if (store_.LatestHint() < claim.committed.snapshot_id) {
     store_.WriteLatestHint(store_.LatestSnapshotId().value_or(claim.committed.snapshot_id));
   }

@@ -31,8 +31,8 @@ lsm::RunStream NewestRecords(const paimon::DataFiles& data, const lsm::Layout& l
   return lsm::Merge(std::move(runs), {.order = layout.order()});
 }
 
-// Files without retractions are passed over. If one of their rows has superseded a remembered row,
-// then either readers see it, which the caller can tell, or a later retraction hides both.
+// Files without retractions are skipped. A row in such a file may supersede a remembered row. But
+// then that row is either live, so that the caller gets it too, or a later retraction hides both.
 void ReadRemembered(const paimon::DataFiles& data, const lsm::Layout& layout,
                     const paimon::Snapshot& snapshot, const Consumer& consume) {
   std::vector<paimon::ManifestEntry> live = data.store().LiveEntries(snapshot);

@@ -17,7 +17,8 @@ namespace {
 
 // A checkpoint is stored again once it lags by this many commits.
 constexpr int64_t kCheckpointLag = 8;
-// One that lags by more is no longer being read, so an expiry leaves it behind.
+// A checkpoint that lags by more runs than this is no longer being read, so an expiry does not
+// carry it forward.
 constexpr int64_t kMostCarriedRuns = 64;
 
 CheckpointFiles CheckpointsOf(const paimon::Store& store) {
@@ -112,7 +113,8 @@ Recollection RecallFromRecords(const paimon::Store& store, int64_t latest) {
     if (id > latest && !is_erased) continue;
     const bool stands = id <= visible && !is_erased;
     if (stands) last_recorded = std::max(last_recorded, id);
-    // The repeat of a lost run has to derive its id, by which the quarantine knows its rows.
+    // A lost run is not counted, so that its repeat derives the same run id. The quarantine
+    // recognises its rows by that id.
     const bool is_lost = is_erased && FateOf(store, record) == Fate::kLost;
     const std::optional<int64_t> restored = RestoredBy(record);
     CommittedRun run = JournalledRun(std::move(record));

@@ -10,7 +10,7 @@
 
 namespace lakepact::app {
 
-/// Of a table that need not exist.
+/// The store of a table, which need not exist yet.
 paimon::Store StoreAt(FileSystem& fs, const table::Location& location);
 
 /// The newest schema of the table, if it exists.

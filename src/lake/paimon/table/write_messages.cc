@@ -41,7 +41,8 @@ NewFiles NewFiles::Of(paimon::CommitRequest request, const Binding& binding) {
     for (const std::optional<Datum>& value : pattern) {
       if (value) values.push_back(*value);
     }
-    // A pattern with an open column is what the user named, which the committer knows.
+    // A pattern that leaves a column open comes from the partitions that the user named, and the
+    // committer has those already.
     if (values.size() != pattern.size()) continue;
     files.replaced.push_back(paimon::SerializeRow(values, binding.paths.partition_types()));
   }

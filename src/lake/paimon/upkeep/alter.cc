@@ -233,7 +233,8 @@ std::optional<int64_t> Alter(const paimon::Store& store, const Alteration& alter
     Diagnostics warnings;
     paimon::TableSchema schema = Altered(store, before, alteration, warnings);
     if (table::Succeed(before, schema)) {
-      // Each key must be down to the version that the old order chose.
+      // Without `sequence.field`, readers would choose among a key's versions differently. So a
+      // full compaction first leaves only the version that the old order chose.
       if (before.options.contains(table::kSequenceField) &&
           !schema.options.contains(table::kSequenceField)) {
         lsm::Compact(store, /*full=*/true);

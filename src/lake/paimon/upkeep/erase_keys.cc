@@ -140,7 +140,8 @@ class BucketPlanner {
     }
   }
 
-  // Right for the versions of `keys_`, though not for other rows.
+  // The result is right for the versions of `keys_`, but not for other rows, since only the files
+  // with rival versions are compared.
   lsm::DeleteVectors FindHidden() const {
     std::set<const paimon::ManifestEntry*> rivals;
     for (const Key& key : std::views::values(keys_)) {

@@ -28,7 +28,8 @@ const DataType* TypeOf(const std::vector<DataField>& fields, int id) {
   return found == fields.end() ? nullptr : &found->type;
 }
 
-// Allows nulls wherever `newest` does, which is null for a field that has been dropped.
+// Makes `type` nullable wherever `newest` is, and says whether that changed it. `newest` is a null
+// pointer for a field that has been dropped.
 bool Relax(DataType& type, const DataType* newest) {
   bool changed = !type.nullable && (newest == nullptr || newest->nullable);
   type.nullable = type.nullable || changed;

@@ -45,7 +45,7 @@ class HistoryMasker {
           fmt::format("cannot mask the branch \"{}\" of {}", branches.front().name, store.root()),
           "delete the branch with Java Paimon, and repeat the command");
     }
-    // It throws if files could not be removed at the end.
+    // This throws now if it would be impossible to remove the old files at the end.
     NeededNames(store, schema_);
   }
 
@@ -61,7 +61,8 @@ class HistoryMasker {
     KeepWritersOut();
     while (Pass()) {
     }
-    // A writer that saw the earlier schema can still take the next snapshot, and no later one.
+    // A writer that read the earlier schema can still commit the next snapshot, but no later one.
+    // An empty commit takes that snapshot's id.
     const std::optional<paimon::Snapshot> latest = store_.LatestSnapshot();
     if (!latest || paimon::FindOption(latest->properties, paimon::kMaskingOption) != job_) {
       paimon::Commit(

@@ -113,7 +113,8 @@ class Purge::Impl {
            hashes_.In(root.snapshot);
   }
 
-  // The view names a removed file, with its partition, for longer than the table may.
+  // The view can name a removed file, and so its partition's values, for longer than the table
+  // does.
   void LookAtView() {
     if (schema_.partition_keys.empty()) return;
     traced_in_view_ = publish::SnapshotsWithEmptiedPartitions(
@@ -147,7 +148,8 @@ class Purge::Impl {
     if (!erased.snapshot_id) LookAtView();
     result.committed = hashes_.CleanNewest() || erased.snapshot_id;
     const std::vector<Root> roots = SnapshotRoots(store_);
-    // The view lets go of a tag's own files only after a further commit.
+    // The view drops the files that only a tag needs after one more commit, so an empty one is
+    // made.
     if (LastWithTrace(roots) == roots.back().snapshot.id || !TagsWithRows().empty()) {
       paimon::Commit(store_, schema_,
                      {.kind = paimon::CommitKind::kCompact, .forgets_deleted = true});
@@ -156,7 +158,8 @@ class Purge::Impl {
     return erased.snapshot_id;
   }
 
-  // 0 if there is none. Statistics are handed down, and so are the bounds in them.
+  // The id of the newest snapshot with a trace of the rows, or 0. A snapshot inherits its parent's
+  // statistics, whose bounds may be such a trace.
   int64_t LastWithTrace(const std::vector<Root>& roots) {
     int64_t last = 0;
     for (const Root& root : roots) {
@@ -245,8 +248,9 @@ class Purge::Impl {
     store_.fs().Put(path, paimon::SerializeSnapshot(snapshot));
   }
 
-  // A writer that left rows behind has left the hashes of their keys too. Those files come first,
-  // since only the rows tell of them.
+  // A writer that left data files behind has left index files too, with the hashes of their keys.
+  // The index files come first, to be deleted first: once the rows are gone, nothing shows which
+  // hashes to look for.
   std::vector<FileInfo> StrayFilesWithTrace() {
     std::vector<FileInfo> index;
     std::vector<FileInfo> others;
@@ -283,7 +287,7 @@ class Purge::Impl {
     }
   }
 
-  // Looks again, whatever the steps before believe.
+  // Searches for the rows again, without relying on the results of the earlier steps.
   void ReportWhatRemains(Diagnostics& findings) {
     LookAtView();
     const std::optional<Consumer> consumer = SlowestConsumer(store_);

@@ -50,7 +50,8 @@ std::vector<std::string> ReadNote(FileSystem& fs, const std::string& path) {
   });
 }
 
-// The notes are read first, so all that they name was committed before the roots are read.
+// The notes are read before the snapshots and tags, so every file that they name was committed
+// before those are read.
 void Sweep(const paimon::Store& store, const paimon::TableSchema& schema) {
   FileSystem& fs = store.fs();
   std::vector<FileInfo> notes = fs.List(io::Join(store.root(), kReleased));
@@ -120,7 +121,7 @@ void Release(const paimon::Store& store, const paimon::TableSchema& schema,
 
 std::vector<int64_t> RemoveHistory(const paimon::Store& store, const paimon::TableSchema& schema,
                                    int64_t first_kept) {
-  // Nothing goes unless what stays can be read.
+  // This throws if the snapshots that stay cannot be read, before anything is removed.
   NeededNames(store, schema);
   table::RunLog(store).SettleOrThrow();
   table::RequireNoLostRun(store);
@@ -136,7 +137,8 @@ std::vector<int64_t> RemoveHistory(const paimon::Store& store, const paimon::Tab
     store.fs().Delete(root.path);
     ids.push_back(root.snapshot.id);
   }
-  // This also makes the removals durable before any file goes, those of a dead expiry included.
+  // Writing the hint also makes the removal of the snapshots durable before any of their files is
+  // deleted. That includes removals by an expiry that died.
   store.WriteEarliestHint(first_kept);
   Sweep(store, schema);
   return ids;

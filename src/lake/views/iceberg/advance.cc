@@ -127,7 +127,8 @@ class Attempt {
     return snapshot;
   }
 
-  /// Under Java's numbering, a version that was listed is out of date, so it is replaced.
+  /// With Java's numbering a version is named after its snapshot. If the listing has that version
+  /// already, it is out of date, and is replaced.
   bool WriteVersion() {
     const int64_t head = view_.snapshots.back().snapshot_id;
     const int64_t version = exact_ ? listing_.newest() + 1 : head;

@@ -144,7 +144,8 @@ iceberg::DataFile WriteDeleteFile(FileSystem& fs, const std::string& stem, int f
     file.file_path = stem + ".parquet";
     bytes = EncodePositions(data_path, positions);
   } else {
-    // A file to each vector, because PyIceberg applies all of a file's, the retired ones too.
+    // Each deletion vector gets a file of its own, because PyIceberg applies every vector in a
+    // file, even those that are no longer live.
     const std::string blob = datafile::EncodeDeletionVector(positions);
     file.file_path = stem + ".puffin";
     file.file_format = iceberg::FileFormat::kPuffin;

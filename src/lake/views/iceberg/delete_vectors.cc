@@ -67,7 +67,8 @@ std::vector<DeleteVector> ChangedKeyVectors(const Source& source, const paimon::
   const bool compacts =
       commit.commit_kind == paimon::CommitKind::kCompact && source.rule.compaction_keeps_rows();
 
-  // In buckets that only gained files; in compacted ones; and in the rest.
+  // `kept` and `added` are for buckets that only gained files, `settled` and `unsettled` for
+  // compacted buckets, and `reshaped` for all others.
   Entries kept;
   Entries added;
   Entries settled;

@@ -15,7 +15,8 @@ namespace lakepact::publish {
 struct DeleteVector {
   paimon::ManifestEntry file;
   roaring::Roaring64Map rows;
-  /// The rows join those that were hidden before. Otherwise they replace them, and may be none.
+  /// If true, the rows are added to those that were hidden before. Otherwise they replace those,
+  /// and may be empty.
   bool joins = false;
 };
 

@@ -34,7 +34,8 @@ const std::string& DataPath(const iceberg::DataFile& file) {
 
 std::vector<iceberg::DataFileField> OptionalFields(int version, iceberg::ManifestContent content) {
   using enum iceberg::DataFileField;
-  // Java Paimon has no other statistics, and misreads a manifest with maps that it must skip.
+  // Only these statistics are written. Java Paimon knows no others, and misreads a manifest with
+  // maps that it has to skip.
   std::vector fields{kNullValueCounts, kLowerBounds, kUpperBounds};
   const bool is_data = content == iceberg::ManifestContent::kData;
   if (is_data && version > 2) fields.push_back(kFirstRowId);

@@ -141,7 +141,8 @@ class Publisher {
     return base;
   }
 
-  /// False if this may have undone the move of a faster publisher.
+  /// Moves the pin tag to the view's snapshot. False if a newer version has appeared, since this
+  /// may then have moved the tag back from where a faster publisher put it.
   bool MovePin(const Listing& listing, const TableMetadata& view) const {
     if (!options_.exact || !Pin(store_, *view.CurrentSnapshot())) return true;
     return folder_.List().newest() == listing.newest();

@@ -28,7 +28,8 @@ std::string Digest(std::span<const paimon::Tag> tags) {
 std::vector<paimon::Tag> TagsToPublish(const paimon::Store& store) {
   std::vector<paimon::Tag> tags = paimon::ListTags(store);
   std::erase_if(tags, [](const auto& tag) {
-    // The view keeps such a snapshot if it can stay as it is, but does not make one for it.
+    // A snapshot that a purge kept as a tag stays in the view if it is unchanged. If the purge had
+    // to clean it, the view makes no new snapshot for it.
     const bool is_remade =
         paimon::IsKeptSnapshot(tag.name) && tag.snapshot.properties.contains(kCleanedProperty);
     return tag.name == kPinTag || tag.name == kMain || is_remade;

@@ -13,7 +13,8 @@ namespace lakepact::publish {
 /// All but `kPinTag` and `main`, which is a branch in Iceberg.
 std::vector<paimon::Tag> TagsToPublish(const paimon::Store& store);
 
-/// Whether Java Paimon's publisher wrote this version, or an earlier one by which it was marked.
+/// Whether Java Paimon's publisher wrote this version, or wrote an earlier one, which
+/// `MarkJavaPublished` has noted.
 bool HasJavaPublished(const iceberg::TableMetadata& view);
 void MarkJavaPublished(iceberg::TableMetadata& view);
 

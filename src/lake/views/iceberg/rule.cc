@@ -79,7 +79,8 @@ bool Rule::Shows(const paimon::ManifestEntry& entry) const {
                             entry.file.file_name),
                 kUseCompaction);
   }
-  // These hide no earlier row, and a later one only by `sequence.field`.
+  // Kept deletes hide no row that was committed before them, and hide a later one only under
+  // `sequence.field`.
   if (name_ == kByKeysAlone && lsm::HoldsKeptDeletes(entry.file)) return false;
   // A negative bucket holds postponed rows, which Paimon's readers do not see either.
   return entry.bucket >= 0 && entry.file.level >= min_level_;

@@ -41,7 +41,8 @@ FileChange NetChange(const Source& source, const paimon::Snapshot& commit) {
   return change;
 }
 
-/// Makes `vector` whole, and tells whether it differs from the one in `old`, which may be null.
+/// Adds the rows of `old` to a `vector` that joins them, and says whether the result differs from
+/// `old`, which may be null.
 bool Complete(FileSystem& fs, DeleteVector& vector, const iceberg::DataFile* old) {
   if (old == nullptr) return !vector.rows.isEmpty();
   if (vector.joins) vector.rows |= ReadDeleteFile(fs, *old);
