@@ -17,10 +17,8 @@ std::vector<std::string> Seeds() {
   return {std::string("\10") + R"([{"id": 1.5e3, "name": "a\"é"}, {"ID": [true, {"k": null}]}, 7])",
           std::string("\10") + R"({"id": 1} {"id": 2, "id": 3})",
           "\1{\"id\": 1}\r\n\n{\"name\": \"b\"\n{\"id\": -0.0}",
-          "\2"
-          R"([["id", "name"], [1, "a"], [2]])",
-          "\4"
-          R"({"note": ["}"], "rows": [{"id": 1}], "more": 2})"};
+          std::string("\2") + R"([["id", "name"], [1, "a"], [2]])",
+          std::string("\4") + R"({"note": ["}"], "rows": [{"id": 1}], "more": 2})"};
 }
 
 }  // namespace lakepact::fuzz
