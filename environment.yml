@@ -5,6 +5,7 @@ channels:
 dependencies:
   # Build
   - gxx=15.3.0
+  - sysroot_linux-64=2.28  # The oldest glibc that the programs run on
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
