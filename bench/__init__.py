@@ -1,1 +1,1 @@
-"""Benchmarks that time lakepact in turn with its peers. See docs/benchmark-method.md."""
+"""Benchmarks that time lakepact in turn with its peers. See docs/internals/benchmark-method.md."""

@@ -1,4 +1,4 @@
-"""Draws docs/speed.svg from the table of peers in docs/benchmarks.md."""
+"""Draws docs/internals/speed.svg from the table of peers in docs/internals/benchmarks.md."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
+DOCS = Path(__file__).resolve().parent.parent / "docs/internals"
 WIDTH, LABELS, BARS, ROW, TOP = 820, 400, 340, 26, 44
 STYLE = """text { font: 14px sans-serif; fill: #1f2328 }
 .axis { fill: #59636e; text-anchor: middle } line { stroke: #d1d9e0 } .bar { fill: #0969da }"""

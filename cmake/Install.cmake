@@ -1,4 +1,4 @@
-# What `cmake --install`, the wheel and the conda package hold: see docs/install.md.
+# What `cmake --install`, the wheel and the conda package hold: see docs/start/install.md.
 
 cmake_path(GET DUCKDB_LIBRARY PARENT_PATH environment_libraries)
 set(LAKEPACT_DEPENDENCY_DIR ${environment_libraries}

@@ -23,7 +23,7 @@ if(missing)
     "This Python is from ${prefix}, which lacks ${missing}.\n"
     "  micromamba create --file environment.yml   # or: conda env create\n"
     "  micromamba activate lakepact\n"
-    "Then run pip again. docs/install.md has the other ways to install.")
+    "Then run pip again. docs/start/install.md has the other ways to install.")
 endif()
 
 file(READ ${CMAKE_SOURCE_DIR}/CMakePresets.json presets)

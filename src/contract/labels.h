@@ -1,6 +1,7 @@
 #pragma once
 
-// The one reading of labels and masking keys that every standard shares. See docs/labels.md.
+// The one reading of labels and masking keys that every standard shares.
+// See docs/reference/labels.md.
 
 #include <map>
 #include <optional>

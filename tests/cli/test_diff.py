@@ -275,7 +275,7 @@ def test_standards_compare_through_the_model(changes):
 def test_the_text_report(run):
     old = contract(column("amount", "integer", options={"format": "i32"}))
     new = contract(column("amount", "integer"), column("note"))
-    example = (ROOT / "docs/diff.md").read_text().split("new.odcs.yaml\n")[1].split("```")[0]
+    example = (ROOT / "docs/guides/diff.md").read_text().split("new.odcs.yaml\n")[1].split("```")[0]
     assert run(old, new, check=1).stdout == example
     assert run(old, old).stdout == "no changes\n"
 

@@ -25,7 +25,7 @@ BUILT_IN = {
 
 
 def page(name):
-    return (ROOT / f"docs/{name}.md").read_text()
+    return (ROOT / f"docs/guides/{name}.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -192,12 +192,12 @@ def test_the_production_server_is_the_source_unless_another_is_named(served):
 def test_a_database_is_refused_and_the_documented_recipe_reads_it(served):
     message = sourceless(served, "check", "--server", "db", check=1).stderr
     assert 'postgres server "db"' in message
-    assert '"Databases" in docs/sources.md' in message
+    assert '"Databases" in docs/reference/sources.md' in message
 
     with duckdb.connect(served.folder / "shop.duckdb") as database:
         database.sql("CREATE TABLE orders AS FROM (VALUES (1, ''), (2, NULL)) v(id, name)")
     served.contract.rename(served.folder / "orders.odcs.yaml")
-    recipes = (ROOT / "docs/databases.md").read_text().split("```sh\n")[1].split("```")[0]
+    recipes = (ROOT / "docs/guides/databases.md").read_text().split("```sh\n")[1].split("```")[0]
     recipe = recipes[recipes.index("duckdb ") :]
     # Stands in for the shell of DuckDB, which its Python package lacks.
     shell = "import duckdb, sys; duckdb.connect(sys.argv[1]).sql(sys.argv[2])"

@@ -1,6 +1,6 @@
 """No protected value is in any file that lakepact writes, or in anything that it prints.
 
-A seed plants the values and deals out sources and masks. docs/development.md describes the test.
+A seed plants the values and deals out sources and masks.
 """
 
 import base64
@@ -153,7 +153,7 @@ def test_the_search_sees_through_each_encoding(tmp_path):
 
 
 def test_every_documented_step_is_covered():
-    text = (ROOT / "docs/transformations.md").read_text().partition("## Steps")[2]
+    text = (ROOT / "docs/reference/transformations.md").read_text().partition("## Steps")[2]
     cells = re.findall(r"^\| (`.*?`) \|", text.partition("\n## ")[0], re.MULTILINE)
     assert set(re.findall(r"`(\w+)`", " ".join(cells))) == set(STEPS)
 

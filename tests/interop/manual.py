@@ -1,4 +1,4 @@
-"""The packages and settings on a page in docs/engines. Tests use them, so the page cannot drift."""
+"""The packages and settings on an engine's page. Tests use them, so the page cannot drift."""
 
 import os
 import re
@@ -16,7 +16,7 @@ METASTORE = "thrift://metastore:9083"
 
 def example(page, language, replacements):
     """The page's first code block in `language`, with each placeholder in it replaced."""
-    text = (ROOT / f"docs/engines/{page}.md").read_text()
+    text = (ROOT / f"docs/guides/engines/{page}.md").read_text()
     block = re.search(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)[1]
     for placeholder, value in replacements.items():
         assert placeholder in block, f"{page}.md no longer has {placeholder} in:\n{block}"

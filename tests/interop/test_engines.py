@@ -1,4 +1,4 @@
-"""Query engines, set up as docs/engines says, follow tables from commit to commit.
+"""Query engines, set up as docs/guides/engines says, follow tables from commit to commit.
 
 The first three tests are the walkthroughs of Paimon's "Iceberg Compatibility" page, with its rows.
 """

@@ -1,4 +1,4 @@
-"""What holds for every key table and its view, numbered as in docs/guarantees.md."""
+"""What holds for every key table and its view, numbered as in docs/internals/guarantees.md."""
 
 import json
 import shutil

@@ -62,7 +62,7 @@ def ask(library, schema, calls, aliases=None):
 
 
 def canonical(value):
-    """Sorts what is a set, and drops the differences in spelling that docs/departures.md lists."""
+    """Sorts what is a set, and drops the spellings that docs/internals/departures.md lists."""
     if isinstance(value, list):
         return [canonical(item) for item in value]
     if not isinstance(value, dict):
@@ -202,7 +202,7 @@ def test_name_mappings(schema_library, ours):
 
 
 def is_listed_departure(steps, index, mine, theirs):
-    """Defects of Java's that docs/departures.md says we do not copy."""
+    """Defects of Java's that docs/internals/departures.md says we do not copy."""
     if index == len(steps) + 1:
         return "Multiple entries with same key" in theirs.get("error", "")
     if "another field an identifier" in mine.get("error", ""):

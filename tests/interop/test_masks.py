@@ -20,7 +20,7 @@ VALUES = [
     *["0f" * 32, "0F" * 32, "0f" * 31 + "f", "y" * 5000, None],
 ]
 # For each format of `partial`, values of which LakeLogic shows no more than half.
-# docs/departures.md lists the others.
+# docs/internals/departures.md lists the others.
 PARTIAL = {
     "": [
         *["", " ", "a", "ab", "Köln", "two\nlines", " padded ", "élan@example.com"],
@@ -74,7 +74,7 @@ def test_lakelogic_decrypts_ours(masker, tmp_path):
 
 
 def test_the_manuals_example_decrypts(masker, tmp_path):
-    *setup, result = code_blocks("docs/masking.md", "python").splitlines()
+    *setup, result = code_blocks("docs/guides/masking.md", "python").splitlines()
     value = stored(tmp_path, masked("encrypt"))[0]
     head = ["import base64, hashlib", "from cryptography.fernet import Fernet"]
     script = [*head, f"key, value = {KEY!r}, {value!r}", *setup, f"print({result})"]

@@ -268,7 +268,9 @@ def test_every_type_goes_through_a_frame_and_back(tmp_path, spark_cluster):
 
 def test_the_examples_print_what_the_page_shows(tmp_path, spark_cluster):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    code, expected = (code_blocks("docs/spark.md", language) for language in ("python", "text"))
+    code, expected = (
+        code_blocks("docs/guides/spark.md", language) for language in ("python", "text")
+    )
     assert expected
     assert spark_cluster.call("script", folder=str(tmp_path), code=code) == expected
 

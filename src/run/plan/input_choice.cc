@@ -24,7 +24,7 @@ using contract::Server;
 constexpr std::string_view kPassSource = "name the data to read with --source";
 constexpr std::string_view kPipeIt =
     "export its rows as CSV or JSON Lines and pipe them into --source -; see \"Databases\" in "
-    "docs/sources.md";
+    "docs/reference/sources.md";
 
 std::string BesideContract(std::string_view written, std::string_view contract_file) {
   const std::string_view path = io::StripFileScheme(written);
