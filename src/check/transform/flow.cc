@@ -60,7 +60,7 @@ Flow::Flow(const contract::Asset& asset, source::Source& source, std::vector<Sou
                      options_.rows_before);
 
   const std::string scan =
-      "FROM " + database_.AddSource(Intake(source_, source_columns_, options_.poll));
+      "FROM " + database_.AddSource(SourceTable(source_, source_columns_, options_.poll));
   AddView(scan);
   actions_.push_back({.label = label_, .view = view_, .rows = scan});
   const std::vector<Described> types = Describe(connection_, scan);

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "check/transform/dialect.h"
-#include "check/transform/intake.h"
 #include "check/transform/links.h"
+#include "check/transform/source_table.h"
 #include "check/transform/stored_rows.h"
 #include "contract/model.h"
 #include "sources/source.h"

@@ -144,7 +144,7 @@ std::set<std::string> Links::names() const {
 
 std::string Links::CreateView(const Entry& entry, sql::Database& database,
                               sql::Connection& connection) {
-  std::string scan = database.AddSource(Intake(*entry.rows, entry.columns, [] {}));
+  std::string scan = database.AddSource(SourceTable(*entry.rows, entry.columns, [] {}));
   std::vector<std::string> typed;
   typed.reserve(entry.columns.size());
   for (const SourceColumn& column : entry.columns) {

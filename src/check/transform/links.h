@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "check/transform/intake.h"
+#include "check/transform/source_table.h"
 #include "contract/model.h"
 #include "sources/source.h"
 #include "support/sql/database.h"

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "check/transform/intake.h"
+#include "check/transform/source_table.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/columnar/status.h"

@@ -29,6 +29,7 @@
 #include "sinks/files/file_store.h"
 #include "sinks/partitions/overwrite_record.h"
 #include "support/base/ids.h"
+#include "support/base/percent.h"
 
 namespace lakepact::app {
 namespace {
@@ -49,11 +50,8 @@ std::vector<std::string> PersonalNames(const RealCondition& condition) {
     const bool is_personal = condition.IsMasked(path) || contract::NamesPersonalData(path);
     if (!contract::LooksPersonal(value) && (!is_personal || value.size() < 6)) continue;
     names.push_back(value);
-    std::string escaped;
-    for (const char c : value) {
-      escaped +=
-          std::string_view("@ +:/'").contains(c) ? fmt::format("%{:02X}", c) : std::string(1, c);
-    }
+    std::string escaped =
+        PercentEncode(value, [](char c) { return std::string_view("@ +:/'").contains(c); });
     if (escaped != value) names.push_back(std::move(escaped));
   }
   return names;

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "check/transform/intake.h"
+#include "check/transform/source_table.h"
 #include "run/cluster/spread.h"
 
 namespace lakepact::distributed {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <utility>
 
-#include "check/transform/intake.h"
+#include "check/transform/source_table.h"
 #include "support/base/text.h"
 
 namespace lakepact::pipeline {

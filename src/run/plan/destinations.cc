@@ -4,6 +4,7 @@
 #include "run/plan/refusal.h"
 #include "schemas/table/table_ref.h"
 #include "sinks/all/connectors.h"
+#include "support/base/text.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -27,7 +28,7 @@ std::string NamedFormat(const Place& place) {
   if (!place.format.empty()) return place.format;
   const size_t dot = place.path.rfind('.');
   const std::string ending = dot == std::string::npos ? "" : AsciiLower(place.path.substr(dot + 1));
-  return IsOneOf(ending, "csv parquet tsv json jsonl ndjson avro orc xlsx gz zst db duckdb delta")
+  return IsAmong(ending, "csv parquet tsv json jsonl ndjson avro orc xlsx gz zst db duckdb delta")
              ? ending
              : "";
 }

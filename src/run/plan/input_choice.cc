@@ -12,6 +12,7 @@
 #include "run/plan/variables.h"
 #include "schemas/table/table_ref.h"
 #include "sources/connectors/connectors.h"
+#include "support/base/text.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -79,7 +80,7 @@ std::optional<InputChoice> ChooseDeclared(const Execution& execution,
                                           const contract::SourceSettings& source,
                                           std::string_view contract_file, Diagnostics& findings) {
   for (const contract::Feature& feature : execution.features) {
-    if (IsOneOf(feature.name, "source.partition source.dlt")) {
+    if (IsAmong(feature.name, "source.partition source.dlt")) {
       Refuse(findings, feature.origin, feature.name, kRemove);
     }
   }

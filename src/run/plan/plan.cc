@@ -15,6 +15,7 @@
 #include "run/plan/unsupported.h"
 #include "run/plan/variables.h"
 #include "sinks/all/connectors.h"
+#include "support/base/text.h"
 
 namespace lakepact::app {
 namespace {
@@ -28,7 +29,7 @@ void RequireOneAsset(const contract::Contract& contract, const CheckRequest& req
 }
 
 LoadMode ChooseLoadMode(const contract::Asset& asset, const RunRequest& run) {
-  if (!IsOneOf(run.load_mode, " full incremental")) {
+  if (!IsAmong(run.load_mode, " full incremental")) {
     throw Error(codes::kInvalidArgument, fmt::format("\"{}\" is not a load mode", run.load_mode),
                 "the modes are full and incremental");
   }

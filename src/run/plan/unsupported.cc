@@ -5,12 +5,13 @@
 #include "run/plan/destinations.h"
 #include "run/plan/refusal.h"
 #include "run/plan/strategy.h"
+#include "support/base/text.h"
 
 namespace lakepact::app {
 namespace {
 
 bool ConcernsRows(std::string_view feature) {
-  return !IsOneOf(feature, "source.partition source.dlt lineage") &&
+  return !IsAmong(feature, "source.partition source.dlt lineage") &&
          !feature.starts_with("materialization.") && !feature.ends_with(".post_ingestion");
 }
 

@@ -20,17 +20,12 @@ namespace {
 
 constexpr std::string_view kNullFolder = "__HIVE_DEFAULT_PARTITION__";
 
-// The characters that Hive escapes.
+// Escapes the characters that Hive does, and a value that would name the folder of nulls.
 std::string Escaped(std::string_view text) {
   constexpr std::string_view kSpecial = "\"#%'*/:=?\\{[]^\x7F";
-  std::string escaped;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool special =
-        byte < ' ' || kSpecial.contains(c) || (escaped.empty() && text == kNullFolder);
-    escaped += special ? fmt::format("%{:02X}", byte) : std::string(1, c);
-  }
-  return escaped;
+  if (text == kNullFolder) return "%5F" + std::string(text.substr(1));
+  return PercentEncode(
+      text, [&](char c) { return static_cast<unsigned char>(c) < ' ' || kSpecial.contains(c); });
 }
 
 }  // namespace

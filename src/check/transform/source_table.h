@@ -95,7 +95,7 @@ struct Survey {
 std::vector<SourceColumn> Conclude(const std::vector<Evidence>& columns);
 
 /// `columns`, then `sql::kPosition`, kMalformed and kUnreadable. `source` and `columns` outlive it.
-sql::TableSource Intake(source::Source& source, const std::vector<SourceColumn>& columns,
-                        std::function<void()> poll);
+sql::TableSource SourceTable(source::Source& source, const std::vector<SourceColumn>& columns,
+                             std::function<void()> poll);
 
 }  // namespace lakepact::transform

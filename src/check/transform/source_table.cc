@@ -1,4 +1,4 @@
-#include "check/transform/intake.h"
+#include "check/transform/source_table.h"
 
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
@@ -439,8 +439,8 @@ std::vector<SourceColumn> Conclude(const std::vector<Evidence>& columns) {
   return {std::from_range, columns | std::views::transform(&Evidence::Conclude)};
 }
 
-sql::TableSource Intake(source::Source& source, const std::vector<SourceColumn>& columns,
-                        std::function<void()> poll) {
+sql::TableSource SourceTable(source::Source& source, const std::vector<SourceColumn>& columns,
+                             std::function<void()> poll) {
   arrow::FieldVector fields;
   for (const SourceColumn& column : columns)
     fields.push_back(arrow::field(column.name, column.type));
