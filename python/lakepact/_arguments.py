@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
+from typing import TypeAlias
 
 from lakepact import _native
 from lakepact._errors import invalid_argument
 
-type StrPath = str | os.PathLike[str]
+StrPath: TypeAlias = str | os.PathLike[str]
 
 DEFAULT_MEMORY_LIMIT = 1 << 30
 

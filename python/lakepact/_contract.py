@@ -5,13 +5,11 @@ import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from lakepact import _arguments, _json, _native
 from lakepact._arguments import StrPath
 from lakepact._errors import IN_MEMORY, Diagnostic, from_report, parse_diagnostics, raise_on_errors
-
-type ContractLike = DataContract | StrPath | Mapping[str, Any]
 
 _log = logging.getLogger("lakepact")
 
@@ -113,6 +111,9 @@ class DataContract:
 
     def __repr__(self) -> str:
         return f"<DataContract {self.info.title} {self.version}>"
+
+
+ContractLike: TypeAlias = DataContract | StrPath | Mapping[str, Any]
 
 
 def to_odcs(contract: ContractLike) -> dict[str, Any]:

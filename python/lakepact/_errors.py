@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 # The name of a contract that was given as a dict. Its lines and columns mean nothing to anyone.
 IN_MEMORY = "<dict>"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +55,7 @@ class ContractError(Error):
     """A contract has errors, or does not fit its input. `diagnostic` is the first."""
 
 
-def from_report[T](kind: type[T], entry: Mapping[str, Any]) -> T:
+def from_report(kind: type[T], entry: Mapping[str, Any]) -> T:
     """The dataclass `kind` from an entry of a JSON report, less the keys that it lacks."""
     names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
     return kind(**{key: value for key, value in entry.items() if key in names})

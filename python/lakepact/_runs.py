@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Real
 from types import FrameType
-from typing import Any, Literal, Protocol, TypedDict, Unpack
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, Unpack
 
 from lakepact import _arguments, _native
 from lakepact._arguments import StrPath
@@ -23,7 +23,7 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self) -> Callable[..., object]: ...
 
 
-type Source = ArrowStream | StrPath | Sequence[StrPath]
+Source: TypeAlias = ArrowStream | StrPath | Sequence[StrPath]
 
 _IN_MEMORY = {
     ("pyarrow", "Table"),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import TypeAlias
 
 from lakepact import _arguments, _native
 from lakepact._arguments import StrPath
@@ -34,7 +35,7 @@ __all__ = [
     "encode_task",
 ]
 
-type _Version = tuple[int | None, str | None, int | None]
+_Version: TypeAlias = tuple[int | None, str | None, int | None]
 
 
 class Table:

@@ -1,7 +1,7 @@
 """`check` and `run` on Spark."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from lakepact import _native
 from lakepact._arguments import StrPath
@@ -15,13 +15,13 @@ from lakepact.spark._stages import Stages
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-type Source = DataFrame | StrPath | Sequence[StrPath]
+Source: TypeAlias = "DataFrame | StrPath | Sequence[StrPath]"
 
 
 def check(
     spark: "SparkSession",
     contract: ContractLike,
-    source: Source | None = None,
+    source: "Source | None" = None,
     *,
     split_size: int | str | None = None,
     **options: Unpack[CheckOptions],
@@ -34,7 +34,7 @@ def check(
 def run(
     spark: "SparkSession",
     contract: ContractLike,
-    source: Source | None = None,
+    source: "Source | None" = None,
     *,
     split_size: int | str | None = None,
     **options: Unpack[RunOptions],

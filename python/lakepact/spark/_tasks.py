@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from lakepact import _native
 
-type Piece = tuple[int, bytes]
+Piece: TypeAlias = tuple[int, bytes]
 """A tag and its bytes."""
 
 
