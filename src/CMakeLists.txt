@@ -105,7 +105,7 @@ lakepact_layer(run/slice run/plan lake/purges)
 lakepact_layer(run run/slice)
 lakepact_layer(run/cluster run support/tasks)
 
-lakepact_layer(front/reports run/pass)
+lakepact_layer(front/reports run sinks/files)
 lakepact_layer(front/tables front/contracts front/reports run check/infer lake/paimon/upkeep
                sinks/files)
 lakepact_program(lakepact-engine front/cli/engine front/tables front/cli indicators::indicators)

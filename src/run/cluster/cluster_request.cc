@@ -13,10 +13,11 @@ LAKEPACT_WIRE(app::TextFlags, encoding, delimiter, quote, comment, header_row, s
               keep_empty_rows, skip_empty_rows, doubts_empty_rows, sheet, member, decimal,
               date_format, null_values, number_units, ledger_signs, rounding);
 LAKEPACT_WIRE(app::CheckRequest, asset, all_assets, loaded, masked_elsewhere, variables, sources,
-              source_format, text, server, stream, warehouse, masks, op_column, order_by,
-              skip_rules, memory_limit, progress, cancelled);
+              source_format, text, server, stored_table, stream, warehouse, masks, op_column,
+              order_by, skip_rules, keeps_failed_rows, memory_limit, progress, cancelled);
 LAKEPACT_WIRE(app::RunRequest, check, table, strategy, target_format, options, partition,
-              max_quarantined, allow_empty, allow_shrink, file_order, run_id, load_mode, replay);
+              max_quarantined, allow_empty, allow_shrink, file_order, run_id, load_mode, replay,
+              dry_run);
 LAKEPACT_WIRE(app::SliceTraits, text, op_column, without_operations, reads_table,
               had_decimal_commas, masks, vacated_partitions);
 

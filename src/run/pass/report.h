@@ -2,13 +2,17 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 #include "check/masking/applied_mask.h"
+#include "lakepact/diagnostic.h"
 
 namespace lakepact::pipeline {
+
+class FailedRows;
 
 enum class Status { kPassed, kFailed, kWarned, kSkipped };
 
@@ -96,6 +100,47 @@ struct ReplacedPartition {
   int64_t rows_quarantined = 0;
 };
 
+/// What a run would do to its target or to its quarantine.
+struct ForeseenWrite {
+  std::string name;
+  /// It does not exist yet, and gets these columns, each as `name TYPE`.
+  bool creates = false;
+  std::vector<std::string> columns;
+  std::vector<std::string> schema_changes;
+  /// The rows that its readers see.
+  int64_t rows_before = 0;
+  int64_t rows_after = 0;
+  /// For a table.
+  std::optional<int64_t> snapshot_id;
+  /// For files: those that the run would write, and those that it would replace or remove.
+  std::vector<std::string> files_written;
+  std::vector<std::string> files_replaced;
+};
+
+/// What a dry run has found out, besides the counts and the partitions that any run reports.
+struct Forecast {
+  struct Input {
+    std::string location;
+    int64_t bytes = 0;
+    /// The file has grown, and earlier runs took this many of its first rows.
+    int64_t rows_skipped = 0;
+  };
+
+  /// As the flag spells it.
+  std::string strategy;
+  /// `full`, `incremental` or `replay`.
+  std::string load_mode;
+  std::vector<Input> inputs;
+  /// If the source is a table: its folder and the snapshot that is read. If only its changes are
+  /// read, also the snapshot that the target read last.
+  std::string source_table;
+  std::optional<int64_t> source_snapshot_id;
+  std::optional<int64_t> since_snapshot_id;
+  /// Nullopt if the run would leave it as it is.
+  std::optional<ForeseenWrite> target;
+  std::optional<ForeseenWrite> quarantine;
+};
+
 /// The result of `check` or `run`.
 struct Report {
   std::string contract;
@@ -103,9 +148,19 @@ struct Report {
   std::string asset;
   Outcome outcome;
   /// `check`: no rule of error severity failed. `run`: the rows are in the table.
+  /// A dry run says what the real one would.
   bool passed = false;
+  /// Why this asset, as one of several, could not run at all.
+  std::optional<Diagnostic> failure;
 
-  /// The rest is for `run` alone.
+  /// For `check`: the stored table that it has judged, if any.
+  std::string checked_table;
+  /// Null unless the request `keeps_failed_rows` and the rows were checked.
+  std::shared_ptr<const FailedRows> failed_rows;
+
+  /// The rest is for `run` alone. This is set for a dry run, which has committed and published
+  /// nothing.
+  std::optional<Forecast> forecast;
   std::string run_id;
   std::string table;
   /// This call made the commit.

@@ -35,6 +35,9 @@ struct CheckRequest {
   TextFlags text;
   /// The entry of the contract's `servers` to read.
   std::string server;
+  /// For `check` alone: the stored table to judge in place of a source, as `DB.NAME`. It may hold
+  /// `{model}`.
+  std::string stored_table;
   /// Rows to read in place of any other source. The call consumes it.
   const source::ArrowStream* stream = nullptr;
   /// Where the tables are that a run reads or writes by name. Empty for `./warehouse`.
@@ -47,6 +50,8 @@ struct CheckRequest {
   std::string order_by;
   /// The names of rules that are not to run.
   std::vector<std::string> skip_rules;
+  /// For `check` alone: fills `Report::failed_rows`.
+  bool keeps_failed_rows = false;
   int64_t memory_limit = int64_t{1} << 30;
   /// Takes the share of the source that has been read, on one thread at a time.
   std::function<void(double)> progress;
@@ -75,6 +80,9 @@ struct RunRequest {
   std::string load_mode;
   /// Reads the quarantined rows again from their sources.
   bool replay = false;
+  /// Does all the work on a private scratch copy of what it would write, and fills
+  /// `Report::forecast`.
+  bool dry_run = false;
 };
 
 }  // namespace lakepact::app
