@@ -9,9 +9,11 @@
 #include "check/infer/fields.h"
 #include "contract/reader.h"
 #include "contract/storage_type.h"
+#include "contract/writer/odcs_writer.h"
 #include "formats/input/columns.h"
 #include "run/plan/input_choice.h"
 #include "run/plan/inputs.h"
+#include "support/base/node_writer.h"
 #include "support/base/text.h"
 #include "support/base/yaml.h"
 #include "support/columnar/select.h"
@@ -127,22 +129,27 @@ std::vector<contract::Field> InferNamedFields(source::Source& source,
 
 }  // namespace
 
-contract::Contract InferContract(FileSystem& fs, const std::vector<std::string>& sources,
-                                 const TextFlags& flags,
-                                 const std::function<void(double)>& progress,
-                                 Diagnostics& findings) {
-  const contract::TextFormat format = FormatOf(flags);
-  const auto source =
-      OpenLocations(fs, {.locations = sources, .text = flags}, /*warehouse=*/"", findings);
-  const auto table = source->table_version();
-  const std::string name = TableName(table ? table->location : sources.at(0));
-  return {.id = name,
-          .name = name,
-          .version = "0.1.0",
-          .status = "draft",
-          .assets = {{.name = name,
-                      .fields = InferNamedFields(*source, format, progress, findings),
-                      .text_format = format}}};
+std::string DraftContract(FileSystem& fs, const InitRequest& request, Diagnostics& findings) {
+  const contract::TextFormat format = FormatOf(request.text);
+  const auto source = OpenLocations(
+      fs, {.locations = request.sources, .stream = request.stream, .text = request.text},
+      /*warehouse=*/"", findings);
+  // A stream has no header line, which alone takes a second look.
+  if (request.stream != nullptr) source->ExpectLastScan();
+  std::string name = request.name;
+  if (name.empty()) {
+    const auto table = source->table_version();
+    name = TableName(table ? table->location : request.sources.empty() ? "" : request.sources[0]);
+  }
+  const Node document = contract::odcs::WriteContract(
+      {.id = name,
+       .name = name,
+       .version = "0.1.0",
+       .status = "draft",
+       .assets = {{.name = name,
+                   .fields = InferNamedFields(*source, format, request.progress, findings),
+                   .text_format = format}}});
+  return AsciiLower(request.output).ends_with(".json") ? WriteJson(document) : WriteYaml(document);
 }
 
 }  // namespace lakepact::app

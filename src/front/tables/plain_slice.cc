@@ -15,14 +15,18 @@ namespace lakepact::app {
 using contract::Strategy;
 
 PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy strategy,
-                          bool is_partitioned, Diagnostics& findings) {
+                          bool is_partitioned, Diagnostics& findings,
+                          std::unique_ptr<source::Source> opened) {
   TextFlags text = request.text;
   // A merge has a key, which rules out a row of nulls.
   text.doubts_empty_rows = strategy != Strategy::kMerge;
   const OpenPaths open = [&](const std::vector<std::string>& locations) {
-    auto files = OpenLocations(
-        fs, {.locations = locations, .text = text, .memory_limit = request.memory_limit},
-        request.table.warehouse, findings);
+    auto files = OpenLocations(fs,
+                               {.locations = locations,
+                                .stream = request.stream,
+                                .text = text,
+                                .memory_limit = request.memory_limit},
+                               request.table.warehouse, findings);
     // The reader tells JSON's own numbers from text only in the fields that a contract gives it.
     if (text.decimal == "," && files &&
         std::ranges::any_of(files->inputs(), &source::Input::is_json)) {
@@ -32,10 +36,12 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
     return files;
   };
   const Plan plan{
-      .request = {.check = {.sources = request.sources, .warehouse = request.table.warehouse},
+      .request = {.check = {.sources = request.sources,
+                            .stream = request.stream,
+                            .warehouse = request.table.warehouse},
                   .run_id = request.run_id},
       .writes = true,
-      .choice = InputChoice{.locations = request.sources, .text = text},
+      .choice = InputChoice{.locations = request.sources, .stream = request.stream, .text = text},
       .described = Described({}, {.text = text}, findings),
       .strategy = strategy,
       .target = sink::TableAt(Locate(request.table)),
@@ -47,7 +53,7 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
   if (context.SkipsTaken()) {
     plain.source = OpenUntaken(context, plan.choice, open);
   } else {
-    plain.source = AsWhole(context, open(request.sources));
+    plain.source = AsWhole(context, opened ? std::move(opened) : open(request.sources));
   }
   if (findings.has_errors()) return {};
   if (strategy != Strategy::kMerge) {

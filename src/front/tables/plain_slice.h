@@ -23,8 +23,10 @@ struct PlainSlice {
 };
 
 /// An append and an overwrite are recorded as those of `run` are, so that later ones and replays
-/// know of them. `is_partitioned` is said of the table.
+/// know of them. `is_partitioned` is said of the table. `opened`, unless it is null, is the
+/// request's source from an earlier slice.
 PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, contract::Strategy strategy,
-                          bool is_partitioned, Diagnostics& findings);
+                          bool is_partitioned, Diagnostics& findings,
+                          std::unique_ptr<source::Source> opened = nullptr);
 
 }  // namespace lakepact::app

@@ -8,6 +8,7 @@
 #include "run/pass/quarantine.h"
 #include "schemas/paimon/column_list.h"
 #include "support/base/text.h"
+#include "support/io/cleanup.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -40,6 +41,11 @@ DataField ParseAddedColumn(std::string_view text) {
 }
 
 upkeep::Alteration Parse(const AlterRequest& request) {
+  if (request.set.empty() && request.unset.empty() && request.add.empty() &&
+      request.rename.empty() && request.drop.empty() && request.widen.empty() &&
+      request.drop_not_null.empty()) {
+    throw Error(codes::kInvalidArgument, "no change is named", "see: lakepact table alter --help");
+  }
   upkeep::Alteration alteration{.set = request.set,
                                 .unset = request.unset,
                                 .renamed = request.rename,
@@ -133,6 +139,10 @@ CommitReport UntagTable(FileSystem& fs, const TableRef& table, const std::string
 
 CommitReport RollBackTable(FileSystem& fs, const TableRef& table, const paimon::Version& version,
                            Diagnostics& findings) {
+  if (version.is_latest()) {
+    throw Error(codes::kInvalidArgument, "give --snapshot or --tag",
+                "lakepact table history shows the snapshots");
+  }
   return ChangeTable(fs, table, findings, [&](const paimon::Store& store, CommitReport& report) {
     const upkeep::RollbackResult result = upkeep::Rollback(store, version);
     report.committed = result.snapshot_id.has_value();
@@ -141,6 +151,21 @@ CommitReport RollBackTable(FileSystem& fs, const TableRef& table, const paimon::
                      {"files_removed", result.files_removed},
                      {"files_restored", result.files_restored}};
   });
+}
+
+upkeep::ExpireOptions ParseExpireOptions(const std::string& keep, const std::string& older_than,
+                                         bool orphans) {
+  upkeep::ExpireOptions options{.keep = ParseInt64(keep), .orphans = orphans};
+  if (!keep.empty() && options.keep.value_or(0) < 1) {
+    throw Error(codes::kInvalidArgument, fmt::format("--keep does not take \"{}\"", keep),
+                "keep at least 1 snapshot");
+  }
+  if (older_than.empty()) return options;
+  io::BestEffort(
+      [&] { options.older_than_millis = paimon::DurationOption({{"age", older_than}}, "age", 0); });
+  if (options.older_than_millis) return options;
+  throw Error(codes::kInvalidArgument, fmt::format("--older-than does not take \"{}\"", older_than),
+              "write a whole number and one of ms, s, min, h and d");
 }
 
 ExpireReport ExpireTable(FileSystem& fs, const TableRef& table,

@@ -50,6 +50,11 @@ struct ExpireReport {
   std::map<std::string, int64_t> files;
 };
 
+/// From a count and a duration such as `12h`, either of which may be empty. Throws Error with
+/// kInvalidArgument.
+upkeep::ExpireOptions ParseExpireOptions(const std::string& keep, const std::string& older_than,
+                                         bool orphans);
+
 /// A `dry_run` reports the same, and changes nothing.
 ExpireReport ExpireTable(FileSystem& fs, const TableRef& table,
                          const upkeep::ExpireOptions& options, bool dry_run, Diagnostics& findings);

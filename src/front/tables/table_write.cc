@@ -114,15 +114,16 @@ table::Definition DefineByContract(FileSystem& fs, const CreateRequest& request,
 }
 
 table::Definition Define(FileSystem& fs, const CreateRequest& request, Diagnostics& findings) {
-  const std::array given = {!request.columns.empty(), !request.sources.empty(),
-                            request.contract != nullptr};
+  const bool has_data = !request.sources.empty() || request.stream != nullptr;
+  const std::array given = {!request.columns.empty(), has_data, request.contract != nullptr};
   if (std::ranges::count(given, true) != 1) {
     throw Error(codes::kInvalidArgument, "give exactly one of --columns, --from and --contract");
   }
   if (request.contract != nullptr) return DefineByContract(fs, request, findings);
-  if (request.sources.empty()) return {.fields = paimon::ParseColumnList(request.columns)};
-  const auto source = OpenLocations(fs, {.locations = request.sources, .text = request.text},
-                                    request.table.warehouse, findings);
+  if (!has_data) return {.fields = paimon::ParseColumnList(request.columns)};
+  const auto source = OpenLocations(
+      fs, {.locations = request.sources, .stream = request.stream, .text = request.text},
+      request.table.warehouse, findings);
   return {.fields = InferColumns(*source, request.text, "", findings)};
 }
 
@@ -178,6 +179,8 @@ class TableWriter {
                           findings)) {}
 
   bool uses_declared_types() const { return declared_ != nullptr; }
+
+  std::unique_ptr<source::Source> TakeSource() { return std::move(source_); }
 
   // Returns whether the run id had been committed before.
   bool Write(CommitReport& report, std::vector<pipeline::ReplacedPartition>& partitions) {
@@ -383,13 +386,15 @@ WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics&
   for (const auto& [key, value] : request.layout.options) table::RefuseMisspeltOption(key);
   WriteReport result;
   const auto write = [&](CommitReport& report) {
+    std::unique_ptr<source::Source> opened;
     for (Attempt attempt;;) {
       Diagnostics said;
       std::optional<paimon::TableSchema> stored = FindTable(fs, location);
       const Strategy strategy = ChooseStrategy(request, stored);
-      PlainSlice intake = OpenPlainSlice(
-          fs, request, strategy,
-          !(stored ? stored->partition_keys : request.layout.partition_by).empty(), said);
+      PlainSlice intake =
+          OpenPlainSlice(fs, request, strategy,
+                         !(stored ? stored->partition_keys : request.layout.partition_by).empty(),
+                         said, std::move(opened));
       if (!intake.source) {
         result.already_committed = intake.taken_in.has_value();
         report.snapshot_id = intake.taken_in;
@@ -400,6 +405,8 @@ WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics&
       TableWriter writer(fs, request, std::move(stored), strategy, std::move(intake), attempt,
                          said);
       result.already_committed = writer.Write(report, result.partitions);
+      // A stream cannot be opened again, but its source keeps the rows.
+      opened = request.stream != nullptr ? writer.TakeSource() : nullptr;
       const auto failed_with = [&](const Code& code) {
         return said.has_errors() && std::ranges::contains(said.all(), code, &Diagnostic::code);
       };

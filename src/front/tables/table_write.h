@@ -12,6 +12,7 @@
 #include "front/tables/commit_report.h"
 #include "lake/paimon/table/warehouse.h"
 #include "run/pass/report.h"
+#include "run/plan/request.h"
 #include "run/plan/text_flags.h"
 #include "support/base/document.h"
 
@@ -28,9 +29,10 @@ struct TableLayout {
 struct CreateRequest {
   TableRef table;
   TableLayout layout;
-  /// The columns come from exactly one of these three.
+  /// The columns come from exactly one of these four.
   std::string columns;
   std::vector<std::string> sources;
+  const source::ArrowStream* stream = nullptr;
   const Document* contract = nullptr;
   std::string asset;
   /// For `sources`.
@@ -45,6 +47,8 @@ struct WriteRequest {
   TableRef table;
   TableLayout layout;
   std::vector<std::string> sources;
+  /// Rows to write in place of `sources`. The call consumes it.
+  const source::ArrowStream* stream = nullptr;
   TextFlags text;
   /// Empty for a merge into a key table, and an append to any other.
   std::string strategy;

@@ -185,6 +185,10 @@ WarehousePurge PurgeAllTables(FileSystem& fs, const std::string& warehouse,
   }
   purge.skipped = std::move(plan.skipped);
   std::erase_if(purge.skipped, [&](const std::string& name) { return followed.contains(name); });
+  for (const auto& [report, own] : purge.tables) {
+    for (const Diagnostic& finding : own.all()) findings.Add(finding);
+    purge.is_behind |= report.commit.publishing_failed;
+  }
   if (purge.tables.empty()) {
     findings.Add(
         {.code = codes::kConditionNotApplied,

@@ -1,6 +1,5 @@
 #include <memory>
 
-#include "contract/writer/odcs_writer.h"
 #include "formats/format.h"
 #include "front/cli/engine/commands.h"
 #include "front/cli/engine/terminal.h"
@@ -8,25 +7,21 @@
 #include "front/cli/engine_commands.h"
 #include "front/cli/output.h"
 #include "front/tables/init.h"
-#include "support/base/node_writer.h"
-#include "support/base/text.h"
 #include "support/cloud/storage.h"
 
 namespace lakepact::cli {
 namespace {
 
-struct InitArguments {
-  std::vector<std::string> sources;
-  app::TextFlags text;
-  std::string output;
-};
-
-Exit ExecuteInit(const InitArguments& args) {
+Exit ExecuteInit(const app::InitRequest& args) {
   Diagnostics findings;
-  const Node document = contract::odcs::WriteContract(
-      app::InferContract(cloud::Storage(), args.sources, args.text, NewProgressBar(), findings));
-  const bool as_json = AsciiLower(args.output).ends_with(".json");
-  WriteOutput(args.output, as_json ? WriteJson(document) : WriteYaml(document));
+  std::string text;
+  {
+    // The progress bar goes with the request, before anything is printed.
+    app::InitRequest request = args;
+    request.progress = NewProgressBar();
+    text = DraftContract(cloud::Storage(), request, findings);
+  }
+  WriteOutput(args.output, text);
   PrintFindings(findings, nullptr);
   return Exit::kDone;
 }
@@ -34,7 +29,7 @@ Exit ExecuteInit(const InitArguments& args) {
 }  // namespace
 
 Command InitCommand() {
-  const auto args = std::make_shared<InitArguments>();
+  const auto args = std::make_shared<app::InitRequest>();
   return {.name = kInit.name,
           .summary = kInit.summary,
           .example = "lakepact init --from orders.csv -o draft.odcs.yaml",

@@ -8,6 +8,7 @@
 #include "front/cli/engine/commit_output.h"
 #include "front/cli/engine/table_arguments.h"
 #include "front/cli/output.h"
+#include "front/tables/table_json.h"
 #include "front/tables/table_mask.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
@@ -19,25 +20,6 @@ struct MaskArguments : TableArguments {
   app::MaskRequest request;
   std::string contract;
 };
-
-Json MaskJson(const app::MaskReport& report, bool dry_run) {
-  Json columns = Json::array();
-  for (const app::MaskedColumn& column : report.columns) {
-    columns.push_back({{"column", column.path}, {"from", column.from}, {"to", column.to}});
-  }
-  Json quarantines = Json::array();
-  for (const app::MaskedQuarantine& quarantine : report.quarantines) {
-    quarantines.push_back({{"name", quarantine.name}, {"rewritten", quarantine.changed}});
-  }
-  return {{"dry_run", dry_run},
-          {"resumed", report.resumed},
-          {"columns", columns},
-          {"files_rewritten", report.rewritten.files},
-          {"rows_rewritten", report.rewritten.rows},
-          {"snapshots_rewritten", report.rewritten.snapshots},
-          {"tags_rewritten", report.rewritten.tags},
-          {"quarantines", quarantines}};
-}
 
 std::string MaskSummary(const app::MaskReport& report, bool dry_run) {
   const std::string table = Printable(report.commit.table);
@@ -75,7 +57,7 @@ Exit Mask(const MaskArguments& args) {
     PrintFindings(findings, request.contract);
     return Exit::kFindings;
   }
-  const Json details = MaskJson(report, request.dry_run);
+  const Json details = DetailsOf(report, request.dry_run);
   return PrintCommitReport(report.commit, findings, args.format,
                            MaskSummary(report, request.dry_run), &details);
 }

@@ -8,6 +8,7 @@
 #include "front/cli/engine/commit_output.h"
 #include "front/cli/engine/table_arguments.h"
 #include "front/cli/output.h"
+#include "front/tables/table_json.h"
 #include "front/tables/warehouse_purge.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
@@ -31,31 +32,6 @@ std::string SnapshotRanges(const std::vector<int64_t>& ids) {
                                    : fmt::format("{} to {}", ids[first], ids[last]));
   }
   return fmt::format("snapshot{} {}", ids.size() == 1 ? "" : "s", fmt::join(ranges, ", "));
-}
-
-Json ToJson(const app::PurgedPlace& place) {
-  return {{"rows_purged", place.result.rows},
-          {"rows_unchecked", place.rows_unchecked},
-          {"snapshots_expired", place.result.snapshots},
-          {"snapshots_kept", place.result.snapshots_kept},
-          {"tags_deleted", place.result.tags}};
-}
-
-Json ToJson(const app::PurgeReport& report, bool dry_run) {
-  Json json = ToJson(report.table);
-  json["complete"] = report.complete;
-  json["dry_run"] = dry_run;
-  json["run_records_cleaned"] = report.run_records_cleaned;
-  json["files_deleted"] = report.files_deleted;
-  json["quarantine"] = nullptr;
-  json["quarantines"] = Json::array();
-  for (const app::PurgedPlace& place : report.quarantines) {
-    Json entry = {{"name", place.name}};
-    entry.update(ToJson(place));
-    if (place.name == report.table.name + "_quarantine") json["quarantine"] = entry;
-    json["quarantines"].push_back(std::move(entry));
-  }
-  return json;
 }
 
 std::string Describe(const app::PurgedPlace& place, bool dry_run) {
@@ -87,17 +63,11 @@ Exit PurgeOne(const PurgeArguments& args, const sql::ConditionParts& condition) 
   Diagnostics findings;
   const app::PurgeReport report =
       PurgeTable(cloud::Storage(), args.table, condition, args.options, findings);
-  const Json details = ToJson(report, dry_run);
+  const Json details = DetailsOf(report, dry_run);
   const bool falls_short = dry_run ? findings.has_errors() : !report.complete;
   return PrintCommitReport(
       report.commit, findings, args.format,
       Describe(report, dry_run) + Conclude(report.files_deleted, falls_short, dry_run), &details);
-}
-
-Json ToJson(const Diagnostics& findings) {
-  Json json = Json::array();
-  for (const Diagnostic& finding : findings.all()) json.push_back(RenderJson(finding, nullptr));
-  return json;
 }
 
 Exit PurgeAll(const PurgeArguments& args, const sql::ConditionParts& condition) {
@@ -105,39 +75,24 @@ Exit PurgeAll(const PurgeArguments& args, const sql::ConditionParts& condition) 
   Diagnostics findings;
   const app::WarehousePurge purge =
       PurgeAllTables(cloud::Storage(), args.table.warehouse, condition, args.options, findings);
-  Json tables = Json::array();
   std::string text;
-  int64_t rows = 0;
   int64_t files = 0;
-  bool is_behind = false;
   for (const auto& [report, own] : purge.tables) {
-    Json& table = tables.emplace_back(
-        Json{{"table", report.commit.table}, {"committed", report.commit.committed}});
-    table.update(ToJson(report, dry_run));
-    table["diagnostics"] = ToJson(own);
     text += Describe(report, dry_run);
     if (own.has_errors()) text += Printable(report.commit.table) + ": NOT complete\n";
-    for (const Diagnostic& finding : own.all()) findings.Add(finding);
-    rows += report.table.result.rows;
     files += report.files_deleted;
-    is_behind |= report.commit.publishing_failed;
   }
   for (const std::string& name : purge.skipped) {
     text += Printable(name) + ": skipped, since it lacks a column of the condition\n";
   }
-  const bool falls_short = findings.has_errors() || is_behind;
+  const bool falls_short = findings.has_errors() || purge.is_behind;
   if (args.json()) {
-    PrintJson({{"complete", !falls_short && !dry_run},
-               {"dry_run", dry_run},
-               {"rows_purged", rows},
-               {"tables", tables},
-               {"tables_skipped", purge.skipped},
-               {"diagnostics", ToJson(findings)}});
+    PrintJson(WarehousePurgeJson(purge, dry_run, findings));
   } else {
     PrintResult(text + Conclude(files, falls_short, dry_run) + "\n");
   }
   PrintFindings(findings, nullptr);
-  if (is_behind) return Exit::kBehind;
+  if (purge.is_behind) return Exit::kBehind;
   return falls_short ? Exit::kFindings : Exit::kDone;
 }
 

@@ -7,11 +7,10 @@
 #include "front/cli/engine/commit_output.h"
 #include "front/cli/engine/table_arguments.h"
 #include "front/cli/output.h"
+#include "front/tables/table_json.h"
 #include "front/tables/table_upkeep.h"
-#include "support/base/calendar.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
-#include "support/io/cleanup.h"
 
 namespace lakepact::cli {
 namespace {
@@ -40,14 +39,8 @@ std::string Snapshots(const std::vector<int64_t>& ids) {
 }
 
 Exit Alter(const AlterArguments& args) {
-  const app::AlterRequest& request = args.request;
-  if (request.set.empty() && request.unset.empty() && request.add.empty() &&
-      request.rename.empty() && request.drop.empty() && request.widen.empty() &&
-      request.drop_not_null.empty()) {
-    throw Error(codes::kInvalidArgument, "no change is named", "see: lakepact table alter --help");
-  }
   Diagnostics findings;
-  const app::CommitReport report = AlterTable(cloud::Storage(), args.table, request, findings);
+  const app::CommitReport report = AlterTable(cloud::Storage(), args.table, args.request, findings);
   return PrintCommitReport(
       report, findings, args.format,
       fmt::format("{} {} schema {}", Printable(report.table),
@@ -55,18 +48,17 @@ Exit Alter(const AlterArguments& args) {
 }
 
 Exit PrintTags(const TagArguments& args) {
-  Json tags = Json::array();
-  std::string text;
-  for (const paimon::Tag& tag : ListTags(cloud::Storage(), args.table)) {
-    const std::string time = FormatTimestamp(tag.snapshot.time_millis * 1000) + "Z";
-    tags.push_back({{"name", tag.name}, {"snapshot_id", tag.snapshot.id}, {"time", time}});
-    text += fmt::format("{}: snapshot {}, from {}\n", Printable(tag.name), tag.snapshot.id, time);
-  }
+  const Json report = TagsJson(args.table, ListTags(cloud::Storage(), args.table));
   if (args.json()) {
-    PrintJson({{"table", app::FullName(Locate(args.table))}, {"tags", tags}});
-  } else {
-    PrintResult(text);
+    PrintJson(report);
+    return Exit::kDone;
   }
+  std::string text;
+  for (const Json& tag : report["tags"]) {
+    text += fmt::format("{}: snapshot {}, from {}\n", Printable(tag["name"].get<std::string>()),
+                        tag["snapshot_id"].get<int64_t>(), tag["time"].get<std::string>());
+  }
+  PrintResult(text);
   return Exit::kDone;
 }
 
@@ -90,10 +82,6 @@ Exit Tag(const TagArguments& args) {
 
 Exit RollBack(const TagArguments& args) {
   const paimon::Version version = ParseVersion(args.version);
-  if (version.is_latest()) {
-    throw Error(codes::kInvalidArgument, "give --snapshot or --tag",
-                "lakepact table history shows the snapshots");
-  }
   Diagnostics findings;
   const app::CommitReport report = RollBackTable(cloud::Storage(), args.table, version, findings);
   return PrintCommitReport(
@@ -102,44 +90,23 @@ Exit RollBack(const TagArguments& args) {
                   report.committed ? "again has" : "already has", report.counts.front().second));
 }
 
-upkeep::ExpireOptions ToExpireOptions(const ExpireArguments& args) {
-  upkeep::ExpireOptions options{.orphans = args.orphans};
-  if (!args.keep.empty()) {
-    const std::optional<int64_t> count = ParseInt64(args.keep);
-    options.keep = RequireValue(count > 0 ? count : std::nullopt, "--keep", args.keep,
-                                "keep at least 1 snapshot");
-  }
-  if (!args.older_than.empty()) {
-    io::BestEffort([&] {
-      options.older_than_millis = paimon::DurationOption({{"age", args.older_than}}, "age", 0);
-    });
-    RequireValue(options.older_than_millis, "--older-than", args.older_than,
-                 "write a whole number and one of ms, s, min, h and d");
-  }
-  return options;
-}
-
 Exit Expire(const ExpireArguments& args) {
   Diagnostics findings;
-  const app::ExpireReport report =
-      ExpireTable(cloud::Storage(), args.table, ToExpireOptions(args), args.dry_run, findings);
-  Json files = Json::array();
+  const app::ExpireReport report = ExpireTable(
+      cloud::Storage(), args.table,
+      app::ParseExpireOptions(args.keep, args.older_than, args.orphans), args.dry_run, findings);
   std::string list;
   int64_t bytes = 0;
   for (const auto& [path, size] : report.files) {
-    files.push_back(path);
     if (args.dry_run) list += "\n  " + Printable(path);
     bytes += size;
   }
-  const Json details = {
-      {"dry_run", args.dry_run},       {"snapshots_expired", report.result.snapshots},
-      {"files_deleted", files.size()}, {"orphans_deleted", report.result.orphans},
-      {"bytes_deleted", bytes},        {"files", files}};
+  const Json details = DetailsOf(report, args.dry_run);
   return PrintCommitReport(
       report.commit, findings, args.format,
       fmt::format("{} {} of {}: {}, {}{}{}", args.dry_run ? "Would expire" : "Expired",
                   Snapshots(report.result.snapshots), Printable(report.commit.table),
-                  Counted(std::ssize(files), "file"), Counted(bytes, "byte"),
+                  Counted(std::ssize(report.files), "file"), Counted(bytes, "byte"),
                   args.orphans ? ", with " + Counted(report.result.orphans, "orphan") : "", list),
       &details);
 }

@@ -7,9 +7,10 @@
 #include "front/cli/engine/commit_output.h"
 #include "front/cli/engine/table_arguments.h"
 #include "front/cli/output.h"
+#include "front/tables/table_json.h"
 #include "front/tables/table_publish.h"
 #include "front/tables/table_repair.h"
-#include "lake/paimon/upkeep/deep_verify.h"
+#include "front/tables/table_verify.h"
 #include "lake/views/verify.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
@@ -44,32 +45,12 @@ Exit Publish(const PublishArguments& args) {
   return PrintCommitReport(report, findings, args.format, Summary(report));
 }
 
-Json VerifiedJson(const std::string& table, const publish::Verified& result,
-                  const Diagnostics& findings) {
-  const std::optional<std::string> view = result.views.Of(publish::kIcebergView);
-  Json json = {{"table", table},
-               {"ok", !findings.has_errors()},
-               {"snapshot_id", result.snapshot_id ? Json(*result.snapshot_id) : Json()},
-               {"iceberg_metadata", view ? Json(*view) : Json()},
-               {"snapshots", result.snapshots},
-               {"tags", result.tags},
-               {"files", result.files},
-               {"masked_rows", result.superseded_rows},
-               {"diagnostics", Json::array()}};
-  for (const Diagnostic& finding : findings.all()) {
-    json["diagnostics"].push_back(RenderJson(finding, nullptr));
-  }
-  return json;
-}
-
 Exit Verify(const VerifyArguments& args) {
   Diagnostics findings;
-  const paimon::Store store = app::OpenTable(cloud::Storage(), args.table);
-  const publish::Verified result =
-      args.deep ? upkeep::VerifyDeeply(store, findings) : publish::Verify(store, findings);
+  const publish::Verified result = VerifyTable(cloud::Storage(), args.table, args.deep, findings);
   const std::string table = app::FullName(app::Locate(args.table));
   if (args.json()) {
-    PrintJson(VerifiedJson(table, result, findings));
+    PrintJson(VerifiedJson(args.table, result, findings));
   } else {
     PrintResult(fmt::format("{} is {}.\nSnapshots: {}\nTags: {}\nFiles: {}\nDifferences: {}\n",
                             table, findings.has_errors() ? "not sound" : "sound", result.snapshots,
@@ -89,7 +70,7 @@ Exit Repair(const RepairArguments& args) {
   }
   summary += fmt::format("{} is {}.", report.commit.table,
                          findings.has_errors() ? "still not sound" : "sound");
-  const Json details = {{"ok", !findings.has_errors()}, {"repairs", report.repairs}};
+  const Json details = DetailsOf(report, findings);
   const Exit exit = PrintCommitReport(report.commit, findings, args.format, summary, &details);
   const bool is_damaged = std::ranges::any_of(findings.all(), [](const Diagnostic& finding) {
     return finding.code == codes::kDamagedFile || finding.code == codes::kMissingFile;

@@ -10,8 +10,8 @@
 #include "front/cli/engine/terminal.h"
 #include "front/cli/engine/text_arguments.h"
 #include "front/cli/output.h"
-#include "front/reports/report_json.h"
 #include "front/reports/report_text.h"
+#include "front/tables/table_json.h"
 #include "front/tables/table_write.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
@@ -83,9 +83,8 @@ Exit Write(const WriteArguments& args) {
     summary = fmt::format("This {} was committed to {} before.",
                           args.request.run_id.empty() ? "input" : "run id", table);
   }
-  Json details = {{"already_committed", report.already_committed}};
+  const Json details = DetailsOf(report);
   if (!report.partitions.empty()) {
-    details["partitions"] = pipeline::ToJson(report.partitions);
     summary += "\n" + pipeline::RenderText(report.partitions);
     summary.pop_back();
   }
