@@ -3,10 +3,12 @@
 #include <nlohmann/json.hpp>
 #include <variant>
 
+#include "support/base/json.h"
+
 namespace lakepact::cli {
 namespace {
 
-nlohmann::ordered_json DescriptionOf(const Option& option) {
+Json DescriptionOf(const Option& option) {
   const bool is_single = std::holds_alternative<bool*>(option.target) ||
                          std::holds_alternative<std::string*>(option.target);
   return {{"names", option.names},
@@ -16,10 +18,10 @@ nlohmann::ordered_json DescriptionOf(const Option& option) {
           {"repeatable", !is_single}};
 }
 
-nlohmann::ordered_json DescriptionOf(const std::vector<Command>& commands) {
-  auto described = nlohmann::ordered_json::array();
+Json DescriptionOf(const std::vector<Command>& commands) {
+  auto described = Json::array();
   for (const Command& command : commands) {
-    auto options = nlohmann::ordered_json::array();
+    auto options = Json::array();
     for (const Option& option : command.options) options.push_back(DescriptionOf(option));
     described.push_back({{"name", command.name},
                          {"summary", command.summary},
