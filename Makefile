@@ -19,6 +19,7 @@ bin := $(LAKEPACT_ENV)/bin
 test_python = $$(scripts/python-env tests/requirements.txt python/lakepact-runtime.pth)
 vscode_npm = $(bin)/npm --prefix editors/vscode --no-update-notifier run --silent
 
+.PHONY: docs reference
 .PHONY: prefix install package test-packages safety stored-tables
 .PHONY: help env configure build drivers vsix lint-vscode demo test sanitize tsan fuzz interop bench lint format clean
 
@@ -100,6 +101,13 @@ interop: drivers vsix ## Test against the real peers (PEERS= selects some)
 
 bench: drivers ## Run the benchmarks (BENCH= selects some)
 	$(test_python) -m bench $(BENCH)
+
+docs: env ## Build the manual as a site in build/site
+	$$(scripts/python-env scripts/docs-requirements.txt) -m mkdocs build
+
+reference: ## Write the manual's pages of commands and codes from the program
+	@$(MAKE) --no-print-directory build TARGETS="lakepact lakepact-engine"
+	$(bin)/python scripts/reference.py $(LAKEPACT_BIN)
 
 lint: lint-vscode ## Check formatting, lint and types
 	@$(MAKE) --no-print-directory build PRESET=lint TARGETS=build.ninja > /dev/null
