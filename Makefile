@@ -17,10 +17,11 @@ build_dir := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
 export LAKEPACT_BIN := $(CURDIR)/$(build_dir)/bin/lakepact
 bin := $(LAKEPACT_ENV)/bin
 test_python = $$(scripts/python-env tests/requirements.txt python/lakepact-runtime.pth)
+bundled := lakepact lakepact-engine lakepact-host
 vscode_npm = $(bin)/npm --prefix editors/vscode --no-update-notifier run --silent
 
 .PHONY: docs reference
-.PHONY: prefix install package test-packages safety stored-tables
+.PHONY: prefix install wheel archive package test-packages safety stored-tables
 .PHONY: help env configure build drivers vsix lint-vscode demo test sanitize tsan fuzz interop bench lint format clean
 
 help: ## List the targets
@@ -72,10 +73,22 @@ install: build ## Install the command, the C++ library and the Python package un
 	@$(bin)/cmake --build $(build_dir) --target lakepact-library lakepact-python $(if $(JOBS),-j $(JOBS))
 	@$(bin)/cmake --install $(build_dir) --prefix $(or $(PREFIX),$(error give PREFIX=FOLDER))
 
+wheel: configure ## Build wheels that hold every library into dist/
+	@headers=$$($(bin)/python -m bundle python311-headers) && \
+	  { grep -qF "=$$headers" $(build_dir)/CMakeCache.txt || \
+	    $(bin)/cmake $(build_dir) --log-level=WARNING -DLAKEPACT_PYTHON311_HEADERS="$$headers"; }
+	@$(MAKE) --no-print-directory build \
+	  TARGETS="$(bundled) lakepact-launcher lakepact-python lakepact-python311"
+	@$(bin)/python -m bundle wheel --build $(build_dir)
+
+archive: ## Pack the command and its libraries as a tarball in dist/
+	@$(MAKE) --no-print-directory build TARGETS="$(bundled)"
+	@$(bin)/python -m bundle archive --build $(build_dir)
+
 package: env ## Build the conda package into dist/
 	$(bin)/python -m recipe.build
 
-test-packages: env ## Install the conda package and a git URL elsewhere, and use them
+test-packages: wheel archive ## Install each kind of package elsewhere, and use it
 	$(test_python) -m pytest -q tests/packages
 
 sanitize: export ASAN_OPTIONS := handle_sigill=1

@@ -1,4 +1,4 @@
-# What `cmake --install`, the wheel and the conda package hold: see docs/start/install.md.
+# What `cmake --install`, pip and the conda package install: see docs/start/install.md.
 
 cmake_path(GET DUCKDB_LIBRARY PARENT_PATH environment_libraries)
 set(LAKEPACT_DEPENDENCY_DIR ${environment_libraries}
@@ -37,4 +37,5 @@ if(LAKEPACT_BUILD_PYTHON)
   set_property(TARGET lakepact-python PROPERTY INSTALL_RPATH $ORIGIN ${LAKEPACT_DEPENDENCY_DIR})
 endif()
 
+include(cmake/Bundle.cmake)
 include(cmake/Library.cmake)
