@@ -21,8 +21,8 @@ DECLARATION = re.compile(r'((?:^///.*\n)*)^inline constexpr Code k\w+\{\s*"([^"]
 COMMANDS_OPENING = """\
 # Commands and flags
 
-This page lists every command with its flags, as `lakepact COMMAND --help` does. A flag overrides what
-the contract says. One that is marked as repeatable may be given several times.
+This page lists every command with its flags, as `lakepact COMMAND --help` does. A flag overrides
+what the contract says. One that is marked as repeatable may be given several times.
 [Checking and running](../guides/running.md#exit-codes) explains the exit codes.
 """
 

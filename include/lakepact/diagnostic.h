@@ -11,31 +11,36 @@
 namespace lakepact {
 
 /// The stable name of a kind of finding or failure. Programs branch on it, never on the message.
-/// Each layer declares its own codes in namespace `codes`.
+/// Each layer declares its own codes in namespace `codes`. The comment above each is its entry in
+/// the manual, so write it for users.
 struct Code {
   std::string_view name;
   friend constexpr bool operator==(Code, Code) = default;
 };
 
 namespace codes {
-/// A flag, option or argument that cannot be used.
+/// A flag, option or argument cannot be used.
 inline constexpr Code kInvalidArgument{"invalid-argument"};
+/// A file, table, snapshot, tag or other named thing does not exist.
 inline constexpr Code kNotFound{"not-found"};
+/// A file, table or tag that was to be created exists already.
 inline constexpr Code kAlreadyExists{"already-exists"};
-/// The file system refused an operation.
+/// The file system or an object store failed to do an operation, or memory ran out.
 inline constexpr Code kIo{"io"};
 /// An object store does not accept the credentials, or they do not permit the operation.
 inline constexpr Code kDenied{"denied"};
 /// Stored bytes do not follow their format.
 inline constexpr Code kCorrupt{"corrupt"};
-/// Valid input that needs a feature which lakepact lacks.
+/// The input is valid, but needs a feature that lakepact lacks.
 inline constexpr Code kUnsupported{"unsupported"};
 /// Other writers changed the table in a way that retrying did not settle. Nothing was committed.
 inline constexpr Code kConflict{"conflict"};
-/// A commit may or may not have landed. Nothing was cleaned up; reopen the table and look.
+/// A commit may or may not have succeeded. Nothing was cleaned up; look at the table's history
+/// before trying again.
 inline constexpr Code kCommitUnknown{"commit-unknown"};
+/// The command was interrupted, as by Ctrl-C.
 inline constexpr Code kCancelled{"cancelled"};
-/// A defect in lakepact or in a library under it.
+/// lakepact, or a library under it, has a defect. Please report it.
 inline constexpr Code kInternal{"internal"};
 }  // namespace codes
 

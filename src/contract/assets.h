@@ -7,7 +7,7 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// The contract has further assets, which were not looked at.
+/// Some of the contract's assets were not checked or loaded.
 inline constexpr Code kAssetsSkipped{"assets-skipped"};
 }  // namespace lakepact::codes
 

@@ -9,9 +9,11 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// A mask that would break a key, a partition, a required column or a type.
+/// A mask would break a key, a partition, a required column or a type, or it conflicts with how the
+/// column is masked or computed elsewhere.
 inline constexpr Code kMaskConflict{"mask-conflict"};
-/// A classification that is known neither as open nor as protected.
+/// A classification is known neither as open nor as protected, or a table is labelled as personal
+/// data while none of its columns is. A run cannot tell what to mask.
 inline constexpr Code kUnknownLabel{"unknown-label"};
 }  // namespace lakepact::codes
 

@@ -11,7 +11,7 @@
 #include "support/base/time_zone.h"
 
 namespace lakepact::codes {
-/// A constraint or an option that does not fit its field's type.
+/// A constraint or an option does not fit its field's type, or names an unknown time zone.
 inline constexpr Code kUnusableOption{"unusable-option"};
 }  // namespace lakepact::codes
 

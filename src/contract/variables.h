@@ -13,7 +13,7 @@
 #include "contract/load.h"
 
 namespace lakepact::codes {
-/// A variable that is needed has no value.
+/// A variable in the contract has no value. Give one with `--var`.
 inline constexpr Code kUnsetVariable{"unset-variable"};
 }  // namespace lakepact::codes
 

@@ -9,7 +9,7 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// Values fail their type, and a setting would tell how they are written.
+/// Values fail their type, but a setting such as a date format would make them readable.
 inline constexpr Code kUnclearValue{"unclear-value"};
 }  // namespace lakepact::codes
 

@@ -8,7 +8,7 @@
 #include "sources/source.h"
 
 namespace lakepact::codes {
-/// Something in the data that the inferred contract leaves out, or that its author should review.
+/// `init` left something in the data out of the contract, or made a choice that you should review.
 inline constexpr Code kInferred{"inferred"};
 }  // namespace lakepact::codes
 

@@ -8,7 +8,7 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// A rule of error severity is meant for lakepact, and cannot run.
+/// A rule of error severity is meant for lakepact, but cannot be run.
 inline constexpr Code kRuleCannotRun{"rule-cannot-run"};
 }  // namespace lakepact::codes
 

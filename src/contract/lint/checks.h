@@ -12,16 +12,21 @@
 #include "support/base/origin.h"
 
 namespace lakepact::codes {
-/// A key or a value of a later ODCS version than the declared one.
+/// A key or a value came with a later ODCS version than the contract declares. The hint names that
+/// version.
 inline constexpr Code kNeedsVersion{"needs-version"};
-/// The standard's text allows this, but the version's JSON Schema refuses it.
+/// The ODCS standard allows this, but a mistake in that version's JSON Schema refuses it.
 inline constexpr Code kSchemaSlip{"schema-slip"};
+/// Two entries of a list share an `id`, or two fields share a field id.
 inline constexpr Code kDuplicateId{"duplicate-id"};
+/// An allowed value or a position in a key is repeated.
 inline constexpr Code kDuplicateValue{"duplicate-value"};
+/// A relationship or another reference names something that is not in the contract.
 inline constexpr Code kDanglingReference{"dangling-reference"};
-/// The two sides of a relationship cannot be compared.
+/// The two sides of a relationship differ in their number of columns, or in type.
 inline constexpr Code kRelationshipMismatch{"relationship-mismatch"};
-/// Limits that no value can meet.
+/// No value can meet the bounds, lengths or thresholds, or an allowed value breaks the type or
+/// another constraint.
 inline constexpr Code kContradiction{"contradiction"};
 }  // namespace lakepact::codes
 

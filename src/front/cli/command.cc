@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "front/cli/completion.h"
+#include "front/cli/description.h"
 #include "front/cli/output.h"
 #include "support/base/text.h"
 #include "support/io/credentials.h"
@@ -92,6 +93,10 @@ Error UnknownArgument(CLI::App& root, const std::string& fallback) {
 Exit ParseAndRun(const std::vector<Command>& commands, int argc, char** argv) {
   if (argc > 1 && argv[1] == kCompleteCommand) {
     PrintResult(Complete(commands, std::vector<std::string>(argv + 2, argv + argc)));
+    return Exit::kDone;
+  }
+  if (argc == 2 && argv[1] == kDescribeCommand) {
+    PrintResult(DescribeCommands(commands));
     return Exit::kDone;
   }
   CLI::App app(

@@ -7,7 +7,7 @@
 #include "support/base/document.h"
 
 namespace lakepact::codes {
-/// An export does not read back as the contract that it was made from.
+/// The output of `export-odcs` would not read back as the same contract.
 inline constexpr Code kExportDiffers{"export-differs"};
 }  // namespace lakepact::codes
 

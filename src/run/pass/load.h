@@ -15,7 +15,8 @@
 #include "sinks/connector.h"
 
 namespace lakepact::codes {
-/// The data gave `run` a reason to commit nothing.
+/// The run committed nothing, because of its data: a rule on the whole input failed, say, or too
+/// many rows were bad.
 inline constexpr Code kRunBlocked{"run-blocked"};
 }  // namespace lakepact::codes
 

@@ -10,7 +10,7 @@
 #include "sinks/stored_target.h"
 
 namespace lakepact::codes {
-/// A notice: a column keeps its stored type, in place of the one that the contract implies.
+/// A column keeps its stored type, though a new table would have another. This is only a notice.
 inline constexpr Code kTypeKept{"type-kept"};
 }  // namespace lakepact::codes
 

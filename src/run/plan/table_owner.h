@@ -8,7 +8,7 @@
 #include "run/plan/plan.h"
 
 namespace lakepact::codes {
-/// The target belongs to another contract.
+/// The target table belongs to another contract.
 inline constexpr Code kOtherContract{"other-contract"};
 }  // namespace lakepact::codes
 

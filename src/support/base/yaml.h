@@ -10,9 +10,11 @@
 namespace lakepact {
 
 namespace codes {
+/// The text is not well-formed YAML or JSON.
 inline constexpr Code kSyntax{"syntax"};
+/// A YAML or JSON mapping has the same key twice.
 inline constexpr Code kDuplicateKey{"duplicate-key"};
-/// A document is too large or too deep.
+/// A contract is too large, is nested too deeply, or has aliases that expand too far.
 inline constexpr Code kLimitExceeded{"limit-exceeded"};
 }  // namespace codes
 

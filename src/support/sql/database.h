@@ -12,9 +12,9 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// A query that does not parse, or that does not fit the tables.
+/// A query does not parse, or does not fit the tables.
 inline constexpr Code kInvalidSql{"invalid-sql"};
-/// A query that failed on the data. Only `Connection::Stream` quotes a value in the message.
+/// A query failed on the data.
 inline constexpr Code kQueryFailed{"query-failed"};
 /// A value is too large, or nested too deeply, for the SQL engine.
 inline constexpr Code kSqlLimit{"sql-limit"};
@@ -85,7 +85,8 @@ class Connection {
 
   /// Runs a query whose rows are for the user to read, and holds only a few of them at a time.
   /// `start` is told the columns' names before the first batch, which may be empty. A type that
-  /// Arrow lacks, such as an interval, comes as text. Throws as `Query` does.
+  /// Arrow lacks, such as an interval, comes as text. Throws as `Query` does, but the message
+  /// may quote a value, which no other method's does.
   void Stream(const std::string& sql,
               const std::function<void(const std::vector<std::string>&)>& start,
               const std::function<bool(const arrow::RecordBatch&)>& consume);

@@ -8,7 +8,8 @@
 #include "support/sql/database.h"
 
 namespace lakepact::codes {
-/// SQL in a contract that could reach beyond the rows being checked.
+/// A contract's SQL could reach beyond the rows being checked, or lakepact cannot give the answer
+/// that the contract's server would.
 inline constexpr Code kSqlRefused{"sql-refused"};
 }  // namespace lakepact::codes
 

@@ -11,7 +11,8 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// The cluster gave up on a task, for a reason of its own.
+/// The cluster gave up on a task, or a repeated task gave other rows. The executors' logs tell
+/// more.
 inline constexpr Code kClusterFailed{"cluster-failed"};
 }  // namespace lakepact::codes
 
