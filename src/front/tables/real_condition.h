@@ -16,7 +16,7 @@
 #include "support/sql/row_condition.h"
 
 namespace lakepact::codes {
-/// A condition cannot be applied to a column, or to some of the stored rows.
+/// A `--where` condition cannot be tested on a masked column, or on some of the stored rows.
 inline constexpr Code kConditionNotApplied{"condition-not-applied"};
 }  // namespace lakepact::codes
 

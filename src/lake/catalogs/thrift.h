@@ -14,7 +14,7 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// A server cannot be reached, or its reply is lost or unreadable. The call may have taken effect.
+/// A catalog's server cannot be reached, or its reply was lost. The call may have taken effect.
 inline constexpr Code kNoReply{"no-reply"};
 }  // namespace lakepact::codes
 

@@ -14,7 +14,8 @@
 #include "schemas/table/partitions.h"
 
 namespace lakepact::codes {
-/// Another writer changed what a commit was made from. Nothing was committed.
+/// Another writer changed the files or the schema that a commit was based on. Nothing was
+/// committed.
 inline constexpr Code kStaleCommit{"stale-commit"};
 }  // namespace lakepact::codes
 

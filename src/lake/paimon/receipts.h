@@ -11,7 +11,8 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// Another program has overwritten one of our snapshots, so the table lacks that commit's change.
+/// Another program has overwritten a snapshot of lakepact's, so the table lacks that commit's
+/// change.
 inline constexpr Code kCommitOverwritten{"commit-overwritten"};
 }  // namespace lakepact::codes
 

@@ -11,13 +11,13 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// The rows do not fit the existing table.
+/// The rows or the contract do not fit the existing table's columns, key, partitions or options.
 inline constexpr Code kSchemaMismatch{"schema-mismatch"};
 /// A run id was used before with other input.
 inline constexpr Code kRunIdReused{"run-id-reused"};
 /// The rows are committed, but the Iceberg view is behind.
 inline constexpr Code kPublishFailed{"publish-failed"};
-/// Nothing tells which of two changes to a key is the newer.
+/// Nothing tells which of two changes to one key is the newer.
 inline constexpr Code kChangeOrder{"change-order"};
 }  // namespace lakepact::codes
 

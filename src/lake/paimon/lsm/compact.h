@@ -14,7 +14,7 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// A warning: the rows are committed, but the compaction that was due after them failed.
+/// The rows are committed, but the compaction that was due after them failed.
 inline constexpr Code kCompactionFailed{"compaction-failed"};
 }  // namespace lakepact::codes
 

@@ -15,13 +15,13 @@
 #include "schemas/table/types.h"
 
 namespace lakepact::codes {
-/// A warning: a table option has no effect in lakepact.
+/// A table option is stored, but has no effect in lakepact.
 inline constexpr Code kUnusedOption{"unused-option"};
-/// A warning: the table has a field id 0, which some Iceberg readers refuse.
+/// The table has a field id 0, which some Iceberg readers refuse.
 inline constexpr Code kFieldIdZero{"field-id-zero"};
-/// A notice: the commit changed the table's schema.
+/// The commit changed the table's schema. This is only a notice.
 inline constexpr Code kSchemaEvolved{"schema-evolved"};
-/// A warning: the table has a column that the contract lacks.
+/// The table has a column that the contract lacks.
 inline constexpr Code kColumnLeftOut{"column-left-out"};
 }  // namespace lakepact::codes
 

@@ -8,7 +8,7 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// A warning: a snapshot is due to expire, but something still needs it.
+/// A snapshot is due to expire, but stays because something still needs it.
 inline constexpr Code kSnapshotHeld{"snapshot-held"};
 }  // namespace lakepact::codes
 

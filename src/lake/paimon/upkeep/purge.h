@@ -11,7 +11,7 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::codes {
-/// Something still holds rows that were to be purged.
+/// A purge has not finished: something still holds rows that were to be erased.
 inline constexpr Code kPurgeIncomplete{"purge-incomplete"};
 }  // namespace lakepact::codes
 
