@@ -64,3 +64,13 @@ def conda_environment_at(prefix: Path, file: Path) -> None:
 def conda_environment(name: str, file: Path) -> Path:
     """The prefix that holds the packages of an environment file."""
     return cached(name, [file], lambda prefix: conda_environment_at(prefix, file))
+
+
+def python_environment(requirements: Path) -> str:
+    """An interpreter that has the requirements, and can load the built `lakepact` package."""
+    root = Path(__file__).resolve().parent.parent
+    command = [root / "scripts/python-env", requirements, root / "python/lakepact-runtime.pth"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise PeerError(f"installing {requirements.name} failed:\n{done.stderr}")
+    return done.stdout.strip()

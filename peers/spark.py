@@ -1,12 +1,11 @@
 """PySpark as a server: a driver whose executors are processes of their own, on loopback."""
 
 import os
-import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from peers.install import PeerError
+from peers.install import PeerError, python_environment
 from peers.jvm import SOURCES, TIMEOUT_SECONDS, Server, java_home, resolve_jars
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -23,21 +22,13 @@ def paimon_connector(version: str) -> str:
     return resolve_jars(SOURCES / "spark_paimon/pom.xml", version)
 
 
-def _python(requirements: Path) -> str:
-    command = [ROOT / "scripts/python-env", requirements, ROOT / "python/lakepact-runtime.pth"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise PeerError(f"installing {requirements.name} failed:\n{done.stderr}")
-    return done.stdout.strip()
-
-
 class SparkDriver(Server):
     """Runs `module`, which calls `spark_session.serve`, beside the built `lakepact` package."""
 
     def __init__(
         self, module: str, *arguments: str, timeout: float = TIMEOUT_SECONDS, version: str = VERSION
     ) -> None:
-        python = _python(REQUIREMENTS[version])
+        python = python_environment(REQUIREMENTS[version])
         package = Path(os.environ["LAKEPACT_BIN"]).parents[1] / "python"
         self._folder = tempfile.TemporaryDirectory(prefix="lakepact-", ignore_cleanup_errors=True)
         variables = {
