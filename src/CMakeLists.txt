@@ -99,7 +99,7 @@ lakepact_layer(sinks/files sinks/merge sources/files lake/paimon/table)
 lakepact_layer(sinks/paimon sinks/partitions lake/paimon/table)
 lakepact_layer(sinks/all sinks/partitions HIDES sinks/files sinks/history sinks/paimon sources/tables)
 
-lakepact_layer(run/pass sinks/all check/rules check/masking)
+lakepact_layer(run/pass sinks/all check/rules check/masking sources/checkpoint)
 lakepact_layer(run/plan run/pass sources/connectors)
 lakepact_layer(run/slice run/plan lake/purges)
 lakepact_layer(run run/slice)

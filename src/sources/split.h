@@ -18,8 +18,9 @@
 namespace lakepact::source {
 
 LAKEPACT_WIRE(Part, input, begin, end, first_row, bytes);
+LAKEPACT_WIRE(Unpacked, size, digest, label);
 LAKEPACT_WIRE(Input, path, size, columns, columns_known, format, location, digest, has_gaps,
-              numbering);
+              numbering, unpacked);
 
 /// Which rows of an input are read, by their numbers.
 struct ChosenNumbers {
@@ -49,11 +50,12 @@ LAKEPACT_WIRE(Split, connector, input_count, inputs, parts, state, chosen);
 struct ReaderNotes {
   /// The arguments of a `Notify`, with the code's name.
   std::vector<std::tuple<std::string, std::string, Setting>> warnings;
-  /// By input: the keys of its JSON records, and its digest.
+  /// By input: the keys of its JSON records, its digest, and what it unpacked to.
   std::map<int, std::vector<std::string>> keys;
   std::map<int, std::string> digests;
+  std::map<int, std::vector<Unpacked>> unpacked;
 };
-LAKEPACT_WIRE(ReaderNotes, warnings, keys, digests);
+LAKEPACT_WIRE(ReaderNotes, warnings, keys, digests, unpacked);
 
 /// One part for all of each input.
 std::vector<Part> WholeParts(const std::vector<Input>& inputs);

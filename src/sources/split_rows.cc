@@ -80,6 +80,7 @@ ReaderNotes SplitRows::notes() const {
       notes.keys[part.input].append_range(input.columns);
     }
     if (input.digest != sent.digest) notes.digests[part.input] = input.digest;
+    if (!input.unpacked.empty()) notes.unpacked[part.input] = input.unpacked;
   }
   return notes;
 }

@@ -282,10 +282,49 @@ def test_titles_margins_and_empty_rows(project):
     done = items(project, {"s": rows}).run()
     assert accepted(done.report) == ROWS
     assert "header in row 4" in done.stderr
-    assert "such as F9" in done.stderr
+    assert "unknown-column" in done.stderr
     kept = project.check("--header-row", "4", "--keep-empty-rows")
     assert kept.report["rows_read"] == 3
     assert "header in row" not in kept.stderr
+
+
+UNHEADED = [[None, *HEADER], [None, *ITEMS[1]], ["left", *ITEMS[2]], [None, 3, "Ada", 4, "", "x"]]
+UNHEADED_FILES = {
+    "a.csv": ",id,name,price,,\n,1,Zoë,1.5,,\nleft,2,Köln,20,,\n,3,Ada,4,,x\n",
+    "a.xlsx": by_xlsxwriter({"s": UNHEADED}),
+    "streamed.xlsx": edited(by_xlsxwriter({"s": UNHEADED}), b'ref="A1:F4"', b'ref="A1"'),
+}
+
+
+@pytest.mark.parametrize("name", UNHEADED_FILES)
+@pytest.mark.parametrize(
+    ("policy", "ids", "warns"),
+    [("allow", [1, 2, 3], True), ("drop", [1, 2, 3], False), ("quarantine", [1], True)],
+)
+def test_a_column_without_a_heading_is_undeclared_as_in_csv(project, name, policy, ids, warns):
+    types = {"id": "long", "name": "string", "price": "double"}
+    fields = [{"name": field, "type": kind} for field, kind in types.items()]
+    contract = {"version": "1.0", "dataset": "t", "model": {"fields": fields}}
+    contract["schema_policy"] = {"unknown_fields": policy}
+    project.contract.write_text(yaml.safe_dump(contract))
+    done = project.file(name, UNHEADED_FILES[name]).run()
+    assert [row["id"] for row in accepted(done.report)] == ids
+    assert done.report["rows_quarantined"] == 3 - len(ids)
+    assert ("unknown-column" in done.stderr) == warns
+
+
+@pytest.mark.parametrize("name", UNHEADED_FILES)
+def test_table_write_refuses_a_column_without_a_heading(project, name):
+    project.file(name, UNHEADED_FILES[name])
+    place = ["--source", project.source, "--warehouse", project.warehouse]
+    assert "unknown-column" in lakepact("table", "write", "t", *place, check=1).stderr
+
+
+def test_the_size_that_a_sheet_states_neither_adds_a_column_nor_hides_a_cell(project):
+    wider = edited(by_xlsxwriter({"s": ITEMS}), b'ref="A1:C3"', b'ref="A1:H3"')
+    assert "unknown-column" not in items(project, wider).check().stderr
+    narrower = edited(by_xlsxwriter({"s": UNHEADED}), b'ref="A1:F4"', b'ref="B1:D4"')
+    assert items(project, narrower).run().report["rows_quarantined"] == 2
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_standard_input_is_replayed_only_from_the_same_bytes(project):
     (row,) = quarantined(piped(project, CSV).report)
     assert row["_source"].startswith("stdin:")
     project.define(ID, column("name"))
-    assert "came from a stream" in sourceless(project, "run", "--replay").stderr
+    assert "came from a stream" in sourceless(project, "run", "--replay", check=1).stderr
     assert "source-changed" in piped(project, CSV + b"3,c\n", "--replay", check=1).stderr
     assert accepted(piped(project, CSV, "--replay").report) == ROWS
 

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from tests.support.landing import INCREMENTAL, Shop
+from tests.support.workbooks import by_xlsxwriter
 
 MODES = pytest.mark.parametrize("mode", [(), INCREMENTAL], ids=["append", "incremental"])
 
@@ -39,11 +40,48 @@ def test_a_choice_that_may_include_a_taken_member_stops(shop, mode):
     assert "another choice of members" in shop.run(*mode, check=1).stderr
 
 
-def test_the_rows_of_each_member_can_be_replayed(shop):
+def test_the_rows_of_two_members_are_replayed_one_member_at_a_time(shop):
     shop.run("--member", "jan.csv")
     shop.run("--member", "feb.csv")
-    assert "--member" in shop.allow(10).replay().stderr
+    assert "--member" in shop.allow(10).replay(check=1).stderr
+    assert shop.ids() == [1, 3]
+    shop.replay("--member", "feb.csv")
     assert shop.ids() == [1, 3, 4]
-    shop.replay("--member", "jan.csv")
-    assert "cannot be replayed" not in shop.replay().stderr
+    shop.replay()
+    assert not shop.replay().report["committed"]
     assert shop.ids() == [1, 2, 3, 4]
+
+
+def test_the_rows_of_an_earlier_member_need_no_flag(shop):
+    shop.run("--member", "jan.csv")
+    shop.allow(10).run("--member", "feb.csv")
+    shop.replay()
+    assert shop.ids() == [1, 2, 3, 4]
+
+
+def workbook(**sheets):
+    header = ["id", "day", "amount"]
+    return by_xlsxwriter({name: [header, *rows] for name, rows in sheets.items()})
+
+
+JAN = [[1, "a", 1], [2, "a", 10]]
+FEB = [[3, "b", 1], [4, "b", 10]]
+
+
+def test_a_sheet_is_replayed_once_however_the_runs_named_it(tmp_path):
+    sheets = {"Jan": [["id", "day", "amount"], *JAN], "Feb": [["id", "amount"], [3, 1], [4, 10]]}
+    shop = Shop(tmp_path).allow(9).put("a.xlsx", by_xlsxwriter(sheets))
+    shop.run()
+    shop.run("--sheet", "Feb")
+    shop.allow(10).replay(check=1)
+    shop.replay("--sheet", "JAN")
+    shop.replay()
+    assert not shop.replay().report["committed"]
+    assert shop.ids() == [1, 2, 3, 4]
+
+
+def test_a_later_sheet_does_not_replace_the_rows_of_an_earlier_one(tmp_path):
+    shop = Shop(tmp_path).allow(9).put("a.xlsx", workbook(Jan=JAN))
+    shop.run("--sheet", "Jan")
+    shop.allow(10).put("a.xlsx", workbook(Jan=JAN, Feb=FEB)).run("--sheet", "Feb")
+    assert "has changed" in shop.replay(check=1).stderr

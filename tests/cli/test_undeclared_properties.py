@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 import yaml
 
-from tests.support.project import accepted, errors_by_row, quarantined
+from tests.support.project import accepted, column, errors_by_row, quarantined
 
 STOPS = [[{"city": "Ulm"}], [{"city": "Rom"}, {"city": "Bari", "zip": "70121"}]]
 STOPS += [[{"city": "Pisa", "zip": None}]]
@@ -25,6 +25,13 @@ def define(project, policy, *steps):
 def test_they_are_dropped_with_a_warning_unless_the_contract_asks_for_that(project, policy, warns):
     result = define(project, policy).run()
     assert (result.report["rows_accepted"], "does not declare" in result.stderr) == (3, warns)
+
+
+def test_odcs_leaves_them_out_as_it_does_undeclared_columns(project):
+    project.define(column("id", "integer"), column("stop", "object", properties=[column("city")]))
+    result = project.jsonl({"id": 1, "stop": {"city": "Ulm", "zip": "89073"}, "note": "x"}).run()
+    assert accepted(result.report) == [{"id": 1, "stop": {"city": "Ulm"}}]
+    assert result.stderr.count("warning[unknown-column]") == 2
 
 
 @pytest.mark.parametrize("way", ["json", "parquet", "step"])

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import zlib
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -11,6 +12,7 @@ from pyiceberg.table import StaticTable
 
 from tests.interop import manual
 from tests.interop.registered_table import RegisteredTable, pairs
+from tests.support.landing import Shop
 from tests.support.project import Project, column
 from tests.support.tables import diagnostic_codes
 
@@ -132,6 +134,29 @@ def test_a_view_without_the_guard_is_noticed_and_mended(tmp_path, keys, remedy):
     assert table.metadata()["properties"]["gc.enabled"] == "false"
     assert main_in_java(table) == 1
     assert diagnostic_codes(table.command("verify")) == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run",
+        "idle",
+        "compact",
+        "expire --keep 5",
+        "tag one",
+        "alter --set a=b",
+        "delete --where id=9",
+    ],
+)
+def test_any_command_that_writes_the_table_adds_the_guard(tmp_path, command):
+    shop = Shop(tmp_path).allow(9).drop("a.csv", "1,a,1")
+    edit(Path(shop.load().report["iceberg_metadata"]), lambda it: it.update(properties={}))
+    assert diagnostic_codes(shop.table("verify")) == ["unguarded-view"]
+    if command in ("run", "idle"):
+        (shop.drop("b.csv", "2,a,1") if command == "run" else shop).load()
+    else:
+        shop.table(*command.split())
+    assert diagnostic_codes(shop.table("verify")) == []
 
 
 def main_in_java(table):

@@ -10,6 +10,7 @@
 
 #include "formats/archive/members.h"
 #include "formats/input/columns.h"
+#include "formats/input/fingerprint.h"
 #include "formats/input/folder_columns.h"
 #include "formats/reading/adapters.h"
 
@@ -110,8 +111,18 @@ class MembersCursor final : public Cursor {
 
 std::unique_ptr<Cursor> OpenMembers(const OpenFile& archive, const TextOptions& options,
                                     const Selection& selection, Input& input) {
-  return std::make_unique<MembersCursor>(UnpackMembers(archive, options), options, selection,
-                                         input);
+  std::vector<DataMember> members = UnpackMembers(archive, options);
+  if (input.unpacked.empty()) {
+    input.unpacked.reserve(members.size());
+    for (const DataMember& member : members) {
+      const std::string digest = DigestFile(*member.content.file);
+      input.unpacked.push_back(
+          {.size = member.content.file->size(),
+           .digest = digest,
+           .label = DigestWithName(UnpackedPath(input.location, member), digest)});
+    }
+  }
+  return std::make_unique<MembersCursor>(std::move(members), options, selection, input);
 }
 
 }  // namespace lakepact::source

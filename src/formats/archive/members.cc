@@ -144,6 +144,11 @@ class MemberWalk {
   int64_t position_ = 0;
 };
 
+std::string ExtendNumbering(std::string_view earlier, std::string_view own,
+                            const MemberWalk& walk) {
+  return DigestText(fmt::format("{} {} {}", earlier, own, walk.position()));
+}
+
 // Returns whether `all` and `names` had the same columns.
 bool JoinColumns(std::vector<std::string>& all, const std::vector<std::string>& names) {
   if (all.empty()) all = names;
@@ -184,8 +189,7 @@ void ReadHeadingOfMembers(const OpenFile& archive, const TextOptions& options, I
       MemberWalk::Refuse(*member, fmt::format("is not of the same format as {}", first));
     }
     auto [names, numbering] = AdapterOf(input.format.value()).ReadHeading(member->content, options);
-    input.numbering =
-        DigestText(fmt::format("{} {} {}", input.numbering, numbering, walk.position()));
+    input.numbering = ExtendNumbering(input.numbering, numbering, walk);
     if (names.empty()) continue;
     FolderColumns::Of(member->name).AddNamesTo(names);
     if (JoinColumns(input.columns, names)) continue;
@@ -207,6 +211,21 @@ std::vector<DataMember> UnpackMembers(const OpenFile& archive, const TextOptions
   }
   std::ranges::sort(members, IsNamedBefore, &DataMember::name);
   return members;
+}
+
+std::vector<std::string> NumberingsOfMembers(const OpenFile& archive, const TextOptions& options,
+                                             formats::Format format) {
+  std::vector<std::string> numberings = {""};
+  MemberWalk walk(archive, options);
+  while (const std::optional<DataMember> member = walk.Next()) {
+    const Heading heading = AdapterOf(format).ReadHeading(member->content, options);
+    numberings.push_back(ExtendNumbering(numberings.back(), heading.numbering, walk));
+  }
+  return numberings;
+}
+
+std::string UnpackedPath(std::string_view location, const DataMember& member) {
+  return fmt::format("{}/{}", io::Parent(location), EscapeInvalidUtf8(member.name));
 }
 
 }  // namespace lakepact::source

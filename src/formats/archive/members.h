@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/format.h"
@@ -37,5 +38,12 @@ void ReadHeadingOfMembers(const OpenFile& archive, const TextOptions& options, I
 /// Copies the data members into one encrypted temporary file that has no name, and returns them in
 /// the order of their names.
 std::vector<DataMember> UnpackMembers(const OpenFile& archive, const TextOptions& options);
+
+/// The `Input::numbering` that the archive had before it gained each of its members, and has now.
+std::vector<std::string> NumberingsOfMembers(const OpenFile& archive, const TextOptions& options,
+                                             formats::Format format);
+
+/// Where the member would lie if the archive at `location` were unpacked in its folder.
+std::string UnpackedPath(std::string_view location, const DataMember& member);
 
 }  // namespace lakepact::source

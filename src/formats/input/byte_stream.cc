@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/input/decompression.h"
+#include "formats/input/fingerprint.h"
 #include "lakepact/diagnostic.h"
 #include "support/io/spool.h"
 
@@ -68,7 +69,9 @@ std::unique_ptr<ByteStream> OpenContent(const OpenFile& source) {
   auto stored = std::make_unique<StoredBytes>(source);
   const std::string magic = MagicOf(*source.file);
   if (!IsCompressed(magic)) return stored;
-  return Decompress(std::move(stored), magic, source);
+  auto content = Decompress(std::move(stored), magic, source);
+  if (!source.on_decompressed) return content;
+  return DigestWhileRead(std::move(content), source.on_decompressed);
 }
 
 std::unique_ptr<ByteStream> OpenRange(const OpenFile& source, int64_t begin, int64_t end) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -29,6 +30,8 @@ class ByteStream {
 struct OpenFile {
   std::string path;
   std::shared_ptr<const InputFile> file;
+  /// If set, it gets the size and the digest of the content once that has been decompressed whole.
+  std::function<void(int64_t size, std::string digest)> on_decompressed = nullptr;
 };
 
 std::shared_ptr<const InputFile> FileInMemory(std::string bytes);

@@ -14,6 +14,8 @@
 namespace lakepact::source {
 namespace {
 
+constexpr std::string_view kUnnamedPrefix = "(unnamed ";
+
 std::string FoldCase(std::string_view text) {
   utf8proc_uint8_t* folded = nullptr;
   const auto size =
@@ -52,6 +54,12 @@ std::optional<size_t> FindColumn(const std::vector<std::string>& file_columns,
   if (const auto exact = std::ranges::find(file_columns, wanted); exact != file_columns.end()) {
     return exact - file_columns.begin();
   }
+  if (wanted.starts_with(kUnnamedPrefix)) {
+    std::vector<std::string> named = file_columns;
+    NameUnnamedColumns(named);
+    const auto found = std::ranges::find(named, wanted);
+    return found == named.end() ? std::nullopt : std::optional<size_t>(found - named.begin());
+  }
   wanted = Trim(wanted);
   const bool ascii = IsAscii(wanted);
   const std::string folded = ascii ? "" : FoldCase(wanted);
@@ -66,6 +74,12 @@ std::optional<size_t> FindColumn(const std::vector<std::string>& file_columns,
     if (found) return found;
   }
   return std::nullopt;
+}
+
+void NameUnnamedColumns(std::vector<std::string>& columns) {
+  for (int count = 0; std::string& name : columns) {
+    if (Trim(name).empty()) name = fmt::format("{}{})", kUnnamedPrefix, ++count);
+  }
 }
 
 std::optional<std::string_view> FindRepeatedColumn(const std::vector<std::string>& columns) {

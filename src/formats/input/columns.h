@@ -14,6 +14,10 @@ namespace lakepact::source {
 std::optional<size_t> FindColumn(const std::vector<std::string>& file_columns,
                                  std::string_view wanted);
 
+/// Calls the columns without a name `(unnamed 1)` and so on. `FindColumn` finds them by those names
+/// in the original header too.
+void NameUnnamedColumns(std::vector<std::string>& columns);
+
 /// A name that `columns` holds twice. Unnamed columns do not count.
 std::optional<std::string_view> FindRepeatedColumn(const std::vector<std::string>& columns);
 

@@ -4,7 +4,13 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
+
+#include "formats/format.h"
+#include "formats/input/folder_columns.h"
+#include "support/io/path.h"
 
 namespace lakepact::source {
 namespace {
@@ -12,6 +18,30 @@ namespace {
 std::string ToHex(XXH128_hash_t hash) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
+
+class DigestedBytes final : public ByteStream {
+ public:
+  DigestedBytes(std::unique_ptr<ByteStream> bytes, std::function<void(int64_t, std::string)> done)
+      : bytes_(std::move(bytes)), done_(std::move(done)) {
+    XXH3_128bits_reset(&state_);
+  }
+
+  size_t Read(std::span<char> out) override {
+    const size_t count = bytes_->Read(out);
+    XXH3_128bits_update(&state_, out.data(), count);
+    size_ += static_cast<int64_t>(count);
+    if (count < out.size()) done_(size_, ToHex(XXH3_128bits_digest(&state_)));
+    return count;
+  }
+
+  double progress() const override { return bytes_->progress(); }
+
+ private:
+  XXH3_state_t state_{};
+  std::unique_ptr<ByteStream> bytes_;
+  std::function<void(int64_t, std::string)> done_;
+  int64_t size_ = 0;
+};
 
 }  // namespace
 
@@ -27,6 +57,19 @@ std::string DigestFile(const InputFile& file) {
 
 std::string DigestText(std::string_view text) {
   return ToHex(XXH3_128bits(text.data(), text.size()));
+}
+
+std::unique_ptr<ByteStream> DigestWhileRead(std::unique_ptr<ByteStream> bytes,
+                                            std::function<void(int64_t, std::string)> done) {
+  return std::make_unique<DigestedBytes>(std::move(bytes), std::move(done));
+}
+
+std::string DigestWithName(std::string_view path, std::string_view digest) {
+  std::string text = fmt::format("{} {}", digest, formats::WithoutCompression(io::BaseName(path)));
+  for (const std::optional<std::string>& value : FolderColumns::Of(path).values) {
+    text += value ? "/=" + *value : "/";
+  }
+  return DigestText(text);
 }
 
 std::string CombineDigests(std::vector<std::string> digests) {

@@ -9,6 +9,14 @@
 
 namespace lakepact::source {
 
+/// The content of a compressed file, or one member of an archive.
+struct Unpacked {
+  int64_t size = 0;
+  std::string digest;
+  /// For a member, its `DigestWithName`.
+  std::string label;
+};
+
 /// One file of a source.
 struct Input {
   std::string path;
@@ -29,6 +37,8 @@ struct Input {
   /// Whatever, besides its bytes, decides which number each row gets, such as the line of the
   /// header. It has only letters and digits, and no value from the data. Empty if nothing does.
   std::string numbering;
+  /// For a compressed file or an archive that has been read to its end: what was read, in order.
+  std::vector<Unpacked> unpacked;
 
   formats::Values values() const {
     return format ? InfoOf(*format).values : formats::Values::kTyped;

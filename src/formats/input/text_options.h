@@ -105,6 +105,8 @@ struct TextOptions {
   EmptyRows empty_rows = EmptyRows::kSkipped;
   /// The wanted columns in which an unquoted empty field is not null.
   std::vector<std::string> empty_is_text;
+  /// Whether `NameUnnamedColumns` applies to the header, so that a rule can look at their values.
+  bool names_unnamed_columns = false;
 
   /// Excel: the name of the sheet to read, or else its number from 1. Without either, the columns
   /// decide.

@@ -4,6 +4,7 @@
 
 #include "formats/archive/cursor.h"
 #include "formats/archive/members.h"
+#include "formats/input/columns.h"
 #include "formats/input/folder_columns.h"
 #include "formats/reading/adapters.h"
 
@@ -25,15 +26,20 @@ void ReadHeading(const OpenFile& file, const TextOptions& options, Input& input)
     input.columns = std::move(heading.columns);
     input.numbering = std::move(heading.numbering);
   }
+  if (options.names_unnamed_columns) NameUnnamedColumns(input.columns);
   input.columns_known = input.is_typed() || !input.columns.empty();
   if (input.columns_known) FolderColumns::Of(input.path).AddNamesTo(input.columns);
 }
 
 std::unique_ptr<Cursor> OpenCursor(const OpenFile& file, const TextOptions& options,
                                    const Selection& selection, Input& input) {
+  OpenFile watched = file;
+  watched.on_decompressed = [&input](int64_t size, std::string digest) {
+    input.unpacked = {{.size = size, .digest = std::move(digest)}};
+  };
   auto cursor = IsArchive(file)
                     ? OpenMembers(file, options, selection, input)
-                    : AdapterOf(input.format.value()).Open(file, options, selection, input);
+                    : AdapterOf(input.format.value()).Open(watched, options, selection, input);
   return WithFolderColumns(std::move(cursor), FolderColumns::Of(input.path), input,
                            selection.columns);
 }

@@ -25,7 +25,7 @@ std::optional<formats::Format> DetectFormat(const OpenFile& file, const TextOpti
 /// known before a scan. They include those of its partition folders.
 void ReadHeading(const OpenFile& file, const TextOptions& options, Input& input);
 
-/// As `Adapter::Open`, with the values of the partition folders.
+/// As `Adapter::Open`, with the values of the partition folders. It sets `Input::unpacked`.
 std::unique_ptr<Cursor> OpenCursor(const OpenFile& file, const TextOptions& options,
                                    const Selection& selection, Input& input);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <ranges>
 #include <utility>
 
 #include "formats/archive/members.h"
@@ -75,6 +76,46 @@ std::optional<int64_t> CountEarlierRecords(const OpenFile& source, formats::Form
     return std::nullopt;
   }
   return CountRecords(StartOf(source, size), format, options);
+}
+
+ContentComparison::ContentComparison(const OpenFile& source, std::string_view location,
+                                     const TextOptions& options, std::span<const Unpacked> earlier)
+    : options_(options) {
+  if (earlier.empty()) return;
+  const bool is_archive = IsArchive(source);
+  const std::vector<DataMember> members =
+      is_archive ? UnpackMembers(source, options)
+                 : std::vector{DataMember{.content = {source.path, Seekable(source)}}};
+  if (members.size() < earlier.size()) return;
+  last_ = earlier.back();
+  parts_.reserve(earlier.size());
+  for (const auto& [member, then] : std::views::zip(members, earlier)) {
+    const int64_t size = member.content.file->size();
+    const bool is_renamed =
+        is_archive && !then.label.empty() &&
+        DigestWithName(UnpackedPath(location, member), then.digest) != then.label;
+    // Rows that an earlier member has gained would change the numbers of those after them.
+    if (has_more_ || is_renamed || size < then.size ||
+        DigestFile(*StartOf(member.content, then.size).file) != then.digest) {
+      return;
+    }
+    has_more_ = size > then.size;
+    parts_.push_back(member.content);
+  }
+  starts_alike_ = true;
+  has_more_ = has_more_ || members.size() > earlier.size();
+}
+
+std::optional<int64_t> ContentComparison::CountEarlierRecords(formats::Format format) const {
+  if (!has_grown()) return std::nullopt;
+  std::optional<int64_t> records =
+      parts_.back().file->size() == last_.size
+          ? CountRecords(parts_.back(), format, options_)
+          : source::CountEarlierRecords(parts_.back(), format, options_, last_.size, last_.digest);
+  for (size_t i = 0; records && i + 1 < parts_.size(); ++i) {
+    *records += CountRecords(parts_[i], format, options_);
+  }
+  return records;
 }
 
 }  // namespace lakepact::source

@@ -41,6 +41,22 @@ struct ChosenSheet {
   SheetTable table;
 };
 
+// The cells left and right of the header are the margin. It counts as one more column, without a
+// name, as the sheet would have such columns if it were saved as CSV.
+bool IsInMargin(const SheetTable& table, const Cell& cell) {
+  return !table.Spans(cell) && !Trim(cell.text).empty();
+}
+
+// It reads on until it finds one.
+bool HasValueInMargin(SheetTable& table) {
+  if (!table.MayHaveMargin()) return false;
+  const auto is_in_margin = [&](const Cell& cell) { return IsInMargin(table, cell); };
+  while (const std::optional<Row> row = table.Next()) {
+    if (std::ranges::any_of(row->cells, is_in_margin)) return true;
+  }
+  return false;
+}
+
 // Builds one wanted column. Numbers, booleans and dates have no spelling in a workbook, so they get
 // the one that the column's field expects of text.
 class ColumnBuilder {
@@ -103,9 +119,11 @@ class SheetCursor final : public source::Cursor {
         sheet_(std::move(package), options),
         table_(sheet_.table),
         last_row_(table_.header_row()) {
+    std::vector<std::string> names = table_.names();
+    if (has_margin_) names.emplace_back();
     columns_.reserve(wanted.size());
     for (const std::string& name : wanted) {
-      const std::optional<size_t> index = source::FindColumn(table_.names(), name);
+      const std::optional<size_t> index = source::FindColumn(names, name);
       columns_.push_back(index
                              ? std::make_unique<ColumnBuilder>(
                                    name, table_.first_column() + static_cast<int>(*index), options)
@@ -159,25 +177,19 @@ class SheetCursor final : public source::Cursor {
     return std::exchange(next_, ReadRow()).value();
   }
 
-  bool IsInTable(const Cell& cell) const {
-    const int index = cell.column - table_.first_column();
-    return index >= 0 && index < std::ssize(table_.names());
-  }
-
-  // Leaves out the cells beside the header's columns, such as notes in the margin.
+  // Of the cells beside the header's columns it keeps the first, as text in the column of the
+  // margin.
   std::optional<Row> ReadRow() {
     while (std::optional<Row> row = table_.Next()) {
-      const auto is_beside = [&](const Cell& cell) { return !IsInTable(cell); };
-      const auto beside = std::ranges::find_if(row->cells, is_beside);
-      if (beside == row->cells.end() || table_.header_row() == 0) return row;
-      if (options_.notify && !std::exchange(told_of_margin_, true)) {
-        options_.notify(
-            codes::kIrregularFile,
-            fmt::format("{} has cells that no header names, such as {}; they are not read",
-                        table_.place(), CellName(beside->column, row->number)),
-            Setting::kNone);
-      }
+      const auto is_beside = [&](const Cell& cell) { return !table_.Spans(cell); };
+      if (!has_margin_ || std::ranges::none_of(row->cells, is_beside)) return row;
+      const auto beside = std::ranges::find_if(
+          row->cells, [&](const Cell& cell) { return IsInMargin(table_, cell); });
+      Cell margin{.column = table_.end_column(),
+                  .text = beside == row->cells.end() ? "" : beside->text};
       std::erase_if(row->cells, is_beside);
+      // Only a rule on unnamed columns looks at it.
+      if (options_.names_unnamed_columns) row->cells.push_back(std::move(margin));
       if (!row->cells.empty()) return row;
     }
     sheet_.strings.Finish();
@@ -252,7 +264,7 @@ class SheetCursor final : public source::Cursor {
   }
 
   std::optional<Flaw> FindFlaw(const Cell& cell) const {
-    if (!IsInTable(cell)) return Flaw{"lies beyond the last column"};
+    if (!table_.Spans(cell) && !has_margin_) return Flaw{"lies outside the table's columns"};
     if (cell.is_total && options_.suspects_total) {
       return Flaw{"is a total of its column", Setting::kTotalRow};
     }
@@ -284,6 +296,7 @@ class SheetCursor final : public source::Cursor {
   std::mutex mutex_;
   ChosenSheet sheet_;
   SheetTable& table_;
+  bool has_margin_ = table_.MayHaveMargin();
   /// Null for a column that the sheet lacks.
   std::vector<std::unique_ptr<ColumnBuilder>> columns_;
   /// Nullopt once the last row has been taken.
@@ -291,16 +304,17 @@ class SheetCursor final : public source::Cursor {
   /// In the sheet, of the row that was taken last. It is kept up only if empty rows are.
   int64_t last_row_;
   int64_t rows_told_ = 0;
-  bool told_of_margin_ = false;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
 source::Heading ReadSheetHeading(Package package, const TextOptions& options) {
-  const ChosenSheet chosen(std::move(package), options);
-  const SheetTable& table = chosen.table;
-  return {.columns = table.names(),
+  ChosenSheet chosen(std::move(package), options);
+  SheetTable& table = chosen.table;
+  std::vector<std::string> names = table.names();
+  if (HasValueInMargin(table)) names.emplace_back();
+  return {.columns = std::move(names),
           .numbering = fmt::format("s{}h{}", &table.sheet() - chosen.book.sheets.data(),
                                    table.header_row())};
 }

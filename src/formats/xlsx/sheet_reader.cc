@@ -84,6 +84,12 @@ std::optional<Row> SheetReader::Next() {
   return row;
 }
 
+// A writer that streams its rows may state `A1` whatever follows.
+bool SheetReader::Fills(int first, int last) const {
+  const std::vector<std::string_view> ends = Split(dimension_, ':');
+  return ends.size() == 2 && ColumnOf(ends[0]) == first && ColumnOf(ends[1]) == last;
+}
+
 void SheetReader::Start(std::string_view name, const XmlAttributes& attributes) {
   text_ = nullptr;
   if (in_inline_) {
@@ -98,6 +104,8 @@ void SheetReader::Start(std::string_view name, const XmlAttributes& attributes) 
     if (name == "row") StartRow(attributes["r"]);
   } else if (name == "sheetData") {
     in_data_ = has_data_ = true;
+  } else if (name == "dimension" && !has_data_) {
+    dimension_ = attributes["ref"];
   }
 }
 

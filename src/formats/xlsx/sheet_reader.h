@@ -53,6 +53,9 @@ class SheetReader final : private XmlHandler {
   /// Nullopt at the end. Throws Error with kCorrupt or kIo.
   std::optional<Row> Next();
   double progress() const { return xml_.progress(); }
+  /// Whether the sheet states that all its cells lie in just these columns. It does so before any
+  /// row.
+  bool Fills(int first, int last) const;
   /// Names the file and the sheet, for messages.
   const std::string& place() const { return place_; }
 
@@ -87,6 +90,8 @@ class SheetReader final : private XmlHandler {
   std::string place_;
   XmlReader xml_;
 
+  /// Such as `A1:C9`; empty if the sheet states none.
+  std::string dimension_;
   bool in_data_ = false;
   bool has_data_ = false;
   bool in_row_ = false;

@@ -27,6 +27,15 @@ class SheetTable {
   int first_column() const { return first_column_; }
   /// The last row of the header, or 0 if there is none.
   int64_t header_row() const { return header_row_; }
+  /// Whether the cell lies in the columns of `names`.
+  bool Spans(const Cell& cell) const {
+    return cell.column >= first_column_ && cell.column < end_column();
+  }
+  int end_column() const { return first_column_ + static_cast<int>(names_.size()); }
+  /// False if the sheet has no header, or states that it has no cell left or right of that.
+  bool MayHaveMargin() const {
+    return header_row_ > 0 && !reader_.Fills(first_column_, end_column() - 1);
+  }
 
   /// For the sheet that is to be read: warns of skipped titles. Throws Error with kDataAboveHeader,
   /// or with kCorrupt if the header is missing or repeats a name.

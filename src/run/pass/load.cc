@@ -16,6 +16,7 @@
 #include "run/pass/overwrite.h"
 #include "run/pass/write_secrets.h"
 #include "sinks/all/connectors.h"
+#include "sources/checkpoint/intake.h"
 #include "support/io/cleanup.h"
 
 namespace lakepact::pipeline {
@@ -190,6 +191,7 @@ class Loader {
     if (!findings_.has_errors()) NoteDecimalMark(job_, run_.properties, findings_);
     run_.properties[cast::kSpellingsProperty] =
         cast::RecordSpellings(job_.asset(), job_.source().inputs());
+    source::NoteUnpacked(job_.source().inputs(), run_.properties);
     if (findings_.has_errors()) return;
     secrets_->RequireSameSalt(rows.hashes);
     table::CommitOptions commit{.run = run_, .note = Serialize(report_.outcome)};

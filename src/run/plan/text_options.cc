@@ -212,6 +212,8 @@ source::TextOptions TextOptionsFor(const Asset& asset, Diagnostics& findings) {
                                                    ? is_tabular
                                                    : IsAnyName(dialect.item_type, {"array"}),
                               .item_keys = dialect.item_keys};
+  options.names_unnamed_columns = asset.execution.schema_policy.unknown_fields ==
+                                  contract::SchemaPolicy::UnknownFields::kQuarantine;
   if (IsStated(dialect, "headerRows") || dialect.header_rows != Dialect().header_rows) {
     options.header_rows = dialect.header_rows;
   }

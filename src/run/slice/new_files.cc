@@ -88,10 +88,12 @@ void LeaveOtherFiles(SliceContext& context, std::vector<Candidate>& candidates) 
   });
 }
 
-// Only the stored bytes of a loaded file are remembered, and packing it anew changes them all.
+// Earlier versions remembered only the stored bytes of a file, and packing it anew changes them
+// all.
 Diagnostic CannotAppend(const Candidate& changed) {
-  const bool was_packed =
-      source::IsPacked(changed.taken->location) || formats::IsNamedLikeArchive(changed.file.path);
+  const bool was_packed = source::IsPacked(changed.taken->location)
+                              ? changed.taken->unpacked.empty()
+                              : formats::IsNamedLikeArchive(changed.file.path);
   return {.code = codes::kSourceChanged,
           .message = fmt::format(
               "{} has changed since it was loaded{}, and {}", changed.file.path,
@@ -113,12 +115,50 @@ void FindNewRows(SliceContext& context, const FileProgress& progress, const Cand
   }
 }
 
+std::vector<const TakenFile*> TakenAs(const Candidate& loaded) {
+  return loaded.regrouped.empty() ? std::vector{loaded.taken} : loaded.regrouped;
+}
+
+// An overwrite must not read rows both from a loaded file and from its copy in another packing.
+void LeaveCopies(SliceContext& context, const FileProgress& progress,
+                 std::vector<Candidate>& candidates) {
+  std::map<std::string, const Candidate*> listed;
+  for (const Candidate& each : candidates) listed[each.location] = &each;
+  const auto is_in_place = [&](const TakenFile* taken) {
+    const auto found = listed.find(taken->location);
+    if (found == listed.end()) return false;
+    const Candidate& own = *found->second;
+    return (!own.is_due() && own.taken->digest == taken->digest) ||
+           progress.HasGrown(own.file, *taken);
+  };
+  std::set<std::string> copies;
+  for (const Candidate& each : candidates) {
+    if (each.is_due() || each.location == each.taken->location) continue;
+    const std::vector<const TakenFile*> originals = TakenAs(each);
+    const auto original = std::ranges::find_if(originals, is_in_place);
+    if (original == originals.end()) continue;
+    copies.insert(each.location);
+    if (!std::ranges::all_of(originals, is_in_place)) {
+      context.findings.Add(
+          {.code = codes::kSourceChanged,
+           .message = fmt::format("{} holds {} among other files, so an overwrite would read its "
+                                  "rows twice",
+                                  each.file.path, (*original)->location),
+           .hint = "remove the files that the archive holds, or unpack it and move it away"});
+    }
+  }
+  std::erase_if(candidates, [&](const Candidate& each) { return copies.contains(each.location); });
+}
+
 // Keeps the loaded files that have rows in the partitions which the run is known to replace.
 void KeepFilesToRebuild(SliceContext& context, std::vector<Candidate>& candidates) {
   std::map<std::string, std::string> loaded;
   std::set<std::string> changed;
   for (const Candidate& each : candidates) {
-    if (each.state == State::kLoaded) loaded[each.location] = each.taken->location;
+    if (each.state == State::kLoaded) {
+      // A regrouped file has other partitions and row numbers than any file that was taken.
+      loaded[each.location] = each.regrouped.empty() ? each.taken->location : each.location;
+    }
     if (each.state == State::kChanged) changed.insert({each.location, each.taken->location});
   }
   PlanRebuild(context, loaded, changed);
@@ -135,7 +175,7 @@ std::vector<const TakenFile*> FilesReadAgain(const std::vector<Candidate>& chose
   for (const Candidate& each : chosen) {
     if (each.state == State::kLoaded ||
         (each.state == State::kChanged && progress.HasGrown(each.file, *each.taken))) {
-      files.push_back(each.taken);
+      files.append_range(TakenAs(each));
     }
   }
   return files;
@@ -181,6 +221,7 @@ std::unique_ptr<source::Source> OpenNewFiles(SliceContext& context) {
       if (each.state == State::kChanged) FindNewRows(context, progress, each);
     }
   } else {
+    LeaveCopies(context, progress, candidates);
     if (!context.intake.replaces_all) KeepFilesToRebuild(context, candidates);
     const std::vector<const TakenFile*> read_again = FilesReadAgain(candidates, progress);
     RefuseUndoingDeletes(context, read_again);

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 
 #include "formats/csv/csv_numbering.h"
 #include "formats/input/companion_files.h"
@@ -66,6 +67,56 @@ Diagnostic MayShareMembers(const std::string& path) {
           .hint = "to load these all the same, pass --load-mode full and a new --run-id"};
 }
 
+// Of a workbook's numbering, the part that tells the sheet. That of an archive is one digest.
+std::string PlaceOfSheet(const std::string& numbering) {
+  return numbering.substr(0, numbering.find('h'));
+}
+
+// Empty if the file at `location` has no such sheet, or is gone.
+std::string PlaceOfNamedSheet(const SliceContext& context, const std::string& location) {
+  const auto chosen = OpenIfChosen(context, {.path = location});
+  return chosen && *chosen ? PlaceOfSheet((*chosen)->inputs().front().numbering) : "";
+}
+
+// One sheet of a file, however the runs that took it named it.
+struct TakenSheet {
+  /// Of the last of those runs.
+  std::string description;
+  std::string place;
+  std::vector<const source::TakenFile*> files;
+  bool has_due_rows = false;
+  /// None of `files` stands for all of its rows yet.
+  bool is_open = true;
+};
+
+// By location, the sheet that was taken last first.
+std::map<std::string, std::vector<TakenSheet>> ListTakenSheets(const source::Checkpoint& checkpoint,
+                                                               const Quarantined& quarantined) {
+  std::map<std::string, std::vector<TakenSheet>> by_location;
+  bool is_replaced = false;
+  for (const source::PastRun& run : std::views::reverse(checkpoint.runs)) {
+    const std::string description = run.settings ? run.settings->sheets : "";
+    for (const source::TakenFile& file : run.intake.files) {
+      if (!HasSheets(file)) continue;
+      const std::string place = PlaceOfSheet(file.numbering);
+      std::vector<TakenSheet>& sheets = by_location[file.location];
+      auto sheet = std::ranges::find_if(sheets, [&](const TakenSheet& later) {
+        return later.description == description ||
+               (!AreComparable(later.description, description) && later.place == place);
+      });
+      if (sheet == sheets.end()) {
+        sheet = sheets.insert(sheet, {.description = description, .place = place});
+      }
+      sheet->files.push_back(&file);
+      sheet->has_due_rows |=
+          sheet->is_open && !is_replaced && quarantined.contains({run.run_id, file.location});
+      sheet->is_open &= !run.intake.is_replay() && file.earlier_rows > 0;
+    }
+    is_replaced |= run.intake.replaces_all;
+  }
+  return by_location;
+}
+
 }  // namespace
 
 std::string DescribeSheets(const contract::Asset& asset, const TextFlags& flags) {
@@ -78,11 +129,6 @@ std::string DescribeSheets(const contract::Asset& asset, const TextFlags& flags)
   const char letter = has_number ? 'i' : 'n';
   return fmt::format("{}{}{}", sheet.empty() ? 'x' : letter, LetterOfMember(member),
                      source::DigestText(fmt::format("{:?} {:?}", sheet, member)));
-}
-
-std::string_view SheetsOf(const source::PastRun& run, const source::TakenFile& file) {
-  if (!run.settings || run.settings->sheets.empty() || !HasSheets(file)) return {};
-  return run.settings->sheets;
 }
 
 void ForgetOtherSheets(SliceContext& context, const std::vector<source::FoundFile>& files) {
@@ -124,14 +170,39 @@ void ForgetOtherSheets(SliceContext& context, const std::vector<source::FoundFil
   }
 }
 
-void KeepNamedSheet(SliceContext& context, const TextFlags& flags) {
-  if (flags.sheet.empty() && flags.member.empty()) return;
-  const std::string ours = DescribeSheets(context.plan.described, flags);
-  for (source::PastRun& run : context.checkpoint.runs) {
-    std::erase_if(run.intake.files, [&](const source::TakenFile& file) {
-      return AreComparable(ours, SheetsOf(run, file)) && SheetsOf(run, file) != ours;
+std::set<std::string> KeepSheetsToReplay(SliceContext& context, const TextFlags& flags,
+                                         const Quarantined& quarantined) {
+  const bool names_one = !flags.sheet.empty() || !flags.member.empty();
+  const std::string ours = names_one ? DescribeSheets(context.plan.described, flags) : "";
+  std::set<std::string> undecided;
+  std::set<const source::TakenFile*> others;
+  for (auto& [location, sheets] : ListTakenSheets(context.checkpoint, quarantined)) {
+    for (const TakenSheet& sheet : sheets) others.insert_range(sheet.files);
+    std::erase_if(sheets, [&](const TakenSheet& sheet) {
+      return AreComparable(ours, sheet.description) && sheet.description != ours;
     });
+    if (sheets.empty()) continue;
+    auto chosen = std::ranges::find(sheets, true, &TakenSheet::has_due_rows);
+    if (names_one && sheets.size() > 1) {
+      chosen = std::ranges::find(sheets, ours, &TakenSheet::description);
+      if (chosen == sheets.end()) {
+        chosen =
+            std::ranges::find(sheets, PlaceOfNamedSheet(context, location), &TakenSheet::place);
+      }
+    }
+    const bool is_named = names_one && chosen != sheets.end();
+    if (chosen == sheets.end()) chosen = std::ranges::find(sheets, true, &TakenSheet::has_due_rows);
+    if (chosen == sheets.end()) chosen = sheets.begin();
+    if (!is_named && std::ranges::count(sheets, true, &TakenSheet::has_due_rows) > 1) {
+      undecided.insert(location);
+    }
+    for (const source::TakenFile* const file : chosen->files) others.erase(file);
   }
+  for (source::PastRun& run : context.checkpoint.runs) {
+    // The test sees each file before it is moved.
+    std::erase_if(run.intake.files, [&](const auto& file) { return others.contains(&file); });
+  }
+  return undecided;
 }
 
 std::vector<std::string> PathsWithNamedSheet(const SliceContext& context,

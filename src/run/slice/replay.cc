@@ -4,12 +4,14 @@
 // its own id whatever still fails, so no row is due twice.
 
 #include <fmt/format.h>
+#include <fnmatch.h>
+#include <algorithm>
 #include <map>
 #include <ranges>
 #include <roaring/roaring64map.hh>
 #include <set>
+#include <utility>
 
-#include <array>
 #include "formats/input/folder_columns.h"
 #include "run/plan/inputs.h"
 #include "run/plan/text_source.h"
@@ -34,37 +36,36 @@ namespace {
 using roaring::Roaring64Map;
 using source::FoundFile;
 
+std::string DescribeLeft(const std::string& location, const Roaring64Map& rows,
+                         std::string_view reason) {
+  return fmt::format("{} quarantined row{} of {} cannot be replayed: {}", rows.cardinality(),
+                     rows.cardinality() == 1 ? "" : "s", location, reason);
+}
+
+// For rows that later ones have replaced, so that it is right to leave them out.
 void WarnLeft(SliceContext& context, const std::string& location, const Roaring64Map& rows,
-              std::string_view reason, std::string hint = "") {
+              std::string_view reason) {
   context.findings.Add({.code = codes::kNotReplayed,
                         .severity = Severity::kWarning,
-                        .message = fmt::format(
-                            "{} quarantined row{} of {} cannot be replayed: {}", rows.cardinality(),
-                            rows.cardinality() == 1 ? "" : "s", location, reason),
-                        .hint = std::move(hint)});
+                        .message = DescribeLeft(location, rows, reason)});
 }
 
 DueRows FindDue(SliceContext& context, Quarantined quarantined) {
   DueRows due;
   std::map<std::string_view, std::string_view> newest_digests;
-  std::set<std::array<std::string_view, 3>> contents;
+  std::set<std::pair<std::string_view, std::string_view>> contents;
   std::set<std::string_view> tables_taken_whole;
   bool replaced = false;
   for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
     const source::Intake& intake = run.intake;
     if (tables_taken_whole.contains(intake.table.location)) continue;
     for (const source::TakenFile& file : intake.files) {
-      const auto [newest, is_newest] = newest_digests.emplace(file.location, file.digest);
-      const bool was_taken_again =
-          !contents.insert({file.location, file.digest, SheetsOf(run, file)}).second;
+      const auto newest = newest_digests.emplace(file.location, file.digest).first;
+      const bool was_taken_again = !contents.emplace(file.location, file.digest).second;
       const auto rows = quarantined.find({run.run_id, file.location});
       if (rows == quarantined.end() || was_taken_again || !context.Admits(file.location)) continue;
       if (newest->second != file.digest) {
         WarnLeft(context, file.location, rows->second, "a later run loaded other content from it");
-      } else if (!is_newest) {
-        WarnLeft(context, file.location, rows->second,
-                 "a later run read another sheet or member of it",
-                 "replay again with the --sheet or --member that they came from");
       } else if (replaced) {
         WarnLeft(context, file.location, rows->second, "the table has been overwritten since");
         context.rows_superseded += static_cast<int64_t>(rows->second.cardinality());
@@ -82,7 +83,10 @@ void RefuseChanged(SliceContext& context, const std::string& location, std::stri
   context.findings.Add(
       {.code = codes::kSourceChanged,
        .message = fmt::format("{} {} since its rows were quarantined", location, how),
-       .hint = "restore it, or name the sources to replay with --source"});
+       .hint =
+           fmt::format("restore it, or name the files to replay with --source; to give its rows "
+                       "up, run: lakepact table delete {} --where \"_source = '...'\"",
+                       context.plan.quarantine.Name())});
 }
 
 // Where the rows were read: their files, or their table.
@@ -92,8 +96,11 @@ std::vector<std::string> Origins(SliceContext& context, const DueRows& due) {
     if (!each.table->location.empty()) {
       origins.insert(each.table->location);
     } else if (!location.starts_with('/') && io::RemoteScheme(location).empty()) {
-      WarnLeft(context, location, each.rows, "they came from a stream",
-               "for standard input, pipe in the same data and pass --source -");
+      context.findings.Add(
+          {.code = codes::kNotReplayed,
+           .message = DescribeLeft(location, each.rows, "they came from a stream"),
+           .hint = "for standard input, pipe in the same data and pass --source -; to replay the "
+                   "rows of files, name those with --source"});
     } else if (context.fs.Stat(location)) {
       origins.insert(location);
     } else {
@@ -131,30 +138,56 @@ void FollowMove(SliceContext& context, const FoundFile& file, DueRows& due) {
   due.insert(std::move(node));
 }
 
-// For a replay of named sources, which leaves other files' rows alone.
-void WarnOfGoneFiles(SliceContext& context, const DueRows& due) {
+// Whether the source `named`, which is a file, a folder or a pattern, would take in `location`.
+bool WouldInclude(const std::string& named, const std::string& location) {
+  std::string pattern = LocationOf(FoundFile{.path = named});
+  if (pattern.ends_with('/')) pattern.pop_back();
+  return location.starts_with(pattern + '/') ||
+         ::fnmatch(pattern.c_str(), location.c_str(), FNM_LEADING_DIR) == 0;
+}
+
+// Refuses a gone file that lay in one of the `sources`, or in one of the `folders` that their files
+// have come from. The rows of other files are not asked for.
+void RefuseGoneFiles(SliceContext& context, const std::vector<std::string>& sources,
+                     const std::set<std::string>& folders, const DueRows& due) {
   for (const auto& [location, each] : due) {
     const bool is_file = each.table->location.empty() &&
                          (location.starts_with('/') || !io::RemoteScheme(location).empty());
-    if (is_file && !context.fs.Stat(location)) {
-      WarnLeft(context, location, each.rows, "it has been moved or removed");
+    if (!is_file || context.fs.Stat(location)) continue;
+    const auto includes = [&](const std::string& named) { return WouldInclude(named, location); };
+    if (folders.contains(std::string(io::Parent(location))) ||
+        std::ranges::any_of(sources, includes)) {
+      RefuseChanged(context, location, "has been moved or removed");
     }
   }
 }
 
+Diagnostic SeveralSheets(const std::string& path) {
+  return {.code = codes::kNotReplayed,
+          .message = fmt::format("{} has quarantined rows of several sheets or members", path),
+          .hint = "replay them one at a time, naming each with --sheet or --member"};
+}
+
 std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice choice,
-                                             const Quarantine& quarantine, DueRows& due) {
+                                             const Quarantine& quarantine, DueRows& due,
+                                             const std::set<std::string>& with_several_sheets) {
   std::set<std::string_view> loaded;
   for (const source::PastRun& run : context.checkpoint.runs) {
     for (const source::TakenFile& file : run.intake.files) loaded.insert(file.location);
   }
   std::vector<std::string> taken_at;
-  for (const FoundFile& file : source::FindFiles(context.fs, std::exchange(choice.locations, {}))) {
+  std::set<std::string> left_folders;
+  const std::vector<std::string> sources = std::exchange(choice.locations, {});
+  for (const FoundFile& file : source::FindFiles(context.fs, sources)) {
     const std::string location = LocationOf(file);
     if (!loaded.contains(location)) FollowMove(context, file, due);
     if (due.contains(location)) {
       choice.locations.push_back(file.path);
-      taken_at.push_back(due.at(location).file->location);
+      const std::string& origin = taken_at.emplace_back(due.at(location).file->location);
+      if (with_several_sheets.contains(origin)) context.findings.Add(SeveralSheets(file.path));
+      if (!file.named && io::Parent(origin) != io::Parent(location)) {
+        left_folders.emplace(io::Parent(origin));
+      }
     } else if (file.named && !loaded.contains(location)) {
       context.findings.Add({.code = codes::kSourceChanged,
                             .message = fmt::format("{} is not data that the table has loaded",
@@ -162,7 +195,7 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
                             .hint = "a replay needs the very bytes whose rows were quarantined"});
     }
   }
-  if (!context.findings.has_errors()) WarnOfGoneFiles(context, due);
+  if (!context.findings.has_errors()) RefuseGoneFiles(context, sources, left_folders, due);
   const QuarantiningRuns runs = FindQuarantiningRuns(context.checkpoint, quarantine.rows, taken_at);
   RecallTextFlags(context, runs, choice.text);
   if (choice.locations.empty() || context.findings.has_errors()) return nullptr;
@@ -175,9 +208,11 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
   for (const source::Input& input : source->inputs()) {
     const source::TakenFile& taken = *due.at(LocationOf(input)).file;
     if (input.digest == taken.digest) continue;
-    const bool is_repacked = source::IsPacked(input.path) &&
-                             source::Packings::Of(context.fs, input.path).Is(taken.digest);
-    if (is_repacked || progress.CountEarlierRows({.path = input.path, .named = true}, taken)) {
+    const FoundFile file{.path = input.path, .named = true};
+    const bool is_repacked = progress.UnpacksAlike(file, taken) ||
+                             (source::IsPacked(input.path) &&
+                              source::Packings::Of(context.fs, input.path).Is(taken.digest));
+    if (is_repacked || progress.CountEarlierRows(file, taken)) {
       // It has only grown, or been packed. Recorded as it was, it still has new rows for the next
       // load.
       source::TakenFile& again = context.intake.files.emplace_back(taken);
@@ -197,9 +232,9 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
 }  // namespace
 
 std::unique_ptr<source::Source> OpenQuarantined(SliceContext& context, InputChoice choice) {
-  KeepNamedSheet(context, choice.text);
   const Quarantine quarantine = ReadQuarantine(context.fs, context.plan.quarantine);
   const Quarantined& by_run = quarantine.rows;
+  const std::set<std::string> undecided = KeepSheetsToReplay(context, choice.text, by_run);
   Quarantined quarantined = by_run;
   RowOrigins origins(context.checkpoint, quarantined);
   DueRows due = FindDue(context, std::move(quarantined));
@@ -213,7 +248,7 @@ std::unique_ptr<source::Source> OpenQuarantined(SliceContext& context, InputChoi
                     choice.text);
   }
   auto source = table ? KeepDueFiles(context, std::move(table), due)
-                      : OpenDueFiles(context, std::move(choice), quarantine, due);
+                      : OpenDueFiles(context, std::move(choice), quarantine, due, undecided);
   if (!source || context.findings.has_errors()) return nullptr;
   std::move(origins).PlanReplay(context, *source);
   LimitSplitRecords(context, *source, due, by_run, quarantine.repeats);

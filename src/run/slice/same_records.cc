@@ -9,11 +9,14 @@
 #include <set>
 #include <utility>
 
+#include "formats/archive/members.h"
 #include "formats/csv/csv_numbering.h"
+#include "formats/format.h"
 #include "formats/input/fingerprint.h"
 #include "run/pass/outcome_json.h"
 #include "sources/files/files.h"
 #include "sources/files/standard_input.h"
+#include "sources/files/unfinished_files.h"
 #include "support/columnar/select.h"
 
 namespace lakepact::app {
@@ -122,6 +125,7 @@ class RecordCheck {
     for (const QuarantiningRun& each : runs->second) {
       const Roaring64Map rows = *each.rows & due.rows;
       if (rows.isEmpty() || each.numbering == input.numbering) continue;
+      if (HasOnlyGainedMembers(input, each, due.file->location)) continue;
       if (!each.numbering.empty()) {
         by_numbering[each.numbering] |= rows;
       } else if (!MatchesUnrecorded(input, *each.run, rows)) {
@@ -134,6 +138,21 @@ class RecordCheck {
   }
 
  private:
+  // Members that follow those which the run read leave the numbers of its rows as they were.
+  bool HasOnlyGainedMembers(const source::Input& input, const QuarantiningRun& then,
+                            const std::string& taken_at) const {
+    const std::vector<source::TakenFile>& files = then.run->intake.files;
+    const auto taken = std::ranges::find(files, taken_at, &source::TakenFile::location);
+    if (then.numbering.empty() || taken == files.end() ||
+        !formats::IsNamedLikeArchive(input.path)) {
+      return false;
+    }
+    const source::OpenFile archive{input.path, context_.fs.Open(input.path)};
+    return source::FileProgress(context_.fs, now_).HasGrown({.path = input.path}, *taken) &&
+           std::ranges::contains(NumberingsOfMembers(archive, now_.text, input.format.value()),
+                                 then.numbering);
+  }
+
   bool MatchesRecorded(const source::Input& input, const std::string& numbering,
                        const Roaring64Map& rows) const {
     const std::optional<CsvNumbering> then = CsvNumbering::Parse(numbering);

@@ -10,7 +10,7 @@ namespace {
 
 // The encodings have no version. To change one, choose a new name, under which the next run makes
 // it from the records.
-constexpr std::string_view kCheckpointName = "taken-1";
+constexpr std::string_view kCheckpointName = "taken-2";
 constexpr std::string_view kSummaryName = "summary-1";
 
 std::optional<std::string> OwnerIn(const table::CommittedRun& committed) {

@@ -22,9 +22,13 @@ template <typename T, typename Struct>
 concept Is = std::is_same_v<std::remove_const_t<T>, Struct>;
 
 // Each names all the members, so a new one cannot be forgotten.
+auto MembersOf(Is<Unpacked> auto& part) {
+  auto& [size, digest, label] = part;
+  return std::tie(size, digest, label);
+}
 auto MembersOf(Is<TakenFile> auto& file) {
-  auto& [location, size, modified, digest, arrival, snapshot, earlier, stored, numbering] = file;
-  return std::tie(location, size, modified, digest, arrival, snapshot, earlier, stored, numbering);
+  auto& [place, size, time, digest, arrival, snapshot, earlier, stored, numbering, parts] = file;
+  return std::tie(place, size, time, digest, arrival, snapshot, earlier, stored, numbering, parts);
 }
 auto MembersOf(Is<TableVersion> auto& version) {
   auto& [location, snapshot, commit] = version;

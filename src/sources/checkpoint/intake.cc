@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "lake/journal/run.h"
 #include "support/base/json.h"
 #include "support/base/text.h"
 
@@ -21,12 +22,26 @@ Json FileEntry(const TakenFile& file) {
   if (file.earlier_rows != 0) entry["earlierRows"] = file.earlier_rows;
   if (file.stored_size != 0) entry["storedSize"] = file.stored_size;
   if (!file.numbering.empty()) entry["numbering"] = file.numbering;
+  for (const auto& [size, digest, label] : file.unpacked) {
+    entry["unpacked"].push_back(Json::array({size, digest, label}));
+  }
   return entry;
 }
 
 // The library would cast a floating-point number unchecked.
 int64_t IntegerIn(const Json& value) {
   return (value.is_number_float() ? Json() : value).get<int64_t>();
+}
+
+std::vector<Unpacked> UnpackedIn(const Json& items) {
+  std::vector<Unpacked> parts;
+  parts.reserve(items.size());
+  for (const Json& item : items) {
+    parts.push_back({.size = IntegerIn(item.at(0)),
+                     .digest = item.at(1).get<std::string>(),
+                     .label = item.at(2).get<std::string>()});
+  }
+  return parts;
 }
 
 TakenFile FileOfEntry(const Json& entry) {
@@ -39,7 +54,8 @@ TakenFile FileOfEntry(const Json& entry) {
           .arrival_snapshot_id = unless_zero("arrivalSnapshotId"),
           .earlier_rows = unless_zero("earlierRows"),
           .stored_size = unless_zero("storedSize"),
-          .numbering = entry.value("numbering", "")};
+          .numbering = entry.value("numbering", ""),
+          .unpacked = UnpackedIn(entry.value("unpacked", Json::array()))};
 }
 
 Intake IntakeOfJson(const Json& json) {
@@ -81,6 +97,25 @@ Intake ParseIntake(std::string_view text) {
   } catch (const Json::exception& error) {
     throw Error(codes::kCorrupt, fmt::format("the record of a run is damaged: {}", error.what()));
   }
+}
+
+void NoteUnpacked(const std::vector<Input>& inputs,
+                  std::map<std::string, std::string>& properties) {
+  std::map<std::string, const Input*> packed;
+  for (const Input& input : inputs) {
+    if (!input.unpacked.empty()) packed[LocationOf(input)] = &input;
+  }
+  const auto text = properties.find(table::kIntakeProperty);
+  if (packed.empty() || text == properties.end()) return;
+  Intake intake = ParseIntake(text->second);
+  for (TakenFile& file : intake.files) {
+    // A replay records a file as it was loaded, though it may have grown since.
+    const auto found = packed.find(file.location);
+    if (found != packed.end() && found->second->digest == file.digest) {
+      file.unpacked = found->second->unpacked;
+    }
+  }
+  text->second = Serialize(intake);
 }
 
 std::string LocationOf(const Input& input) { return EscapeInvalidUtf8(input.location); }

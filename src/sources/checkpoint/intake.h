@@ -15,7 +15,7 @@
 namespace lakepact::codes {
 /// A file or a table is no longer what a run loaded.
 inline constexpr Code kSourceChanged{"source-changed"};
-/// A warning: some quarantined rows cannot be read again.
+/// A replay cannot read some quarantined rows. It goes on only if later rows have replaced them.
 inline constexpr Code kNotReplayed{"not-replayed"};
 }  // namespace lakepact::codes
 
@@ -41,6 +41,8 @@ struct TakenFile {
   int64_t stored_size = 0;
   /// As `Input::numbering`. Earlier versions recorded none.
   std::string numbering;
+  /// As `Input::unpacked`. Earlier versions recorded none.
+  std::vector<Unpacked> unpacked;
 
   /// The size that a listing shows.
   int64_t listed_size() const { return stored_size != 0 ? stored_size : size; }
@@ -71,6 +73,10 @@ struct Intake {
 std::string Serialize(const Intake& intake);
 /// Throws Error with kCorrupt.
 Intake ParseIntake(std::string_view text);
+
+/// Adds what the `inputs` unpacked to, which only the pass over them shows, to the intake among a
+/// run's `properties`.
+void NoteUnpacked(const std::vector<Input>& inputs, std::map<std::string, std::string>& properties);
 
 /// As the quarantine and an intake spell it.
 std::string LocationOf(const Input& input);

@@ -19,8 +19,8 @@ LAKEPACT_WIRE(CsvSyntax, separator, quote, double_quote, escape, skip_initial_sp
 LAKEPACT_WIRE(JsonSpelling, point, yes, no, marks_arrays, marks_dates);
 LAKEPACT_WIRE(TextOptions, encoding, columns, expected, required, with_digits, notify, block_size,
               memory_limit, syntax, quote_is_stated, header_rows, header_join, comment_rows,
-              suspects_total, empty_rows, empty_is_text, sheet, sheet_number, null_values,
-              decimal_char, member, property, array_records, item_keys, spellings);
+              suspects_total, empty_rows, empty_is_text, names_unnamed_columns, sheet, sheet_number,
+              null_values, decimal_char, member, property, array_records, item_keys, spellings);
 
 namespace {
 
@@ -103,6 +103,7 @@ void FileSource::Learn(const ReaderNotes& notes) {
     }
   }
   for (const auto& [index, digest] : notes.digests) inputs_.at(index).digest = digest;
+  for (const auto& [index, parts] : notes.unpacked) inputs_.at(index).unpacked = parts;
 }
 
 std::vector<Part> FileSource::Cut(size_t index, int64_t size) {

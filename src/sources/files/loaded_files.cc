@@ -18,14 +18,6 @@ namespace {
 using Content = OtherNames::Content;
 using State = Candidate::State;
 
-// Files of one name in folders that differ only in numbers, such as dates, are separate deliveries.
-bool AreOfOneSeries(std::string a, std::string b) {
-  for (std::string* const path : {&a, &b}) {
-    std::erase_if(*path, [](char c) { return c >= '0' && c <= '9'; });
-  }
-  return a == b;
-}
-
 // Thread-safe.
 class LoadedFiles {
  public:
@@ -65,6 +57,7 @@ class LoadedFiles {
       return as(file.size == earlier->listed_size() ? State::kLoaded : State::kChanged, earlier);
     }
     const auto other = candidate.is_being_written ? std::nullopt : other_names_.Find(file);
+    if (other) candidate.regrouped = other->regrouped;
     if (other && other->content == Content::kSame) return as(State::kLoaded, other->taken);
     if (other && other->content == Content::kGrown) return as(State::kChanged, other->taken);
     if (here != nullptr) return as(State::kChanged, here);

@@ -18,6 +18,8 @@ struct Candidate {
   State state = State::kNew;
   /// What the table took, unless the file is new.
   const TakenFile* taken = nullptr;
+  /// As `OtherNames::Match::regrouped`.
+  std::vector<const TakenFile*> regrouped;
   bool is_being_written = false;
 
   bool is_due() const { return state != State::kLoaded; }

@@ -6,7 +6,12 @@
 #include <ranges>
 #include <set>
 
+#include "formats/archive/members.h"
+#include "formats/format.h"
+#include "formats/input/archive.h"
+#include "formats/input/fingerprint.h"
 #include "formats/input/folder_columns.h"
+#include "sources/files/standard_input.h"
 #include "sources/files/taken_files.h"
 #include "support/io/path.h"
 
@@ -29,6 +34,11 @@ bool HaveSameContent(const Packings& a, const Packings& b) {
          (!a.members.empty() && std::ranges::is_permutation(a.members, b.members));
 }
 
+bool LieInOneSeries(std::string_view a, std::string_view b) {
+  return io::Parent(a) != io::Parent(b) &&
+         AreOfOneSeries(std::string(io::Parent(a)), std::string(io::Parent(b)));
+}
+
 }  // namespace
 
 OtherNames::OtherNames(FileSystem& fs, const Checkpoint& checkpoint, const FileProgress& progress,
@@ -36,10 +46,18 @@ OtherNames::OtherNames(FileSystem& fs, const Checkpoint& checkpoint, const FileP
     : fs_(fs), progress_(progress) {
   std::set<std::string_view> names;
   for (const FoundFile& file : files) names.insert(BareName(file.path));
+  const bool has_archives =
+      std::ranges::any_of(files, formats::IsNamedLikeArchive, &FoundFile::path);
   std::map<std::string_view, std::string> real_folders;
   for (const PastRun& run : checkpoint.runs) {
     if (run.intake.is_replay()) continue;
     for (const TakenFile& file : run.intake.files) {
+      for (const Unpacked& part : file.unpacked) {
+        if (!part.label.empty()) archives_.emplace(part.size, Match{&run, &file});
+      }
+      if (has_archives && !formats::IsNamedLikeArchive(file.location)) {
+        loose_.emplace(PlainName(file.location), Match{&run, &file});
+      }
       const std::string_view name = BareName(file.location);
       if (file.digest.empty() || !names.contains(name)) continue;
       const auto [folder, is_new] = real_folders.try_emplace(io::Parent(file.location));
@@ -52,13 +70,86 @@ OtherNames::OtherNames(FileSystem& fs, const Checkpoint& checkpoint, const FileP
 std::optional<OtherNames::Match> OtherNames::Find(const FoundFile& file) const {
   const std::string location = LocationOf(file);
   const auto found = taken_.find(io::Join(RealFolder(location), BareName(location)));
-  if (found == taken_.end()) return std::nullopt;
-  std::vector<Match> matches = found->second;
+  std::vector<Match> matches = found == taken_.end() ? std::vector<Match>() : found->second;
   std::erase_if(matches, [&](const Match& each) {
     return !MayBeRepacked(location, each.taken->location) ||
            FolderColumns::Of(location).values != FolderColumns::Of(each.taken->location).values;
   });
-  if (matches.empty() || matches.back().taken->location == location) return std::nullopt;
+  if (!matches.empty() && matches.back().taken->location == location) {
+    const TakenFile& taken = *matches.back().taken;
+    const bool is_packed_anew =
+        !taken.unpacked.empty() &&
+        (file.size != taken.listed_size() || DigestFile(*fs_.Open(file.path)) != taken.digest) &&
+        progress_.UnpacksAlike(file, taken);
+    return is_packed_anew ? std::optional(matches.back()) : std::nullopt;
+  }
+  std::optional<Match> repacked = matches.empty() ? std::nullopt : FindRepacked(file, matches);
+  if (IsStandardInput(file.path) || (repacked && repacked->content != Content::kUnknown)) {
+    return repacked;
+  }
+  const auto regrouped =
+      formats::IsNamedLikeArchive(file.path) ? FindArchived(file) : FindExtracted(file);
+  return regrouped ? regrouped : repacked;
+}
+
+// For an archive whose members were loaded as files of their own.
+std::optional<OtherNames::Match> OtherNames::FindArchived(const FoundFile& file) const {
+  if (loose_.empty()) return std::nullopt;
+  const OpenFile archive{file.path, fs_.Open(file.path)};
+  ArchiveReader listing(archive);
+  std::optional<ArchiveReader::Member> stored = listing.Next();
+  while (stored && !loose_.contains(PlainName(stored->name))) stored = listing.Next();
+  if (!stored) return std::nullopt;
+  const std::vector<DataMember> members = UnpackMembers(archive, progress_.options().text);
+  std::optional<Match> all;
+  for (const DataMember& member : members) {
+    const auto one = FindLoose(UnpackedPath(LocationOf(file), member), member.content);
+    if (!one) continue;
+    if (!all) all = one;
+    all->regrouped.push_back(one->taken);
+  }
+  if (all && all->regrouped.size() < members.size()) all->content = Content::kUnknown;
+  return all;
+}
+
+// The taken file that has this content, and the name and the partition of `path`.
+std::optional<OtherNames::Match> OtherNames::FindLoose(const std::string& path,
+                                                       const OpenFile& content) const {
+  const auto [first, last] = loose_.equal_range(PlainName(path));
+  if (first == last) return std::nullopt;
+  const std::string stored = DigestFile(*content.file);
+  const std::string plain = IsPacked(path) ? DigestFile(*Seekable(content)) : stored;
+  for (const auto& [name, match] : std::views::reverse(std::ranges::subrange(first, last))) {
+    const TakenFile& taken = *match.taken;
+    if ((taken.digest == stored || taken.digest == plain ||
+         std::ranges::contains(taken.unpacked, plain, &Unpacked::digest)) &&
+        FolderColumns::Of(path).values == FolderColumns::Of(taken.location).values &&
+        !LieInOneSeries(path, taken.location)) {
+      return match;
+    }
+  }
+  return std::nullopt;
+}
+
+// For a file that was loaded as a member of an archive.
+std::optional<OtherNames::Match> OtherNames::FindExtracted(const FoundFile& file) const {
+  const auto [first, last] = archives_.equal_range(file.size);
+  if (first == last) return std::nullopt;
+  const std::string location = LocationOf(file);
+  const std::string label = DigestWithName(location, DigestFile(*fs_.Open(file.path)));
+  for (const auto& [size, match] : std::views::reverse(std::ranges::subrange(first, last))) {
+    if (std::ranges::contains(match.taken->unpacked, label, &Unpacked::label) &&
+        !LieInOneSeries(location, match.taken->location)) {
+      return Match{.run = match.run, .taken = match.taken, .regrouped = {match.taken}};
+    }
+  }
+  return std::nullopt;
+}
+
+// For a file that is named like those `matches`, which lay in its folder.
+std::optional<OtherNames::Match> OtherNames::FindRepacked(const FoundFile& file,
+                                                          const std::vector<Match>& matches) const {
+  const std::string location = LocationOf(file);
   Match last = matches.back();
   const bool is_renamed = io::BaseName(location) != io::BaseName(last.taken->location);
   // gzip and its kin pass a file's time on.
@@ -85,15 +176,14 @@ std::optional<OtherNames::Match> OtherNames::Find(const FoundFile& file) const {
 std::optional<OtherNames::Content> OtherNames::Compare(const FoundFile& file,
                                                        const Packings& packings,
                                                        const TakenFile& taken) const {
+  if (progress_.UnpacksAlike(file, taken)) return Content::kSame;
   if (io::BaseName(LocationOf(file)) == io::BaseName(taken.location)) {
     return progress_.HasGrown(file, taken) ? Content::kGrown : Content::kChanged;
   }
   if (std::ranges::contains(packings.members, taken.digest)) return Content::kUnknown;
   const bool is_gone = !fs_.Stat(taken.location);
-  if (!IsPacked(taken.location)) {
-    if (progress_.HasGrown(file, taken)) return Content::kGrown;
-    return is_gone ? std::optional(Content::kChanged) : std::nullopt;
-  }
+  if (progress_.HasGrown(file, taken)) return Content::kGrown;
+  if (!IsPacked(taken.location)) return is_gone ? std::optional(Content::kChanged) : std::nullopt;
   if (is_gone) return Content::kUnknown;
   const Packings theirs = Packings::Of(fs_, taken.location);
   if (HaveSameContent(packings, theirs)) return Content::kSame;
@@ -107,11 +197,21 @@ std::optional<OtherNames::Content> OtherNames::Compare(const FoundFile& file,
   return std::nullopt;
 }
 
+bool AreOfOneSeries(std::string a, std::string b) {
+  for (std::string* const path : {&a, &b}) {
+    std::erase_if(*path, [](char c) { return c >= '0' && c <= '9'; });
+  }
+  return a == b;
+}
+
 Diagnostic MayBeUnpacked(const FoundFile& file, const TakenFile& taken) {
   return {.code = codes::kSourceChanged,
           .message = fmt::format("{} may hold the rows of {}, which was loaded", file.path,
                                  taken.location),
-          .hint = "if it does, move it away; if its rows are new, give it another name"};
+          .hint = formats::IsNamedLikeArchive(file.path)
+                      ? "move it away, and deliver any new members as files of their own; if all "
+                        "its rows are new, load it alone with --load-mode full and a new --run-id"
+                      : "if it does, move it away; if its rows are new, give it another name"};
 }
 
 }  // namespace lakepact::source

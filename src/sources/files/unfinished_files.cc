@@ -6,6 +6,7 @@
 #include "formats/input/companion_files.h"
 #include "formats/reading/record_ends.h"
 #include "sources/files/standard_input.h"
+#include "sources/files/taken_files.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
 
@@ -24,6 +25,11 @@ OpenFile OpenAsTaken(FileSystem& fs, const FoundFile& file, const TakenFile& tak
   if (EscapeInvalidUtf8(io::BaseName(file.path)) != io::BaseName(taken.location))
     opened.file = Seekable(opened);
   return opened;
+}
+
+ContentComparison CompareUnpacked(FileSystem& fs, const FoundFile& file, const ReadOptions& options,
+                                  const TakenFile& taken) {
+  return {{file.path, fs.Open(file.path)}, LocationOf(file), options.text, taken.unpacked};
 }
 
 }  // namespace
@@ -52,8 +58,13 @@ bool FileProgress::LooksUnfinished(const FoundFile& file) const {
   return format && FindEnding(opened, *format, options_.text) != Ending::kWhole;
 }
 
+bool FileProgress::UnpacksAlike(const FoundFile& file, const TakenFile& taken) const {
+  return CompareUnpacked(fs_, file, options_, taken).is_same();
+}
+
 bool FileProgress::HasGrown(const FoundFile& file, const TakenFile& taken) const {
-  return HasGrownFrom(OpenAsTaken(fs_, file, taken), taken.size, taken.digest);
+  return HasGrownFrom(OpenAsTaken(fs_, file, taken), taken.size, taken.digest) ||
+         CompareUnpacked(fs_, file, options_, taken).has_grown();
 }
 
 std::optional<int64_t> FileProgress::CountEarlierRows(const FoundFile& file,
@@ -61,7 +72,9 @@ std::optional<int64_t> FileProgress::CountEarlierRows(const FoundFile& file,
   const OpenFile opened = OpenAsTaken(fs_, file, taken);
   const std::optional<formats::Format> format = FormatOf(opened, file, options_);
   if (!format) return std::nullopt;
-  return CountEarlierRecords(opened, *format, options_.text, taken.size, taken.digest);
+  return CountEarlierRecords(opened, *format, options_.text, taken.size, taken.digest).or_else([&] {
+    return CompareUnpacked(fs_, file, options_, taken).CountEarlierRecords(*format);
+  });
 }
 
 }  // namespace lakepact::source

@@ -57,8 +57,9 @@ class ViewVerifier {
   }
 
  private:
-  // A view that an earlier lakepact published is whole, and its next commit adds the guard. Java
-  // Paimon takes the guard off again with each commit, so someone has to act.
+  // A view that an earlier lakepact published is just as that one left it, and any command that
+  // writes the table adds the guard. Java Paimon takes the guard off again with each commit, so
+  // someone has to act.
   void ReportUnguarded(const iceberg::TableMetadata& view) {
     const iceberg::Snapshot* const current = view.CurrentSnapshot();
     const bool is_ours = current == nullptr || IsStamped(*current);
