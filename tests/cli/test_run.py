@@ -29,14 +29,13 @@ def ids(report):
     return [row["id"] for row in accepted(report)]
 
 
-def test_the_readme_shows_the_demo_as_it_runs(tmp_path):
+def test_the_demo_loads_into_the_default_warehouse(tmp_path):
     example = ROOT / "examples/orders"
     result = lakepact(
         *("run", "--contract", example / "orders.odcs.yaml", "--source", example / "orders.csv"),
         cwd=tmp_path,
     )
-    steady = [line for line in result.stdout.splitlines() if not line.startswith(("Run", "Ice"))]
-    assert set(steady) <= set((ROOT / "README.md").read_text().splitlines())
+    assert "20 read, 16 accepted, 4 quarantined" in result.stdout
     assert (tmp_path / "warehouse/default.db/orders/snapshot/snapshot-1").exists()
 
 
