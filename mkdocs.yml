@@ -58,7 +58,8 @@ nav:
           - guides/bronze-to-silver.md
           - guides/table-sources.md
           - guides/ci.md
-          - guides/orchestrators.md
+          - guides/airflow.md
+          - guides/dagster.md
           - guides/python.md
           - guides/spark.md
       - Writing contracts:

@@ -1,0 +1,39 @@
+"""The manual says what the program does."""
+
+import re
+
+import pytest
+
+from scripts import reference
+from tests.support.cli import PROGRAM, ROOT, lakepact
+from tests.support.pages import check_page
+
+WITH_EXAMPLES = [
+    f"docs/reference/{page.name}"
+    for page in sorted(ROOT.glob("docs/reference/*.md"))
+    if "```console" in page.read_text()
+]
+
+
+@pytest.mark.parametrize("page", ["README.md", *WITH_EXAMPLES])
+def test_a_page_shows_real_output(page, tmp_path):
+    check_page(page, tmp_path)
+
+
+def test_the_reference_is_that_of_this_program():
+    for page, text in reference.pages(PROGRAM).items():
+        assert page.read_text() == text, f"{page.name} is out of date: run `make reference`"
+
+
+def test_the_reference_has_the_flags_that_help_shows():
+    for name, command in reference.walk(reference.describe(PROGRAM)):
+        shown = lakepact(*name.split(), "--help").stdout
+        flags = set(re.findall(r"^ {2}(?:-\w,)? {1,8}(--[a-z-]+)", shown, re.MULTILINE))
+        section = "".join(reference.command_section(name, command))
+        assert flags - set(re.findall(r"--[a-z-]+", section)) == {"--help"}, name
+
+
+def test_the_overview_links_to_every_page():
+    docs = ROOT / "docs"
+    linked = set(re.findall(r"\]\(([\w/-]+\.md)", (docs / "README.md").read_text()))
+    assert linked == {str(page.relative_to(docs)) for page in docs.glob("*/**/*.md")}
