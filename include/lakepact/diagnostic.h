@@ -12,7 +12,6 @@ namespace lakepact {
 
 /// The stable name of a kind of finding or failure. Programs branch on it, never on the message.
 /// Each layer declares its own codes in namespace `codes`. The comment above each is its entry in
-/// the manual, so write it for users. The comment above each is its entry in
 /// the manual, so write it for users.
 struct Code {
   std::string_view name;
