@@ -1,13 +1,21 @@
 """Checks data against a contract and commits it to a table that Paimon and Iceberg engines read."""
 
-from lakepact import _loading, iceberg
-from lakepact._contract import DataContract, Field, Info, Model, to_odcs
-from lakepact._errors import ContractError, Diagnostic, Error
-from lakepact._report import ReplacedPartition, Report, RuleResult
+from lakepact import _loading, iceberg, results
+from lakepact._contract import DataContract, Field, Info, Model, init, to_odcs
+from lakepact._errors import ContractError, Diagnostic, Error, TableError
+from lakepact._report import (
+    Forecast,
+    ForeseenInput,
+    ForeseenWrite,
+    ReplacedPartition,
+    Report,
+    RuleResult,
+)
 from lakepact._rows import Rows
 from lakepact._runs import check, run
-from lakepact._tables import Table, query
+from lakepact._tables import Table, create_table, decrypt, query
 from lakepact._tools import Change, SchemaExport, diff, export_schema, lint
+from lakepact._warehouse import drop_table, list_tables, purge_tables, rename_table, write_table
 
 __version__: str = _loading.VERSION
 
@@ -18,6 +26,9 @@ __all__ = [
     "Diagnostic",
     "Error",
     "Field",
+    "Forecast",
+    "ForeseenInput",
+    "ForeseenWrite",
     "Info",
     "Model",
     "ReplacedPartition",
@@ -26,12 +37,22 @@ __all__ = [
     "RuleResult",
     "SchemaExport",
     "Table",
+    "TableError",
     "check",
+    "create_table",
+    "decrypt",
     "diff",
+    "drop_table",
     "export_schema",
     "iceberg",
+    "init",
     "lint",
+    "list_tables",
+    "purge_tables",
     "query",
+    "rename_table",
+    "results",
     "run",
     "to_odcs",
+    "write_table",
 ]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from lakepact import _native
 from lakepact._errors import invalid_argument
@@ -49,6 +49,40 @@ def pairs(name: str, values: object) -> dict[str, str]:
     }
 
 
+def optional_texts(name: str, values: object) -> list[str]:
+    return [] if values is None or values in ([], ()) else texts(name, values)
+
+
+def optional_pairs(name: str, values: object) -> dict[str, str]:
+    return {} if values is None else pairs(name, values)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError(f"{name} takes a bool, not {type(value).__name__}")
+    return value
+
+
+def integer(name: str, value: object) -> int:
+    if type(value) is not int:
+        raise TypeError(f"{name} takes an int, not {type(value).__name__}")
+    return value
+
+
+def duration(name: str, value: object) -> str:
+    """As a flag spells it."""
+    if isinstance(value, timedelta):
+        return f"{value // timedelta(milliseconds=1)}ms"
+    return optional_text(name, value)
+
+
+def refuse_unknown(options: Mapping[str, object], known: Any) -> None:
+    """`known` is the TypedDict of a function's keyword arguments."""
+    for name in options:
+        if name not in known.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+
+
 def anchored(name: str, value: object) -> str:
     """A location that means the same after a change of the working directory."""
     path = text(name, value)
@@ -77,8 +111,8 @@ def version(
     """A point in a table's history, with the time in milliseconds."""
     if [snapshot, tag, as_of].count(None) < 2:
         raise invalid_argument("the snapshot is named in more than one way", "keep one of them")
-    if snapshot is not None and type(snapshot) is not int:
-        raise TypeError(f"snapshot takes an int, not {type(snapshot).__name__}")
+    if snapshot is not None:
+        integer("snapshot", snapshot)
     if as_of is None:
         return snapshot, None if tag is None else text("tag", tag), None
     if not isinstance(as_of, datetime):

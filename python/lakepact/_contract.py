@@ -5,11 +5,12 @@ import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, Unpack
 
-from lakepact import _arguments, _json, _native
+from lakepact import _arguments, _json, _native, _sources
 from lakepact._arguments import StrPath
 from lakepact._errors import IN_MEMORY, Diagnostic, from_report, parse_diagnostics, raise_on_errors
+from lakepact._sources import Source, TextOptions
 
 _log = logging.getLogger("lakepact")
 
@@ -94,7 +95,7 @@ class DataContract:
 
     @property
     def model(self) -> Model:
-        return Model(fields=_fields(self._view["fields"]))
+        return from_report(Model, self._view)
 
     @property
     def primary_key(self) -> list[str]:
@@ -109,6 +110,10 @@ class DataContract:
         """The contract as an ODCS document, from which `DataContract(**document)` restores it."""
         return to_odcs(self)
 
+    def to_yaml(self) -> str:
+        """The text of that document."""
+        return _export(self, as_yaml=True)
+
     def __repr__(self) -> str:
         return f"<DataContract {self.info.title} {self.version}>"
 
@@ -118,12 +123,46 @@ ContractLike: TypeAlias = DataContract | StrPath | Mapping[str, Any]
 
 def to_odcs(contract: ContractLike) -> dict[str, Any]:
     """The contract as an ODCS document."""
-    text, diagnostics = unless_errors(_native.export_odcs(document_of(contract)))
+    document: dict[str, Any] = _json.loads(_export(contract, as_yaml=False))
+    return document
+
+
+def _export(contract: ContractLike, *, as_yaml: bool) -> str:
+    text, diagnostics = unless_errors(_native.export_odcs(document_of(contract), as_yaml))
     for found in diagnostics:
         if found.code == "export-differs":
             _log.warning("%s", found)
-    document: dict[str, Any] = _json.loads(text)
-    return document
+    return text
+
+
+def init(
+    source: Source,
+    *,
+    name: str | None = None,
+    output: StrPath | None = None,
+    **options: Unpack[TextOptions],
+) -> DataContract:
+    """A draft contract that the source's rows satisfy. Its `diagnostics` say what to review.
+
+    It is named after the first file, unless it has a `name`. `output` is a new YAML or JSON file to
+    save it in; one that exists raises `FileExistsError`.
+    """
+    _arguments.refuse_unknown(options, TextOptions)
+    path = _arguments.optional_text("output", output)
+    with _sources.interrupt_goes_first():
+        text, findings = _native.draft_contract(
+            *_sources.split(source),
+            _sources.text_flags(options),
+            _arguments.optional_text("name", name),
+            path,
+        )
+    if path:
+        with open(path, "x", encoding="utf-8") as file:
+            file.write(text)
+    contract = DataContract.__new__(DataContract)
+    contract._load(_native.Document(os.path.abspath(path) if path else IN_MEMORY, text))
+    contract._diagnostics = parse_diagnostics(findings) + contract.diagnostics
+    return contract
 
 
 def document_of(contract: ContractLike) -> _native.Document:
@@ -145,9 +184,3 @@ def unless_errors(result: tuple[str | None, str]) -> tuple[str, tuple[Diagnostic
     raise_on_errors(diagnostics)
     assert text is not None
     return text, diagnostics
-
-
-def _fields(entries: list[dict[str, Any]]) -> tuple[Field, ...]:
-    return tuple(
-        from_report(Field, entry | {"fields": _fields(entry["fields"])}) for entry in entries
-    )

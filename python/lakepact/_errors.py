@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, fields, is_dataclass
+from datetime import datetime
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, TypeVar, cast, get_args, get_type_hints
 
 # The name of a contract that was given as a dict. Its lines and columns mean nothing to anyone.
 IN_MEMORY = "<dict>"
@@ -55,10 +58,33 @@ class ContractError(Error):
     """A contract has errors, or does not fit its input. `diagnostic` is the first."""
 
 
+class TableError(Error):
+    """A call on a table ended without doing all that it was asked. `result` says what it did."""
+
+    result: Any
+
+
 def from_report(kind: type[T], entry: Mapping[str, Any]) -> T:
     """The dataclass `kind` from an entry of a JSON report, less the keys that it lacks."""
-    names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
-    return kind(**{key: value for key, value in entry.items() if key in names})
+    types = _field_types(cast(type, kind))
+    return kind(**{key: _typed(types[key], value) for key, value in entry.items() if key in types})
+
+
+@cache
+def _field_types(kind: Any) -> dict[str, Any]:
+    hints = get_type_hints(kind)
+    return {field.name: hints[field.name] for field in fields(kind)}
+
+
+def _typed(kind: Any, value: Any) -> Any:
+    """Turns lists into tuples, objects into dataclasses and times into datetimes."""
+    if isinstance(kind, UnionType):
+        kind = get_args(kind)[0]
+    if isinstance(value, list):
+        return tuple(_typed(get_args(kind)[0], item) for item in value)
+    if isinstance(value, dict) and isinstance(kind, type) and is_dataclass(kind):
+        return from_report(kind, value)
+    return datetime.fromisoformat(value) if kind is datetime and value else value
 
 
 def to_diagnostics(entries: Iterable[dict[str, Any]]) -> tuple[Diagnostic, ...]:

@@ -20,6 +20,7 @@ from lakepact._native import (
     encode_task,
 )
 from lakepact._rows import Rows
+from lakepact.results import Plan
 
 __all__ = [
     "DataFile",
@@ -33,9 +34,43 @@ __all__ = [
     "decode_task",
     "encode_data_file",
     "encode_task",
+    "plan",
 ]
 
 _Version: TypeAlias = tuple[int | None, str | None, int | None]
+
+
+def plan(
+    location: StrPath,
+    *,
+    warehouse: StrPath | None = None,
+    relocate: bool = False,
+    filter: str | None = None,
+    snapshot: int | None = None,
+    tag: str | None = None,
+    as_of: datetime | None = None,
+    split_size: int | str | None = None,
+    summary: bool = False,
+) -> Plan:
+    """The report of `table plan`: a scan's tasks, unless it is a `summary`, and what was pruned."""
+    name, folder = _locate(location, warehouse)
+    report = _native.plan_table(
+        name,
+        folder,
+        _arguments.flag("relocate", relocate),
+        *_arguments.version(snapshot, tag, as_of),
+        _arguments.optional_text("filter", filter),
+        0 if split_size is None else _arguments.byte_size("split_size", split_size, least=1),
+        not _arguments.flag("summary", summary),
+    )
+    return Plan._parse(report)
+
+
+def _locate(location: StrPath, warehouse: StrPath | None) -> tuple[str, str]:
+    name = _arguments.text("location", location)
+    if "/" in name or (warehouse is None and os.path.exists(name)):
+        name = _arguments.anchored("location", name)
+    return name, _arguments.anchored("warehouse", "warehouse" if warehouse is None else warehouse)
 
 
 class Table:
@@ -48,11 +83,7 @@ class Table:
     def __init__(
         self, location: StrPath, *, warehouse: StrPath | None = None, relocate: bool = False
     ) -> None:
-        name = _arguments.text("location", location)
-        if "/" in name or (warehouse is None and os.path.exists(name)):
-            name = _arguments.anchored("location", name)
-        folder = _arguments.anchored("warehouse", "warehouse" if warehouse is None else warehouse)
-        self._table = _native.open_iceberg(name, folder, relocate)
+        self._table = _native.open_iceberg(*_locate(location, warehouse), relocate)
         self._relocate = relocate
 
     @property

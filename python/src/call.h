@@ -40,7 +40,7 @@ auto Call(const Document& contract, const Diagnostics& findings, Work work,
   try {
     return Call(std::move(work), caller);
   } catch (const Error& error) {
-    Raise(error, findings, contract);
+    Raise(error, findings, &contract);
   }
 }
 

@@ -34,9 +34,10 @@ auto Describe(const Document& document) {
   });
 }
 
-auto ExportOdcs(const Document& document) {
+auto ExportOdcs(const Document& document, bool as_yaml) {
   return WithFindings(document, [&](Diagnostics& findings) {
-    return app::ExportOdcs(document, app::Notation::kJson, findings);
+    return app::ExportOdcs(document, as_yaml ? app::Notation::kYaml : app::Notation::kJson,
+                           findings);
   });
 }
 

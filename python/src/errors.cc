@@ -35,8 +35,8 @@ std::string DumpFindings(const Diagnostics& findings, const Document* document) 
   return Dump(list);
 }
 
-void Raise(const Error& error, const Diagnostics& findings, const Document& document) {
-  SetError(error, findings, &document);
+void Raise(const Error& error, const Diagnostics& findings, const Document* document) {
+  SetError(error, findings, document);
   throw nb::python_error();
 }
 

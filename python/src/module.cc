@@ -14,6 +14,7 @@ NB_MODULE(_native, module) {
   BindRuns(module);
   BindRows(module);
   BindTables(module);
+  BindTableChanges(module);
   BindIcebergSchema(module);
   BindIcebergCodec(module);
   BindIcebergScan(module);

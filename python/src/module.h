@@ -41,6 +41,7 @@ void BindContracts(nb::module_& module);
 void BindRuns(nb::module_& module);
 void BindRows(nb::module_& module);
 void BindTables(nb::module_& module);
+void BindTableChanges(nb::module_& module);
 void BindIcebergSchema(nb::module_& module);
 void BindIcebergCodec(nb::module_& module);
 void BindIcebergScan(nb::module_& module);

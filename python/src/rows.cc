@@ -2,10 +2,12 @@
 
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -13,7 +15,10 @@
 
 #include "call.h"
 #include "capsules.h"
+#include "support/columnar/byte_text.h"
+#include "support/columnar/select.h"
 #include "support/columnar/status.h"
+#include "support/columnar/to_text.h"
 
 namespace lakepact::python {
 namespace {
@@ -30,11 +35,12 @@ bool Interrupted() {
   const nb::gil_scoped_acquire locked;
   if (PyErr_CheckSignals() == 0) return false;
   Py_AddPendingCall(
-      [](void* exception) {
-        PyErr_SetRaisedException(static_cast<PyObject*>(exception));
+      [](void* pending) {
+        const std::unique_ptr<nb::python_error> exception(static_cast<nb::python_error*>(pending));
+        exception->restore();
         return -1;
       },
-      PyErr_GetRaisedException());
+      std::make_unique<nb::python_error>().release());
   return true;
 }
 
@@ -146,6 +152,34 @@ nb::capsule Collect(const Rows& rows) {
   }));
 }
 
+// The first `count` rows, each value as text.
+std::vector<std::vector<std::optional<std::string>>> Head(const Rows& rows, int64_t count) {
+  std::vector<std::vector<std::optional<std::string>>> head;
+  const auto add = [&](const Batch& batch) {
+    const int64_t first = std::ssize(head);
+    const Batch wanted = batch->Slice(0, count - first);
+    head.resize(first + wanted->num_rows());
+    for (const columnar::ArrayPtr& column : wanted->columns()) {
+      const columnar::ArrayPtr text = columnar::ToValidText(columnar::WithBytesSpelled(column));
+      const columnar::ValueBytes values(*text);
+      for (int64_t row = 0; row < text->length(); ++row) {
+        std::optional<std::string>& cell = head[first + row].emplace_back();
+        if (!text->IsNull(row)) cell.emplace(values[row]);
+      }
+    }
+    return std::ssize(head) < count;
+  };
+  Call([&](const Cancelled& cancelled) { rows.produce(cancelled, add); });
+  return head;
+}
+
+std::vector<std::string> TypeNames(const Rows& rows) {
+  std::vector<std::string> names;
+  names.reserve(rows.schema->num_fields());
+  for (const auto& field : rows.schema->fields()) names.push_back(field->type()->ToString());
+  return names;
+}
+
 }  // namespace
 
 void BindRows(nb::module_& module) {
@@ -153,6 +187,8 @@ void BindRows(nb::module_& module) {
       .def("names", [](const Rows& rows) { return rows.schema->field_names(); })
       .def("schema", [](const Rows& rows) { return ToCapsule(*rows.schema); })
       .def("stream", [](const Rows& rows) { return ToCapsule(std::make_shared<Reader>(rows)); })
+      .def("types", TypeNames)
+      .def("head", Head)
       .def("collect", Collect);
 }
 

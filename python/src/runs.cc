@@ -1,20 +1,26 @@
 #include "runs.h"
 
+#include <arrow/record_batch.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
+#include <nlohmann/json.hpp>
 
 #include "call.h"
-#include "capsules.h"
+#include "front/reports/failed_rows_file.h"
 #include "front/reports/report_html.h"
 #include "front/reports/report_json.h"
 #include "front/reports/report_junit.h"
 #include "front/reports/report_text.h"
+#include "front/reports/report_words.h"
+#include "input_rows.h"
+#include "rows.h"
 #include "run/all_assets.h"
+#include "run/pass/failed_rows.h"
 #include "run/run.h"
-#include "sources/stream/arrow_stream.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
+#include "support/columnar/status.h"
 #include "support/io/credentials.h"
 
 namespace lakepact::python {
@@ -23,24 +29,30 @@ namespace {
 using app::CheckRequest;
 using app::RunRequest;
 
-// `rows` is None, or has `__arrow_c_stream__`.
-RunResult Execute(const Document& contract, RunRequest request, nb::handle rows, bool is_in_memory,
-                  bool commit) {
-  CallingThread caller;
-  source::ArrowStream stream{.is_in_memory = is_in_memory};
-  if (!rows.is_none()) {
-    stream.batches = ReadOn(caller, ImportStream(rows));
-    request.check.stream = &stream;
+std::vector<pipeline::Report> ReportsOf(const Document& contract, const RunRequest& request,
+                                        bool commit, const std::string& failed_rows_file,
+                                        Diagnostics& findings) {
+  FileSystem& fs = cloud::Storage();
+  if (!failed_rows_file.empty()) {
+    return app::CheckToFile(fs, contract, request.check, failed_rows_file, findings).reports;
   }
+  if (request.check.all_assets) {
+    return app::ForAllAssets(fs, contract, request, commit, findings).reports;
+  }
+  if (commit) return {app::Run(fs, contract, request, findings)};
+  return app::CheckAssets(fs, contract, request.check, findings).reports;
+}
+
+RunResult Execute(const Document& contract, RunRequest request, nb::handle rows, bool is_in_memory,
+                  bool commit, const std::string& failed_rows_file) {
+  InputRows input(rows, is_in_memory);
+  request.check.stream = input.stream();
   RunResult result{.contract = contract};
   const auto work = [&](const Cancelled& cancelled) {
     request.check.cancelled = &cancelled;
-    FileSystem& fs = cloud::Storage();
-    result.reports = commit
-                         ? std::vector{app::Run(fs, contract, request, result.findings)}
-                         : app::CheckAssets(fs, contract, request.check, result.findings).reports;
+    result.reports = ReportsOf(contract, request, commit, failed_rows_file, result.findings);
   };
-  Call(contract, result.findings, work, stream.batches ? &caller : nullptr);
+  Call(contract, result.findings, work, input.caller());
   return result;
 }
 
@@ -49,20 +61,38 @@ std::string Render(const RunResult& result) {
   return kRender(result.reports, result.findings, result.contract);
 }
 
-// One for each asset.
-std::vector<std::string> RenderTexts(const RunResult& result) {
-  std::vector<std::string> texts;
-  texts.reserve(result.reports.size());
+// For each asset, what the JSON report lacks: the words of the text report.
+std::string RenderWords(const RunResult& result) {
+  Json assets = Json::array();
   for (const pipeline::Report& report : result.reports) {
-    texts.push_back(RenderText(report, result.reports.size() > 1));
+    Json details = Json::array();
+    for (const pipeline::RuleResult& rule : report.outcome.rules) details.push_back(Detail(rule));
+    assets.push_back({{"text", RenderText(report, result.reports.size() > 1)},
+                      {"result", pipeline::Result(report)},
+                      {"details", details},
+                      {"publishing_failed", report.publishing_failed}});
   }
-  return texts;
+  return Dump(assets);
+}
+
+std::optional<Rows> FailedRowsOf(const RunResult& result, size_t asset) {
+  const auto failed = result.reports.at(asset).failed_rows;
+  if (!failed) return std::nullopt;
+  const auto produce = [failed](const Cancelled& cancelled, const Rows::Consumer& consume) {
+    const auto reader = pipeline::FailedRows::Read(failed);
+    while (auto batch = columnar::Unwrap(reader->Next())) {
+      if (cancelled) ThrowCancelled();
+      if (!consume(std::move(batch))) return;
+    }
+  };
+  return Rows{pipeline::FailedRows::Read(failed)->schema(), produce};
 }
 
 }  // namespace
 
 void BindRuns(nb::module_& module) {
   nb::class_<app::TextFlags>(module, "TextFlags")
+      .def(nb::init<>())
       .def_rw("encoding", &app::TextFlags::encoding)
       .def_rw("delimiter", &app::TextFlags::delimiter)
       .def_rw("quote", &app::TextFlags::quote)
@@ -81,6 +111,9 @@ void BindRuns(nb::module_& module) {
       .def_rw("rounding", &app::TextFlags::rounding);
   nb::class_<CheckRequest>(module, "CheckRequest")
       .def_rw("asset", &CheckRequest::asset)
+      .def_rw("all_assets", &CheckRequest::all_assets)
+      .def_rw("stored_table", &CheckRequest::stored_table)
+      .def_rw("keeps_failed_rows", &CheckRequest::keeps_failed_rows)
       .def_rw("variables", &CheckRequest::variables)
       .def_rw("sources", &CheckRequest::sources)
       .def_rw("source_format", &CheckRequest::source_format)
@@ -106,15 +139,16 @@ void BindRuns(nb::module_& module) {
       .def_rw("file_order", &RunRequest::file_order)
       .def_rw("run_id", &RunRequest::run_id)
       .def_rw("load_mode", &RunRequest::load_mode)
+      .def_rw("dry_run", &RunRequest::dry_run)
       .def_rw("replay", &RunRequest::replay);
   nb::class_<RunResult>(module, "RunResult")
       .def("json", Render<pipeline::RenderJson>)
       .def("html", Render<pipeline::RenderHtml>)
       .def("junit", Render<pipeline::RenderJunit>)
-      .def("texts", RenderTexts)
-      .def("publishing_failed",
-           [](const RunResult& result) { return result.reports.at(0).publishing_failed; });
-  module.def("execute", Execute, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+      .def("words", RenderWords)
+      .def("failed_rows", FailedRowsOf);
+  module.def("execute", Execute, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+             nb::arg());
   module.def("parse_byte_size", [](const std::string& text) { return ParseByteSize(text); });
   module.def("refuse_credentials", [](const std::string& text) { io::RefuseCredentialsIn(text); });
 }

@@ -72,6 +72,29 @@ assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     assert tree(project.warehouse) == before
 
 
+@pytest.mark.parametrize("call", ["init(source)", "write_table('t', source)"])
+def test_init_and_a_write_stop_with_nothing_written(project, call):
+    script = f"""
+import pyarrow as pa
+source = {MANY}
+interrupted(lambda: lakepact.{call})
+"""
+    assert python(INTERRUPT + script, project.folder) == "KeyboardInterrupt\n"
+    assert tree(project.warehouse) == {}
+
+
+def test_a_deletion_stops_between_files(project):
+    script = """
+import pyarrow as pa
+lakepact.write_table("t", pa.table({"id": range(300), "n": range(300)}), partition_by=["id"])
+table = lakepact.Table("t")
+# The condition takes a while for each file.
+interrupted(lambda: table.delete("length(sha256(repeat('x', 30000000 + n))) > 0"))
+print(len(table.history()), table.verify().ok)
+"""
+    assert python(INTERRUPT + script, project.folder) == "KeyboardInterrupt\n1 True\n"
+
+
 def test_the_interpreter_exits_while_work_goes_on(tmp_path):
     script = f"""
         import threading, time, lakepact, pyarrow as pa

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from lakepact import _native
-from lakepact._arguments import StrPath
+from lakepact._arguments import StrPath, refuse_unknown
 from lakepact._contract import ContractLike, document_of
 from lakepact._report import Report
-from lakepact._runs import CheckOptions, RunOptions, _refuse_unknown, new_request
+from lakepact._runs import CheckOptions, RunOptions, new_request
 from lakepact.spark import _frames
 from lakepact.spark._session import context_of, split_bytes
 from lakepact.spark._stages import Stages
@@ -27,7 +27,7 @@ def check(
     **options: Unpack[CheckOptions],
 ) -> Report:
     """As `lakepact.check`. A task reads about `split_size` bytes, within `memory_limit`."""
-    _refuse_unknown(options, CheckOptions)
+    refuse_unknown(options, CheckOptions)
     return _execute(spark, contract, source, split_size, options, commit=False)
 
 

@@ -36,6 +36,8 @@ Command InitCommand() {
           .options = WithTextOptions(
               {{"--from", "PATH", "A file, folder or glob: " + formats::JoinNames(", "),
                 &args->sources, /*required=*/true},
+               {"--name", "NAME",
+                "That of the contract and its table (default: the first source's)", &args->name},
                {"-o,--output", "FILE", "A new YAML or JSON file (default: standard output)",
                 &args->output}},
               args->text),
