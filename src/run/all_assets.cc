@@ -7,6 +7,7 @@
 
 #include "contract/assets.h"
 #include "contract/resolver.h"
+#include "lake/write/trial_file_system.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/skipped_rules.h"
 #include "run/plan/variables.h"
@@ -150,12 +151,14 @@ class Series {
     pipeline::Report report{.contract = contract::IdOf(contract_),
                             .contract_version = contract_.version,
                             .asset = asset.name};
+    if (commit_ && request_.dry_run) report.forecast.emplace();
     Diagnostics found;
     try {
       if (HasItsTargets(asset, found)) report = Execute(asset, found);
     } catch (const Error& error) {
       if (error.code() == codes::kCancelled) ThrowCancelled(error);
       found.Add(error.diagnostic());
+      report.failure = error.diagnostic();
       result_.has_failure = true;
     }
     Merge(found, asset, findings);
@@ -194,7 +197,7 @@ class Series {
   }
 
   [[noreturn]] void ThrowCancelled(const Error& error) const {
-    if (request_.check.loaded.empty()) throw Error(error.diagnostic());
+    if (request_.dry_run || request_.check.loaded.empty()) throw Error(error.diagnostic());
     throw Error(codes::kCancelled, fmt::format("interrupted after committing {}",
                                                fmt::join(request_.check.loaded, ", ")));
   }
@@ -213,7 +216,8 @@ void CheckFlags(const RunRequest& request, const Assets& assets) {
     throw Error(codes::kInvalidArgument, "--asset and --all-assets exclude each other",
                 "leave one of them out");
   }
-  if (assets.size() > 1 && !request.table.empty() && !HoldsAssetName(request.table)) {
+  const std::string& table = request.table.empty() ? request.check.stored_table : request.table;
+  if (assets.size() > 1 && !table.empty() && !HoldsAssetName(table)) {
     throw Error(codes::kInvalidArgument, "--table names one table for several assets",
                 "write it like --table 'sales.{model}'");
   }
@@ -231,7 +235,11 @@ void CheckFlags(const RunRequest& request, const Assets& assets) {
 AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunRequest& request,
                           bool commit, Diagnostics& findings) {
   const std::optional<Contract> contract = LoadContract(fs, document, request.check, findings);
-  if (!contract || findings.has_errors()) return {.reports = {pipeline::Report()}};
+  if (!contract || findings.has_errors()) {
+    pipeline::Report report;
+    if (request.dry_run) report.forecast.emplace();
+    return {.reports = {report}};
+  }
   const Assets assets = InOrder(*contract, findings);
   if (assets.empty()) {
     throw Error(codes::kNotFound, "the contract describes no table with columns",
@@ -242,9 +250,11 @@ AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunReq
   RunRequest shared = request;
   if (contract->assets.size() > 1) {
     shared.check.sources = ShareOut(fs, *contract, assets, request.check);
-    if (!request.replay) RequireData(*contract, assets, shared.check);
+    if (!request.replay && request.check.stored_table.empty())
+      RequireData(*contract, assets, shared.check);
   }
-  Series series(fs, document, *contract, std::move(shared), commit);
+  table::TrialFileSystem trial(fs, /*pretends=*/true);
+  Series series(request.dry_run ? trial : fs, document, *contract, std::move(shared), commit);
   for (const Asset* asset : assets) series.Take(*asset, findings);
   return std::move(series).Finish();
 }

@@ -28,14 +28,6 @@ std::string FingerprintBeforePass(const Slice& slice, const SliceNotes& notes) {
 
 }  // namespace
 
-void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
-                   pipeline::Report& report) {
-  report.outcome = std::move(outcome);
-  report.passed = !findings.has_errors() &&
-                  !std::ranges::contains(report.outcome.rules, pipeline::Status::kFailed,
-                                         &pipeline::RuleResult::status);
-}
-
 void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan, const Slice& slice,
                  const BoundJob& bound, const SliceNotes& notes, pipeline::Report& report,
                  Diagnostics& findings) {

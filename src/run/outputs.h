@@ -1,6 +1,6 @@
 #pragma once
 
-// The ends of `check` and `run`, once a job is bound.
+// The ends of `run`, once a job is bound.
 
 #include "run/plan/bound_job.h"
 #include "run/slice/notes.h"
@@ -11,10 +11,6 @@ class Executor;
 }
 
 namespace lakepact::app {
-
-/// Completes the report of a `check`.
-void ConcludeCheck(pipeline::Outcome outcome, const Diagnostics& findings,
-                   pipeline::Report& report);
 
 /// Runs the job into its target and its quarantine.
 void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan, const Slice& slice,

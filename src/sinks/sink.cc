@@ -1,8 +1,10 @@
 #include "sinks/sink.h"
 
+#include <atomic>
 #include <utility>
 
 #include "formats/datafile/partitioner.h"
+#include "support/base/parallel.h"
 
 namespace lakepact::sink {
 
@@ -10,6 +12,12 @@ void AddFile(std::vector<Datum> values, std::function<int64_t()> counter, Stored
   StoredPartition& partition = all[datafile::PartitionKey(values)];
   partition.values = std::move(values);
   partition.counters.push_back(std::move(counter));
+}
+
+int64_t CountRows(const StoredPartition& partition) {
+  std::atomic<int64_t> rows = 0;
+  ParallelFor(partition.counters.size(), [&](size_t i) { rows += partition.counters[i](); });
+  return rows;
 }
 
 int64_t CountUnlessDamaged(int64_t fallback, const std::function<int64_t()>& count) {

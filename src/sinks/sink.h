@@ -27,6 +27,9 @@ using StoredPartitions = std::map<std::string, StoredPartition>;
 /// Counts a file of the partition with these values in `all`.
 void AddFile(std::vector<Datum> values, std::function<int64_t()> counter, StoredPartitions& all);
 
+/// Calls its counters.
+int64_t CountRows(const StoredPartition& partition);
+
 /// What `count` gives, or `fallback` if its file is damaged or gone. An overwrite is a way to
 /// replace such a file, so the damage must not stop it.
 int64_t CountUnlessDamaged(int64_t fallback, const std::function<int64_t()>& count);
@@ -37,6 +40,15 @@ struct Published {
   std::optional<std::string> view_metadata;
   /// The data files of a sink that is no table.
   std::vector<std::string> files;
+};
+
+/// What a commit has done to a destination, besides changing its rows.
+struct Effects {
+  bool created = false;
+  std::vector<std::string> schema_changes;
+  /// For a sink that is no table: its new data files, and those that are replaced or gone.
+  std::vector<std::string> files_written;
+  std::vector<std::string> files_replaced;
 };
 
 /// A destination that is bound to the `table::Definition` of one writer. Not thread-safe.
@@ -72,6 +84,9 @@ class Sink {
 
   /// How `schema` differs from the stored one, as notices for after the commit.
   virtual std::vector<Diagnostic> evolution() const { return {}; }
+
+  /// For a sink on a file system that `is_dry_run`, after its commit.
+  virtual Effects effects() const = 0;
 
   /// Stores `schema` without a write. Does nothing if another writer came first.
   virtual void StoreSchema() {}

@@ -9,6 +9,7 @@
 #include "front/cli/description.h"
 #include "front/cli/output.h"
 #include "support/base/text.h"
+#include "support/io/cleanup.h"
 #include "support/io/credentials.h"
 
 namespace lakepact::cli {
@@ -125,14 +126,39 @@ Exit ParseAndRun(const std::vector<Command>& commands, int argc, char** argv) {
   return Exit::kCouldNotRun;
 }
 
+// It looks at the arguments themselves, since a usage error stops the parser.
+void HoldResultIfJson(int argc, char** argv) {
+  const std::vector<std::string_view> args(argv, argv + argc);
+  for (size_t i = 1; i < args.size() && args[i] != "--"; ++i) {
+    if (args[i] == "--format=json" || (args[i] == "json" && args[i - 1] == "--format")) {
+      HoldJsonResult();
+    }
+  }
+}
+
+int ReportFailure(const Diagnostic& failure) {
+  PrintMessage(RenderText(failure, nullptr));
+  if (failure.code == codes::kCancelled) return static_cast<int>(Exit::kInterrupted);
+  io::BestEffort([&] { FinishResult(&failure); });
+  return static_cast<int>(Exit::kCouldNotRun);
+}
+
 }  // namespace
+
+int FailToStart(const Diagnostic& failure, int argc, char** argv) {
+  HoldResultIfJson(argc, argv);
+  return ReportFailure(failure);
+}
 
 int Main(const std::vector<Command>& commands, int argc, char** argv) {
   // A file-size limit should fail the write, as a full disk does, not end the process.
   std::signal(SIGXFSZ, SIG_IGN);
   Diagnostic failure;
   try {
-    return static_cast<int>(ParseAndRun(commands, argc, argv));
+    HoldResultIfJson(argc, argv);
+    const Exit exit = ParseAndRun(commands, argc, argv);
+    FinishResult(nullptr);
+    return static_cast<int>(exit);
   } catch (const Error& error) {
     failure = error.diagnostic();
   } catch (const std::bad_alloc&) {
@@ -141,9 +167,7 @@ int Main(const std::vector<Command>& commands, int argc, char** argv) {
     failure = {.message = fmt::format("unexpected failure: {}", error.what()),
                .hint = "please report this as a bug"};
   }
-  PrintMessage(RenderText(failure, nullptr));
-  return static_cast<int>(failure.code == codes::kCancelled ? Exit::kInterrupted
-                                                            : Exit::kCouldNotRun);
+  return ReportFailure(failure);
 }
 
 }  // namespace lakepact::cli

@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "lakepact/diagnostic.h"
+
 namespace lakepact::cli {
 
 enum class Exit {
@@ -49,5 +51,8 @@ struct Command {
 
 /// Parses the arguments, runs the command that they name, and reports whatever it throws.
 int Main(const std::vector<Command>& commands, int argc, char** argv);
+
+/// Reports a failure that comes before `Main`, as that would, and returns the exit code.
+int FailToStart(const Diagnostic& failure, int argc, char** argv);
 
 }  // namespace lakepact::cli

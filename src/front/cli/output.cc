@@ -6,8 +6,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <system_error>
+#include <utility>
 
 #include "lakepact/file_system.h"
 #include "support/io/path.h"
@@ -51,9 +54,35 @@ void RequireFolderOf(FileSystem& fs, std::string_view path) {
               "create the folder first");
 }
 
+// Nullopt if standard output is written at once.
+std::optional<std::string>& HeldResult() {
+  static std::optional<std::string> held;
+  return held;
+}
+
 }  // namespace
 
+void HoldJsonResult() { HeldResult().emplace(); }
+
+void FinishResult(const Diagnostic* failure) {
+  std::optional<std::string> held = std::exchange(HeldResult(), std::nullopt);
+  if (!held) return;
+  if (failure != nullptr) {
+    Json document = Json::parse(*held, nullptr, /*allow_exceptions=*/false);
+    if (!document.is_object()) document = Json::object();
+    document["error"] = RenderJson(*failure, nullptr);
+    held = document.dump(2) + "\n";
+  }
+  PrintResult(*held);
+}
+
 bool PrintWhileRead(std::string_view text) {
+  // The plan of a very large table is printed piece by piece, so that memory stays bounded.
+  constexpr size_t kMostHeld = size_t{16} << 20;
+  if (std::optional<std::string>& held = HeldResult()) {
+    *held += text;
+    return held->size() <= kMostHeld || PrintWhileRead(std::exchange(held, std::nullopt).value());
+  }
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
     return true;
   }

@@ -13,6 +13,14 @@ void PrintResult(std::string_view text);
 /// The same, but returns false if the output is a pipe that nobody reads any more.
 bool PrintWhileRead(std::string_view text);
 
+/// From here on the result is one JSON document. It is held back until `FinishResult`, so that a
+/// failure can still become part of it.
+void HoldJsonResult();
+
+/// Prints what is held back. A `failure` goes into that document as `error`, or replaces it if it
+/// is incomplete. Throws as `PrintResult` does.
+void FinishResult(const Diagnostic* failure);
+
 /// Throws Error with kAlreadyExists.
 [[noreturn]] void ThrowTaken(std::string_view path);
 /// Throws that if a file has this name, or Error with kNotFound if its folder is missing.

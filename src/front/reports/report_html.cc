@@ -5,6 +5,7 @@
 #include <functional>
 #include <ranges>
 
+#include "front/reports/forecast_words.h"
 #include "front/reports/report_style.h"
 #include "front/reports/report_words.h"
 #include "support/base/calendar.h"
@@ -67,7 +68,10 @@ std::string VerdictHtml(const Report& report) {
       !Has(report, Status::kFailed) && !Has(report, Status::kWarned) && !report.publishing_failed;
   const Status status = is_clean ? Status::kPassed : Status::kWarned;
   std::string title = is_run ? "Loaded" : "Passed";
-  if (!report.passed) {
+  if (report.forecast) title = "Would be loaded";
+  if (report.forecast && !report.forecast->target) {
+    title = "Nothing would be loaded";
+  } else if (!report.passed) {
     title = is_run ? "Nothing was loaded" : "Failed";
   } else if (outcome.rows_quarantined > 0) {
     title += fmt::format(", except for {} row{}", Grouped(outcome.rows_quarantined),
@@ -89,7 +93,7 @@ std::string Tiles(const Report& report) {
     html += fmt::format("<div><dt>{}</dt><dd>{} <small>{}</small></dd></div>", label, Grouped(rows),
                         with_share ? PercentText(ShareOf(rows, outcome)) : "");
   };
-  const bool stored = report.passed && !report.table.empty();
+  const bool stored = report.passed && !report.table.empty() && !report.forecast;
   tile("Rows read", outcome.rows_read, false);
   if (outcome.rows_added > 0) tile("Added by transformations", outcome.rows_added, false);
   if (outcome.rows_removed > 0) tile("Removed by transformations", outcome.rows_removed, false);
@@ -97,6 +101,18 @@ std::string Tiles(const Report& report) {
   tile(stored ? "Quarantined" : "Rejected", outcome.rows_quarantined, true);
   if (report.rows_superseded > 0) tile("Superseded by later runs", report.rows_superseded, true);
   return fmt::format("<dl class=\"tiles\">{}</dl>\n", html);
+}
+
+std::string ForecastHtml(const Report& report) {
+  if (!report.forecast || report.forecast->strategy.empty()) return "";
+  std::vector<ForecastLine> lines = DescribeReads(*report.forecast);
+  lines.append_range(DescribeWrites(*report.forecast));
+  std::string rows;
+  for (const auto& [label, text] : lines) {
+    rows += fmt::format("<tr><th scope=\"row\">{}</th><td>{}</td></tr>\n", label, Markup(text));
+  }
+  constexpr std::string_view kHeadings[] = {"Step", "What"};
+  return Section("Dry run", "What the run would do", Table("data", "Dry run", kHeadings, rows));
 }
 
 std::string Partitions(const Report& report) {
@@ -110,7 +126,8 @@ std::string Partitions(const Report& report) {
   }
   constexpr std::string_view kHeadings[] = {"Partition", "Rows before", "Rows after", "Rejected"};
   return Section("Overwrite",
-                 report.passed ? "What the run replaced" : "What the run would have replaced",
+                 report.passed && !report.forecast ? "What the run replaced"
+                                                   : "What the run would have replaced",
                  Table("data", "Overwrite", kHeadings, rows));
 }
 
@@ -282,6 +299,7 @@ std::string Article(const Report& report, const Document& contract, std::string_
   const Outcome& outcome = report.outcome;
   std::string facts = "Contract " + (report.contract.empty() ? contract.name : report.contract);
   if (!report.contract_version.empty()) facts += " " + report.contract_version;
+  if (!report.checked_table.empty()) facts += " · table " + report.checked_table;
   if (!report.run_id.empty()) facts += " · run " + report.run_id;
   if (!outcome.masks.empty()) facts += " · masks " + MaskList(outcome.masks);
   std::string html = fmt::format("<article><h1>{}</h1><p class=\"dim\">{}</p>\n{}",
@@ -289,7 +307,7 @@ std::string Article(const Report& report, const Document& contract, std::string_
                                  Markup(facts), VerdictHtml(report));
   if (!outcome.rules.empty()) html += Tiles(report);
   html += errors;
-  html += Partitions(report);
+  html += ForecastHtml(report) + Partitions(report);
   if (!outcome.rules.empty()) html += Rules(outcome) + FailingRows(outcome);
   return html + Trend(report.trend) + "</article>\n";
 }

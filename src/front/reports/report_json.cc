@@ -15,6 +15,34 @@ Json OrNull(const std::optional<T>& value) {
 
 Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json ToJson(const ForeseenWrite& write) {
+  return {{"name", write.name},
+          {"creates", write.creates},
+          {"columns", write.columns},
+          {"schema_changes", write.schema_changes},
+          {"rows_before", write.rows_before},
+          {"rows_after", write.rows_after},
+          {"snapshot_id", OrNull(write.snapshot_id)},
+          {"files_written", write.files_written},
+          {"files_replaced", write.files_replaced}};
+}
+
+Json ToJson(const Forecast& forecast) {
+  Json inputs = Json::array();
+  for (const Forecast::Input& input : forecast.inputs) {
+    inputs.push_back(
+        {{"source", input.location}, {"bytes", input.bytes}, {"rows_skipped", input.rows_skipped}});
+  }
+  return {{"strategy", OrNull(forecast.strategy)},
+          {"load_mode", OrNull(forecast.load_mode)},
+          {"inputs", std::move(inputs)},
+          {"source_table", OrNull(forecast.source_table)},
+          {"source_snapshot_id", OrNull(forecast.source_snapshot_id)},
+          {"since_snapshot_id", OrNull(forecast.since_snapshot_id)},
+          {"target", forecast.target ? ToJson(*forecast.target) : Json()},
+          {"quarantine", forecast.quarantine ? ToJson(*forecast.quarantine) : Json()}};
+}
+
 Json ToJson(const Report& report) {
   Json json = {{"contract", OrNull(report.contract)},
                {"contract_version", OrNull(report.contract_version)},
@@ -22,24 +50,32 @@ Json ToJson(const Report& report) {
                {"passed", report.passed},
                {"run_id", OrNull(report.run_id)},
                {"table", OrNull(report.table)},
+               {"dry_run", report.forecast.has_value()},
                {"committed", report.committed},
                {"already_committed", report.already_committed},
                {"published", report.published},
                {"snapshot_id", OrNull(report.snapshot_id)},
                {"iceberg_metadata", OrNull(report.view_metadata)},
                {"quarantine_iceberg_metadata", OrNull(report.quarantine_view_metadata)}};
+  if (report.failure) json["error"] = lakepact::RenderJson(*report.failure, nullptr);
+  if (!report.checked_table.empty()) json["checked_table"] = report.checked_table;
   if (!report.files.empty()) json["files"] = report.files;
   if (!report.quarantine.empty()) json["quarantine"] = report.quarantine;
   if (!report.partitions.empty()) json["partitions"] = pipeline::ToJson(report.partitions);
   json["rows_superseded"] = report.rows_superseded;
   json.update(ToJson(report.outcome));
+  if (report.forecast) json["forecast"] = ToJson(*report.forecast);
   return json;
 }
 
 Json Combined(std::span<const Report> reports) {
   Json assets = Json::array();
   for (const Report& report : reports) assets.push_back(ToJson(report));
-  Json json = {{"passed", std::ranges::all_of(reports, &Report::passed)}};
+  Json json = {{"passed", std::ranges::all_of(reports, &Report::passed)},
+               {"dry_run", reports.front().forecast.has_value()}};
+  for (const Json& asset : assets) {
+    if (asset.contains("error") && !json.contains("error")) json["error"] = asset["error"];
+  }
   for (const char* const key : {"rows_read", "rows_accepted", "rows_quarantined", "rows_removed",
                                 "rows_added", "rows_superseded"}) {
     int64_t sum = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "front/reports/forecast_words.h"
 #include "front/reports/report_words.h"
 #include "support/base/text.h"
 
@@ -64,22 +65,29 @@ std::string RenderText(std::vector<ReplacedPartition> partitions) {
 
 std::string RenderText(const Report& report, bool name_asset) {
   const Outcome& outcome = report.outcome;
-  const bool stored = report.passed && !report.table.empty();
+  const bool stored = report.passed && !report.table.empty() && !report.forecast;
   std::string text;
   const auto line = [&](std::string_view label, std::string_view value) {
     text += fmt::format("{:<12}{}\n", label, Printable(value));
   };
   line("Contract", Trim(report.contract + " " + report.contract_version));
   if (name_asset) line("Asset", report.asset);
-  line("Rows", RowCounts(outcome, stored));
+  if (!report.checked_table.empty()) line("Table", report.checked_table);
+  if (report.forecast) {
+    for (const auto& [label, value] : DescribeReads(*report.forecast)) line(label, value);
+  }
+  if (!report.forecast || !outcome.rules.empty()) line("Rows", RowCounts(outcome, stored));
   if (report.rows_superseded > 0) {
     line("Superseded", fmt::format("{} of the accepted rows, left out because a later run has "
                                    "written their key or partition",
                                    Grouped(report.rows_superseded)));
   }
-  line("Rules", RuleCounts(outcome.rules));
+  if (!report.forecast || !outcome.rules.empty()) line("Rules", RuleCounts(outcome.rules));
   text += RuleLines(outcome.rules);
   if (!outcome.masks.empty()) line("Masks", MaskList(outcome.masks));
+  if (report.forecast) {
+    for (const auto& [label, value] : DescribeWrites(*report.forecast)) line(label, value);
+  }
   text += RenderText(report.partitions);
   line("Result", Result(report));
   if (stored) line("Run", report.run_id);

@@ -29,6 +29,15 @@ std::string Asks(const RuleResult& rule) {
   return rule.expected.empty() ? "" : "must be " + Flat(rule.expected);
 }
 
+std::string Foreseen(const Report& report, const Forecast& forecast) {
+  const std::string where = report.table.empty() ? "" : " to " + report.table;
+  if (!forecast.target) {
+    return report.already_committed ? "already committed" + where : "would commit nothing" + where;
+  }
+  const std::optional<int64_t>& snapshot = forecast.target->snapshot_id;
+  return "would commit" + where + (snapshot ? fmt::format(" as snapshot {}", *snapshot) : "");
+}
+
 }  // namespace
 
 std::string Grouped(int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
@@ -80,6 +89,7 @@ std::string MaskList(const std::vector<AppliedMask>& masks) {
 }
 
 std::string Result(const Report& report) {
+  if (report.forecast) return Foreseen(report, *report.forecast) + " (dry run)";
   if (report.table.empty()) return report.passed ? "passed" : "failed";
   if (!report.passed) return "nothing committed to " + report.table;
   const bool has_snapshot = report.snapshot_id.has_value();

@@ -23,7 +23,7 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/runs.h"
-#include "lake/paimon/upkeep/trial_file_system.h"
+#include "lake/write/trial_file_system.h"
 #include "run/plan/table_owner.h"
 #include "sinks/files/edit_files.h"
 #include "sinks/files/file_store.h"
@@ -423,7 +423,7 @@ class TablePurge {
 
 PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
                        const PurgeOptions& options, Diagnostics& findings) {
-  upkeep::TrialFileSystem watched(fs, /*pretends=*/false);
+  table::TrialFileSystem watched(fs, /*pretends=*/false);
   const table::Location location = Locate(table);
   PurgeReport report{.commit = {.table = FullName(location)},
                      .table = {.name = FullName(location)}};

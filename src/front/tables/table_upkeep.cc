@@ -4,7 +4,7 @@
 
 #include "lake/paimon/upkeep/alter.h"
 #include "lake/paimon/upkeep/history.h"
-#include "lake/paimon/upkeep/trial_file_system.h"
+#include "lake/write/trial_file_system.h"
 #include "run/pass/quarantine.h"
 #include "schemas/paimon/column_list.h"
 #include "support/base/text.h"
@@ -171,7 +171,7 @@ upkeep::ExpireOptions ParseExpireOptions(const std::string& keep, const std::str
 ExpireReport ExpireTable(FileSystem& fs, const TableRef& table,
                          const upkeep::ExpireOptions& options, bool dry_run,
                          Diagnostics& findings) {
-  upkeep::TrialFileSystem trial(fs, dry_run);
+  table::TrialFileSystem trial(fs, dry_run);
   ExpireReport expiry;
   expiry.commit = ChangeTable(trial, table, findings, [&](const auto& store, CommitReport& report) {
     expiry.result = upkeep::Expire(store, options, findings);

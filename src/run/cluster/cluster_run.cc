@@ -30,6 +30,13 @@ class OnCluster final : public Executors {
       RefuseOnCluster(findings, {}, "standard input",
                       "write it to a file that the executors reach");
     }
+    if (plan.request.dry_run) RefuseOnCluster(findings, {}, "a dry run");
+    if (plan.request.check.keeps_failed_rows) RefuseOnCluster(findings, {}, "keeping failed rows");
+    if (const auto& layout = plan.layout;
+        layout && (layout->current || !layout->left_out.empty() || layout->is_transformed)) {
+      RefuseOnCluster(findings, {},
+                      "checking a stored table that has versions, soft deletes or transformations");
+    }
     if (!plan.writes) return;
     if (!plan.target.abilities().spreads || !plan.quarantine.abilities().spreads) {
       RefuseOnCluster(findings, plan.input.execution.materialization.origin,

@@ -163,6 +163,7 @@ void Job::RequireOperations(const std::vector<size_t>& inputs, Diagnostics& find
 // A file of deletes may lack every column that a delete does not need.
 std::vector<contract::Field> Job::ExpectedColumns() const {
   std::vector<contract::Field> fields = input_.fields;
+  for (const std::string& name : options_.known_columns) FindOrAddColumn(fields, name);
   const rules::Changes& changes = options_.changes;
   if (changes.op_column.empty()) return fields;
   for (contract::Field& field : fields) {

@@ -41,6 +41,8 @@ struct JobOptions {
   std::map<std::string, std::string> masks;
   /// By a field's path, the masks that its values come with.
   table::StoredMasks held_masks;
+  /// Columns that the input may have although the asset does not declare them.
+  std::vector<std::string> known_columns;
   rules::Changes changes;
   rules::Context context;
   /// The asset's links; null if it has none.

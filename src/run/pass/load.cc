@@ -10,6 +10,7 @@
 #include "run/pass/absent_columns.h"
 #include "run/pass/decimal_mark.h"
 #include "run/pass/executor.h"
+#include "run/pass/foreseen_write.h"
 #include "run/pass/load_checks.h"
 #include "run/pass/outcome_json.h"
 #include "run/pass/output_rows.h"
@@ -107,7 +108,11 @@ class Loader {
     if (options_.quarantine.is_table())
       report_.quarantine_view_metadata = Publish(*quarantine_).view_metadata;
     if (report_.committed) {
-      for (Diagnostic& notice : target_->evolution()) findings_.Add(std::move(notice));
+      for (Diagnostic& notice : target_->evolution()) {
+        // A forecast lists the changes itself, and the notices would say that they were made.
+        if (!report_.forecast || notice.severity != Severity::kInfo)
+          findings_.Add(std::move(notice));
+      }
     }
     sink::Published published = options_.target.is_table() ? Publish(*target_) : target_->Publish();
     report_.files = std::move(published.files);
@@ -216,18 +221,27 @@ class Loader {
     }
     if (rejected && (report_.outcome.rows_quarantined > 0 ||
                      (settings_.overwrite && quarantine_->HasCommits()))) {
-      rejected->Commit({.run = run_.WithoutInput(), .note = rejections});
+      Commit(*rejected, {.run = run_.WithoutInput(), .note = rejections}, *quarantine_,
+             options_.quarantine, &Forecast::quarantine);
     }
     commit.before_attempt = [this](int64_t) {
       if (LosesKeyRace()) ThrowKeyRace();
     };
-    const table::CommitResult result = accepted->Commit(commit);
+    const table::CommitResult result =
+        Commit(*accepted, commit, *target_, options_.target, &Forecast::target);
     if (result.compaction_failure) findings_.Add(*result.compaction_failure);
     NoteCommit(result.snapshot_id);
     report_.rows_superseded += result.rows_superseded;
     report_.already_committed = result.already_committed;
     report_.committed = !result.already_committed;
     if (result.already_committed) report_.partitions.clear();
+  }
+
+  table::CommitResult Commit(table::Transaction& write, const table::CommitOptions& commit,
+                             sink::Sink& sink, const sink::Destination& destination,
+                             std::optional<ForeseenWrite> Forecast::* foreseen) {
+    if (!report_.forecast) return write.Commit(commit);
+    return CommitAndDescribe(write, commit, sink, destination, *report_.forecast.*foreseen);
   }
 
   // Reports what the overwrite does to each partition, and adds that to its `commit`.
@@ -282,7 +296,8 @@ class Loader {
       return table.Publish();
     } catch (const Error& error) {
       findings_.Add(sink::DescribePublishFailure(
-          error, "the rows are committed, but ",
+          error,
+          report_.forecast ? "the rows would be committed, but " : "the rows are committed, but ",
           fmt::format("repeat the command with --run-id {}; any later run catches up too",
                       options_.run.id)));
       report_.publishing_failed = true;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
-#include <atomic>
 #include <ranges>
 #include <utility>
 
@@ -11,7 +10,6 @@
 #include "run/pass/load.h"
 #include "sinks/partitions/overwrite_record.h"
 #include "sinks/partitions/partition_name.h"
-#include "support/base/parallel.h"
 #include "support/base/text.h"
 
 namespace lakepact::pipeline {
@@ -21,12 +19,6 @@ namespace {
 constexpr int64_t kGuardedRows = 100;
 
 bool Halves(int64_t before, int64_t after) { return before >= kGuardedRows && after * 2 <= before; }
-
-int64_t CountRows(const sink::StoredPartition& partition) {
-  std::atomic<int64_t> rows = 0;
-  ParallelFor(partition.counters.size(), [&](size_t i) { rows += partition.counters[i](); });
-  return rows;
-}
 
 std::string FirstFew(std::vector<std::string> items) {
   constexpr size_t kShown = 3;

@@ -107,7 +107,7 @@ std::vector<const Asset*> AssetsToCheck(const contract::Contract& contract,
                                         const CheckRequest& request) {
   std::vector<const Asset*> assets;
   if (!request.asset.empty() || !request.sources.empty() || request.stream != nullptr ||
-      contract.assets.size() < 2) {
+      !request.stored_table.empty() || contract.assets.size() < 2) {
     return assets;
   }
   for (const Asset& asset : contract.assets) {

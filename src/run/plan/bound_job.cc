@@ -90,7 +90,7 @@ BoundJob::BoundJob(FileSystem& fs, const Plan& plan, source::Source& source,
 
   rules::Changes changes = ChangesOf(plan, traits);
   contract::Asset input = InputOf(plan, traits, asset);
-  FillSoftDeletes(input, /*has_operations=*/!changes.op_column.empty(), filled_);
+  if (!plan.layout) FillSoftDeletes(input, /*has_operations=*/!changes.op_column.empty(), filled_);
   others_ = FindReferencedAssets(fs, plan, asset);
   if (plan.writes) {
     kept_ = plan.stored->OpenKeptRows({.layout = LayoutOf(plan),
@@ -107,16 +107,18 @@ BoundJob::BoundJob(FileSystem& fs, const Plan& plan, source::Source& source,
       .version_start = VersionStart(filled_),
       .masked_input = pipeline::MasksHidingRules(asset.fields, held, plan.writes)};
   job_.emplace(contract_, input, source,
-               pipeline::JobOptions{.masks = request.masks,
-                                    .held_masks = held,
-                                    .changes = std::move(changes),
-                                    .context = std::move(context),
-                                    .links = std::move(links),
-                                    .had_decimal_commas = traits.had_decimal_commas,
-                                    .memory_limit = request.memory_limit,
-                                    .progress = request.progress,
-                                    .cancelled = request.cancelled,
-                                    .share = std::move(share)},
+               pipeline::JobOptions{
+                   .masks = request.masks,
+                   .held_masks = held,
+                   .known_columns = plan.layout ? plan.layout->filled : std::vector<std::string>(),
+                   .changes = std::move(changes),
+                   .context = std::move(context),
+                   .links = std::move(links),
+                   .had_decimal_commas = traits.had_decimal_commas,
+                   .memory_limit = request.memory_limit,
+                   .progress = request.progress,
+                   .cancelled = request.cancelled,
+                   .share = std::move(share)},
                findings);
   if (HasBoundAllRules(findings) && !request.all_assets) skips_.RequireAllMatched();
 }

@@ -42,6 +42,16 @@ bool IsMasked(const contract::Field& field, const CheckRequest& check) {
   return field.mask != contract::Mask::kNone;
 }
 
+// Whether the folders of the stored table that is checked hold no real value of a masked column.
+bool FoldersAreMasked(const Plan& plan) {
+  const sink::Memory& memory = plan.stored->memory();
+  const table::StoredMasks masks = memory.BindingMasks();
+  return std::ranges::none_of(plan.asset.fields, [&](const contract::Field& field) {
+    return IsMasked(field, plan.request.check) && !masks.contains(field.stored_name()) &&
+           source::FindColumn(memory.table.value().partition_keys, field.stored_name());
+  });
+}
+
 }  // namespace
 
 const source::Connector& ConnectorOf(FileSystem& fs, const Plan& plan) {
@@ -57,6 +67,7 @@ std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan,
   auto rows = connector.decodes
                   ? OpenAsDeclared(fs, DescriptionOf(plan, findings), connector, request, findings)
                   : connector.open(fs, request, findings);
+  if (plan.layout && FoldersAreMasked(plan)) return rows;
   return UnlessPathsTell(std::move(rows), plan.asset, check, findings);
 }
 

@@ -10,6 +10,7 @@
 #include "run/plan/destinations.h"
 #include "run/plan/refusal.h"
 #include "run/plan/remembered.h"
+#include "run/plan/stored_plan.h"
 #include "run/plan/strategy.h"
 #include "run/plan/text_options.h"
 #include "run/plan/unsupported.h"
@@ -65,7 +66,9 @@ bool PlanAsset(FileSystem& fs, Plan& plan, pipeline::Report& report, Diagnostics
   report.contract = contract::IdOf(contract);
   report.contract_version = contract.version;
   if (!plan.writes) RequireOneAsset(contract, check);
-  const contract::Asset* const chosen = contract::ChooseAsset(contract, check.asset, findings);
+  const std::string name =
+      check.asset.empty() ? AssetOfTable(contract, check.stored_table) : check.asset;
+  const contract::Asset* const chosen = contract::ChooseAsset(contract, name, findings);
   if (chosen == nullptr) return false;
   report.asset = chosen->name;
   plan.asset_index = chosen - contract.assets.data();
@@ -85,6 +88,19 @@ void PlanTarget(FileSystem& fs, Plan& plan, Diagnostics& findings) {
   }
   plan.stored = sink::Inspect(fs, plan.target);
   KeepStoredTypes(plan.asset, *plan.stored, findings);
+}
+
+// Failed rows get the masks that the asset's own table remembers, as its quarantine does.
+void RecallUsualTarget(FileSystem& fs, Plan& plan) {
+  Diagnostics refusals;
+  RefuseDestinations(plan.asset, plan.request, refusals);
+  if (refusals.has_errors()) return;
+  try {
+    plan.stored = sink::Inspect(fs, ChooseTarget(fs, plan.request, plan.asset, plan.document.name));
+  } catch (const Error& error) {
+    // An asset may have a name that no table can.
+    if (error.code() != codes::kInvalidArgument) throw;
+  }
 }
 
 // A replay needs no source, since the quarantine says where its rows came from.
@@ -110,7 +126,13 @@ std::optional<Plan> MakePlan(FileSystem& fs, const Document& document, const Run
                              bool writes, pipeline::Report& report, Diagnostics& findings) {
   Plan plan{.document = document, .given = request, .request = request, .writes = writes};
   if (!PlanAsset(fs, plan, report, findings)) return std::nullopt;
+  if (!writes && !request.check.stored_table.empty()) {
+    PlanStoredCheck(fs, plan, findings);
+    report.checked_table = plan.target.Name();
+    return findings.has_errors() ? std::nullopt : std::optional(std::move(plan));
+  }
   RefuseRowSettings(plan.asset, findings);
+  if (!writes && request.check.keeps_failed_rows) RecallUsualTarget(fs, plan);
   if (writes) {
     RefuseOutputSettings(plan.asset, request, findings);
     plan.mode = ChooseLoadMode(plan.asset, request);

@@ -24,6 +24,24 @@ namespace lakepact::app {
 
 enum class LoadMode { kFull, kIncremental, kReplay };
 
+/// The rows in which `column`, as text, has one of `values`. Nullopt stands for null.
+struct RowMark {
+  std::string column;
+  std::vector<std::optional<std::string>> values;
+};
+
+/// What runs have added to a stored table that `check` judges.
+struct StoredLayout {
+  /// The columns that they fill, such as those of lineage.
+  std::vector<std::string> filled;
+  /// The rows that no rule applies to: the deleted ones, and a dimension's unknown member.
+  std::vector<RowMark> left_out;
+  /// Set for an scd2 table. The other rows are its history.
+  std::optional<RowMark> current;
+  /// Transformations made its rows, so a rule may name a column that it never had.
+  bool is_transformed = false;
+};
+
 /// The flags, the contract and what the target remembers, resolved once, before any source is
 /// opened. Nothing changes a plan afterwards: what only the source can tell is in `SliceTraits`.
 struct Plan {
@@ -32,8 +50,10 @@ struct Plan {
   RunRequest given;
   /// The same, with only the sources that are this asset's.
   RunRequest request;
-  /// False for `check`, which looks at no target.
+  /// False for `check`.
   bool writes = false;
+  /// Set for the `check` of a stored table, which is then both the source and the `target`.
+  std::optional<StoredLayout> layout;
 
   /// As it is written, with the values of its variables.
   contract::Contract contract;
@@ -62,7 +82,7 @@ struct Plan {
   /// The column that the flag or the contract says orders changes.
   std::string order_by;
 
-  /// The rest is for `run` alone.
+  /// The rest is for `run`. A `check` has `stored` if it judges a table or keeps its failed rows.
   sink::Destination target;
   sink::Destination quarantine;
   /// What the target remembered when the plan was made.

@@ -156,8 +156,11 @@ class ReferencedAssets final : public rules::OtherAssets {
     const bool is_loaded =
         file == contract_file_ && std::ranges::contains(request_.loaded, asset.name);
     const bool is_reshaped = !asset.execution.transformations.empty();
+    const std::vector<std::string> given = SourcesFor(asset, request_);
+    // A stored table refers to stored rows, not to those of the newest delivery.
+    const bool is_stored = !request_.stored_table.empty() && given.empty();
     Found table = std::unexpected("");
-    if (is_loaded || is_reshaped) {
+    if (is_loaded || is_reshaped || is_stored) {
       table = FromTable(asset, want);
       if (table) return table;
     }
@@ -165,7 +168,6 @@ class ReferencedAssets final : public rules::OtherAssets {
       return std::unexpected(fmt::format("\"{}\" transforms its source, so run it first: {}",
                                          asset.name, table.error()));
     }
-    const std::vector<std::string> given = SourcesFor(asset, request_);
     if (!given.empty()) return FromSource(contract, asset, given, want);
     std::string unreadable;
     if (DeclaresData(contract, asset, request_)) {
@@ -274,6 +276,12 @@ class ReferencedAssets final : public rules::OtherAssets {
     if (&asset == &asset_ && run_ != nullptr) return {ChooseLocation(fs_, *run_, asset)};
     const table::Location usual =
         ChooseLocation(fs_, {.check = {.warehouse = request_.warehouse}}, asset);
+    if (const std::string& name = request_.stored_table; !name.empty()) {
+      table::Location named =
+          Locate({.name = FillAssetName(name, asset), .warehouse = request_.warehouse});
+      if (&asset != &asset_ && !HoldsAssetName(name)) named.name = usual.name;
+      return {named, usual};
+    }
     if (run_ == nullptr || run_->table.empty()) return {usual};
     table::Location beside = usual;
     beside.database = ChooseLocation(fs_, *run_, asset_).database;

@@ -52,17 +52,25 @@ void TakeStoredType(const DataType& stored, contract::Type& type) {
   type = std::move(kept);
 }
 
+std::string Spell(DataType type) {
+  type.nullable = true;
+  return ToString(type);
+}
+
+// All numbers are of one kind, since the cast of each value shows whether it fits.
+contract::TypeKind KindOfValues(const DataType& type) {
+  using enum contract::TypeKind;
+  const contract::TypeKind kind = cast::CastField({.type = type}).type.kind;
+  return kind == kInteger || kind == kFloat ? kDecimal : kind;
+}
+
 Diagnostic Notice(const Field& field, const std::string& path, const DataType& stored) {
-  const auto spell = [](DataType type) {
-    type.nullable = true;
-    return ToString(type);
-  };
   return At(
       field.origin,
       {.code = codes::kTypeKept,
        .severity = Severity::kInfo,
        .message = fmt::format("\"{}\" stays {}, as it is stored; a new table would have {}", path,
-                              spell(stored), spell(contract::ToStoredField(field).type)),
+                              Spell(stored), Spell(contract::ToStoredField(field).type)),
        .hint = "a value that the column cannot hold is quarantined; to store it, use a new table, "
                "or widen an INT or a FLOAT with `table alter --widen-column`"});
 }
@@ -110,6 +118,26 @@ void RequireStoredMasks(const contract::Asset& asset, const sink::StoredTarget& 
     if (error.code() != codes::kSchemaMismatch) throw;
     findings.Add(error.diagnostic());
   }
+}
+
+void RequireStoredKinds(const contract::Asset& asset, const sink::StoredTarget& target,
+                        Diagnostics& findings) {
+  std::optional<std::vector<Field>> fields = FieldsToStore(asset);
+  if (!fields) return;
+  const std::map<std::string, DataType> fixed = target.FixedTypes(*fields);
+  pipeline::VisitFields(*fields, [&](const Field& field, const std::string& path) {
+    const auto stored = fixed.find(path);
+    const DataType declared = contract::ToStoredField(field).type;
+    if (stored == fixed.end() || KindOfValues(stored->second) == KindOfValues(declared))
+      return true;
+    findings.Add(
+        At(field.origin,
+           {.code = codes::kSchemaMismatch,
+            .message = fmt::format("the table holds \"{}\" as {}, and the contract says {}", path,
+                                   Spell(stored->second), Spell(declared)),
+            .hint = "correct the contract's type, or load the rows into a new table"}));
+    return false;
+  });
 }
 
 }  // namespace lakepact::app

@@ -26,8 +26,13 @@ void KeepStoredTypes(contract::Asset& asset, const sink::StoredTarget& target,
 void SettleMasks(contract::Asset& asset, const std::map<std::string, std::string>& overrides,
                  const sink::StoredTarget* target);
 
-/// For a run with nothing to write: adds an error if the target's rows lack the asset's masks.
+/// For a command that writes nothing: adds an error if the target's rows lack the asset's masks.
 void RequireStoredMasks(const contract::Asset& asset, const sink::StoredTarget& target,
+                        Diagnostics& findings);
+
+/// For the check of a stored table: adds an error for each column that holds another kind of value
+/// than the asset says, such as text in place of numbers.
+void RequireStoredKinds(const contract::Asset& asset, const sink::StoredTarget& target,
                         Diagnostics& findings);
 
 }  // namespace lakepact::app

@@ -191,6 +191,8 @@ std::optional<Strategy> ParseStrategy(std::string_view name) {
               SuggestOneOf(name, kStrategies));
 }
 
+std::string_view NameOf(Strategy strategy) { return kStrategies.at(std::to_underlying(strategy)); }
+
 void CheckStrategy(Strategy strategy, const std::optional<table::Schema>& table,
                    const table::Location& location, bool has_operations) {
   if (has_operations) RequireMerge(strategy);

@@ -16,6 +16,8 @@ namespace lakepact::app {
 /// kUnsupported.
 std::optional<contract::Strategy> ParseStrategy(std::string_view name);
 
+std::string_view NameOf(contract::Strategy strategy);
+
 /// What the contract declares, or else what follows from its key and from an operation column.
 contract::Strategy DefaultStrategy(const contract::Asset& asset, bool has_operations);
 

@@ -5,6 +5,7 @@
 
 #include "contract/assets.h"
 #include "run/plan/destinations.h"
+#include "sources/checkpoint/checkpoint.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -46,6 +47,17 @@ std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
                               owner, id.empty() ? "has no id" : fmt::format("is \"{}\"", id)),
        .hint = std::move(hint)});
   return {};
+}
+
+void WarnOfOwner(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
+  const auto journal = plan.target.connector->open_journal(fs, plan.target);
+  const std::string owner = OwnerOf(plan.stored->memory(), source::ReadSummary(*journal).owner);
+  if (owner.empty() || owner == contract::IdOf(plan.contract)) return;
+  findings.Add({.code = codes::kOtherContract,
+                .severity = Severity::kWarning,
+                .message = fmt::format("{} belongs to the contract \"{}\", and is checked against "
+                                       "another",
+                                       plan.target.Name(), owner)});
 }
 
 }  // namespace lakepact::app

@@ -20,4 +20,7 @@ namespace lakepact::app {
 std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
                                               const std::string& recorded, Diagnostics& findings);
 
+/// For the check of a stored table: warns if that belongs to another contract.
+void WarnOfOwner(FileSystem& fs, const Plan& plan, Diagnostics& findings);
+
 }  // namespace lakepact::app

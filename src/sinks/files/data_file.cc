@@ -101,8 +101,9 @@ T OrCorrupt(arrow::Result<T> result, std::string_view path) {
 }
 
 // Unlike a source, which is read with tolerance, a target must give back exactly what it took.
-void ReadCsv(const std::string& path, const Fields& fields, const ColumnConsumer& consume) {
-  std::shared_ptr<const InputFile> file = LocalFileSystem().Open(path);
+void ReadCsv(FileSystem& fs, const std::string& path, const Fields& fields,
+             const ColumnConsumer& consume) {
+  std::shared_ptr<const InputFile> file = fs.Open(path);
   if (file->size() == 0) return;
   auto read = arrow::csv::ReadOptions::Defaults();
   read.use_threads = false;
@@ -132,19 +133,35 @@ void ReadCsv(const std::string& path, const Fields& fields, const ColumnConsumer
 }
 
 // Columns are matched by name, whatever ids the file has.
-void ReadParquet(const std::string& path, const Fields& fields, const ColumnConsumer& consume) {
-  RequireKnownColumns(*datafile::ParquetInput(path, LocalFileSystem().Open(path)).schema(), fields,
-                      path);
+void ReadParquet(FileSystem& fs, const std::string& path, const Fields& fields,
+                 const ColumnConsumer& consume) {
+  RequireKnownColumns(*datafile::ParquetInput(path, fs.Open(path)).schema(), fields, path);
   arrow::FieldVector wanted;
   for (const DataField& field : fields) {
     wanted.push_back(arrow::field(field.name, ToArrowType(field.type)));
   }
-  const auto stream = datafile::Reader(LocalFileSystem(), path, formats::Format::kParquet,
-                                       {.schema = arrow::schema(wanted)})
-                          .ReadAll();
+  const auto stream =
+      datafile::Reader(fs, path, formats::Format::kParquet, {.schema = arrow::schema(wanted)})
+          .ReadAll();
   while (const std::optional<datafile::Batch> batch = stream->Next()) {
     consume(batch->rows->columns());
   }
+}
+
+std::vector<std::string> ReadCsvHeader(const std::string& path) {
+  std::shared_ptr<const InputFile> file = LocalFileSystem().Open(path);
+  if (file->size() == 0) return {};
+  auto read = arrow::csv::ReadOptions::Defaults();
+  read.use_threads = false;
+  read.block_size = kCsvBlockBytes;
+  auto parse = arrow::csv::ParseOptions::Defaults();
+  parse.newlines_in_values = true;
+  const auto reader = arrow::csv::StreamingReader::Make(
+      arrow::io::default_io_context(), columnar::ToArrow(std::move(file)), read, parse,
+      arrow::csv::ConvertOptions::Defaults());
+  // Arrow's message would quote the line.
+  if (!reader.ok()) throw Error(codes::kCorrupt, path + " is not a comma-separated UTF-8 file");
+  return (*reader)->schema()->field_names();
 }
 
 }  // namespace
@@ -157,17 +174,21 @@ std::string_view ExtensionOf(formats::Format format) {
   return format == formats::Format::kCsv ? ".csv" : ".parquet";
 }
 
-void WriteDataFile(const std::string& path, formats::Format format, const Fields& fields,
+void WriteDataFile(std::unique_ptr<OutputFile> file, formats::Format format, const Fields& fields,
                    const lsm::RunStream& rows) {
-  std::unique_ptr<OutputFile> file = LocalFileSystem().Create(path);
   if (format == formats::Format::kCsv) return WriteCsv(*file, fields, rows);
   WriteParquet(std::move(file), fields, rows);
 }
 
-void ReadDataFile(const std::string& path, formats::Format format, const Fields& fields,
-                  const ColumnConsumer& consume) {
-  if (format == formats::Format::kCsv) return ReadCsv(path, fields, consume);
-  ReadParquet(path, fields, consume);
+std::vector<std::string> ReadColumnNames(const std::string& path, formats::Format format) {
+  if (format == formats::Format::kCsv) return ReadCsvHeader(path);
+  return datafile::ParquetInput(path, LocalFileSystem().Open(path)).schema()->field_names();
+}
+
+void ReadDataFile(FileSystem& fs, const std::string& path, formats::Format format,
+                  const Fields& fields, const ColumnConsumer& consume) {
+  if (format == formats::Format::kCsv) return ReadCsv(fs, path, fields, consume);
+  ReadParquet(fs, path, fields, consume);
 }
 
 }  // namespace lakepact::sink

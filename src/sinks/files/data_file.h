@@ -3,6 +3,7 @@
 // One Parquet or CSV file of a target.
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,13 +19,16 @@ formats::Format FormatOf(const Destination& files);
 /// With its dot.
 std::string_view ExtensionOf(formats::Format format);
 
-/// Writes a new local file, durably. `rows` have the columns `fields`.
-void WriteDataFile(const std::string& path, formats::Format format,
+/// Writes a new file, and closes it. `rows` have the columns `fields`.
+void WriteDataFile(std::unique_ptr<OutputFile> file, formats::Format format,
                    const std::vector<DataField>& fields, const lsm::RunStream& rows);
+
+/// Of a local file. Throws Error with kCorrupt if it is not in that format.
+std::vector<std::string> ReadColumnNames(const std::string& path, formats::Format format);
 
 /// Reads a file in order, as the columns `fields`; those that it lacks are null. Throws Error with
 /// kSchemaMismatch if it has another column, or a value that does not fit.
-void ReadDataFile(const std::string& path, formats::Format format,
+void ReadDataFile(FileSystem& fs, const std::string& path, formats::Format format,
                   const std::vector<DataField>& fields,
                   const std::function<void(std::vector<ArrayPtr>)>& consume);
 

@@ -1,9 +1,6 @@
 #include "sinks/files/edit_files.h"
 
 #include <arrow/array/array_base.h>
-#include <arrow/csv/options.h>
-#include <arrow/csv/reader.h>
-#include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <optional>
@@ -17,7 +14,6 @@
 #include "sinks/files/formula_cells.h"
 #include "support/base/ids.h"
 #include "support/base/text.h"
-#include "support/columnar/file.h"
 #include "support/io/path.h"
 
 namespace lakepact::sink {
@@ -25,28 +21,12 @@ namespace {
 
 using Fields = std::vector<DataField>;
 
-std::vector<std::string> ReadCsvHeader(const std::string& path) {
-  std::shared_ptr<const InputFile> file = LocalFileSystem().Open(path);
-  if (file->size() == 0) return {};
-  auto read = arrow::csv::ReadOptions::Defaults();
-  read.use_threads = false;
-  read.block_size = 16 << 20;
-  auto parse = arrow::csv::ParseOptions::Defaults();
-  parse.newlines_in_values = true;
-  const auto reader = arrow::csv::StreamingReader::Make(
-      arrow::io::default_io_context(), columnar::ToArrow(std::move(file)), read, parse,
-      arrow::csv::ConvertOptions::Defaults());
-  // Arrow's message would quote the line.
-  if (!reader.ok()) throw Error(codes::kCorrupt, path + " is not a comma-separated UTF-8 file");
-  return (*reader)->schema()->field_names();
-}
-
 // A quarantine holds text, a list of the failed rules and the row's number.
 Fields FieldsOf(const std::string& path, formats::Format format) {
   const DataType text{.root = TypeRoot::kVarChar};
   Fields fields;
   if (format == formats::Format::kCsv) {
-    for (std::string& name : ReadCsvHeader(path))
+    for (std::string& name : ReadColumnNames(path, format))
       fields.push_back({.name = std::move(name), .type = text});
   } else {
     const datafile::ParquetInput input(path, LocalFileSystem().Open(path));
@@ -68,7 +48,7 @@ std::optional<arrow::RecordBatchVector> Edit(const std::string& path, formats::F
   arrow::RecordBatchVector batches;
   bool changed = false;
   if (fields.empty()) return std::nullopt;
-  ReadDataFile(path, format, fields, [&](std::vector<ArrayPtr> columns) {
+  ReadDataFile(LocalFileSystem(), path, format, fields, [&](std::vector<ArrayPtr> columns) {
     arrow::FieldVector named;
     for (size_t i = 0; i < columns.size(); ++i) {
       if (format == formats::Format::kCsv)
@@ -85,7 +65,7 @@ std::optional<arrow::RecordBatchVector> Edit(const std::string& path, formats::F
 void Write(const std::string& path, formats::Format format, const Fields& fields,
            const arrow::RecordBatchVector& batches) {
   auto next = batches.begin();
-  WriteDataFile(path, format, fields, [&]() -> BatchPtr {
+  WriteDataFile(LocalFileSystem().Create(path), format, fields, [&]() -> BatchPtr {
     if (next == batches.end()) return nullptr;
     std::vector<ArrayPtr> columns = (*next++)->columns();
     for (ArrayPtr& column : columns) {

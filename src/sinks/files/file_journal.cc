@@ -15,7 +15,8 @@ constexpr int64_t kFewestCommits = 8;
 
 class FileJournal final : public table::Journal {
  public:
-  explicit FileJournal(std::string path) : path_(std::move(path)) {}
+  FileJournal(std::string path, bool is_dry_run)
+      : path_(std::move(path)), is_dry_run_(is_dry_run) {}
 
   table::Recollection Recall(std::string_view name) const override {
     const table::CheckpointFiles files = CheckpointsOfFiles(path_);
@@ -29,7 +30,7 @@ class FileJournal final : public table::Journal {
                              .checkpoint = holds ? std::move(stored->state) : "",
                              .runs = Between(holds ? stored->commit : 0, *newest)};
     past.recorded = std::ssize(past.runs);
-    if (past.commit < kFewestCommits || past.runs.empty()) return past;
+    if (is_dry_run_ || past.commit < kFewestCommits || past.runs.empty()) return past;
     past.keep = [files, commit = past.commit, id = newest->run.id](std::string_view as,
                                                                    std::string state) {
       files.Write(as, {.commit = commit, .identity = id, .state = std::move(state)});
@@ -60,13 +61,13 @@ class FileJournal final : public table::Journal {
   }
 
   std::string path_;
+  bool is_dry_run_;
 };
 
 }  // namespace
 
-std::unique_ptr<table::Journal> OpenFileJournal(FileSystem& /*fs*/,
-                                                const Destination& destination) {
-  return std::make_unique<FileJournal>(destination.path);
+std::unique_ptr<table::Journal> OpenFileJournal(FileSystem& fs, const Destination& destination) {
+  return std::make_unique<FileJournal>(destination.path, fs.is_dry_run());
 }
 
 }  // namespace lakepact::sink

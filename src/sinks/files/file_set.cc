@@ -30,9 +30,10 @@ std::string Escaped(std::string_view text) {
 
 }  // namespace
 
-FileSet::FileSet(std::string path, formats::Format format, bool is_one_file,
+FileSet::FileSet(FileSystem& fs, std::string path, formats::Format format, bool is_one_file,
                  const table::Schema& schema, bool guards_formulas)
-    : path_(std::move(path)),
+    : fs_(fs),
+      path_(std::move(path)),
       format_(format),
       is_one_file_(is_one_file),
       guards_formulas_(guards_formulas),
@@ -62,7 +63,7 @@ std::string FileSet::PathOf(const File& file) const {
 }
 
 std::vector<FileSet::File> FileSet::List() const {
-  const std::optional<FileInfo> info = LocalFileSystem().Stat(path_);
+  const std::optional<FileInfo> info = fs_.Stat(path_);
   if (!info) return {};
   if (info->is_directory == is_one_file_) {
     throw Error(codes::kInvalidArgument,
@@ -78,7 +79,7 @@ std::vector<FileSet::File> FileSet::List() const {
 
 void FileSet::ListFolder(const std::string& folder, size_t depth, std::vector<File>& files) const {
   const bool is_leaf = depth == partition_columns_.size();
-  for (const FileInfo& entry : LocalFileSystem().List(PathOf({.name = folder}))) {
+  for (const FileInfo& entry : fs_.List(PathOf({.name = folder}))) {
     File file{.folder = folder, .name = std::string(io::BaseName(entry.path))};
     const std::string& name = file.name;
     if (entry.is_directory) {
@@ -127,7 +128,7 @@ std::vector<ArrayPtr> FileSet::PartitionOf(const File& file) const {
 
 // A file that another program wrote may hold the partition columns too, and more exactly.
 void FileSet::Read(const File& file, const table::Consumer& consume) const {
-  ReadDataFile(PathOf(file), format_, schema_.fields, [&](std::vector<ArrayPtr> columns) {
+  ReadDataFile(fs_, PathOf(file), format_, schema_.fields, [&](std::vector<ArrayPtr> columns) {
     for (size_t i = 0; i < partition_columns_.size(); ++i) {
       ArrayPtr& column = columns[partition_columns_[i]];
       if (column->null_count() < column->length()) continue;
@@ -146,7 +147,7 @@ void FileSet::Write(const std::string& path, const lsm::RunStream& rows) const {
     kept.push_back(i);
     fields.push_back(schema_.fields[i]);
   }
-  WriteDataFile(path, format_, fields, [&]() -> BatchPtr {
+  WriteDataFile(fs_.Create(path), format_, fields, [&]() -> BatchPtr {
     const BatchPtr batch = rows();
     if (!batch) return nullptr;
     std::vector<ArrayPtr> columns;

@@ -5,6 +5,7 @@
 
 #include "formats/format.h"
 #include "lake/write/writer.h"
+#include "lakepact/file_system.h"
 #include "schemas/table/schema.h"
 #include "sinks/merge/sorted_rows.h"
 
@@ -24,9 +25,10 @@ class FileSet {
     std::string Relative() const { return folder.empty() ? name : folder + "/" + name; }
   };
 
-  /// `schema` must outlive it. Throws Error with kUnsupported for what the format cannot hold.
-  FileSet(std::string path, formats::Format format, bool is_one_file, const table::Schema& schema,
-          bool guards_formulas = false);
+  /// `fs` and `schema` must outlive it. Throws Error with kUnsupported for what the format cannot
+  /// hold.
+  FileSet(FileSystem& fs, std::string path, formats::Format format, bool is_one_file,
+          const table::Schema& schema, bool guards_formulas = false);
 
   bool is_one_file() const { return is_one_file_; }
   const std::vector<int>& partition_columns() const { return partition_columns_; }
@@ -47,6 +49,7 @@ class FileSet {
  private:
   void ListFolder(const std::string& folder, size_t depth, std::vector<File>& files) const;
 
+  FileSystem& fs_;
   std::string path_;
   formats::Format format_;
   bool is_one_file_;

@@ -1,6 +1,8 @@
 #include "sinks/files/file_sink.h"
 
 #include <arrow/array/array_base.h>
+#include <fmt/format.h>
+#include <algorithm>
 #include <utility>
 
 #include "lake/paimon/table/columns.h"
@@ -8,6 +10,7 @@
 #include "sinks/files/file_writer.h"
 #include "sinks/sink.h"
 #include "sources/files/files.h"
+#include "support/base/text.h"
 #include "support/columnar/values.h"
 
 namespace lakepact::sink {
@@ -21,15 +24,31 @@ table::Schema FileSchemaOf(table::Definition definition) {
           .primary_keys = std::move(definition.primary_keys)};
 }
 
-int64_t CountFileRows(const std::string& path) {
+int64_t CountFileRows(FileSystem& fs, const std::string& path) {
   return CountUnlessDamaged(0, [&] {
-    const auto file = source::OpenFiles(LocalFileSystem(), {path});
+    const auto file = source::OpenFiles(fs, {path});
     const auto scan = file->StartScan({});
     const auto reader = scan->NewReader();
     int64_t rows = 0;
     for (source::Batch batch; reader->Next(batch); batch = {}) rows += batch.rows;
     return rows;
   });
+}
+
+// Both are as `DescribeColumns` gives them. `before` is empty if no run has written the files.
+std::vector<std::string> CompareColumnLists(const std::string& before, const std::string& after) {
+  std::vector<std::string> changes;
+  if (before.empty()) return changes;
+  const auto add = [&](std::string_view verb, const std::string& list, const std::string& other) {
+    const std::vector<std::string_view> known = Split(other, ';');
+    for (const std::string_view column : Split(list, ';')) {
+      if (std::ranges::contains(known, column)) continue;
+      changes.push_back(fmt::format("the files {} the column {}", verb, column));
+    }
+  };
+  add("lose", before, after);
+  add("gain", after, before);
+  return changes;
 }
 
 class FileCommitter final : public table::Committer {
@@ -65,8 +84,12 @@ class FileCommitter final : public table::Committer {
 
 class FileSink final : public Sink {
  public:
-  FileSink(const Destination& destination, OpenOptions options)
-      : target_(destination, FileSchemaOf(std::move(options.definition)), options.on_wait) {}
+  FileSink(FileSystem& fs, const Destination& destination, OpenOptions options)
+      : target_(fs, destination, FileSchemaOf(std::move(options.definition)), options.on_wait) {
+    if (!fs.is_dry_run()) return;
+    is_new_ = !fs.Stat(target_.store.path());
+    files_before_ = DataFiles();
+  }
 
   const table::Schema& schema() const override { return target_.schema; }
   bool HasCommits() override { return !target_.files.List().empty(); }
@@ -88,7 +111,10 @@ class FileSink final : public Sink {
       std::vector<Datum> values;
       for (const ArrayPtr& value : files.PartitionOf(file))
         values.push_back(columnar::DatumAt(*value, 0));
-      AddFile(std::move(values), [path = files.PathOf(file)] { return CountFileRows(path); }, all);
+      AddFile(
+          std::move(values),
+          [&fs = target_.store.fs(), path = files.PathOf(file)] { return CountFileRows(fs, path); },
+          all);
     }
     return all;
   }
@@ -102,23 +128,42 @@ class FileSink final : public Sink {
     return std::make_unique<FileCommitter>(target_);
   }
 
-  Published Publish() override {
-    Published published;
-    for (const FileSet::File& file : target_.files.List()) {
-      if (file.is_data) published.files.push_back(target_.files.PathOf(file));
-    }
-    return published;
+  Effects effects() const override {
+    const auto is_kept = [&](const std::string& file) {
+      return target_.store.kept().contains(file);
+    };
+    Effects effects{.created = is_new_,
+                    .schema_changes = CompareColumnLists(target_.store.columns(),
+                                                         DescribeColumns(target_.schema.fields)),
+                    .files_written = DataFiles(),
+                    .files_replaced = files_before_};
+    std::erase_if(effects.files_written, is_kept);
+    std::erase_if(effects.files_replaced, is_kept);
+    return effects;
   }
 
+  Published Publish() override { return {.files = DataFiles()}; }
+
  private:
+  std::vector<std::string> DataFiles() const {
+    std::vector<std::string> paths;
+    for (const FileSet::File& file : target_.files.List()) {
+      if (file.is_data) paths.push_back(target_.files.PathOf(file));
+    }
+    return paths;
+  }
+
   FileTarget target_;
+  // For `effects`.
+  bool is_new_ = false;
+  std::vector<std::string> files_before_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> OpenFileSink(FileSystem& /*fs*/, const Destination& destination,
+std::unique_ptr<Sink> OpenFileSink(FileSystem& fs, const Destination& destination,
                                    OpenOptions options, Diagnostics& /*findings*/) {
-  return std::make_unique<FileSink>(destination, std::move(options));
+  return std::make_unique<FileSink>(fs, destination, std::move(options));
 }
 
 }  // namespace lakepact::sink

@@ -147,6 +147,36 @@ std::optional<Record> ReadRecord(const std::string& path) {
   }
 }
 
+// Of the run that wrote what lies at `path`, even if it died before it settled its record.
+std::optional<Record> ReadCurrentRecord(const std::string& path) {
+  const uint64_t inode = InodeOf(path);
+  if (inode == 0) return std::nullopt;
+  std::optional<Record> pending = ReadRecord(io::Join(HomeOf(path), "pending"));
+  if (pending && pending->inode == inode) return pending;
+  return ReadRecord(io::Join(HomeOf(path), "last"));
+}
+
+// `path` itself if it is a file.
+std::vector<std::string> FilesAt(FileSystem& fs, const std::string& path) {
+  const std::optional<FileInfo> info = fs.Stat(path);
+  if (!info) return {};
+  if (!info->is_directory) return {path};
+  std::vector<std::string> files;
+  for (const FileInfo& entry : fs.List(path)) files.append_range(FilesAt(fs, entry.path));
+  return files;
+}
+
+void MoveByCopy(FileSystem& fs, const std::string& from, const std::string& to) {
+  const std::unique_ptr<InputFile> input = fs.Open(from);
+  const std::unique_ptr<OutputFile> output = fs.Create(to);
+  std::string block(size_t{1} << 20, '\0');
+  for (int64_t offset = 0; offset < input->size(); offset += std::ssize(block)) {
+    output->Write({block.data(), input->ReadAt(offset, block)});
+  }
+  output->Close();
+  fs.Delete(from);
+}
+
 void WriteRecord(const std::string& path, const Record& record) {
   LocalFileSystem().Put(
       path, nlohmann::json(record).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
@@ -191,10 +221,8 @@ table::CheckpointFiles CheckpointsOfFiles(const std::string& path) {
 std::optional<LastFileRun> ReadLastFileRun(const std::string& path) {
   std::error_code unknown;
   const std::string resolved = stdfs::is_symlink(path, unknown) ? Resolved(path) : path;
-  const std::string home = HomeOf(resolved);
-  if (!stdfs::is_directory(home, unknown) || InodeOf(resolved) == 0) return std::nullopt;
-  std::optional<Record> record = ReadRecord(io::Join(home, "pending"));
-  if (!record || record->inode != InodeOf(resolved)) record = ReadRecord(io::Join(home, "last"));
+  if (!stdfs::is_directory(HomeOf(resolved), unknown)) return std::nullopt;
+  const std::optional<Record> record = ReadCurrentRecord(resolved);
   if (!record) return std::nullopt;
   return LastFileRun{.run = RunOf(*record).run, .columns = record->columns};
 }
@@ -223,12 +251,22 @@ FileStore::Lock::Lock(const std::string& folder, const std::function<void()>& on
 
 FileStore::Lock::~Lock() { ::close(fd_); }
 
-FileStore::FileStore(const std::string& path, const std::function<void()>& on_wait)
-    : path_(Resolved(path)),
+FileStore::FileStore(const std::string& path, const std::function<void()>& on_wait,
+                     FileSystem& trial)
+    : fs_(trial.is_dry_run() ? trial : LocalFileSystem()),
+      path_(Resolved(path)),
       home_(HomeOf(path_)),
       staged_(io::Join(home_, "staged")),
-      missing_folders_(MissingFolders(io::Parent(home_))),
-      lock_(home_, on_wait) {
+      missing_folders_(MissingFolders(io::Parent(home_))) {
+  if (fs_.is_dry_run()) {
+    for (const std::string& file : FilesAt(fs_, staged_)) fs_.Delete(file);
+    if (const std::optional<Record> record = ReadCurrentRecord(path_)) {
+      commits_ = record->number;
+      columns_ = record->columns;
+    }
+    return;
+  }
+  lock_.emplace(home_, on_wait);
   // If the target has been deleted, its records go too, so that the next run starts afresh.
   if (InodeOf(path_) == 0) {
     for (const FileInfo& entry : LocalFileSystem().List(home_)) RemoveAll(entry.path);
@@ -237,6 +275,7 @@ FileStore::FileStore(const std::string& path, const std::function<void()>& on_wa
 }
 
 FileStore::~FileStore() {
+  if (fs_.is_dry_run()) return;
   try {
     Settle();
   } catch (...) {  // NOLINT(bugprone-empty-catch): the next holder of the lock settles.
@@ -266,6 +305,10 @@ void FileStore::Settle() {
 }
 
 std::optional<table::CommittedRun> FileStore::FindRun(const std::string& id) const {
+  if (fs_.is_dry_run()) {
+    const std::optional<Record> current = ReadCurrentRecord(path_);
+    return current && current->id == id ? RunOf(*current) : ReadFileRun(path_, id);
+  }
   return ReadRecord(RunPathIn(home_, id)).transform(RunOf);
 }
 
@@ -291,19 +334,34 @@ int64_t FileStore::EditRuns(const std::function<bool(table::CommittedRun&)>& edi
   return count;
 }
 
-void FileStore::Keep(const std::string& relative) const {
+void FileStore::Keep(const std::string& relative) {
   const std::string from = io::Join(path_, relative);
+  kept_.insert(from);
+  if (fs_.is_dry_run()) return;
   const std::string to = io::Join(staged_, relative);
   MakeFolders(io::Parent(to));
   CheckFileCall(::link(from.c_str(), to.c_str()), "link to", from);
 }
 
-void FileStore::StageFolder() const { MakeFolders(staged_); }
+void FileStore::StageFolder() const {
+  if (!fs_.is_dry_run()) MakeFolders(staged_);
+}
+
+void FileStore::PretendCommit() {
+  for (const std::string& file : FilesAt(fs_, path_)) {
+    if (!kept_.contains(file)) fs_.Delete(file);
+  }
+  for (const std::string& file : FilesAt(fs_, staged_)) {
+    MoveByCopy(fs_, file, path_ + file.substr(staged_.size()));
+  }
+  ++commits_;
+}
 
 void FileStore::Commit(const table::CommitOptions& options, const std::string& columns) {
   if (EscapeInvalidUtf8(options.run.id) != options.run.id) {
     throw Error(codes::kInvalidArgument, "the run id is not UTF-8");
   }
+  if (fs_.is_dry_run()) return PretendCommit();
   struct stat old{};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
   if (exists) CheckFileCall(::chmod(staged_.c_str(), old.st_mode & ALLPERMS), "write", staged_);

@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "lake/journal/checkpoint_files.h"
 #include "lake/write/commit.h"
+#include "lakepact/file_system.h"
 
 namespace lakepact::sink {
 
@@ -37,13 +39,17 @@ std::optional<LastFileRun> ReadLastFileRun(const std::string& path);
 /// lock after a crash can tell whether the step was taken. Throws Error with kIo.
 class FileStore {
  public:
-  /// Takes the lock, calling `on_wait` while another process has it.
-  FileStore(const std::string& path, const std::function<void()>& on_wait);
+  /// Takes the lock, calling `on_wait` while another process has it. If `trial`
+  /// `is_dry_run`, the store takes no lock, keeps no record, and changes files only there.
+  FileStore(const std::string& path, const std::function<void()>& on_wait,
+            FileSystem& trial = LocalFileSystem());
   FileStore(const FileStore&) = delete;
   FileStore& operator=(const FileStore&) = delete;
   /// Leaves nothing behind if there has been no commit.
   ~FileStore();
 
+  /// Where its content is read and staged.
+  FileSystem& fs() const { return fs_; }
   /// With its symbolic links resolved.
   const std::string& path() const { return path_; }
   /// Where to build the next content.
@@ -59,7 +65,9 @@ class FileStore {
   int64_t EditRuns(const std::function<bool(table::CommittedRun&)>& edit, bool dry_run) const;
 
   /// Takes a file below `path` into the staged folder unchanged.
-  void Keep(const std::string& relative) const;
+  void Keep(const std::string& relative);
+  /// The files that `Keep` has taken, by their whole paths.
+  const std::set<std::string>& kept() const { return kept_; }
   /// Creates the staged folder, if no file has.
   void StageFolder() const;
 
@@ -80,13 +88,16 @@ class FileStore {
   };
 
   void Settle();
+  void PretendCommit();
 
+  FileSystem& fs_;
   std::string path_;
   std::string home_;
   std::string staged_;
   /// The folders above `home_` that did not exist, innermost first.
   std::vector<std::string> missing_folders_;
-  Lock lock_;
+  std::optional<Lock> lock_;
+  std::set<std::string> kept_;
   int64_t commits_ = 0;
   std::string columns_;
 };

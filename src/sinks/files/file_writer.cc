@@ -231,13 +231,14 @@ class FileWriter final : public table::Writer {
 
 }  // namespace
 
-FileTarget::FileTarget(const Destination& destination, table::Schema columns,
+FileTarget::FileTarget(FileSystem& fs, const Destination& destination, table::Schema columns,
                        const std::function<void()>& on_wait)
     : format(FormatOf(destination)),
       schema(std::move(columns)),
-      store(destination.path, on_wait),
-      files(store.path(), format, AsciiLower(destination.path).ends_with(ExtensionOf(format)),
-            schema, destination.guards_formulas),
+      store(destination.path, on_wait, fs),
+      files(store.fs(), store.path(), format,
+            AsciiLower(destination.path).ends_with(ExtensionOf(format)), schema,
+            destination.guards_formulas),
       remembered(store, format, schema.fields) {}
 
 std::unique_ptr<table::Writer> NewFileWriter(FileTarget& target,

@@ -16,7 +16,7 @@ namespace lakepact::sink {
 
 /// An open target of files, whose lock is held.
 struct FileTarget {
-  FileTarget(const Destination& destination, table::Schema columns,
+  FileTarget(FileSystem& fs, const Destination& destination, table::Schema columns,
              const std::function<void()>& on_wait);
 
   formats::Format format;

@@ -40,7 +40,7 @@ std::string RememberedFile::PathOf(int64_t commit) const {
 int64_t RememberedFile::Settle() const {
   std::vector<int64_t> commits;
   int64_t current = 0;
-  for (const FileInfo& file : LocalFileSystem().List(io::Parent(store_.staged()))) {
+  for (const FileInfo& file : store_.fs().List(io::Parent(store_.staged()))) {
     const std::string_view name = io::BaseName(file.path);
     if (!name.starts_with(kPrefix)) continue;
     const std::optional<int64_t> commit = ParseInt64(name.substr(kPrefix.size()));
@@ -49,24 +49,25 @@ int64_t RememberedFile::Settle() const {
     if (*commit <= store_.commits()) current = std::max(current, *commit);
   }
   for (const int64_t commit : commits) {
-    if (commit != current) LocalFileSystem().Delete(PathOf(commit));
+    if (commit != current) store_.fs().Delete(PathOf(commit));
   }
   return current;
 }
 
 void RememberedFile::Read(const table::Consumer& consume) const {
   if (current_ == 0) return;
-  ReadDataFile(PathOf(current_), format_, fields_, [&](const std::vector<ArrayPtr>& columns) {
-    const BatchPtr rows = BatchOf(columns);
-    if (rows->num_rows() > 0) consume(rows);
-  });
+  ReadDataFile(store_.fs(), PathOf(current_), format_, fields_,
+               [&](const std::vector<ArrayPtr>& columns) {
+                 const BatchPtr rows = BatchOf(columns);
+                 if (rows->num_rows() > 0) consume(rows);
+               });
 }
 
 void RememberedFile::Stage(const lsm::RunStream& rows) const {
   BatchPtr first = rows();
   if (!first && current_ == 0) return;
   const bool is_empty = !first;
-  WriteDataFile(PathOf(store_.commits() + 1), format_, fields_,
+  WriteDataFile(store_.fs().Create(PathOf(store_.commits() + 1)), format_, fields_,
                 [&] { return first || is_empty ? std::exchange(first, nullptr) : rows(); });
 }
 

@@ -82,6 +82,15 @@ class PaimonSink final : public Sink {
   }
 
   std::vector<Diagnostic> evolution() const override { return table_.evolution(); }
+
+  Effects effects() const override {
+    Effects effects{.created = table_.binding().is_new};
+    for (const Diagnostic& notice : table_.evolution()) {
+      if (notice.code == codes::kSchemaEvolved) effects.schema_changes.push_back(notice.message);
+    }
+    return effects;
+  }
+
   void StoreSchema() override { table_.StoreEvolvedSchema(); }
   Published Publish() override { return {.view_metadata = table_.Publish()}; }
 

@@ -254,12 +254,9 @@ class LocalDisk final : public FileSystem {
   }
 
   void Put(std::string_view path, std::string_view bytes) override {
-    const std::string target = Native(path);
-    LocalOutput staged(HiddenPath(target));
+    io::StagedFile staged(path);
     staged.Write(bytes);
-    staged.Sync();
-    if (::rename(staged.path().c_str(), target.c_str()) != 0) Fail("write", path);
-    SyncDirectory(ParentOf(target));
+    staged.Place();
   }
 
   bool PutIfAbsent(std::string_view path, std::string_view bytes) override {
@@ -294,6 +291,13 @@ bool io::StagedFile::PlaceIfAbsent() {
   // to rely on that file.
   SyncDirectory(ParentOf(impl_->target));
   return placed;
+}
+
+void io::StagedFile::Place() {
+  impl_->file.Sync();
+  if (::rename(impl_->file.path().c_str(), impl_->target.c_str()) != 0)
+    Fail("write", impl_->target);
+  SyncDirectory(ParentOf(impl_->target));
 }
 
 FileSystem& LocalFileSystem() {

@@ -17,6 +17,8 @@ class StagedFile {
 
   /// Gives the file its name, durably, or returns false if something has that name.
   [[nodiscard]] bool PlaceIfAbsent();
+  /// The same, but it replaces a file of that name.
+  void Place();
 
  private:
   struct Impl;

@@ -18,6 +18,8 @@ Exit Lint(const LintArguments& args) {
   if (args.format == "text") PrintMessage(contract::lint::Summarize(files));
   Exit exit = Exit::kDone;
   for (const auto& file : files) {
+    // The JSON report then has the `error` that every exit 2 has.
+    if (!file.readable && args.format == "json") throw Error(file.findings.all().front());
     if (!file.readable) return Exit::kCouldNotRun;
     if (file.findings.has_errors()) exit = Exit::kFindings;
   }

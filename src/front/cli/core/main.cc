@@ -10,24 +10,22 @@
 #include "front/cli/core/commands.h"
 #include "front/cli/core/heap.h"
 #include "front/cli/engine_commands.h"
-#include "front/cli/output.h"
 
 namespace lakepact::cli {
 namespace {
 
 // Returns only if the engine cannot be started.
-Exit BecomeEngine(char** argv) {
+int BecomeEngine(int argc, char** argv) {
   std::error_code unknown;
   std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", unknown);
   if (unknown) self = std::filesystem::weakly_canonical(argv[0], unknown);
   const std::string engine = self.replace_filename("lakepact-engine");
   ::execv(engine.c_str(), argv);
-  PrintMessage(RenderText({.code = codes::kIo,
-                           .message = fmt::format("cannot start {}: {}", engine,
-                                                  std::generic_category().message(errno)),
-                           .hint = "lakepact and lakepact-engine must be in the same folder"},
-                          nullptr));
-  return Exit::kCouldNotRun;
+  return FailToStart({.code = codes::kIo,
+                      .message = fmt::format("cannot start {}: {}", engine,
+                                             std::generic_category().message(errno)),
+                      .hint = "lakepact and lakepact-engine must be in the same folder"},
+                     argc, argv);
 }
 
 int Dispatch(int argc, char** argv) {
@@ -36,7 +34,7 @@ int Dispatch(int argc, char** argv) {
   std::vector<Command> commands;
   for (const EngineCommand& command : kEngineCommands) {
     if (argc > first && std::string_view(argv[first]) == command.name)
-      return static_cast<int>(BecomeEngine(argv));
+      return BecomeEngine(argc, argv);
     commands.push_back({.name = command.name, .summary = command.summary});
   }
   TuneHeap();

@@ -65,7 +65,8 @@ std::string Render(std::string_view name, std::span<const Report> reports,
   }
   std::string text;
   for (const Report& report : reports) {
-    if (report.outcome.rules.empty()) continue;
+    // A dry run also says that it would have nothing to do.
+    if (report.outcome.rules.empty() && !(report.forecast && report.passed)) continue;
     text += (text.empty() ? "" : "\n") + pipeline::RenderText(report, reports.size() > 1);
   }
   return text;

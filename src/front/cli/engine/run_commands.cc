@@ -10,6 +10,7 @@
 #include "front/cli/engine/text_arguments.h"
 #include "front/cli/engine_commands.h"
 #include "front/cli/output.h"
+#include "front/reports/failed_rows_file.h"
 #include "run/all_assets.h"
 #include "run/run.h"
 #include "sinks/all/connectors.h"
@@ -26,6 +27,7 @@ struct RunArguments {
   ReportOutput output;
   std::string memory_limit = "1GiB";
   std::string max_quarantined;
+  std::string failed_rows;
 };
 
 std::vector<Option> CheckOptions(RunArguments& args) {
@@ -33,20 +35,30 @@ std::vector<Option> CheckOptions(RunArguments& args) {
   return {
       {"--contract", "FILE", "The contract, in YAML or JSON", &args.contract, /*required=*/true},
       {"--source", "PATH", source::DescribeLocations(), &check.sources},
-      {"--source-format", formats::JoinNames("|"), "The sources' format, if no name tells",
-       &check.source_format},
-      {"--server", "NAME", "Which of the contract's servers to read", &check.server},
+      {"--source-format", formats::JoinNames("|"),
+       "The format of standard input, or of files without a known extension", &check.source_format},
+      {"--server", "NAME",
+       "Which of the contract's servers to read (default: the production one, else the first)",
+       &check.server},
       {"--warehouse", "DIR", "Where the tables are (default ./warehouse)", &check.warehouse},
-      {"--asset", "NAME", "Which of the contract's tables to use", &check.asset},
-      {"--all-assets", "", "Use them all; see --source ASSET=PATH", &check.all_assets},
+      {"--asset", "NAME",
+       "Which asset (table) of the contract to use (default: the one named like the contract, else "
+       "the first)",
+       &check.asset},
+      {"--all-assets", "",
+       "Use every asset of the contract; --source ASSET=PATH gives each its data",
+       &check.all_assets},
       {"--var", "NAME=VALUE", "The value of a variable in the contract", &check.variables},
-      {"--mask", "COLUMN=STRATEGY", "Mask by none, redact, nullify, hash, partial or encrypt",
-       &check.masks},
-      {"--op-column", "NAME", "The input column that says I, U or D", &check.op_column},
+      {"--mask", "COLUMN=STRATEGY",
+       "Give a column another mask: none, redact, nullify, hash, partial or encrypt", &check.masks},
+      {"--op-column", "NAME",
+       "The column that says whether a row is an insert (I), an update (U) or a delete (D)",
+       &check.op_column},
       {"--order-by", "COLUMN", "The column that says which change to a key is the newest",
        &check.order_by},
       {"--skip-rule", "NAME", "Do not run this rule", &check.skip_rules},
-      {"--memory-limit", "SIZE", "Spill to TMPDIR beyond this (default 1GiB)", &args.memory_limit},
+      {"--memory-limit", "SIZE",
+       "Beyond this much memory, use temporary files in TMPDIR (default 1GiB)", &args.memory_limit},
       args.output.FormatFlag(),
       args.output.FileFlag(),
   };
@@ -58,21 +70,30 @@ std::vector<Option> RunOptions(RunArguments& args) {
       {"--table", "DB.NAME", "The target (default: default.<the asset's physical name>)",
        &run.table},
       {"--strategy", "append|overwrite|merge|scd2",
-       "Add the rows, replace their partitions or their keys, or keep versions", &run.strategy},
+       "Add the rows, replace their partitions, update by key, or keep each version (default: "
+       "merge if there is a primary key, else append)",
+       &run.strategy},
       {"--target-format", sink::ConnectorNames(), "Write a table (the default), or plain files",
        &run.target_format},
       {"--option", "KEY=VALUE", "A table option, such as metadata.iceberg.storage", &run.options},
       {"--partition", "KEY=VALUE",
        "The partition that holds all the rows, and that an overwrite replaces", &run.partition},
       {"--max-quarantined", "PERCENT",
-       "Commit nothing above this share of bad rows (overwrite: 10)", &args.max_quarantined},
+       "Commit nothing above this share of bad rows (default: 50 once ten rows are bad, 10 for an "
+       "overwrite, no limit for a replay)",
+       &args.max_quarantined},
       {"--allow-empty", "", "Let an overwrite run on an empty input", &run.allow_empty},
-      {"--allow-shrink", "", "Let an overwrite halve a partition or the table", &run.allow_shrink},
-      {"--file-order", "names|times", "What orders a merge's files, where the two disagree",
+      {"--allow-shrink", "",
+       "Let an overwrite leave half or fewer of the rows of a partition or the table",
+       &run.allow_shrink},
+      {"--file-order", "names|times",
+       "Whether names or modification times order the files of a merge, where the two disagree",
        &run.file_order},
-      {"--load-mode", "full|incremental", "Load everything, or only what is new", &run.load_mode},
+      {"--load-mode", "full|incremental",
+       "Load everything, or only what is new (default: the contract's, else full)", &run.load_mode},
       {"--replay", "", "Read the quarantined rows again from their sources", &run.replay},
-      {"--run-id", "ID", "Makes the run safe to repeat: it commits at most once", &run.run_id},
+      {"--run-id", "ID", "Name the run, so that repeating it commits at most once", &run.run_id},
+      {"--dry-run", "", "Say what the run would read and change, and write nothing", &run.dry_run},
   };
 }
 
@@ -95,7 +116,10 @@ Exit ExecuteRun(const RunArguments& args, bool commit) {
     if (!args.max_quarantined.empty()) request.max_quarantined = ParsePercent(args.max_quarantined);
     request.check.cancelled = &WatchForInterrupt();
     request.check.progress = NewProgressBar();
-    if (request.check.all_assets) {
+    if (!args.failed_rows.empty()) {
+      result =
+          app::CheckToFile(cloud::Storage(), contract, request.check, args.failed_rows, findings);
+    } else if (request.check.all_assets) {
       result = app::ForAllAssets(cloud::Storage(), contract, request, commit, findings);
     } else if (commit) {
       result.reports = {app::Run(cloud::Storage(), contract, request, findings)};
@@ -114,10 +138,17 @@ Exit ExecuteRun(const RunArguments& args, bool commit) {
 
 Command CheckCommand() {
   const auto args = std::make_shared<RunArguments>();
+  std::vector<Option> options = CheckOptions(*args);
+  options.push_back({"--table", "DB.NAME", "Check this stored table, in place of a source",
+                     &args->request.check.stored_table});
+  options.push_back(
+      {"--failed-rows", "FILE",
+       "Write the rows that a run would quarantine, masked, to a .csv or .parquet file",
+       &args->failed_rows});
   return {.name = kCheck.name,
           .summary = kCheck.summary,
           .example = "lakepact check --contract orders.odcs.yaml --source orders.csv",
-          .options = WithTextOptions(CheckOptions(*args), args->request.check.text),
+          .options = WithTextOptions(std::move(options), args->request.check.text),
           .run = [args] { return ExecuteRun(*args, /*commit=*/false); }};
 }
 

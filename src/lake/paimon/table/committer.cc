@@ -100,6 +100,8 @@ class PaimonCommitter final : public Committer {
   }
 
   std::optional<Diagnostic> Tidy(int64_t snapshot_id) override {
+    // A compaction changes no row, so a dry run has nothing to learn from it.
+    if (binding_->store.fs().is_dry_run()) return std::nullopt;
     Diagnostics findings;
     lsm::CompactAfterCommit(binding_->store, snapshot_id, findings);
     if (findings.all().empty()) return std::nullopt;
