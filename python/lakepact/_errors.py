@@ -49,6 +49,13 @@ class Error(Exception):
     def code(self) -> str:
         return self.diagnostic.code
 
+    @property
+    def exit_code(self) -> int:
+        """The command's: 1 for findings, 2 if it could not run, 3 if only a view is behind."""
+        if self.code == "view-behind":
+            return 3
+        return 1 if isinstance(self, ContractError | TableError) or self.code == "not-passed" else 2
+
     def __str__(self) -> str:
         errors = (found for found in self.diagnostics if found.severity == "error")
         return "\n".join(map(str, errors)) or str(self.diagnostic)

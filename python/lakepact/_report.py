@@ -142,6 +142,8 @@ class Report:
         diagnostics = to_diagnostics(keys["diagnostics"])
         parts = keys.get("assets", [keys])
         if not keys["passed"] and not any(part["passed"] or part["rules"] for part in parts):
+            for failure in to_diagnostics(part["error"] for part in parts if part.get("error")):
+                raise Error(failure, diagnostics)
             raise_on_errors(diagnostics)
         reports = []
         for index, (part, words) in enumerate(zip(parts, json.loads(result.words()), strict=True)):
@@ -186,7 +188,10 @@ class Report:
         """Raises `Error` wherever the command line would not exit with 0."""
         if self.passed and not self.publishing_failed:
             return
-        if self.passed:
+        for report in self.assets or [self]:
+            if report.error:
+                raise Error(report.error, self.diagnostics)
+        if self.publishing_failed:
             code, message = "view-behind", "the rows are committed, but not yet published"
         else:
             failed = ", ".join(rule.name for rule in self.rules if rule.status == "failed")

@@ -42,5 +42,6 @@ def test_all_assets_run_each_into_its_own_table(project):
     ]
     assert report.assets[2].error.code == "not-found"
     assert "missing.csv" in report._repr_html_()
-    with pytest.raises(lakepact.Error):
+    with pytest.raises(lakepact.Error) as raised:
         report.raise_on_failure()
+    assert (raised.value.code, raised.value.exit_code) == ("not-found", 2)

@@ -59,6 +59,7 @@ def test_a_write_reads_files_and_reports_an_overwrite(project):
 def test_a_refused_write_raises_with_its_result(people):
     with pytest.raises(lakepact.TableError) as raised:
         people.write(pa.table({"id": ["x"]}))
+    assert raised.value.exit_code == 1
     assert pickle.loads(pickle.dumps(raised.value)).result.committed is False
     assert ids_of(people.name) == [1, 2, 3]
 
