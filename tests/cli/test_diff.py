@@ -280,6 +280,18 @@ def test_the_text_report(run):
     assert run(old, old).stdout == "no changes\n"
 
 
+@pytest.mark.parametrize(
+    ("metric", "argument", "verb"),
+    [("invalidValues", "validValues", "allows"), ("missingValues", "missingValues", "counts")],
+)
+def test_a_changed_list_names_only_the_values_that_came_and_went(run, metric, argument, verb):
+    kept = [f"kept-{number}" for number in range(50)]
+    old = contract(listing(metric, argument, *kept, "x"))
+    new = contract(listing(metric, argument, "z", *kept, "y"))
+    [change] = run(old, new, "--format", "json", check=1).report["changes"]
+    assert change["message"] == f'rule ({metric}) now {verb} "y", "z", and no longer {verb} "x"'
+
+
 def test_a_contract_with_errors_is_not_compared(run, tmp_path):
     result = run(contract(ID), contract(column("id", "intger")), "--format", "json", check=1)
     assert result.report["changes"] is None

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "contract/diff/parts.h"
@@ -31,14 +32,16 @@ std::string Measure(const Rule& rule) {
   return rule.percent ? text + " percent" : text;
 }
 
-// What it demands of that.
-std::string Demand(const Rule& rule) {
+std::set<std::string_view> ListedValues(const Rule& rule) {
+  std::set<std::string_view> values;
+  if (!rule.values) return values;
+  for (const Literal& value : *rule.values) values.insert(value.text);
+  return values;
+}
+
+// What it demands of that, but for its list of values.
+std::string DemandBesidesValues(const Rule& rule) {
   std::vector<std::string> parts;
-  if (rule.values) {
-    std::set<std::string_view> values;
-    for (const Literal& value : *rule.values) values.insert(value.text);
-    parts.push_back(fmt::format("of [{}]", fmt::join(values, ", ")));
-  }
   if (rule.pattern) parts.push_back(fmt::format("of /{}/", rule.pattern->text));
   for (const auto& [op, value, upper] : rule.thresholds) {
     parts.push_back(fmt::format("{} {}{}{}", kOperators[std::to_underlying(op)], value.text,
@@ -47,6 +50,33 @@ std::string Demand(const Rule& rule) {
   if (rule.severity != Severity::kError)
     parts.emplace_back(rule.severity == Severity::kInfo ? "(info)" : "(warning)");
   return fmt::to_string(fmt::join(parts, " "));
+}
+
+std::string Demand(const Rule& rule) {
+  std::string rest = DemandBesidesValues(rule);
+  if (!rule.values) return rest;
+  return std::string(Trim(fmt::format("of [{}] {}", fmt::join(ListedValues(rule), ", "), rest)));
+}
+
+// Such as: now allows "paid", and no longer allows "lost". Empty unless only the list changed.
+std::string SpellListChange(Pair<Rule> rules) {
+  const auto& [before, after] = rules;
+  if (!before.values || !after.values || Measure(before) != Measure(after) ||
+      DemandBesidesValues(before) != DemandBesidesValues(after)) {
+    return "";
+  }
+  const std::string_view verb = after.kind == RuleKind::kMissingValues ? "counts" : "allows";
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view when, const Rule& with, const Rule& without) {
+    std::vector<std::string_view> values;
+    std::ranges::set_difference(ListedValues(with), ListedValues(without),
+                                std::back_inserter(values));
+    if (values.empty()) return;
+    parts.push_back(fmt::format("{} {} \"{}\"", when, verb, fmt::join(values, "\", \"")));
+  };
+  add("now", after, before);
+  add("no longer", before, after);
+  return fmt::to_string(fmt::join(parts, ", and "));
 }
 
 std::string SpellRule(const Rule& rule) {
@@ -96,10 +126,15 @@ void CompareRule(Pair<Rule> rules, Pair<Field> owners, const Recorder& record) {
   const auto& [before, after] = rules;
   const std::string title = Title(after);
   const bool same_measure = Measure(before) == Measure(after);
-  record.Value("rule-changed",
-               same_measure ? fmt::format("{} ({:.60})", title, Measure(after)) : title,
-               same_measure ? Demand(before) : SpellRule(before),
-               same_measure ? Demand(after) : SpellRule(after), JudgeRule(rules, owners));
+  const std::string subject =
+      same_measure ? fmt::format("{} ({:.60})", title, Measure(after)) : title;
+  const Impact breaks = JudgeRule(rules, owners);
+  if (const std::string change = SpellListChange(rules); !change.empty()) {
+    record.Add("rule-changed", subject + " " + change, breaks);
+  } else {
+    const auto spell = same_measure ? Demand : SpellRule;
+    record.Value("rule-changed", subject, spell(before), spell(after), breaks);
+  }
   record.Value("description-changed", "description of " + title, before.description,
                after.description);
   if (!record.session.same_standard) return;
