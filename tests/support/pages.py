@@ -14,9 +14,9 @@ def reader_env(*tools, **variables):
     return {**env, "PATH": path, **variables}
 
 
-def check_page(page, folder, env=None):
+def check_page(page, folder, env=None, **options):
     """With LAKEPACT_WRITE_PAGES=1, the real output replaces the page's."""
     if "examples/" in (ROOT / page).read_text():
         (folder / "examples").symlink_to(ROOT / "examples")
     write = os.environ.get("LAKEPACT_WRITE_PAGES") == "1"
-    run_page(ROOT / page, folder, env=env or reader_env(), write=write)
+    run_page(ROOT / page, folder, env=env or reader_env(), write=write, **options)
