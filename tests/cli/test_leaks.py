@@ -96,10 +96,14 @@ def travel(lake, standard, source, strategy, target, mask, *flags):
     for day in range(2):
         start = 1 + day * (4 if strategy in ("merge", "scd2") else 20)
         lake.deliver(source, lake.people.delivery(range(start, start + 12), 100 + day * 100))
+        if day == 1:
+            lake.run(*flags, "--dry-run")
         report = lake.run(*flags)
         assert report["rows_accepted"] == 12
         assert report["rows_quarantined"] >= 10
-    lake.judge("check", check=1)
+    failed = lake.reports / ("failed.csv" if target == "csv" else "failed.parquet")
+    lake.judge("check", "--failed-rows", failed, check=1)
+    assert failed.exists()
     if target != "paimon":
         return
     # Only a row without a stray value passes, since an accepted row is stored as it is.
