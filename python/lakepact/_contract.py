@@ -145,7 +145,7 @@ def init(
     """A draft contract that the source's rows satisfy. Its `diagnostics` say what to review.
 
     It is named after the first file, unless it has a `name`. `output` is a new YAML or JSON file to
-    save it in; one that exists raises `FileExistsError`.
+    save it in.
     """
     _arguments.refuse_unknown(options, TextOptions)
     path = _arguments.optional_text("output", output)
@@ -156,9 +156,6 @@ def init(
             _arguments.optional_text("name", name),
             path,
         )
-    if path:
-        with open(path, "x", encoding="utf-8") as file:
-            file.write(text)
     contract = DataContract.__new__(DataContract)
     contract._load(_native.Document(os.path.abspath(path) if path else IN_MEMORY, text))
     contract._diagnostics = parse_diagnostics(findings) + contract.diagnostics

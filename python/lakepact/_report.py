@@ -82,8 +82,8 @@ class ForeseenWrite:
 class Forecast:
     """What a dry run has found. `target` and `quarantine` are None if they would not change."""
 
-    strategy: str
-    load_mode: str
+    strategy: str | None
+    load_mode: str | None
     inputs: tuple[ForeseenInput, ...]
     source_table: str | None = None
     source_snapshot_id: int | None = None
@@ -142,8 +142,8 @@ class Report:
         diagnostics = to_diagnostics(keys["diagnostics"])
         parts = keys.get("assets", [keys])
         if not keys["passed"] and not any(part["passed"] or part["rules"] for part in parts):
-            for failure in to_diagnostics(part["error"] for part in parts if part.get("error")):
-                raise Error(failure, diagnostics)
+            if "error" in keys:
+                raise Error(from_report(Diagnostic, keys["error"]), diagnostics)
             raise_on_errors(diagnostics)
         reports = []
         for index, (part, words) in enumerate(zip(parts, json.loads(result.words()), strict=True)):
@@ -188,9 +188,8 @@ class Report:
         """Raises `Error` wherever the command line would not exit with 0."""
         if self.passed and not self.publishing_failed:
             return
-        for report in self.assets or [self]:
-            if report.error:
-                raise Error(report.error, self.diagnostics)
+        if self.error:
+            raise Error(self.error, self.diagnostics)
         if self.publishing_failed:
             code, message = "view-behind", "the rows are committed, but not yet published"
         else:

@@ -48,7 +48,7 @@ def check(
     *,
     table: str | None = None,
     all_assets: bool = False,
-    failed_rows: bool | StrPath = False,
+    failed_rows: bool | StrPath | None = False,
     **options: Unpack[CheckOptions],
 ) -> Report:
     """Checks every row of the source, or of the stored `table`, and changes no table.
@@ -59,8 +59,12 @@ def check(
     _arguments.refuse_unknown(options, CheckOptions)
     request, rows, is_in_memory = _prepare(source, all_assets, options)
     request.check.stored_table = _arguments.optional_text("table", table)
-    request.check.keeps_failed_rows = failed_rows is not False
-    path = "" if isinstance(failed_rows, bool) else _arguments.text("failed_rows", failed_rows)
+    path = (
+        ""
+        if isinstance(failed_rows, bool)
+        else _arguments.optional_text("failed_rows", failed_rows)
+    )
+    request.check.keeps_failed_rows = bool(failed_rows)
     with _sources.interrupt_goes_first():
         result = _native.execute(document_of(contract), request, rows, is_in_memory, False, path)
     return Report._from_native(result)

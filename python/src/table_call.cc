@@ -6,11 +6,19 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/base/text.h"
 #include "support/cloud/storage.h"
+#include "support/io/path.h"
 #include "support/tasks/forwarding_file_system.h"
 
 namespace lakepact::python {
 namespace {
+
+bool IsInBucket(std::string_view path) {
+  constexpr std::string_view kStart = "bucket-";
+  const std::string_view folder = io::BaseName(io::Parent(path));
+  return folder.starts_with(kStart) && ParseInt64(folder.substr(kStart.size())).has_value();
+}
 
 class CancellableStorage final : public distributed::ForwardingFileSystem {
  public:
@@ -54,7 +62,7 @@ class CancellableStorage final : public distributed::ForwardingFileSystem {
   }
 
   void StopAtDataFile(std::string_view path) {
-    if (!cancelled_ || !path.substr(0, path.rfind('/')).contains("/bucket-")) return;
+    if (!cancelled_ || !IsInBucket(path)) return;
     const std::scoped_lock lock(mutex_);
     // A table's root is also the start of its quarantine's.
     const auto holds_it = [&](const std::string& root) { return path.starts_with(root); };

@@ -80,6 +80,12 @@ std::string PlanScanOf(const std::string& table, const std::string& warehouse, b
   });
 }
 
+void SaveDraft(const std::string& path, const std::string& draft) {
+  if (cloud::Storage().PutIfAbsent(path, draft)) return;
+  throw Error(codes::kAlreadyExists, path + " already exists",
+              "nothing is overwritten: choose another name, or remove it first");
+}
+
 std::pair<std::string, std::string> Draft(const std::vector<std::string>& sources, nb::handle rows,
                                           bool is_in_memory, const app::TextFlags& text,
                                           const std::string& name, const std::string& output) {
@@ -89,9 +95,11 @@ std::pair<std::string, std::string> Draft(const std::vector<std::string>& source
     const auto stop_if_cancelled = [&](double /*share*/) {
       if (cancelled) ThrowCancelled();
     };
-    return app::DraftContract(cloud::Storage(),
-                              {sources, input.stream(), name, text, output, stop_if_cancelled},
-                              findings);
+    std::string draft = app::DraftContract(
+        cloud::Storage(), {sources, input.stream(), name, text, output, stop_if_cancelled},
+        findings);
+    if (!output.empty()) SaveDraft(output, draft);
+    return draft;
   };
   std::string draft = Call(work, input.caller());
   return {std::move(draft), DumpFindings(findings, nullptr)};

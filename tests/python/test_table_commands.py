@@ -220,7 +220,7 @@ def test_init_drafts_what_the_command_drafts(project):
     assert (project.folder / "python.yaml").read_text() == (project.folder / "cli.yaml").read_text()
     assert "inferred" in [found.code for found in contract.diagnostics]
     assert lakepact.run(contract, project.source).table == "default.people"
-    with pytest.raises(FileExistsError):
+    with pytest.raises(lakepact.Error, match="already exists"):
         lakepact.init(project.source, delimiter=";", output="cli.yaml")
 
 
