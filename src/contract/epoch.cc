@@ -21,9 +21,8 @@ std::optional<Epoch> EpochNamed(std::string_view format) {
   const bool is_epoch = TakePrefix(unit, "epoch");
   const bool is_timestamp = TakePrefix(unit, "timestamp") || TakePrefix(unit, "time");
   if (unit.empty()) return is_unix || is_epoch ? std::optional(Epoch{}) : std::nullopt;
-  const auto* const found = std::ranges::find_if(kUnits, [unit](std::string_view words) {
-    return std::ranges::contains(Split(words, ' '), unit);
-  });
+  const auto* const found =
+      std::ranges::find_if(kUnits, [unit](std::string_view words) { return IsAmong(unit, words); });
   if (found == std::end(kUnits) || (!is_unix && !is_epoch && !is_timestamp)) return std::nullopt;
   return Epoch{.unit = static_cast<Epoch::Unit>(found - kUnits)};
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "contract/personal_data.h"
+#include "support/base/ascii.h"
 #include "support/base/text.h"
 
 namespace lakepact::contract {
@@ -101,7 +102,8 @@ std::optional<Word> Correct(std::string_view text) {
   for (const auto& [word, slips] : kSlips) {
     if (IsAmong(text, slips)) meant = FindWord(word);
   }
-  for (const std::string_view word : Split(kGuarded, ' ')) {
+  static const std::vector<std::string_view> guarded = Split(kGuarded, ' ');
+  for (const std::string_view word : guarded) {
     const bool both_long = std::min(word.size(), text.size()) > 10 && word != "sensitivity";
     if (IsOneSlipApart(text, word) || (both_long && text.starts_with(word.substr(0, 2)) &&
                                        !SuggestClosest(text, {&word, 1}).empty())) {
@@ -157,6 +159,7 @@ void Negate(std::vector<Word>& words) {
 
 // Typographic dashes and spaces separate words as plain ones do.
 std::vector<std::string> Pieces(std::string_view text) {
+  if (IsAscii(text)) return WordsOf(text);
   std::string plain(text);
   for (const auto& [start, size] : {std::pair("\xE2\x80", 3), std::pair("\xC2", 2)}) {
     for (size_t at = 0; (at = plain.find(start, at)) != std::string::npos;) {

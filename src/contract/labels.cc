@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -14,9 +15,22 @@ namespace {
 
 using enum LabelWords::Role;
 
-// Keys of the standards that hold no label, whatever their value is.
-constexpr std::string_view kPlainKeys[] = {"name",     "type",        "logicalType", "physicalType",
-                                           "required", "description", "categories"};
+// Whether it is a key of the standards that holds no label, whatever its value is. Nearly every key
+// of a contract is one, and is spared the slow search for known words and their misspellings.
+bool IsPlainKey(std::string_view key) {
+  static const std::unordered_set<std::string_view> keys(
+      std::from_range,
+      Split("name type logicalType physicalType required description categories id title "
+            "physicalName businessName examples example default nullable unique primaryKey "
+            "primaryKeyPosition primary_key partitioned partitionKeyPosition logicalTypeOptions "
+            "constraints quality rules relationships properties items enum accepted_values format "
+            "pattern minimum maximum min max exclusiveMinimum exclusiveMaximum multipleOf "
+            "minLength maxLength min_length max_length minItems maxItems uniqueItems timezone",
+            ' '));
+  return keys.contains(key);
+}
+
+bool HasPlainKey(const NodeEntry& entry) { return IsPlainKey(entry.key.text()); }
 
 int Strictness(Mask mask) {
   using enum Mask;
@@ -36,7 +50,9 @@ class Marks {
   // Returns whether the key is one that bears on protection.
   bool Read(const Node& key, const Node& value) {
     const std::string_view name = WithoutOurPrefix(key.text());
-    if (std::ranges::contains(kPlainKeys, name)) return false;
+    if (IsPlainKey(name)) return false;
+    // `ReadLabelKey` would come to the same, but slowly.
+    if (name == "tags" || name == "customProperties") return ReadTags(value);
     if (name == "fields") return ReadMembers(value);
     if (Node* const setting = Setting(name)) {
       // A key with our prefix wins over one that may be meant for another tool.
@@ -290,6 +306,7 @@ void ReadProtection(const Node& node, const Glossary& glossary, Field& field, Re
 }
 
 Node WithoutProtection(const Node& node, const Glossary& glossary) {
+  if (std::ranges::all_of(node.entries(), HasPlainKey)) return node;
   Field ignored;
   Marks marks(glossary, ignored);
   std::vector<NodeEntry> rest(std::from_range, node.entries());

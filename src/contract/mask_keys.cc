@@ -43,19 +43,19 @@ std::string_view MeantMaskKey(std::string_view key, const Node& value) {
   const std::string stem = Stem(key);
   if (IsNear(stem, "maskingformat") || stem == "maskformat") return "masking_format";
   if (IsNear(stem, "alreadymasked")) return "alreadyMasked";
-  const bool names_mask = !SuggestClosest(value.text(), kMaskNames).empty();
-  const bool asks = SaysYes(value) || (names_mask && !SaysNo(value));
+  const auto names_mask = [&] { return !SuggestClosest(value.text(), kMaskNames).empty(); };
+  const auto asks = [&] { return SaysYes(value) || (names_mask() && !SaysNo(value)); };
   bool meant = false;
   if (IsNear(stem, "masking")) {
-    meant = asks || !IsAmong(stem, "making marking asking basking tasking mashing");
+    meant = asks() || !IsAmong(stem, "making marking asking basking tasking mashing");
   } else if (IsNear(stem, "mask") || stem == "masked") {
     // "mask" may also be a bit mask, or the pattern of an input field.
     const bool is_mask = IsAmong(stem, "mask masks masked maks msk");
-    meant = is_mask && (asks || names_mask || WithoutOurPrefix(key) != key);
+    meant = is_mask && (asks() || names_mask() || WithoutOurPrefix(key) != key);
   } else if (IsAmong(stem,
                      "redact redaction nullify hash hashing encrypt anonymize anonymise "
                      "anonymization anonymisation pseudonymize obfuscate obfuscation")) {
-    meant = asks;
+    meant = asks();
   }
   return meant ? "masking" : "";
 }

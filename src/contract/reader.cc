@@ -14,9 +14,7 @@ namespace lakepact::contract {
 namespace {
 
 // These say how rows are stored, and not which rows are valid.
-bool IsAboutStorage(std::string_view key) {
-  return std::ranges::contains(Split("partitioned classification pii", ' '), key);
-}
+bool IsAboutStorage(std::string_view key) { return IsAmong(key, "partitioned classification pii"); }
 
 // Standards shorten each other's names, as with `min` and `minimum`.
 std::string SuggestConstraint(std::string_view name, Names known) {
@@ -43,6 +41,13 @@ std::string Describe(const Node& node) {
   if (node.is_mapping()) return "a mapping";
   if (node.is_sequence()) return "a list";
   return node.has_value() ? fmt::format("\"{:.60}\"", node.text()) : "nothing";
+}
+
+bool KeySet::Covers(const Node& mapping) const {
+  return std::ranges::all_of(mapping.entries(), [&](const NodeEntry& entry) {
+    const std::string_view name = entry.key.text();
+    return std::ranges::contains(enforced, name) || std::ranges::contains(descriptive, name);
+  });
 }
 
 void Reader::Add(Severity severity, const Node& at, Code code, std::string message,

@@ -18,6 +18,9 @@ using Names = std::span<const std::string_view>;
 
 /// The keys that a mapping may hold.
 struct KeySet {
+  /// Whether each key of `mapping` is enforced or descriptive.
+  bool Covers(const Node& mapping) const;
+
   /// Keys that a run depends on. A near miss of one is an error; other unknown keys are warnings.
   Names enforced;
   Names descriptive;

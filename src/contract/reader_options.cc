@@ -53,7 +53,7 @@ class OptionReader {
  private:
   static constexpr int64_t kMaxSkipped = 1000;
 
-  bool Is(std::string_view names) const { return std::ranges::contains(Split(names, ' '), name_); }
+  bool Is(std::string_view names) const { return IsAmong(name_, names); }
 
   // A lone value is a list of one.
   std::vector<std::string> Texts(const Node& value) {

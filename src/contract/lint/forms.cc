@@ -112,10 +112,8 @@ class Judge {
     if (value.form == Form::kMoment && !StartsWithDate()) {
       return AsWarning(Invalid("a date", "write it like 2024-01-31 or 2024-01-31T08:00:00Z"));
     }
-    if (value.choices.empty()) return std::nullopt;
-    const std::vector<std::string_view> choices = Split(value.choices, ' ');
-    if (std::ranges::contains(choices, text)) return std::nullopt;
-    return Invalid("an allowed value", SuggestOneOf(text, choices));
+    if (value.choices.empty() || IsAmong(text, value.choices)) return std::nullopt;
+    return Invalid("an allowed value", SuggestOneOf(text, Split(value.choices, ' ')));
   }
 
   bool StartsWithDate() const {

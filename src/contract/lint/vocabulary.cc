@@ -299,10 +299,6 @@ constexpr std::string_view kNouns[] = {"a contract",
                                        "a constraint"};
 static_assert(std::size(kNouns) == std::to_underlying(kConstraint) + 1);
 
-bool HasWord(std::string_view words, std::string_view word) {
-  return std::ranges::contains(Split(words, ' '), word);
-}
-
 bool IsClosed(Part part, Version version) {
   static constexpr Part kAlways[] = {kContract, kAsset, kProperty, kElement, kOptions};
   return version >= k310 ? part != kDescription : std::ranges::contains(kAlways, part);
@@ -314,7 +310,7 @@ bool Applies(const Row& row, Part part, std::string_view variant, Version versio
   if ((row.part != part && !inherited) || version < row.since || version > row.until) return false;
   return row.variants.empty() || variant == kAnyVariant ||
          std::ranges::any_of(Split(variant, ' '),
-                             [&](std::string_view word) { return HasWord(row.variants, word); });
+                             [&](std::string_view word) { return IsAmong(word, row.variants); });
 }
 
 Key MakeKey(std::string_view word, const Row& row) {
@@ -327,7 +323,7 @@ Key MakeKey(std::string_view word, const Row& row) {
 
 std::string RuleVariant(const Node& rule, Version version) {
   std::string type = rule["type"].text();
-  if (rule["type"].has_value() && !HasWord("library sql text custom", type)) {
+  if (rule["type"].has_value() && !IsAmong(type, "library sql text custom")) {
     return std::string(kAnyVariant);
   }
   if (version < k310) return type.empty() || type == "library" ? "library compared" : type;
@@ -360,12 +356,12 @@ std::string VariantOf(Part part, const Node& mapping, Version version) {
   if (part == kRule) return RuleVariant(mapping, version);
   if (part == kServer) {
     const std::string& type = mapping["type"].text();
-    return HasWord(kServerTypes, type) ? type : std::string(kAnyVariant);
+    return IsAmong(type, kServerTypes) ? type : std::string(kAnyVariant);
   }
   if (part != kProperty && part != kElement) return "";
   const Node& type = mapping["logicalType"];
   if (type.kind() == Node::Kind::kAbsent) return "untyped";
-  return HasWord(kLogicalTypes, type.text()) ? type.text() : std::string(kAnyVariant);
+  return IsAmong(type.text(), kLogicalTypes) ? type.text() : std::string(kAnyVariant);
 }
 
 Shape ShapeOf(Part part, std::string_view variant, Version version) {

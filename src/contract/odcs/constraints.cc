@@ -56,8 +56,8 @@ constexpr Option kOptions[] = {
 void CheckOptions(const Node& options, TypeKind kind, Reader& reader) {
   static constexpr std::string_view kOfProperty[] = {"enum", "unique", "quality"};
   constexpr std::string_view kHint = "move it up, beside logicalType";
-  reader.CheckKeys(RefuseProtection(options, kHint, reader),
-                   {.enforced = OptionNames(), .misplaced = kOfProperty, .misplaced_hint = kHint});
+  const KeySet keys{.enforced = OptionNames(), .misplaced = kOfProperty, .misplaced_hint = kHint};
+  if (!keys.Covers(options)) reader.CheckKeys(RefuseProtection(options, kHint, reader), keys);
   for (const auto& [key, value] : options.entries()) {
     const auto* option = std::ranges::find(kOptions, key.text(), &Option::name);
     if (option == std::end(kOptions) || !value.has_value() || (option->kinds & Set(kind)) != 0) {

@@ -78,11 +78,12 @@ void WarnOfNestedKeys(const Node& property, Reader& reader) {
 }
 
 Field ReadProperty(const Node& property, std::string name, Context& context, bool top_level) {
-  context.CheckKeys(WithoutProtection(property, context.glossary),
-                    {.enforced = kEnforcedPropertyKeys,
-                     .descriptive = kDescriptivePropertyKeys,
-                     .misplaced = OptionNames(),
-                     .misplaced_hint = "move it under logicalTypeOptions"});
+  const KeySet keys{.enforced = kEnforcedPropertyKeys,
+                    .descriptive = kDescriptivePropertyKeys,
+                    .misplaced = OptionNames(),
+                    .misplaced_hint = "move it under logicalTypeOptions"};
+  if (!keys.Covers(property))
+    context.CheckKeys(WithoutProtection(property, context.glossary), keys);
   Field field{
       .id = context.Text(property["id"]),
       .name = std::move(name),

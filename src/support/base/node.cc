@@ -8,6 +8,10 @@
 namespace lakepact {
 namespace {
 
+// Inside a function, each would be tested for initialisation on every call.
+constinit const std::string kNoText;
+constinit const Node kNoNode;
+
 uint32_t MarkOf(std::string_view key) {
   return key.empty() ? 1 : 1U << ((key.size() * 7 + static_cast<uint8_t>(key.front())) % 32);
 }
@@ -42,27 +46,26 @@ Node Node::Mapping(std::vector<NodeEntry> entries, Origin origin) {
 Node::Kind Node::kind() const { return data_ ? data_->kind : Kind::kAbsent; }
 
 const std::string& Node::text() const {
-  static const std::string none;
-  return is_scalar() ? std::get<std::string>(data_->content) : none;
+  const auto* const text = data_ ? std::get_if<std::string>(&data_->content) : nullptr;
+  return text != nullptr && data_->kind > Kind::kNull ? *text : kNoText;
 }
 
 std::span<const Node> Node::items() const {
-  if (!is_sequence()) return {};
-  return std::get<std::vector<Node>>(data_->content);
+  const auto* const items = data_ ? std::get_if<std::vector<Node>>(&data_->content) : nullptr;
+  return items != nullptr ? *items : std::span<const Node>();
 }
 
 std::span<const NodeEntry> Node::entries() const {
-  if (!is_mapping()) return {};
-  return std::get<std::vector<NodeEntry>>(data_->content);
+  const auto* const all = data_ ? std::get_if<std::vector<NodeEntry>>(&data_->content) : nullptr;
+  return all != nullptr ? *all : std::span<const NodeEntry>();
 }
 
 [[gnu::flatten]] const Node& Node::operator[](std::string_view key) const {
-  static const Node absent;
-  if (!data_ || (data_->marks & MarkOf(key)) == 0) return absent;
+  if (!data_ || (data_->marks & MarkOf(key)) == 0) return kNoNode;
   for (const NodeEntry& entry : entries()) {
     if (entry.key.text() == key) return entry.value;
   }
-  return absent;
+  return kNoNode;
 }
 
 const Origin& Node::origin() const {

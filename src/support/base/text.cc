@@ -86,6 +86,7 @@ std::string_view Trim(std::string_view text) {
 
 std::vector<std::string_view> Split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
+  pieces.reserve(std::ranges::count(text, separator) + 1);
   while (true) {
     const size_t end = text.find(separator);
     pieces.push_back(text.substr(0, end));
@@ -95,7 +96,13 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
 }
 
 bool IsAmong(std::string_view word, std::string_view words) {
-  return std::ranges::contains(Split(words, ' '), word);
+  if (word.contains(' ')) return false;
+  for (size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
+    const size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
+  }
+  return false;
 }
 
 std::string Counted(int64_t count, std::string_view noun) {

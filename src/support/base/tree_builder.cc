@@ -1,5 +1,6 @@
 #include "support/base/tree_builder.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <array>
@@ -12,9 +13,11 @@ namespace lakepact {
 namespace {
 
 std::string ChildPath(std::string_view parent, std::string_view key) {
-  std::string path;
-  path.reserve(parent.size() + 1 + key.size());
-  return std::move(path.append(parent).append(parent.empty() ? "" : ".").append(key));
+  if (parent.empty()) return std::string(key);
+  std::string path(parent.size() + 1 + key.size(), '.');
+  parent.copy(path.data(), parent.size());
+  key.copy(path.data() + parent.size() + 1, key.size());
+  return path;
 }
 
 // Most mappings have so few keys that hashing them costs more than comparing them.
@@ -98,7 +101,8 @@ void TreeBuilder::Fail(Code code, std::string message, Span span, std::string hi
 std::string TreeBuilder::Path() const {
   if (open_.empty()) return {};
   const Frame& frame = open_.back();
-  if (!frame.is_mapping) return fmt::format("{}[{}]", frame.path, frame.children.size());
+  if (!frame.is_mapping)
+    return fmt::format(FMT_COMPILE("{}[{}]"), frame.path, frame.children.size());
   return ExpectsKey() ? frame.path : ChildPath(frame.path, frame.children.back().text());
 }
 
@@ -137,15 +141,15 @@ void TreeBuilder::Attach(Node node, size_t height, size_t end) {
   parent.span.end = end;
 }
 
-std::vector<NodeEntry> TreeBuilder::Entries(const Frame& frame) {
+std::vector<NodeEntry> TreeBuilder::Entries(Frame& frame) {
   std::vector<NodeEntry> entries;
   entries.reserve(frame.children.size() / 2);
   KeySet seen;
   for (size_t i = 0; i < frame.children.size(); i += 2) {
     if (std::ranges::binary_search(frame.merge_keys, i)) continue;
-    const Node& key = frame.children[i];
+    Node& key = frame.children[i];
     if (seen.Add(key.text())) {
-      entries.push_back({key, frame.children[i + 1]});
+      entries.push_back({std::move(key), std::move(frame.children[i + 1])});
     } else {
       Report(codes::kDuplicateKey, key, fmt::format("the key \"{}\" is given twice", key.text()),
              "remove one, or start a new list entry with \"- \"");

@@ -59,7 +59,8 @@ class TreeBuilder {
   bool ExpectsKey() const;
   void Charge(Size size, size_t height, Span span);
   void Attach(Node node, size_t height, size_t end);
-  std::vector<NodeEntry> Entries(const Frame& frame);
+  /// Moves the children out of `frame`.
+  std::vector<NodeEntry> Entries(Frame& frame);
   void Report(Code code, const Node& node, std::string message, std::string hint);
 
   Diagnostics& findings_;

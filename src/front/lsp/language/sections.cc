@@ -288,7 +288,7 @@ std::string_view MaskChoices() {
 std::vector<KnownKey> KeysOfSection(std::string_view section) {
   std::vector<KnownKey> keys;
   for (const Row& row : kRows) {
-    if (!std::ranges::contains(Split(row.sections, ' '), section)) continue;
+    if (!IsAmong(section, row.sections)) continue;
     for (const std::string_view word : Split(row.names, ' ')) {
       KnownKey& key =
           keys.emplace_back(word.substr(0, word.find('!')), row.value, word.ends_with('!'));
