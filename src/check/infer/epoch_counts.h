@@ -8,6 +8,11 @@
 #include "contract/model.h"
 #include "lakepact/diagnostic.h"
 
+namespace lakepact::codes {
+/// With an epoch date format, a new column of numbers may hold either times or plain numbers.
+inline constexpr Code kAmbiguousTimes{"ambiguous-times"};
+}  // namespace lakepact::codes
+
 namespace lakepact::infer {
 
 /// A field whose values are all numbers with `least_digits` to `most_digits` before any point.
@@ -23,5 +28,11 @@ struct CountedField {
 /// time. Warns of each choice, and if there is none to make.
 void TypeEpochCounts(contract::Epoch epoch, std::vector<CountedField> numbers,
                      Diagnostics& findings);
+
+/// The same for the columns of a table, whose types nobody reviews. It takes a field only if both
+/// its digits and its name speak for a time, or if a new table has no other that could be one.
+/// Throws Error with kAmbiguousTimes for a field that may be either.
+void SettleEpochCounts(contract::Epoch epoch, const std::vector<CountedField>& numbers,
+                       bool is_new_table, Diagnostics& findings);
 
 }  // namespace lakepact::infer

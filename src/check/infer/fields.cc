@@ -42,6 +42,8 @@ void AskForReview(const contract::Field& field, const std::string& name, Diagnos
   }
 }
 
+using TypeCounts = std::function<void(contract::Epoch, std::vector<CountedField>)>;
+
 class TableProfile {
  public:
   TableProfile(const std::vector<source::Input>& inputs, const contract::InputSpelling& spelling)
@@ -82,7 +84,9 @@ class TableProfile {
     }
   }
 
-  std::vector<contract::Field> Finish(Diagnostics& findings) const {
+  // `type_counts` gets the number fields, if the input's date format is an epoch.
+  std::vector<contract::Field> Finish(const std::vector<std::string>& left_out,
+                                      const TypeCounts& type_counts, Diagnostics& findings) const {
     if (columns_.empty()) {
       throw Error(codes::kUnsupported, "the data has no named columns",
                   "give a file with a header line, or with JSON objects");
@@ -98,16 +102,20 @@ class TableProfile {
     std::vector<contract::Field> fields;
     fields.reserve(columns_.size());
     std::vector<CountedField> numbers;
+    const auto is_left_out = [&](const contract::Field& field) {
+      return source::FindColumn(left_out, field.stored_name()).has_value();
+    };
     for (size_t i = 0; i < columns_.size(); ++i) {
       const std::optional<Profile>& addresses = addresses_[i];
       const Profile& column = addresses ? *addresses : columns_[i];
       AskForReview(fields.emplace_back(column.ToField(rows_)), column.name(), findings);
-      column.ListNumbers(fields.back(), column.name(), numbers);
+      if (!is_left_out(fields.back())) column.ListNumbers(fields.back(), column.name(), numbers);
     }
     if (const auto epoch = contract::EpochNamed(spelling_.date_format)) {
-      TypeEpochCounts(*epoch, std::move(numbers), findings);
+      type_counts(*epoch, std::move(numbers));
     }
     SettleDecimalCommas(fields, findings);
+    std::erase_if(fields, is_left_out);
     return fields;
   }
 
@@ -218,14 +226,8 @@ class TableProfile {
   bool has_unnamed_ = false;
 };
 
-}  // namespace
-
-std::vector<contract::Field> InferFields(source::Source& source,
-                                         const contract::InputSpelling& spelling,
-                                         const std::function<void(double)>& progress,
-                                         Diagnostics& findings) {
-  const std::vector<source::Input> inputs = source.inputs();
-  TableProfile table(inputs, spelling);
+void ReadInto(TableProfile& table, source::Source& source,
+              const std::function<void(double)>& progress) {
   std::vector<std::string> wanted = table.names();
   wanted.emplace_back(source::kWholeRecord);
   const std::unique_ptr<source::Scan> scan = source.StartScan(std::move(wanted));
@@ -235,7 +237,35 @@ std::vector<contract::Field> InferFields(source::Source& source,
     table.Add(batch);
     if (progress) progress(scan->progress());
   }
-  return table.Finish(findings);
+}
+
+}  // namespace
+
+std::vector<contract::Field> InferFields(source::Source& source,
+                                         const contract::InputSpelling& spelling,
+                                         const std::function<void(double)>& progress,
+                                         Diagnostics& findings) {
+  const std::vector<source::Input> inputs = source.inputs();
+  TableProfile table(inputs, spelling);
+  ReadInto(table, source, progress);
+  const auto type_counts = [&](contract::Epoch epoch, std::vector<CountedField> numbers) {
+    TypeEpochCounts(epoch, std::move(numbers), findings);
+  };
+  return table.Finish({}, type_counts, findings);
+}
+
+std::vector<contract::Field> InferNewColumns(source::Source& source,
+                                             const contract::InputSpelling& spelling,
+                                             const std::vector<std::string>& stored,
+                                             Diagnostics& findings) {
+  const std::vector<source::Input> inputs = source.inputs();
+  TableProfile table(inputs, spelling);
+  ReadInto(table, source, nullptr);
+  const auto type_counts = [&](contract::Epoch epoch, const std::vector<CountedField>& numbers) {
+    SettleEpochCounts(epoch, numbers, stored.empty(), findings);
+  };
+  Diagnostics advice;
+  return table.Finish(stored, type_counts, advice);
 }
 
 }  // namespace lakepact::infer

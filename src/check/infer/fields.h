@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "contract/model.h"
@@ -21,5 +22,12 @@ std::vector<contract::Field> InferFields(source::Source& source,
                                          const contract::InputSpelling& spelling,
                                          const std::function<void(double)>& progress,
                                          Diagnostics& findings);
+
+/// The same for the columns that a table lacks, so it gives no advice on a contract. `stored` names
+/// those that it has, and is empty for a new table. Also throws Error with kAmbiguousTimes.
+std::vector<contract::Field> InferNewColumns(source::Source& source,
+                                             const contract::InputSpelling& spelling,
+                                             const std::vector<std::string>& stored,
+                                             Diagnostics& findings);
 
 }  // namespace lakepact::infer

@@ -80,11 +80,10 @@ void AllowNulls(std::vector<contract::Field>& fields) {
 }
 
 std::vector<DataField> InferColumns(source::Source& source, const TextFlags& flags,
-                                    const std::string& op_column, Diagnostics& findings) {
-  // Its advice is for the author of a contract.
-  Diagnostics advice;
+                                    const std::string& op_column,
+                                    const std::vector<std::string>& stored, Diagnostics& findings) {
   std::vector<contract::Field> fields =
-      infer::InferFields(source, FormatOf(flags), nullptr, advice);
+      infer::InferNewColumns(source, FormatOf(flags), stored, findings);
   std::erase_if(fields, [&](const contract::Field& field) {
     return !op_column.empty() && source::FindColumn({field.stored_name()}, op_column);
   });
@@ -124,7 +123,7 @@ table::Definition Define(FileSystem& fs, const CreateRequest& request, Diagnosti
   const auto source = OpenLocations(
       fs, {.locations = request.sources, .stream = request.stream, .text = request.text},
       request.table.warehouse, findings);
-  return {.fields = InferColumns(*source, request.text, "", findings)};
+  return {.fields = InferColumns(*source, request.text, "", {}, findings)};
 }
 
 Strategy ChooseStrategy(const WriteRequest& request,
@@ -247,16 +246,15 @@ class TableWriter {
     source::Source& sample = declared_ ? *declared_ : *source_;
     table::Definition definition{
         .fields = stored_ ? stored_->fields
-                          : InferColumns(sample, request_.text, request_.op_column, findings_)};
+                          : InferColumns(sample, request_.text, request_.op_column, {}, findings_)};
     ApplyLayout(request_.layout, definition);
     if (!adds_columns) return definition;
     definition.evolves = true;
     std::vector<std::string> names;
     names.reserve(definition.fields.size());
     for (const DataField& field : definition.fields) names.push_back(field.name);
-    for (DataField& field : InferColumns(sample, request_.text, request_.op_column, findings_)) {
-      if (!source::FindColumn(names, field.name)) definition.fields.push_back(std::move(field));
-    }
+    definition.fields.append_range(
+        InferColumns(sample, request_.text, request_.op_column, names, findings_));
     return definition;
   }
 
