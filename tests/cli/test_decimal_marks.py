@@ -1,5 +1,6 @@
 """The decimal mark is one decision for the whole input."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -157,28 +158,110 @@ def test_transformations_tell_jsons_own_numbers_from_strings(project, step):
     assert rows == [{"v": v, "version": "1.5"} for v in (1.255, 2.5, 3.5, 1255)]
 
 
-def test_jsons_own_number_is_not_read_with_a_comma_by_way_of_text(project):
-    transformed(project, {"v": "double"}, {"derive": {"field": "v", "sql": "doc ->> 'n'"}})
-    project.jsonl({"doc": {"n": "3,5"}}).check("--decimal", ",")
-    told = project.jsonl({"doc": {"n": 1.255}}).check("--decimal", ",", check=2).stderr
-    assert "json_extract" in told
+def derive(field, sql):
+    return {"derive": {"field": field, "sql": sql}}
+
+
+def loaded(project, name="w"):
+    """Under a decimal comma, the column of each row by its id, or the rule that the row failed."""
+    report = project.run("--decimal", ",").report
+    rows = {int(row["id"]): row["_errors"][0] for row in quarantined(report)}
+    rows |= {row["id"]: row[name] for row in accepted(report)}
+    return [rows[number] for number in sorted(rows)]
+
+
+RIGHT = [1.255, 1255, 2.5]
+DOUBTED = ["w.decimalMark", "w.decimalMark", 2.5]
+PRINT = derive("t", "CAST(v AS VARCHAR)")
+RENAME = {"rename": {"from": "t", "to": "w"}}
+
+
+def select(items, rest=""):
+    return {"sql": f"SELECT id, v, raw, {items} FROM source {rest}"}
 
 
 @pytest.mark.parametrize(
-    "step",
+    ("steps", "right"),
     [
-        {"derive": {"field": "w", "sql": "CAST(v AS VARCHAR)"}},
-        {"derive": {"field": "w", "sql": "replace(raw, ',', '.')"}},
-        {"sql": "SELECT v, raw, replace(raw, ',', '.') AS w FROM source"},
+        ([derive("w", "CAST(v AS VARCHAR)")], RIGHT),
+        ([derive("w", "format('{:,.3f}', v)")], RIGHT),
+        ([derive("w", "replace(CAST(v AS VARCHAR), '.', ',')")], RIGHT),
+        ([derive("w", "replace(replace(raw, '.', ''), ',', '.')")], RIGHT),
+        ([derive("w", "regexp_extract(raw, '[0-9.,]+')")], RIGHT),
+        ([derive("w", "CASE WHEN v > 0.5 THEN raw END")], RIGHT),
+        ([PRINT, RENAME], RIGHT),
+        ([PRINT, RENAME, derive("w2", "w + 1")], RIGHT),
+        ([PRINT, {"cast": {"columns": {"t": "double"}}}, RENAME], RIGHT),
+        ([PRINT, {"sql": "SELECT *, upper(t) AS w FROM source"}], RIGHT),
+        ([PRINT, {"coalesce": {"field": "t", "sources": ["raw"], "output": "w"}}], RIGHT),
+        ([select("trim(raw) AS w")], RIGHT),
+        ([select("v || '' AS w")], RIGHT),
+        ([{"sql": "SELECT id, v, raw, x AS w FROM (SELECT *, trim(raw) x FROM source)"}], RIGHT),
+        ([derive("w", "replace(raw, ',', '.')")], DOUBTED),
+        ([derive("t", "replace(raw, ',', '.')"), RENAME], DOUBTED),
+        ([select("replace(raw, ',', '.') AS w")], DOUBTED),
+        ([derive("w", "coalesce(nullif(raw, '1.255'), v::VARCHAR)")], RIGHT),
+        ([derive("w", "coalesce(nullif(raw, '1,255'), v::VARCHAR)")], DOUBTED),
     ],
 )
-def test_a_point_that_sql_prints_is_no_thousands_mark(project, step):
-    transformed(project, {"v": "double", "raw": "string", "w": "double"}, step)
-    report = (
-        project.csv("v;raw", "1,255;1,255", ";").run("--decimal", ",", "--keep-empty-rows").report
-    )
-    assert [row["w"] for row in accepted(report)] == [None]
-    assert "w.decimalMark" in str(quarantined(report))
+def test_a_column_remembers_who_wrote_its_points(project, steps, right):
+    transformed(project, {"id": "long", "v": "double", "raw": "string", "w": "double"}, *steps)
+    project.csv("id;v;raw", "1;1,255;1,255", "2;1.255;1.255", "3;2,5;2,5")
+    assert loaded(project) == right
+
+
+def test_a_default_that_is_a_number_keeps_its_point(project):
+    step = {"coalesce": {"field": "w", "sources": ["raw"], "default": 1.255}}
+    transformed(project, {"id": "long", "raw": "string", "w": "double"}, step)
+    assert loaded(project.csv("id;raw", "1;", "2;1.255", "3;2,5")) == RIGHT
+
+
+EXTRACT = {"field": "w", "source": "doc", "path": "$.n"}
+
+
+@pytest.mark.parametrize("in_csv", [True, False], ids=["cell", "record"])
+@pytest.mark.parametrize(
+    ("steps", "right"),
+    [
+        ([derive("w", "doc ->> 'n'")], RIGHT),
+        ([{"json_extract": EXTRACT}], RIGHT),
+        ([derive("t", "doc -> 'all'"), {"explode": {"field": "t", "output": "w"}}], RIGHT),
+        ([{"json_extract": EXTRACT | {"field": "t"}}, RENAME], DOUBTED),
+        ([{"sql": "SELECT id, doc ->> 'n' AS w FROM source"}], DOUBTED),
+    ],
+)
+def test_jsons_own_numbers_inside_a_document(project, steps, right, in_csv):
+    transformed(project, {"id": "long", "w": "double"}, *steps)
+    docs = list(enumerate(({"n": n, "all": [n]} for n in (1.255, "1.255", 2.5)), 1))
+    if in_csv:
+        cells = ((number, json.dumps(doc).replace('"', '""')) for number, doc in docs)
+        project.csv("id;doc", *(f'{number};"{cell}"' for number, cell in cells))
+    else:
+        project.jsonl(*({"id": number, "doc": doc} for number, doc in docs))
+    assert loaded(project) == right
+
+
+def test_a_column_of_json_is_both_copied_as_text_and_read_as_a_number(project):
+    copy = {"coalesce": {"field": "text", "sources": ["t"]}}
+    transformed(project, {"text": "string", "w": "double"}, copy, RENAME)
+    report = project.jsonl({"t": 1.255}, {"t": 7}).run("--decimal", ",").report
+    assert accepted(report) == [{"text": "1.255", "w": 1.255}, {"text": "7", "w": 7}]
+    told = project.jsonl({"t": 1.255}, {"t": "3,5"}).check("--decimal", ",", check=2).stderr
+    assert "JSON's own numbers" in told
+
+
+def test_printed_text_inside_a_list_is_not_read_as_thousands(project):
+    step = derive("w", "[CAST(v AS VARCHAR)]")
+    transformed(project, {"id": "long", "v": "decimal(9,3)", "w": "array<double>"}, step)
+    assert loaded(project.csv("id;v", "1;1,255", "2;")) == ["w.decimalMark", [None]]
+
+
+@pytest.mark.parametrize("others", [[], [column("rate")]], ids=["undeclared", "string"])
+@pytest.mark.parametrize("lines", [("7;12,5", "1.250;"), ("1.250;", "7;12,5")])
+def test_decimal_commas_in_any_column_count_across_runs(project, others, lines):
+    project.define(column("budget", "number"), *others)
+    project.file("a.csv", f"budget;rate\n{lines[0]}\n").run()
+    assert "an earlier run" in refused(project.file("b.csv", f"budget;rate\n{lines[1]}\n"))
 
 
 def test_a_step_may_clean_text_that_has_a_thousands_mark(project):

@@ -38,12 +38,14 @@ void CommaEvidence::Add(const arrow::Array& text) {
 }
 
 std::vector<CommaEvidence> GatherCommaEvidence(source::Source& source,
-                                               const std::vector<std::string>& columns) {
+                                               const std::vector<std::string>& columns,
+                                               int64_t enough_rows) {
   std::vector<CommaEvidence> evidence(columns.size());
   if (columns.empty()) return evidence;
   const auto scan = source.StartScan(columns);
   const auto reader = scan->NewReader();
-  for (source::Batch batch; reader->Next(batch); batch = {}) {
+  for (source::Batch batch; enough_rows > 0 && reader->Next(batch); batch = {}) {
+    enough_rows -= batch.rows;
     for (auto [values, own] : std::views::zip(batch.columns, evidence)) {
       if (values) own.Add(*columnar::Plain(columnar::ToText(values)));
     }

@@ -28,9 +28,11 @@ class CommaEvidence {
   bool has_fraction_ = false;
 };
 
-/// Reads these columns of a text source, and gives the evidence of each.
+/// Reads these columns of a text source, and gives the evidence of each. It stops after the batch
+/// that reaches `enough_rows`.
 std::vector<CommaEvidence> GatherCommaEvidence(source::Source& source,
-                                               const std::vector<std::string>& columns);
+                                               const std::vector<std::string>& columns,
+                                               int64_t enough_rows = INT64_MAX);
 
 /// Whether every value of a plain text array is blank or an IPv4 address. Under a decimal comma,
 /// `192.168.100.200` is also a number with its thousands grouped.

@@ -76,20 +76,34 @@ void KeepFirstPlace(NumberMarks::Place& first, const NumberMarks::Place& other) 
   if (other && (!first || *other < *first)) first = other;
 }
 
+bool HasUnstatedMark(const contract::Field& field) {
+  return (IsNumber(field.type.kind) && field.spelling.input.decimal_char.empty() &&
+          !contract::StatesMarks(field.spelling)) ||
+         std::ranges::any_of(field.type.children, HasUnstatedMark);
+}
+
 // Names a column that is no number field and mostly has decimal commas. The name of an undeclared
-// one is not shown, since it may be data.
-std::optional<std::string> FindOtherCommaColumn(const TypedSource& source) {
-  if (std::ranges::any_of(source.inputs(), &source::Input::is_typed)) return std::nullopt;
+// one is not shown, since it may be data. Unless the search `is_due`, a second pass over the input
+// must be avoided, and the first rows of the undeclared columns decide whether it is made.
+std::optional<std::string> FindOtherCommaColumn(const TypedSource& source, bool is_due) {
+  constexpr int64_t kFirstRows = 1000;
   std::vector<std::string> declared;
   declared.reserve(source.fields().size());
   for (const FieldRef& field : source.fields()) declared.push_back(field.name);
   std::vector<std::string> others;
+  std::vector<std::string> undeclared;
   for (const source::Input& input : source.inputs()) {
     for (const std::string& name : input.columns) {
       const std::optional<size_t> field = source::FindColumn(declared, name);
       const bool is_number = field && IsNumber(source.fields()[*field].field().type.kind);
-      if (!is_number && !std::ranges::contains(others, name)) others.push_back(name);
+      if (is_number || std::ranges::contains(others, name)) continue;
+      others.push_back(name);
+      if (!field) undeclared.push_back(name);
     }
+  }
+  if (!is_due && std::ranges::none_of(GatherCommaEvidence(source.untyped(), undeclared, kFirstRows),
+                                      &CommaEvidence::has_decimal_commas)) {
+    return std::nullopt;
   }
   const std::vector<CommaEvidence> evidence = GatherCommaEvidence(source.untyped(), others);
   const auto found = std::ranges::find_if(evidence, &CommaEvidence::has_decimal_commas);
@@ -141,6 +155,27 @@ void NumberMarks::Note(const TypedSource& source, const Batch& batch) {
                        fmt::format("\"{}\" in row {} of {}", field.name, number, input.path));
     });
   }
+  if (!input.is_typed() && IsOpen(source) && !seen().has_commas_in_text) NoteText(source, batch);
+}
+
+// Whether the mark matters, and the number fields have not shown it.
+bool NumberMarks::IsOpen(const TypedSource& source) const {
+  const Seen so_far = seen();
+  return !marks_are_by_field_ && !so_far.has_fraction && !so_far.against_points() &&
+         (so_far.point || std::ranges::any_of(source.fields(), HasUnstatedMark, &FieldRef::field));
+}
+
+void NumberMarks::NoteText(const TypedSource& source, const Batch& batch) {
+  for (const FieldRef& field : source.fields()) {
+    const columnar::ArrayPtr& raw = field.In(batch).raw;
+    if (field.field().type.kind != contract::TypeKind::kString || !raw || !IsText(*raw->type())) {
+      continue;
+    }
+    const columnar::ArrayPtr text = columnar::Plain(raw);
+    CommaEvidence evidence;
+    if (Holds(*text, ',')) evidence.Add(*text);
+    if (evidence.has_decimal_commas()) return Merge({.has_commas_in_text = true});
+  }
 }
 
 void NumberMarks::Note(const Caster& caster, const Column& column) {
@@ -187,6 +222,7 @@ void NumberMarks::Merge(const Seen& other) {
   KeepFirstPlace(seen_.point, other.point);
   KeepFirstPlace(seen_.point_in_whole, other.point_in_whole);
   seen_.has_fraction |= other.has_fraction;
+  seen_.has_commas_in_text |= other.has_commas_in_text;
 }
 
 NumberMarks::Seen NumberMarks::seen() const {
@@ -194,7 +230,14 @@ NumberMarks::Seen NumberMarks::seen() const {
   return seen_;
 }
 
-void NumberMarks::Report(const TypedSource& source, bool had_commas, Diagnostics& findings) const {
+void NumberMarks::Report(const TypedSource& source, bool had_commas, Diagnostics& findings) {
+  if (!had_commas && IsOpen(source) &&
+      std::ranges::none_of(source.inputs(), &source::Input::is_typed)) {
+    const bool is_due = seen().point || seen().has_commas_in_text;
+    if (auto column = FindOtherCommaColumn(source, is_due)) {
+      Merge({.comma = std::pair(std::numeric_limits<int64_t>::max(), *std::move(column))});
+    }
+  }
   const Seen all = seen();
   if (!all.point) return;
   std::optional<std::string> comma;
@@ -202,8 +245,6 @@ void NumberMarks::Report(const TypedSource& source, bool had_commas, Diagnostics
     comma = in_numbers->second;
   } else if (had_commas) {
     comma = "the input of an earlier run";
-  } else if (!all.has_fraction && !marks_are_by_field_) {
-    comma = FindOtherCommaColumn(source);
   }
   if (comma && !HasOnlyPointsOfJson(source.untyped())) {
     findings.Add(AmbiguousNumbers(*comma, all.point->second));

@@ -49,6 +49,8 @@ class NumberMarks {
     Place point_in_whole;
     /// `2.5`, whose point can only be a decimal one.
     bool has_fraction = false;
+    /// In some batch, most values of a string field had decimal commas.
+    bool has_commas_in_text = false;
 
     /// The first place that suggests a decimal comma, if there is one.
     const Place& against_points() const { return comma || has_fraction ? comma : point_in_whole; }
@@ -66,13 +68,15 @@ class NumberMarks {
   Seen seen() const;
   /// Adds an error if a number was read that may be a thousand times too small. `had_commas` says
   /// that earlier runs have found decimal commas in the same source. Where the number fields leave
-  /// that open, it reads `source` again.
-  void Report(const TypedSource& source, bool had_commas, Diagnostics& findings) const;
+  /// that open, it reads `source` again, and commas in its other columns then count as seen.
+  void Report(const TypedSource& source, bool had_commas, Diagnostics& findings);
 
  private:
   using Locate = std::function<std::pair<int64_t, std::string>(int32_t row)>;
 
   void Note(const Caster& caster, const Column& column, bool has_literals, const Locate& locate);
+  void NoteText(const TypedSource& source, const Batch& batch);
+  bool IsOpen(const TypedSource& source) const;
 
   bool marks_are_by_field_;
   mutable std::mutex mutex_;

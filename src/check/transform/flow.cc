@@ -1,12 +1,14 @@
 #include "check/transform/flow.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <ranges>
 
 #include "check/cast/input_spelling.h"
 #include "check/cast/properties.h"
 #include "check/cast/spelling.h"
+#include "check/transform/decimal_points.h"
 #include "check/transform/raising_rows.h"
 #include "contract/epoch.h"
 #include "contract/storage_type.h"
@@ -30,6 +32,17 @@ bool IsStoredAsText(const contract::Type& type) {
          contract::IsShapeless(type);
 }
 
+Provenance ProvenanceOfSource(const SourceColumn& column) {
+  if (column.has_only_json_points) return {.of_json = true};
+  return {.of_input = true, .source_columns = {AsciiLower(column.name)}};
+}
+
+Guard DecimalMarkGuard(const std::string& name) {
+  return {name + ".decimalMark",
+          "a number, not text such as 1.255 whose point may mark the input's thousands or the "
+          "decimals of SQL or JSON"};
+}
+
 }  // namespace
 
 Flow::Flow(const contract::Asset& asset, source::Source& source, std::vector<SourceColumn> columns,
@@ -45,7 +58,10 @@ Flow::Flow(const contract::Asset& asset, source::Source& source, std::vector<Sou
   AddSparkFunctions(connection_);
   if (options_.links != nullptr) {
     options_.links->Attach(database_, connection_);
-    for (const std::string& name : options_.links->names()) own_names_.erase(name);
+    for (const std::string& name : options_.links->names()) {
+      own_names_.erase(name);
+      provenances_[name] = options_.links->ProvenanceOf(name, connection_);
+    }
   }
 
   std::vector<Described> kept = {{std::string(kFailedRule), std::string(kText)},
@@ -69,12 +85,23 @@ Flow::Flow(const contract::Asset& asset, source::Source& source, std::vector<Sou
     columns_.push_back({.name = column.name,
                         .sql = Reference(column.name),
                         .guess = column.guess,
-                        .type = types[i].type});
+                        .type = types[i].type,
+                        .provenance = ProvenanceOfSource(column)});
   }
   SetAsideAs(fmt::format("CASE WHEN {} IS NULL THEN {} || '.type' ELSE {} END", kMalformed,
                          kUnreadable, QuoteText(asset.stored_name() + ".wellFormed")),
              fmt::format("coalesce({}, {}) IS NOT NULL", kMalformed, kUnreadable), kMalformed);
-  Then(columns_, {});
+  std::vector<Column> cleaned = columns_;
+  for (Column& column : cleaned) column.sql = WithoutNullWords(column);
+  Then(std::move(cleaned), {});
+}
+
+// Steps must see a null where the casts will, also in text that no step gives a type.
+std::string Flow::WithoutNullWords(const Column& column) const {
+  const std::vector<std::string>& words = asset_.text_format.null_values;
+  if (words.empty() || column.type != kText) return column.sql;
+  return fmt::format("CASE WHEN {0} NOT IN ({1}) THEN {0} END", column.sql,
+                     fmt::join(std::views::transform(words, QuoteText), ", "));
 }
 
 const Column* Flow::Find(std::string_view name) const {
@@ -116,38 +143,69 @@ Column Flow::Need(std::string_view name) {
       throw Error(codes::kInvalidSql, fmt::format("there is no column \"{}\"", name),
                   SuggestClosest(name, names));
     }
-    Set({{.name = field->stored_name(), .sql = "CAST(NULL AS VARCHAR)"}}, {});
+    Set({{.name = field->stored_name(),
+          .sql = "CAST(NULL AS VARCHAR)",
+          .provenance = {.of_input = true}}},
+        {});
   }
   Use(name);
   return *Find(name);
 }
 
-Conversion Flow::ConversionOf(const Column& column, contract::Field field) {
-  if (column.type != kText) {
+Reading Flow::Read(const Column& column, contract::Field field) {
+  std::string text = AsText(column.sql, column.type);
+  std::string doubtful;
+  const bool is_text = column.type == kText;
+  if (field.name.empty()) field.name = column.name;
+  if (is_text) {
+    cast::Inherit(asset_.text_format, field);
+    doubtful = DoubtfulPoint(text, column.provenance, field);
+    text = SpeltFor(column, field);
+  } else {
+    CheckLinks(column, field);
     field.type.epoch = contract::EpochOf(field);
     field.spelling = {.exporter = field.spelling.exporter};
-    return AddConversion(connection_, std::move(field));
   }
-  if (field.name.empty()) field.name = column.name;
-  cast::Inherit(asset_.text_format, field);
-  NoteReadWith(column, field);
-  return AddConversion(connection_, std::move(field), options_.marks);
+  const Conversion functions =
+      AddConversion(connection_, std::move(field), is_text ? options_.marks : nullptr);
+  const auto call = [&](const std::string& name) {
+    return name.empty() ? name : fmt::format("{}({})", name, text);
+  };
+  return {call(functions.cast), call(functions.fails), call(functions.drops), std::move(doubtful)};
 }
 
-// The text of `column` is about to be read as `field`. If that takes a decimal comma, JSON's own
-// numbers need one too. The reader has seen to those of the source's declared number fields.
-void Flow::NoteReadWith(const Column& column, const contract::Field& field) {
-  if (!cast::HasDecimalComma(field)) return;
-  for (const std::string& origin : column.origins) {
-    if (with_commas_.contains(origin)) continue;
-    const std::string_view name = Split(origin, kPartMark).front();
-    const contract::Field* const declared = Declared(name);
+void Flow::SetAsideDoubtful(const std::string& name, const std::string& doubtful) {
+  if (!doubtful.empty()) SetAside(DecimalMarkGuard(name), doubtful);
+}
+
+// The text of `column`, which is about to be read as `field`, with the decimal mark of that.
+std::string Flow::SpeltFor(const Column& column, const contract::Field& field) {
+  CheckLinks(column, field);
+  std::string text = AsText(column.sql, column.type);
+  if (!cast::HasDecimalComma(field)) return text;
+  if (column.provenance.is_input()) NoteReadWithCommas(column);
+  return WithDecimalComma(text, column.provenance);
+}
+
+// JSON's own numbers among the source's text then need a comma too. The reader has seen to those of
+// the declared number fields.
+void Flow::NoteReadWithCommas(const Column& column) {
+  for (SourceColumn& each : source_columns_) {
+    if (!column.provenance.source_columns.contains(AsciiLower(each.name))) continue;
+    const contract::Field* const declared = Declared(each.name);
     if (declared != nullptr && cast::HasDecimalComma(*declared)) continue;
-    for (SourceColumn& each : source_columns_) {
-      if (!EqualsIgnoreAsciiCase(each.name, name)) continue;
-      each.points = declared == nullptr ? JsonPoints::kBecomeCommas : JsonPoints::kRefused;
-      each.misreads_workbooks = declared != nullptr || asset_.text_format.decimal_char != ",";
-    }
+    each.points = declared == nullptr ? JsonPoints::kBecomeCommas : JsonPoints::kRefused;
+    each.misreads_workbooks = declared != nullptr || asset_.text_format.decimal_char != ",";
+  }
+}
+
+void Flow::CheckLinks(const Column& column, const contract::Field& field) {
+  if (column.type != kText && !(column.type.ends_with("INT") && contract::IsTemporal(field.type))) {
+    return;
+  }
+  for (const LinkColumn& each : column.provenance.link_columns) {
+    if (!checked_links_.emplace(each, field.stored_name()).second) continue;
+    options_.links->RequireSameReading(each, field, asset_.text_format, connection_);
   }
 }
 
@@ -162,23 +220,20 @@ std::optional<std::string> Flow::CastOf(const Column& column, std::vector<Check>
   if (column.type == kText ? IsStoredAsText(field.type) : comes_typed || column.type == "BLOB") {
     return std::nullopt;
   }
-  const Conversion conversion = ConversionOf(column, field);
-  const std::string text = AsText(column.sql, column.type);
-  std::string cast = fmt::format("{}({})", conversion.cast, text);
-  if (Describe(connection_, fmt::format("SELECT {} FROM {} AS source", cast, view_))[0].type ==
-      column.type) {
-    return std::nullopt;
-  }
+  const Reading reading = Read(column, field);
+  const std::string query = fmt::format("SELECT {} FROM {} AS source", reading.value, view_);
+  if (Describe(connection_, query)[0].type == column.type) return std::nullopt;
   if (checks != nullptr && declared != nullptr && !column.judged) {
     const std::string& name = field.stored_name();
+    if (!reading.doubtful.empty()) checks->emplace_back(DecimalMarkGuard(name), reading.doubtful);
     checks->emplace_back(Guard{name + ".type", "a valid " + contract::Describe(field.type)},
-                         fmt::format("{}({})", conversion.fails, text));
+                         reading.fails);
     if (cast::QuarantinesUnknownProperties(asset_, field)) {
       checks->emplace_back(Guard{name + ".unknownFields", std::string(cast::kNoUnknownProperties)},
-                           fmt::format("{}({})", conversion.drops, text));
+                           reading.drops);
     }
   }
-  return cast;
+  return reading.value;
 }
 
 Column Flow::Typed(std::string_view name) {
@@ -187,7 +242,11 @@ Column Flow::Typed(std::string_view name) {
   const std::optional<std::string> cast = CastOf(column, &checks);
   if (!cast) return column;
   for (const auto& [guard, failing] : checks) SetAside(guard, failing);
-  Set({{.name = column.name, .sql = *cast, .origins = column.origins}}, {});
+  Set({{.name = column.name,
+        .sql = *cast,
+        .origins = column.origins,
+        .provenance = column.provenance}},
+      {});
   return *Find(name);
 }
 
@@ -322,10 +381,13 @@ void Flow::Then(std::vector<Column> columns, const Shape& shape) {
   AddView(query);
   if (shape.counted) actions_.push_back({.label = label_, .view = view_, .rows = query});
   columns_ = std::move(distinct);
+  provenances_[""].clear();
   for (size_t i = 0; i < columns_.size(); ++i) {
     Column& column = columns_[i];
     column.sql = Reference(column.name);
     column.type = types[i].type;
+    column.provenance = AsType(std::move(column.provenance), column.type);
+    provenances_[""][AsciiLower(column.name)] = column.provenance;
     column.origins.insert(AsciiLower(column.name));
     lineage_[AsciiLower(column.name)].insert(column.origins.begin(), column.origins.end());
   }
@@ -337,13 +399,30 @@ void Flow::Set(const std::vector<Column>& columns, const Shape& shape) {
   Then(std::move(all), shape);
 }
 
+// The casts after a checkpoint read all text as the input spells it.
+void Flow::PrepareForRules(Column column) {
+  const contract::Field* const field = Declared(column.name);
+  if (field == nullptr) return;
+  if (!column.type.contains(kText) && column.type != "JSON") return CheckLinks(column, *field);
+  for (SourceColumn& each : source_columns_) {
+    each.is_stored_as_text |= IsStoredAsText(field->type) &&
+                              column.provenance.source_columns.contains(AsciiLower(each.name));
+  }
+  const std::string text = AsText(column.sql, column.type);
+  SetAsideDoubtful(field->stored_name(), DoubtfulPoint(text, column.provenance, *field));
+  column.sql = SpeltFor(column, *field);
+  if (column.sql == text) return;
+  column.provenance = {.of_input = true};
+  Set({column}, {});
+}
+
 StoredRows& Flow::Checkpoint() {
+  for (const Column& column : std::vector(columns_)) PrepareForRules(column);
   std::vector<Described> described;
+  described.reserve(columns_.size());
   for (Column& column : columns_) {
     described.push_back({column.name, column.type});
     column.judged = true;
-    const contract::Field* const field = Declared(column.name);
-    if (field != nullptr && column.type == kText) NoteReadWith(column, *field);
   }
   StoredRows& rows = checkpoints_.emplace_back(database_, source_, view_ + "_kept", view_,
                                                std::move(described), options_.rows_before);

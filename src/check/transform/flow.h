@@ -7,10 +7,12 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "check/transform/dialect.h"
 #include "check/transform/links.h"
+#include "check/transform/provenance.h"
 #include "check/transform/source_table.h"
 #include "check/transform/stored_rows.h"
 #include "contract/model.h"
@@ -42,6 +44,19 @@ struct Column {
   std::string type;
   /// It has passed the rules as a value of its field's type.
   bool judged = false;
+  Provenance provenance;
+};
+
+/// SQL that casts a column as a run does: exactly or not at all.
+struct Reading {
+  /// The typed value, or null.
+  std::string value;
+  /// Whether the text is no value of the type.
+  std::string fails;
+  /// Whether the cast drops the value of an undeclared property. Empty if it never does.
+  std::string drops;
+  /// As `DoubtfulPoint` gives it.
+  std::string doubtful;
 };
 
 /// A check by which a step sets aside the rows that it cannot handle.
@@ -108,11 +123,13 @@ class Flow {
   Column Need(std::string_view name);
   /// The same, but cast to its declared or guessed type from here on.
   Column Typed(std::string_view name);
-  /// Functions that cast the text of `column` to `field`. Text from the source is read as the input
-  /// spells it, and that of a typed value as SQL does.
-  Conversion ConversionOf(const Column& column, contract::Field field);
-  /// Notes that a step has itself given a decimal comma to JSON's own numbers in these origins.
-  void NoteCommasIn(const Names& origins) { with_commas_.insert_range(origins); }
+  /// Casts `column` to `field`. Its text is read as its provenance says that it is spelt, and a
+  /// typed value as SQL spells it.
+  Reading Read(const Column& column, contract::Field field);
+  /// Sets aside the rows for which a `Reading::doubtful` of the column `name` holds.
+  void SetAsideDoubtful(const std::string& name, const std::string& doubtful);
+  /// Those of the rows so far, and of the links.
+  const Provenances& provenances() const { return provenances_; }
   /// Casts as many of the columns that `parsed` names as lets `statement` bind. That is given a
   /// relation. `rather_text` is left alone if it can be.
   void TypeFor(const sql::RestrictedSql& parsed,
@@ -175,7 +192,11 @@ class Flow {
   using Check = std::pair<Guard, std::string>;
 
   std::optional<std::string> CastOf(const Column& column, std::vector<Check>* checks);
-  void NoteReadWith(const Column& column, const contract::Field& field);
+  std::string SpeltFor(const Column& column, const contract::Field& field);
+  void NoteReadWithCommas(const Column& column);
+  void CheckLinks(const Column& column, const contract::Field& field);
+  void PrepareForRules(Column column);
+  std::string WithoutNullWords(const Column& column) const;
   void SetAsideAs(std::string_view rule, std::string_view failing, std::string_view text);
   std::string InsertAside(std::string_view rule, std::string_view text, std::string_view from,
                           std::string_view failing) const;
@@ -196,7 +217,9 @@ class Flow {
   int views_ = 0;
   std::string label_ = "reading the rows";
   Names used_;
-  Names with_commas_;
+  Provenances provenances_;
+  /// Each with the name of a field that it has been read as.
+  std::set<std::pair<LinkColumn, std::string>> checked_links_;
   bool uses_all_ = false;
   sql::Reach reach_ = sql::Reach::kOneRow;
   std::map<std::string, Names> lineage_;

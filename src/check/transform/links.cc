@@ -1,5 +1,6 @@
 #include "check/transform/links.h"
 
+#include <arrow/type.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
@@ -10,7 +11,10 @@
 #include "check/cast/json_numbers.h"
 #include "check/cast/number_marks.h"
 #include "check/cast/spelling.h"
+#include "check/transform/decimal_points.h"
 #include "check/transform/dialect.h"
+#include "contract/epoch.h"
+#include "contract/storage_type.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
 #include "support/sql/batch_query.h"
@@ -56,6 +60,27 @@ std::string TypedLinkColumn(const SourceColumn& column, const contract::InputSpe
   contract::Field field{.type = column.guess.value_or(contract::Type())};
   cast::Inherit(spelling, field);
   return fmt::format("{0}({1}) AS {1}", AddConversion(connection, std::move(field)).cast, name);
+}
+
+void ForgetSpelling(const contract::InputSpelling& of_run, contract::Field& field) {
+  field.spelling.input = {};
+  if (contract::EpochNamed(of_run.date_format)) field.type.epoch.reset();
+  for (contract::Field& child : field.type.children) ForgetSpelling(of_run, child);
+}
+
+std::string HintForReading(const contract::Field& field, const contract::InputSpelling& of_run) {
+  constexpr std::string_view kWords = ", and list the column's other text under null_values there";
+  if (contract::IsTemporal(field.type)) {
+    return fmt::format("say how the link writes dates, as in options: {{dateFormat: \"{}\"}}{}",
+                       of_run.date_format.empty() ? "d/M/yyyy" : of_run.date_format, kWords);
+  }
+  if (cast::IsNumber(field.type.kind)) {
+    return fmt::format("say how the link writes numbers, as in options: {{decimal: \",\"}}{}",
+                       kWords);
+  }
+  return "if the run's null values are null in the link too, list them in its options: "
+         "{null_values: [...]}; otherwise make the input's null with a step, in place of "
+         "--null-value";
 }
 
 }  // namespace
@@ -134,6 +159,60 @@ void Links::Add(const contract::Link& link, const contract::InputSpelling& spell
 
 void Links::Attach(sql::Database& database, sql::Connection& connection) const {
   for (const Entry& entry : entries_) CreateView(entry, database, connection);
+}
+
+const Links::Entry& Links::EntryOf(const std::string& link) const {
+  return *std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return EqualsIgnoreAsciiCase(entry.link.name, link); });
+}
+
+std::map<std::string, Provenance> Links::ProvenanceOf(const std::string& link,
+                                                      sql::Connection& connection) const {
+  const Entry& entry = EntryOf(link);
+  const bool has_points = entry.spelling.decimal_char == ".";
+  const bool is_json = std::ranges::any_of(entry.rows->inputs(), &source::Input::is_json);
+  std::map<std::string, Provenance> columns;
+  for (const Described& column : Describe(connection, "FROM " + QuoteIdentifier(link))) {
+    columns[AsciiLower(column.name)] = AsType({.of_input = !has_points,
+                                               .of_sql = has_points,
+                                               .of_json = is_json,
+                                               .link_columns = {{entry.link.name, column.name}}},
+                                              column.type);
+  }
+  return columns;
+}
+
+void Links::RequireSameReading(const LinkColumn& column, const contract::Field& field,
+                               const contract::InputSpelling& of_run,
+                               sql::Connection& connection) const {
+  const contract::InputSpelling& own = EntryOf(column.link).spelling;
+  const std::string values =
+      fmt::format("SELECT {} FROM {}", QuoteIdentifier(column.name), QuoteIdentifier(column.link));
+  const std::string type = Describe(connection, values).front().type;
+  if (own == of_run || (type != kText && !contract::IsTemporal(field.type))) return;
+  contract::Field of_link = field;
+  ForgetSpelling(of_run, of_link);
+  cast::Inherit(own, of_link);
+  const std::string text = AsText(QuoteIdentifier(column.name), type);
+  const std::string spelt =
+      cast::HasDecimalComma(field)
+          ? WithDecimalComma(text,
+                             ProvenanceOf(column.link, connection).at(AsciiLower(column.name)))
+          : text;
+  // A value that the run cannot read at all is quarantined with its row.
+  const Conversion ours = AddConversion(connection, field);
+  const std::string differing = fmt::format(
+      "SELECT count(*)::VARCHAR FROM ({0}) WHERE NOT {1}({3}) AND {2}({3}) IS DISTINCT FROM "
+      "{4}({5})",
+      values, ours.fails, ours.cast, spelt, AddConversion(connection, std::move(of_link)).cast,
+      text);
+  if (connection.QueryText(differing, {}) == "0") return;
+  throw Error(
+      codes::kAmbiguousLink,
+      fmt::format("\"{}\" of the link \"{}\" has a value for \"{}\" that the run's settings "
+                  "and the link's own options read differently",
+                  column.name, column.link, field.stored_name()),
+      HintForReading(field, of_run));
 }
 
 std::set<std::string> Links::names() const {

@@ -136,10 +136,23 @@ class Witness {
     if (field_ != nullptr) return Add(values);
     evidence_.is_address = evidence_.is_address && cast::IsText(*values->type()) &&
                            cast::HoldsOnlyAddresses(*columnar::Plain(values));
-    Add(cast::RespellUntyped(json.WithCommas(values, evidence_.name), spelling));
+    const ArrayPtr with_commas = json.WithCommas(values, evidence_.name);
+    if (spelling.decimal_char == "," && cast::IsText(*values->type())) {
+      NoteMarks(*columnar::Plain(values), *columnar::Plain(with_commas));
+    }
+    Add(cast::RespellUntyped(with_commas, spelling));
   }
 
  private:
+  void NoteMarks(const arrow::Array& text, const arrow::Array& with_commas) {
+    const columnar::ValueBytes before(text);
+    const columnar::ValueBytes after(with_commas);
+    for (int64_t row = 0; row < text.length() && !evidence_.has_other_marks; ++row) {
+      if (text.IsNull(row) || before[row].find_first_of(".,") == std::string_view::npos) continue;
+      (before[row] == after[row] ? evidence_.has_other_marks : evidence_.has_json_points) = true;
+    }
+  }
+
   void Add(const ArrayPtr& values) {
     if (values->null_count() == values->length() && values->type_id() == arrow::Type::STRING)
       return;
@@ -288,7 +301,9 @@ bool NeedsWholeRecords(const std::vector<SourceColumn>& columns) {
 }
 
 ArrayPtr SettlePoints(ArrayPtr values, const SourceColumn& column, const cast::JsonNumbers& json) {
-  if (column.points == JsonPoints::kBecomeCommas) values = json.WithCommas(values, column.name);
+  if (column.points == JsonPoints::kBecomeCommas && !column.is_stored_as_text) {
+    values = json.WithCommas(values, column.name);
+  }
   if (column.points == JsonPoints::kStay || json.WithPoints(values, column.name).empty()) {
     return values;
   }
@@ -376,6 +391,8 @@ void Evidence::Merge(const Evidence& other) {
   is_temporal &= other.is_temporal;
   has_time |= other.has_time;
   scale = std::max(scale, other.scale);
+  has_json_points |= other.has_json_points;
+  has_other_marks |= other.has_other_marks;
 }
 
 SourceColumn Evidence::Conclude() const {
@@ -388,7 +405,10 @@ SourceColumn Evidence::Conclude() const {
                             name),
                 "declare them as uuid or string, or load it without transformations");
   }
-  return {.name = name, .type = arrow::utf8(), .guess = GuessType(*this)};
+  return {.name = name,
+          .type = arrow::utf8(),
+          .guess = GuessType(*this),
+          .has_only_json_points = has_json_points && !has_other_marks};
 }
 
 std::vector<Evidence> Survey::Run() const {

@@ -41,6 +41,10 @@ struct SourceColumn {
   /// If false, it reads as null.
   bool wanted = true;
   JsonPoints points = JsonPoints::kStay;
+  /// Every point and comma in it is the point of one of JSON's own numbers.
+  bool has_only_json_points = false;
+  /// A text field stores it, so the points of JSON's own numbers must stay.
+  bool is_stored_as_text = false;
   /// It is read with a decimal comma, which a workbook's reader does not give its own numbers.
   bool misreads_workbooks = false;
 };
@@ -67,9 +71,13 @@ struct Evidence {
   bool is_temporal = true;
   bool has_time = false;
   size_t scale = 0;
+  /// Under a decimal comma: one of JSON's own numbers has a point, and another value has a mark.
+  bool has_json_points = false;
+  bool has_other_marks = false;
 };
 LAKEPACT_WIRE(Evidence, name, is_read, type, has_mixed_types, has_uuid_bytes, has_value, is_address,
-              is_boolean, is_number, is_temporal, has_time, scale);
+              is_boolean, is_number, is_temporal, has_time, scale, has_json_points,
+              has_other_marks);
 
 /// Finds the columns of all the inputs, under the names of `fields` where those match. Types are
 /// guessed under `spelling`. `poll` is called between batches.

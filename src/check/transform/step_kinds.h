@@ -28,6 +28,7 @@ void Bind(const step::DateDiff& diff, Flow& flow);
 struct Expression {
   std::string sql;
   Names origins;
+  Provenance provenance;
 };
 
 /// Casts the columns that it needs, but `rather_text` only if it must.
@@ -39,16 +40,23 @@ void GuardErrors(const std::string& expression, std::string rule, Flow& flow);
 /// Whether the column `name` is declared as a number whose text has a decimal comma.
 bool TakesDecimalComma(const std::string& name, const Flow& flow);
 
-/// SQL prints a number with a decimal point, so under a decimal comma its `1.255` would be read as
-/// 1255. Sets aside the rows in which `text`, which SQL has computed for the column `name`, is such
-/// a number, unless one of the `inputs` holds it as the source spelt it.
-void GuardPrintedPoints(const std::string& name, const std::string& text,
-                        const std::vector<Column>& inputs, Flow& flow);
+/// A scalar of the contract, as text.
+Column Constant(const Node& value);
+
+/// The text of one of several values that the column `output` may take. If that has a decimal
+/// comma, so has this, since nothing could tell them apart afterwards.
+Column Alternative(Column value, const std::string& output, const Flow& flow);
 
 /// A column as a timestamp, once the rows where it is none are set aside under `rule`.
 std::string Moment(const std::string& name, const std::string& rule, Flow& flow);
 
 inline std::string Text(const Column& column) { return AsText(column.sql, column.type); }
+
+/// Notes that `column` may have the values of `input`.
+inline void Inherit(Column& column, const Column& input) {
+  column.origins.insert_range(input.origins);
+  column.provenance.Merge(input.provenance);
+}
 
 inline void Inherit(Names& origins, const Column& column) {
   origins.insert(column.origins.begin(), column.origins.end());

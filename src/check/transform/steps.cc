@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "check/transform/change_column.h"
+#include "check/transform/decimal_points.h"
 #include "check/transform/step_kinds.h"
 #include "support/base/text.h"
 #include "support/sql/batch_query.h"
@@ -60,14 +61,14 @@ void Bind(const step::Sql& query, Flow& flow) {
 
   const auto derivations = sql::FindDerivations(connection, parsed.text);
   std::vector<Column> columns;
-  std::vector<std::string> computed;
-  for (const Described& output : outputs) {
+  const std::vector<Provenance> provenances = TraceQuery(
+      connection, parsed.text, {std::from_range, std::views::transform(outputs, &Described::name)},
+      flow.provenances());
+  for (const auto& [output, provenance] : std::views::zip(outputs, provenances)) {
     const std::string name = AsciiLower(output.name);
     const bool is_copied = derivations && !derivations->contains(name);
-    if (!is_copied && output.type == kText && TakesDecimalComma(output.name, flow)) {
-      computed.push_back(output.name);
-    }
     Column& column = columns.emplace_back(output.name, fmt::format("#{}", columns.size() + 1));
+    column.provenance = provenance;
     Names inputs = derivations ? Names() : parsed.names;
     if (derivations) Trace(name, *derivations, inputs);
     for (const Column& input : flow.columns()) {
@@ -84,7 +85,6 @@ void Bind(const step::Sql& query, Flow& flow) {
              .position = traced ? OrNoPosition(fmt::format("#{}", outputs.size() + 1))
                                 : std::string(kNoPosition),
              .from = fmt::format("({})", traced ? *carried : parsed.text)});
-  for (const std::string& name : computed) GuardPrintedPoints(name, flow.Find(name)->sql, {}, flow);
 }
 
 // Files may differ in which of the two names they use, or have neither.
@@ -104,11 +104,12 @@ void Bind(const step::Rename& rename, Flow& flow) {
   for (Column& column : renamed) {
     for (const Column& other : columns) {
       if (!EqualsIgnoreAsciiCase(other.name, column.name)) continue;
-      const bool alike = other.type == column.type;
-      column.sql = fmt::format("coalesce({}, {})", alike ? column.sql : Text(column),
-                               alike ? other.sql : Text(other));
+      const bool alike = other.type == column.type && other.type != kText;
+      if (!alike) column = Alternative(column, column.name, flow);
+      const Column second = alike ? other : Alternative(other, column.name, flow);
+      column.sql = fmt::format("coalesce({}, {})", column.sql, second.sql);
       column.guess.reset();
-      Inherit(column.origins, other);
+      Inherit(column, second);
     }
     columns.push_back(column);
   }
@@ -235,12 +236,18 @@ void Bind(const step::Deduplicate& deduplicate, Flow& flow) {
                 .counted = true});
 }
 
-std::string LinkColumn(std::string_view name) { return "link." + QuoteIdentifier(name); }
+std::string InLink(std::string_view name) { return "link." + QuoteIdentifier(name); }
 
-std::string TypeInLink(const step::Match& match, std::string_view name, Flow& flow) {
-  return Describe(flow.connection(), fmt::format("SELECT {} FROM {}", QuoteIdentifier(name),
-                                                 QuoteIdentifier(match.link)))[0]
-      .type;
+Column ColumnOfLink(const step::Match& match, const std::string& name, Flow& flow) {
+  const std::string query =
+      fmt::format("SELECT {} FROM {}", QuoteIdentifier(name), QuoteIdentifier(match.link));
+  const Described column = Describe(flow.connection(), query)[0];
+  Column found{.name = name, .sql = InLink(name), .type = column.type};
+  const auto link = flow.provenances().find(AsciiLower(match.link));
+  if (link != flow.provenances().end() && link->second.contains(AsciiLower(name))) {
+    found.provenance = link->second.at(AsciiLower(name));
+  }
+  return found;
 }
 
 // What the rows and the link are matched by.
@@ -252,13 +259,13 @@ struct JoinKeys {
 // SQL would compare text with a number by rounding it, or fail on it.
 JoinKeys KeysOf(const step::Match& match, Flow& flow) {
   const Column ours = flow.Typed(match.column);
-  const std::string type = TypeInLink(match, match.link_key, flow);
-  JoinKeys keys{ours.sql, LinkColumn(match.link_key)};
+  const Column theirs = ColumnOfLink(match, match.link_key, flow);
+  JoinKeys keys{ours.sql, theirs.sql};
   const contract::Field* const field = flow.Declared(ours.name);
-  if (type == kText && ours.type != kText && field != nullptr) {
-    keys.right = fmt::format("{}({})", AddConversion(flow.connection(), *field).cast, keys.right);
-  } else if (type == kText || ours.type == kText) {
-    keys = {Text(ours), AsText(keys.right, type)};
+  if (theirs.type == kText && ours.type != kText && field != nullptr) {
+    keys.right = flow.Read(theirs, *field).value;
+  } else if (theirs.type == kText || ours.type == kText) {
+    keys = {Text(ours), Text(theirs)};
   }
   return keys;
 }
@@ -271,13 +278,16 @@ std::string JoinClause(const step::Match& match, std::string_view kind, Flow& fl
 
 Column FromLink(const step::Match& match, const std::string& name, std::string output,
                 const Node& fallback, Flow& flow) {
-  Column column{.name = std::move(output), .sql = LinkColumn(name)};
-  const std::string type = TypeInLink(match, name, flow);
-  if (fallback.has_value()) {
-    const bool as_text = type == kText || fallback.kind() == Node::Kind::kString;
-    column.sql = fmt::format("coalesce({}, {})", as_text ? AsText(column.sql, type) : column.sql,
-                             as_text ? TextLiteral(fallback) : Literal(fallback));
+  Column column = ColumnOfLink(match, name, flow);
+  if (fallback.has_value() && (column.type == kText || fallback.kind() == Node::Kind::kString)) {
+    const Column otherwise = Alternative(Constant(fallback), output, flow);
+    column = Alternative(column, output, flow);
+    column.sql = fmt::format("coalesce({}, {})", column.sql, otherwise.sql);
+    Inherit(column, otherwise);
+  } else if (fallback.has_value()) {
+    column.sql = fmt::format("coalesce({}, {})", column.sql, Literal(fallback));
   }
+  column.name = std::move(output);
   if (EqualsIgnoreAsciiCase(name, match.link_key)) column.origins = flow.Need(match.column).origins;
   column.origins.insert(AsciiLower(match.link + "." + name));
   return column;
@@ -307,7 +317,7 @@ void Bind(const step::Lookup& lookup, Flow& flow) {
       "SELECT {0} AS _lakepact_key, min({1}) AS {2}, "
       "min({1}) IS DISTINCT FROM max({1}) OR count({1}) NOT IN (0, count(*)) AS _lakepact_differ "
       "FROM {3} AS link GROUP BY 1",
-      keys.right, LinkColumn(lookup.link_column), QuoteIdentifier(lookup.link_column),
+      keys.right, InLink(lookup.link_column), QuoteIdentifier(lookup.link_column),
       QuoteIdentifier(lookup.match.link));
   const std::string tail = fmt::format(
       "LEFT JOIN ({}) AS link ON {} = link._lakepact_key "
@@ -338,16 +348,25 @@ void Bind(const step::Explode& explode, Flow& flow) {
   flow.NoteReach(sql::Reach::kManyRows);
   const Column input = flow.Need(explode.input);
   std::string list = input.sql;
+  Provenance provenance = input.provenance;
   if (!input.type.ends_with(']')) {
     const std::string json = fmt::format("nullif(trim({}), '')", Text(input));
     flow.SetAside(
         {explode.output + ".explode", "an array"},
         fmt::format("{0} IS NOT NULL AND NOT (json_valid({0}) AND starts_with({0}, '['))", json));
     list = fmt::format("json_extract_string({}, '$[*]')", json);
+    provenance.of_json = true;
+    provenance.link_columns.clear();
+    if (provenance.has_input_strings() && TakesDecimalComma(explode.output, flow)) {
+      list = fmt::format("list_transform(json_extract({}, '$[*]'), lambda item: {})", json,
+                         WithCommaIfNumber("item", "json_extract_string(item, '$')"));
+      provenance = {.of_input = true};
+    }
   }
   flow.Set({{.name = explode.output,
              .sql = fmt::format("unnest(CASE WHEN len({0}) > 0 THEN {0} ELSE [NULL] END)", list),
-             .origins = input.origins}},
+             .origins = input.origins,
+             .provenance = std::move(provenance)}},
            {.counted = true});
 }
 
@@ -403,7 +422,10 @@ void Bind(const step::Rollup& rollup, Flow& flow) {
   std::vector<Column> measures;
   for (const auto& [name, text] : rollup.aggregations) {
     Expression value = BindExpression(text, flow);
-    measures.push_back({.name = name, .sql = value.sql, .origins = std::move(value.origins)});
+    measures.push_back({.name = name,
+                        .sql = value.sql,
+                        .origins = std::move(value.origins),
+                        .provenance = std::move(value.provenance)});
   }
   Expression key;
   if (!rollup.key_expression.empty()) {
@@ -413,6 +435,7 @@ void Bind(const step::Rollup& rollup, Flow& flow) {
       const Column column = flow.Typed(name);
       key.sql += (key.sql.empty() ? "" : ", ") + column.sql;
       Inherit(key.origins, column);
+      key.provenance.Merge(column.provenance);
     }
     if (rollup.keys.size() > 1) key.sql = fmt::format("concat_ws('||', {})", key.sql);
   }
@@ -421,7 +444,8 @@ void Bind(const step::Rollup& rollup, Flow& flow) {
     if (flow.Declared(rollup.keys_output) != nullptr) {
       measures.push_back({.name = rollup.keys_output,
                           .sql = fmt::format("list_sort(list({}))", argument),
-                          .origins = key.origins});
+                          .origins = key.origins,
+                          .provenance = key.provenance});
     }
     measures.push_back({.name = rollup.count_output, .sql = fmt::format("count({})", argument)});
   }
@@ -475,7 +499,9 @@ void Bind(const step::Pivot& pivot, Flow& flow) {
       measures.push_back({.name = PivotName(pivot, name, value.text()),
                           .sql = fmt::format("coalesce({}, {})", Aggregate(function, picked),
                                              Literal(pivot.fallback)),
-                          .origins = input.origins});
+                          .origins = input.origins,
+                          .provenance = input.provenance});
+      measures.back().provenance.Merge(OfLiteral(pivot.fallback));
     }
   }
   Group(pivot.group_by, measures, flow);
@@ -486,14 +512,16 @@ void Bind(const step::Unpivot& unpivot, Flow& flow) {
   std::vector<Column> inputs;
   for (const std::string& name : unpivot.inputs) inputs.push_back(flow.Typed(name));
   const bool alike =
-      std::ranges::count(inputs, inputs.front().type, &Column::type) == std::ssize(inputs);
+      std::ranges::count(inputs, inputs.front().type, &Column::type) == std::ssize(inputs) &&
+      inputs.front().type != kText;
   std::vector<std::string> names;
   std::vector<std::string> values;
   Column value{.name = unpivot.value_output};
   for (size_t i = 0; i < inputs.size(); ++i) {
     names.push_back(QuoteText(AliasOf(unpivot.inputs[i], unpivot.aliases)));
-    values.push_back(alike ? inputs[i].sql : Text(inputs[i]));
-    Inherit(value.origins, inputs[i]);
+    const Column input = alike ? inputs[i] : Alternative(inputs[i], value.name, flow);
+    values.push_back(input.sql);
+    Inherit(value, input);
   }
   std::vector<Column> columns;
   for (const std::string& name : unpivot.keep) columns.push_back(flow.Need(name));

@@ -1,34 +1,53 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <ranges>
 
-#include "check/cast/input_spelling.h"
 #include "check/cast/spelling.h"
+#include "check/transform/decimal_points.h"
 #include "check/transform/step_kinds.h"
 #include "contract/lakelogic/lakelogic.h"
 #include "contract/storage_type.h"
 #include "support/base/text.h"
 #include "support/sql/row_parts.h"
+#include "support/sql/syntax.h"
 
 namespace lakepact::transform {
 namespace {
 
 // Gives `output` the value of `sql`, which is computed from `input`.
 void Assign(const std::string& output, std::string sql, const Column& input, Flow& flow) {
-  flow.Set({{.name = output, .sql = std::move(sql), .origins = input.origins}}, {});
+  flow.Set({{.name = output,
+             .sql = std::move(sql),
+             .origins = input.origins,
+             .provenance = input.provenance}},
+           {});
 }
 
-// `text` as the named type, once the rows where it is none are set aside. `from` is the column
-// whose values it gives, or null.
-std::string ExactCast(const std::string& text, const std::string& type_name, std::string rule,
-                      const Column* from, Flow& flow) {
-  const contract::Type type = contract::lakelogic::ParseType(type_name).value_or(contract::Type());
-  if (type.kind == contract::TypeKind::kString) return text;
-  const Conversion conversion = from != nullptr ? flow.ConversionOf(*from, {.type = type})
-                                                : AddConversion(flow.connection(), {.type = type});
-  flow.SetAside({std::move(rule), "a valid " + contract::Describe(type)},
-                fmt::format("{}({})", conversion.fails, text));
-  return fmt::format("{}({})", conversion.cast, text);
+contract::Type TypeNamed(const std::string& name) {
+  return contract::lakelogic::ParseType(name).value_or(contract::Type());
+}
+
+// `column` as the type, once the rows where it is none are set aside.
+std::string ExactCast(const Column& column, const contract::Type& type, std::string rule,
+                      Flow& flow) {
+  if (type.kind == contract::TypeKind::kString) return Text(column);
+  const Reading reading = flow.Read(column, {.type = type});
+  flow.SetAsideDoubtful(column.name, reading.doubtful);
+  flow.SetAside({std::move(rule), "a valid " + contract::Describe(type)}, reading.fails);
+  return reading.value;
+}
+
+// If the expression is `a ->> b`, gives a decimal comma to JSON's own numbers in its result.
+void RespellExtracted(Expression& value, Flow& flow) {
+  if (!value.provenance.has_input_strings() || !value.provenance.of_json) return;
+  const Json call = sql::ParseExpression(flow.connection(), value.sql);
+  if (!IsAmong(sql::FunctionName(call), "->> json_extract_string")) return;
+  const std::string json = fmt::format(
+      "json_extract({}, {})", sql::ExpressionToSql(flow.connection(), call["children"].front()),
+      sql::ExpressionToSql(flow.connection(), call["children"].back()));
+  value.sql = WithCommaIfNumber(json, value.sql);
+  value.provenance = {.of_input = true};
 }
 
 // One spelling for `$.a[0]`, `$."a"[0]` and `/a/0`. The part ends at a wildcard, or at an index
@@ -68,29 +87,27 @@ Expression BindExpression(std::string_view text, Flow& flow, std::string_view ra
     const bool named = parsed.has_wildcard || parsed.names.contains(AsciiLower(column.name));
     if (named && !parsed.only_counts) Inherit(expression.origins, column);
   }
+  expression.provenance = TraceExpression(flow.connection(), expression.sql, flow.provenances());
   return expression;
 }
 
 bool TakesDecimalComma(const std::string& name, const Flow& flow) {
   const contract::Field* const declared = flow.Declared(name);
-  if (declared == nullptr || declared->type.kind == contract::TypeKind::kString) return false;
-  contract::Field field = *declared;
-  cast::Inherit(flow.asset().text_format, field);
-  return cast::HasDecimalComma(field);
+  return declared != nullptr && cast::HasDecimalComma(*declared);
 }
 
-void GuardPrintedPoints(const std::string& name, const std::string& text,
-                        const std::vector<Column>& inputs, Flow& flow) {
-  std::string failing =
-      fmt::format(R"(regexp_full_match({}, '\s*[-+]?\d{{1,3}}\.\d{{3}}\s*'))", text);
-  for (const Column& input : inputs) {
-    if (input.type != kText) continue;
-    failing += fmt::format(" AND contains({}, trim({})) IS NOT TRUE", input.sql, text);
+Column Constant(const Node& value) {
+  return {.sql = TextLiteral(value), .type = std::string(kText), .provenance = OfLiteral(value)};
+}
+
+Column Alternative(Column value, const std::string& output, const Flow& flow) {
+  value.sql = Text(value);
+  value.type = kText;
+  if (!value.provenance.of_input && TakesDecimalComma(output, flow)) {
+    value.sql = WithDecimalComma(value.sql, value.provenance);
+    value.provenance = {.of_input = true, .link_columns = std::move(value.provenance.link_columns)};
   }
-  flow.SetAside(
-      {name + ".decimalMark",
-       "computed as a number, not as text such as 1.255, which a decimal comma makes 1255"},
-      failing);
+  return value;
 }
 
 void GuardErrors(const std::string& expression, std::string rule, Flow& flow) {
@@ -120,23 +137,18 @@ void Bind(const step::Derive& derive, Flow& flow) {
   Expression value = BindExpression(derive.expression, flow, cleans ? derive.output : "");
   flow.Use(derive.output);
   GuardErrors(value.sql, derive.output + ".derive", flow);
-  if (TakesDecimalComma(derive.output, flow) &&
-      Describe(flow.connection(),
-               fmt::format("SELECT {} FROM {} AS source", value.sql, flow.view()))[0]
-              .type == kText) {
-    const Names names = flow.Parse(derive.expression).names;
-    std::vector<Column> inputs = flow.columns();
-    std::erase_if(inputs,
-                  [&](const Column& each) { return !names.contains(AsciiLower(each.name)); });
-    GuardPrintedPoints(derive.output, value.sql, inputs, flow);
-  }
-  flow.Set({{.name = derive.output, .sql = value.sql, .origins = std::move(value.origins)}}, {});
+  if (TakesDecimalComma(derive.output, flow)) RespellExtracted(value, flow);
+  flow.Set({{.name = derive.output,
+             .sql = value.sql,
+             .origins = std::move(value.origins),
+             .provenance = std::move(value.provenance)}},
+           {});
 }
 
 void Bind(const step::Cast& cast, Flow& flow) {
   for (const auto& [name, type] : cast.types) {
     const Column column = flow.Need(name);
-    Assign(column.name, ExactCast(Text(column), type, name + ".cast", &column, flow), column, flow);
+    Assign(column.name, ExactCast(column, TypeNamed(type), name + ".cast", flow), column, flow);
   }
 }
 
@@ -166,16 +178,21 @@ void Bind(const step::Coalesce& coalesce, Flow& flow) {
                                                                : flow.Typed(name));
   }
   Column output{.name = coalesce.output};
-  const auto spell = [&](bool as_text) {
-    std::string sql = "coalesce(";
-    for (const Column& input : inputs) sql += (as_text ? Text(input) : input.sql) + ", ";
-    return sql + (as_text ? TextLiteral : Literal)(coalesce.fallback) + ")";
+  const auto spell = [&](const std::string& fallback) {
+    return fmt::format("coalesce({}{}{})",
+                       fmt::join(std::views::transform(inputs, &Column::sql), ", "),
+                       inputs.empty() ? "" : ", ", fallback);
   };
-  output.sql =
-      spell(IsText(coalesce.fallback) || std::ranges::contains(inputs, kText, &Column::type) ||
-            !Binds(flow.connection(),
-                   fmt::format("SELECT {} FROM {} AS source", spell(false), flow.view())));
-  for (const Column& input : inputs) Inherit(output.origins, input);
+  output.sql = spell(Literal(coalesce.fallback));
+  if (IsText(coalesce.fallback) || std::ranges::contains(inputs, kText, &Column::type) ||
+      !Binds(flow.connection(),
+             fmt::format("SELECT {} FROM {} AS source", output.sql, flow.view()))) {
+    for (Column& input : inputs) input = Alternative(input, output.name, flow);
+    const Column fallback = Alternative(Constant(coalesce.fallback), output.name, flow);
+    output.sql = spell(fallback.sql);
+    Inherit(output, fallback);
+  }
+  for (const Column& input : inputs) Inherit(output, input);
   flow.Set({output}, {});
 }
 
@@ -184,7 +201,15 @@ void Bind(const step::MapValues& map, Flow& flow) {
   const bool as_text =
       !map.fallback.has_value() || IsText(map.fallback) ||
       std::ranges::any_of(map.mapping, IsText, &step::Pairs<Node>::value_type::second);
-  const auto literal = as_text ? TextLiteral : Literal;
+  Column output{.name = map.output, .origins = input.origins};
+  const auto choose = [&](const Column& value) {
+    const Column text = Alternative(value, map.output, flow);
+    Inherit(output, text);
+    return text.sql;
+  };
+  const auto literal = [&](const Node& value) {
+    return as_text ? choose(Constant(value)) : Literal(value);
+  };
   const bool fractional =
       input.type == "DOUBLE" || input.type == "FLOAT" || input.type.starts_with("DECIMAL");
   std::string sql = "CASE WHEN false THEN NULL";
@@ -193,51 +218,55 @@ void Bind(const step::MapValues& map, Flow& flow) {
                       : fmt::format(" WHEN {} = {}", Text(input), QuoteText(from));
     sql += " THEN " + literal(to);
   }
-  sql +=
-      fmt::format(" ELSE {} END", map.fallback.has_value() ? literal(map.fallback) : Text(input));
-  Assign(map.output, std::move(sql), input, flow);
+  output.sql = fmt::format("{} ELSE {} END", sql,
+                           map.fallback.has_value() ? literal(map.fallback) : choose(input));
+  flow.Set({output}, {});
 }
 
 void Bind(const step::Split& split, Flow& flow) {
-  const Column input = flow.Need(split.input);
+  Column input = flow.Need(split.input);
+  // The items are strings, also those that were JSON's own numbers.
+  input.provenance.of_sql |= input.provenance.of_json;
   Assign(split.output, fmt::format("string_split({}, {})", Text(input), QuoteText(split.delimiter)),
          input, flow);
 }
 
-// Whether the extracted text is read as a number with a decimal comma, by the step or by its field.
-bool ExtractsDecimalComma(const step::JsonExtract& extract, const Flow& flow) {
-  const contract::Type type =
-      contract::lakelogic::ParseType(extract.type).value_or(contract::Type());
-  if (type.kind != contract::TypeKind::kString) {
-    return cast::IsNumber(type.kind) && flow.asset().text_format.decimal_char == ",";
-  }
-  const contract::Field* const field = flow.Declared(extract.output);
-  return field != nullptr && cast::HasDecimalComma(*field);
-}
-
 void Bind(const step::JsonExtract& extract, Flow& flow) {
-  Column input = flow.Need(extract.input);
+  const Column input = flow.Need(extract.input);
   const std::string json = Text(input);
   const std::string rule = extract.output + ".json_extract";
   flow.SetAside({rule, "JSON that has a fitting value at the path, or none"},
                 fmt::format("trim({0}) <> '' AND NOT json_valid({0})", json));
-  std::string text = fmt::format("CASE WHEN json_valid({0}) THEN json_extract_string({0}, {1}) END",
-                                 json, QuoteText(extract.path));
+  const std::string arguments =
+      fmt::format("(CASE WHEN json_valid({0}) THEN {0} END, {1})", json, QuoteText(extract.path));
+  Column part{.name = extract.output,
+              .sql = "json_extract_string" + arguments,
+              .type = std::string(kText),
+              .provenance = input.provenance};
+  part.provenance.of_json = true;
+  part.provenance.link_columns.clear();
   // Each path into a document is an origin of its own, since one part reveals nothing of another.
-  Names origins;
-  for (const std::string& origin : input.origins) origins.insert(origin + PartOf(extract.path));
-  input.origins = std::move(origins);
-  const bool has_comma = ExtractsDecimalComma(extract, flow);
-  if (has_comma) {
-    text = fmt::format(
-        "CASE WHEN json_type(CASE WHEN json_valid({0}) THEN {0} END, {1}) = 'DOUBLE' THEN "
-        "replace({2}, '.', ',') ELSE {2} END",
-        json, QuoteText(extract.path), text);
-    flow.NoteCommasIn(input.origins);
+  for (const std::string& origin : input.origins)
+    part.origins.insert(origin + PartOf(extract.path));
+  const contract::Type type = TypeNamed(extract.type);
+  const bool is_text = type.kind == contract::TypeKind::kString;
+  const bool has_comma =
+      is_text ? TakesDecimalComma(extract.output, flow)
+              : cast::IsNumber(type.kind) && flow.asset().text_format.decimal_char == ",";
+  if (has_comma && input.provenance.has_input_strings()) {
+    part.sql = WithCommaIfNumber("json_extract" + arguments, part.sql);
+    part.provenance = {.of_input = true};
   }
-  const Column spelt{.name = extract.output, .type = std::string(kText)};
-  Assign(extract.output, ExactCast(text, extract.type, rule, has_comma ? &spelt : nullptr, flow),
-         input, flow);
+  if (is_text || has_comma) {
+    part.sql = ExactCast(part, type, rule, flow);
+  } else {
+    // The other settings of the input, such as its date format, do not apply.
+    const Conversion plain = AddConversion(flow.connection(), {.type = type});
+    flow.SetAside({rule, "a valid " + contract::Describe(type)},
+                  fmt::format("{}({})", plain.fails, part.sql));
+    part.sql = fmt::format("{}({})", plain.cast, part.sql);
+  }
+  flow.Set({part}, {});
 }
 
 void Bind(const step::Bucket& bucket, Flow& flow) {
@@ -248,8 +277,11 @@ void Bind(const step::Bucket& bucket, Flow& flow) {
     return bin.less.has_value() || bin.at_most.has_value() || bin.greater.has_value() ||
            bin.at_least.has_value();
   });
-  if (is_text && has_limits)
-    number = ExactCast(input.sql, "double", bucket.output + ".bucket", &input, flow);
+  if (is_text && has_limits) {
+    number = ExactCast(input, TypeNamed("double"), bucket.output + ".bucket", flow);
+  }
+  Column output{
+      .name = bucket.output, .origins = input.origins, .provenance = OfLiteral(bucket.fallback)};
   std::string sql = "CASE WHEN false THEN NULL";
   for (const step::Bucket::Bin& bin : bucket.bins) {
     std::vector<std::string> tests;
@@ -263,9 +295,10 @@ void Bind(const step::Bucket& bucket, Flow& flow) {
     }
     if (tests.empty()) continue;
     sql += fmt::format(" WHEN {} THEN {}", fmt::join(tests, " AND "), QuoteText(bin.label));
+    output.provenance.Merge(OfLiteral(Node::Scalar(Node::Kind::kString, bin.label)));
   }
-  Assign(bucket.output, fmt::format("{} ELSE {} END", sql, TextLiteral(bucket.fallback)), input,
-         flow);
+  output.sql = fmt::format("{} ELSE {} END", sql, TextLiteral(bucket.fallback));
+  flow.Set({output}, {});
 }
 
 void Bind(const step::DateDiff& diff, Flow& flow) {
@@ -274,6 +307,7 @@ void Bind(const step::DateDiff& diff, Flow& flow) {
   const std::string to = Moment(diff.to, rule, flow);
   Column inputs = flow.Need(diff.from);
   Inherit(inputs.origins, flow.Need(diff.to));
+  inputs.provenance = {};
   Assign(diff.output, fmt::format("date_diff({}, {}, {})", QuoteText(diff.unit), from, to), inputs,
          flow);
 }

@@ -46,7 +46,8 @@ LAKEPACT_WIRE(ScanOrder, job, prepared, write, key_hands, takes_all_rows);
 LAKEPACT_WIRE(cast::Advice, sightings);
 LAKEPACT_WIRE(pipeline::Tallies::Picks, count, examples);
 LAKEPACT_WIRE(pipeline::Tallies, rows_read, rows_quarantined, rules, undeclared, advice);
-LAKEPACT_WIRE(cast::NumberMarks::Seen, comma, point, point_in_whole, has_fraction);
+LAKEPACT_WIRE(cast::NumberMarks::Seen, comma, point, point_in_whole, has_fraction,
+              has_commas_in_text);
 LAKEPACT_WIRE(pipeline::RowLocation, source, row);
 LAKEPACT_WIRE(pipeline::RuleResult, name, status, value, unit, expected, asks, columns, reason,
               quarantines, examples, repeated_keys);

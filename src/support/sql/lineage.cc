@@ -19,13 +19,6 @@ std::string LowerAt(const Json& node, std::string_view key) {
   return AsciiLower(TextAt(node, key));
 }
 
-void ForEachObject(const Json& node, const std::function<void(const Json&)>& visit) {
-  if (node.is_object()) visit(node);
-  for (const Json& child : node) {
-    if (child.is_structured()) ForEachObject(child, visit);
-  }
-}
-
 // A count tells no value.
 void CollectNames(const Json& node, Names& names) {
   if (!node.is_structured()) return;
@@ -57,14 +50,6 @@ bool NamesAWholeRow(const Json& select) {
   });
   return std::ranges::any_of(values,
                              [&](const std::string& name) { return tables.contains(name); });
-}
-
-bool MovesValues(const Json& node) {
-  const std::string type = TextAt(node, "type");
-  return type == "SET_OPERATION_NODE" || type == "RECURSIVE_CTE_NODE" || type == "PIVOT" ||
-         type == "TABLE_FUNCTION" || type == "POSITIONAL_REFERENCE" || type == "EXPRESSION_LIST" ||
-         HasItems(node, "column_name_alias") || HasItems(node, "aliases") ||
-         (IsStar(node) && node["columns"] == true);
 }
 
 // False if the item's name or its inputs cannot be told.

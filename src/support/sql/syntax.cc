@@ -83,6 +83,21 @@ bool HasItems(const Json& node, std::string_view key) {
 
 std::string FunctionName(const Json& node) { return AsciiLower(TextAt(node, "function_name")); }
 
+void ForEachObject(const Json& node, const std::function<void(const Json&)>& visit) {
+  if (node.is_object()) visit(node);
+  for (const Json& child : node) {
+    if (child.is_structured()) ForEachObject(child, visit);
+  }
+}
+
+bool MovesValues(const Json& node) {
+  const std::string type = TextAt(node, "type");
+  return type == "SET_OPERATION_NODE" || type == "RECURSIVE_CTE_NODE" || type == "PIVOT" ||
+         type == "TABLE_FUNCTION" || type == "POSITIONAL_REFERENCE" || type == "EXPRESSION_LIST" ||
+         HasItems(node, "column_name_alias") || HasItems(node, "aliases") ||
+         (TextAt(node, "class") == "STAR" && node["columns"] == true);
+}
+
 bool IsPureTableFunction(std::string_view name) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"generate_series", "json_each", "json_tree", "range", "unnest"});

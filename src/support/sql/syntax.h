@@ -2,6 +2,7 @@
 
 // DuckDB's parse trees, as JSON.
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -34,6 +35,12 @@ std::string TextAt(const Json& node, std::string_view key);
 bool HasItems(const Json& node, std::string_view key);
 /// In lower case; empty unless `node` is a call.
 std::string FunctionName(const Json& node);
+
+/// Visits `node` and all that it holds.
+void ForEachObject(const Json& node, const std::function<void(const Json&)>& visit);
+
+/// Whether `node` can move a value to another name without spelling both, as a UNION can.
+bool MovesValues(const Json& node);
 
 /// Whether the table function of this lower-case name reads nothing but its arguments.
 bool IsPureTableFunction(std::string_view name);
