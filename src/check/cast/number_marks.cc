@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "check/cast/comma_evidence.h"
 #include "check/cast/input_spelling.h"
@@ -82,29 +83,32 @@ bool HasUnstatedMark(const contract::Field& field) {
          std::ranges::any_of(field.type.children, HasUnstatedMark);
 }
 
-// Names a column that is no number field and mostly has decimal commas. The name of an undeclared
-// one is not shown, since it may be data. Unless the search `is_due`, a second pass over the input
-// must be avoided, and the first rows of the undeclared columns decide whether it is made.
-std::optional<std::string> FindOtherCommaColumn(const TypedSource& source, bool is_due) {
-  constexpr int64_t kFirstRows = 1000;
-  std::vector<std::string> declared;
-  declared.reserve(source.fields().size());
-  for (const FieldRef& field : source.fields()) declared.push_back(field.name);
+bool HasTypedInput(const TypedSource& source) {
+  return std::ranges::any_of(source.inputs(), &source::Input::is_typed);
+}
+
+std::vector<std::string> DeclaredNames(const TypedSource& source) {
+  return {std::from_range, std::views::transform(source.fields(), &FieldRef::name)};
+}
+
+std::vector<std::string> ColumnsBesideNumbers(const TypedSource& source) {
+  const std::vector<std::string> declared = DeclaredNames(source);
   std::vector<std::string> others;
-  std::vector<std::string> undeclared;
   for (const source::Input& input : source.inputs()) {
     for (const std::string& name : input.columns) {
       const std::optional<size_t> field = source::FindColumn(declared, name);
       const bool is_number = field && IsNumber(source.fields()[*field].field().type.kind);
-      if (is_number || std::ranges::contains(others, name)) continue;
-      others.push_back(name);
-      if (!field) undeclared.push_back(name);
+      if (!is_number && !std::ranges::contains(others, name)) others.push_back(name);
     }
   }
-  if (!is_due && std::ranges::none_of(GatherCommaEvidence(source.untyped(), undeclared, kFirstRows),
-                                      &CommaEvidence::has_decimal_commas)) {
-    return std::nullopt;
-  }
+  return others;
+}
+
+// Names a column that is no number field and mostly has decimal commas. The name of an undeclared
+// one is not shown, since it may be data.
+std::optional<std::string> FindOtherCommaColumn(const TypedSource& source) {
+  const std::vector<std::string> declared = DeclaredNames(source);
+  const std::vector<std::string> others = ColumnsBesideNumbers(source);
   const std::vector<CommaEvidence> evidence = GatherCommaEvidence(source.untyped(), others);
   const auto found = std::ranges::find_if(evidence, &CommaEvidence::has_decimal_commas);
   if (found == evidence.end()) return std::nullopt;
@@ -163,6 +167,20 @@ bool NumberMarks::IsOpen(const TypedSource& source) const {
   const Seen so_far = seen();
   return !marks_are_by_field_ && !so_far.has_fraction && !so_far.against_points() &&
          (so_far.point || std::ranges::any_of(source.fields(), HasUnstatedMark, &FieldRef::field));
+}
+
+void NumberMarks::NoteUndeclared(const TypedSource& source) {
+  constexpr int64_t kFirstRows = 1000;
+  if (HasTypedInput(source) || !IsOpen(source)) return;
+  const std::vector<std::string> declared = DeclaredNames(source);
+  std::vector<std::string> undeclared = ColumnsBesideNumbers(source);
+  std::erase_if(undeclared, [&](const std::string& name) {
+    return source::FindColumn(declared, name).has_value();
+  });
+  if (std::ranges::any_of(GatherCommaEvidence(source.untyped(), undeclared, kFirstRows),
+                          &CommaEvidence::has_decimal_commas)) {
+    Merge({.has_commas_in_text = true});
+  }
 }
 
 void NumberMarks::NoteText(const TypedSource& source, const Batch& batch) {
@@ -231,10 +249,9 @@ NumberMarks::Seen NumberMarks::seen() const {
 }
 
 void NumberMarks::Report(const TypedSource& source, bool had_commas, Diagnostics& findings) {
-  if (!had_commas && IsOpen(source) &&
-      std::ranges::none_of(source.inputs(), &source::Input::is_typed)) {
-    const bool is_due = seen().point || seen().has_commas_in_text;
-    if (auto column = FindOtherCommaColumn(source, is_due)) {
+  const bool is_due = seen().point || seen().has_commas_in_text;
+  if (is_due && !had_commas && IsOpen(source) && !HasTypedInput(source)) {
+    if (auto column = FindOtherCommaColumn(source)) {
       Merge({.comma = std::pair(std::numeric_limits<int64_t>::max(), *std::move(column))});
     }
   }

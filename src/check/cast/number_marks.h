@@ -49,7 +49,7 @@ class NumberMarks {
     Place point_in_whole;
     /// `2.5`, whose point can only be a decimal one.
     bool has_fraction = false;
-    /// In some batch, most values of a string field had decimal commas.
+    /// In some batch, most values of a string or undeclared column had decimal commas.
     bool has_commas_in_text = false;
 
     /// The first place that suggests a decimal comma, if there is one.
@@ -62,6 +62,9 @@ class NumberMarks {
   void Note(const TypedSource& source, const Batch& batch);
   /// For values whose rows are not known.
   void Note(const Caster& caster, const Column& column);
+  /// After the pass. If that has not shown the mark, reads the first block of the undeclared
+  /// columns.
+  void NoteUndeclared(const TypedSource& source);
   /// Takes in what was seen in other rows.
   void Merge(const Seen& other);
 

@@ -199,6 +199,7 @@ JobCounts Job::Count(decltype(PassOptions::consume) consume, const CountPass& pa
   JobCounts counts =
       stages_ ? stages_->Count(options, pass) : JobCounts{.pass = pass(*plan_, *source_, options)};
   counts.samples = sampler.kept();
+  marks_.NoteUndeclared(*source_);
   counts.marks = marks_.seen();
   return counts;
 }
