@@ -6,12 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include <ranges>
 #include "check/masking/cipher.h"
 #include "front/tables/mask_salt.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/paimon/table/table_journal.h"
 #include "sinks/all/connectors.h"
 #include "sources/checkpoint/checkpoint.h"
+#include "sources/tables/moved_tables.h"
 #include "support/io/path.h"
 #include "support/secrets/secrets.h"
 
@@ -27,9 +29,12 @@ constexpr std::string_view kDatabaseSuffix = ".db";
 std::vector<std::string> SourcesOf(const paimon::Store& store) {
   std::vector<std::string> roots = {store.root()};
   for (size_t i = 0; i < roots.size(); ++i) {
-    for (const source::PastRun& run :
-         source::ReadCheckpoint(*table::OpenTableJournal({store.fs(), roots[i]})).runs) {
-      const std::string& root = run.intake.table.location;
+    const source::Checkpoint past =
+        source::ReadCheckpoint(*table::OpenTableJournal({store.fs(), roots[i]}));
+    std::vector<std::string> read(std::from_range,
+                                  std::views::values(source::FindMovedTables(store.fs(), past)));
+    for (const source::PastRun& run : past.runs) read.push_back(run.intake.table.location);
+    for (const std::string& root : read) {
       if (io::Parent(root).ends_with(kDatabaseSuffix) && !std::ranges::contains(roots, root) &&
           paimon::Store(store.fs(), root).LatestSchema()) {
         roots.push_back(root);

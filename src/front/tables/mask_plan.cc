@@ -326,11 +326,11 @@ void RefuseFixed(const paimon::TableSchema& schema, const std::string& column,
       codes::kMaskConflict,
       fmt::format("cannot mask \"{}\" in place: it is {}", column, WhyFixed(schema, column)),
       fmt::format("{}load a new table under a contract that masks it, with `lakepact run "
-                  "--contract FILE --source table:{} --table NEW`; delete the folders of {}this "
-                  "table and its quarantine; and move the files that it has loaded out of the "
+                  "--contract FILE --source table:{} --table NEW`; remove {}this table with "
+                  "`lakepact table drop`; and move the files that it has loaded out of the "
                   "source, since NEW would load them again, with any rows that were deleted or "
                   "purged",
-                  copy, names_folders ? "COPY" : name, names_folders ? "COPY, " : ""));
+                  copy, names_folders ? "COPY" : name, names_folders ? "COPY and " : ""));
 }
 
 }  // namespace lakepact::app

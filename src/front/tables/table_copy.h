@@ -10,6 +10,11 @@
 #include "front/tables/transfer_report.h"
 #include "lake/paimon/table/warehouse.h"
 
+namespace lakepact::codes {
+/// The key that was chosen for a copy is null in some rows, or is the same in several.
+inline constexpr Code kKeyMisfit{"key-misfit"};
+}  // namespace lakepact::codes
+
 namespace lakepact::app {
 
 struct CopyRequest {

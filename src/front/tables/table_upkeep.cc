@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "lake/paimon/hold.h"
 #include "lake/paimon/upkeep/alter.h"
 #include "lake/paimon/upkeep/history.h"
 #include "lake/write/trial_file_system.h"
@@ -20,6 +21,7 @@ CommitReport ChangeTable(FileSystem& fs, const TableRef& table, Diagnostics& fin
                          const Change& change) {
   const table::Location location = Locate(table);
   const paimon::Store store = OpenForUpkeep(fs, location);
+  paimon::RefuseIfHeld(store.LatestSchema().value());
   return CommitAndPublish(
       store, FullName(location), [&](CommitReport& report) { change(store, report); }, findings);
 }

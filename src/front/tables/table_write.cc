@@ -42,14 +42,6 @@ namespace {
 
 using contract::Strategy;
 
-std::vector<std::string> SplitNames(const std::vector<std::string>& lists) {
-  std::vector<std::string> names;
-  for (const std::string& list : lists) {
-    for (const std::string_view name : Split(list, ',')) names.emplace_back(Trim(name));
-  }
-  return names;
-}
-
 void ApplyLayout(const TableLayout& layout, table::Definition& definition) {
   if (!layout.primary_key.empty()) definition.primary_keys = SplitNames(layout.primary_key);
   if (!layout.partition_by.empty()) definition.partition_keys = SplitNames(layout.partition_by);
@@ -365,6 +357,14 @@ void RequireProvenSalt(const paimon::Store& store, const paimon::TableSchema& sc
 }
 
 }  // namespace
+
+std::vector<std::string> SplitNames(const std::vector<std::string>& lists) {
+  std::vector<std::string> names;
+  for (const std::string& list : lists) {
+    for (const std::string_view name : Split(list, ',')) names.emplace_back(Trim(name));
+  }
+  return names;
+}
 
 CommitReport CreateTable(FileSystem& fs, const CreateRequest& request, Diagnostics& findings) {
   const table::Location location = Locate(request.table);

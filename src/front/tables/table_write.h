@@ -26,6 +26,9 @@ struct TableLayout {
   std::map<std::string, std::string> options;
 };
 
+/// The columns that one of those lists names.
+std::vector<std::string> SplitNames(const std::vector<std::string>& lists);
+
 struct CreateRequest {
   TableRef table;
   TableLayout layout;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "front/tables/commit_report.h"
+#include "support/base/json.h"
 
 namespace lakepact::app {
 
@@ -16,5 +17,8 @@ struct TransferReport {
   /// The new name of the table's own quarantine, if it has one.
   std::optional<std::string> quarantine;
 };
+
+/// The keys that both commands add to those of `CommitJson`.
+Json DetailsOf(const TransferReport& report);
 
 }  // namespace lakepact::app

@@ -7,12 +7,14 @@
 #include <set>
 #include <utility>
 
+#include <ranges>
 #include "front/tables/key_set.h"
 #include "front/tables/quarantines.h"
 #include "front/tables/real_condition.h"
 #include "front/tables/table_upkeep.h"
 #include "lake/paimon/table/table_journal.h"
 #include "sources/checkpoint/checkpoint.h"
+#include "sources/tables/moved_tables.h"
 #include "support/base/text.h"
 
 namespace lakepact::app {
@@ -41,10 +43,9 @@ class PurgePlanner {
       if (IsQuarantine(schema)) return quarantines.push_back(name);
       names_[roots.emplace_back(EscapeInvalidUtf8(store.root()))] = name;
       if (!schema.primary_keys.empty()) keyed.push_back(name);
-      for (const source::PastRun& run :
-           source::ReadCheckpoint(*table::OpenTableJournal(store)).runs) {
-        sources_[name].insert(run.intake.table.location);
-      }
+      const source::Checkpoint past = source::ReadCheckpoint(*table::OpenTableJournal(store));
+      for (const source::PastRun& run : past.runs) sources_[name].insert(run.intake.table.location);
+      sources_[name].insert_range(std::views::values(source::FindMovedTables(fs_, past)));
     } catch (const Error& error) {
       if (error.code() == codes::kCancelled) throw;
     }

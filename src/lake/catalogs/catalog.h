@@ -72,6 +72,9 @@ class Catalog {
   /// Safe to race and to repeat. Throws Error with kAlreadyExists if the entry is another table's,
   /// and kConflict if other writers keep it busy.
   virtual void Register(const TableName& name, const NewestVersion& newest) = 0;
+
+  /// Removes the entry, and none of its files. A missing entry is no error.
+  virtual void Remove(const TableName& name) = 0;
 };
 
 /// Cheap: checks the options, and leaves the network, files and credentials to each call. Throws

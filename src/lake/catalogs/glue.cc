@@ -201,6 +201,10 @@ class GlueEntry {
                 fmt::format("another writer keeps changing {}.{} in AWS Glue", database_, table_));
   }
 
+  void Remove() const {
+    Call("DeleteTable", {{"DatabaseName", database_}, {"Name", table_}}, {kNotFound});
+  }
+
  private:
   /// Whether the entry is up to date.
   bool Round(const NewestVersion& newest) {
@@ -335,6 +339,8 @@ class Glue final : public Catalog {
   void Register(const TableName& name, const NewestVersion& newest) override {
     GlueEntry(options_, name).Register(newest);
   }
+
+  void Remove(const TableName& name) override { GlueEntry(options_, name).Remove(); }
 
  private:
   GlueOptions options_;

@@ -124,6 +124,8 @@ class HiveEntry {
     });
   }
 
+  void Remove() { client_.DropTable(); }
+
   void ReleaseLocks() {
     if (may_hold_lock_) client_.UnlockAll();
     may_hold_lock_ = false;
@@ -268,6 +270,10 @@ class Hive final : public Catalog {
 
   void Register(const TableName& name, const NewestVersion& newest) override {
     Connect(name, [&](HiveEntry& entry) { entry.Register(newest); });
+  }
+
+  void Remove(const TableName& name) override {
+    Connect(name, [](HiveEntry& entry) { entry.Remove(); });
   }
 
  private:

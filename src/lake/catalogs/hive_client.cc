@@ -110,6 +110,13 @@ bool HiveClient::AlterTable(const Value& table, const std::string& expected, boo
   Refused(kMethod, reply);
 }
 
+void HiveClient::DropTable() {
+  constexpr int kNoSuchObject = 1;
+  const Reply reply = connection_.Call(
+      "drop_table", {{1, Text(database_)}, {2, Text(table_)}, {3, thrift::Bool(false)}});
+  if (reply.fault != 0 && reply.fault != kNoSuchObject) Refused("drop_table", reply);
+}
+
 void HiveClient::AllowColumnChanges() {
   // If the server does not offer this, the alteration says what is wrong.
   connection_.Call(

@@ -27,6 +27,8 @@ class HiveClient {
   bool CreateTable(const thrift::Value& table);
   /// False if the entry no longer points to `expected`. Newer servers check that, if asked to.
   bool AlterTable(const thrift::Value& table, const std::string& expected, bool ask_to_check);
+  /// Deletes no file. A missing table is no error.
+  void DropTable();
   /// Lets this connection drop or move columns. Hive compares them by position, Iceberg by id.
   void AllowColumnChanges();
 

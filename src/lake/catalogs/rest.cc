@@ -219,6 +219,8 @@ class RestCatalog final : public Catalog {
     RestRegistration(options_, name, newest).Run();
   }
 
+  void Remove(const TableName& name) override { RestEntry(options_, name).Drop(); }
+
  private:
   RestOptions options_;
 };

@@ -47,7 +47,7 @@ HttpReply RestEntry::Send(const std::string& request) {
 
 void RestEntry::Drop() {
   const HttpReply reply = client_.Call("DELETE", table_path_ + "?purgeRequested=false");
-  if (!reply.ok() && reply.status != 404) client_.Fail("replace " + title_, reply);
+  if (!reply.ok() && reply.status != 404) client_.Fail("remove " + title_, reply);
 }
 
 void RestEntry::EnsureNamespace() {

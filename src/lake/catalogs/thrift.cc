@@ -175,6 +175,7 @@ Strings Value::ToStrings() const {
   return entries;
 }
 
+Value Bool(bool value) { return {.type = T_BOOL, .number = value ? 1 : 0}; }
 Value Int32(int32_t number) { return {.type = T_I32, .number = number}; }
 Value Int64(int64_t number) { return {.type = T_I64, .number = number}; }
 Value Text(std::string_view text) { return {.type = T_STRING, .text = std::string(text)}; }

@@ -48,6 +48,7 @@ struct Field {
   Value value;
 };
 
+Value Bool(bool value);
 Value Int32(int32_t number);
 Value Int64(int64_t number);
 Value Text(std::string_view text);

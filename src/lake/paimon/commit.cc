@@ -9,9 +9,11 @@
 #include <tuple>
 #include <utility>
 
+#include <array>
 #include "lake/paimon/buckets.h"
 #include "lake/paimon/conflicts.h"
 #include "lake/paimon/features.h"
+#include "lake/paimon/hold.h"
 #include "lake/paimon/manifest_writer.h"
 #include "lake/paimon/masking.h"
 #include "lake/paimon/receipts.h"
@@ -60,6 +62,17 @@ bool SameLayout(TableSchema a, TableSchema b) {
   a.time_millis = b.time_millis = std::nullopt;
   a.comment = b.comment = "";
   return SerializeSchema(a) == SerializeSchema(b);
+}
+
+// These differ between the schemas of a table only if a copy has taken the name of its original.
+bool SameBuckets(const TableSchema& a, const TableSchema& b) {
+  const auto is_same = [&](const char* key) {
+    return FindOption(a.options, key) == FindOption(b.options, key);
+  };
+  return a.primary_keys == b.primary_keys && a.partition_keys == b.partition_keys &&
+         std::ranges::all_of(std::array{"bucket", "bucket-key", "data-file.path-directory",
+                                        "partition.default-name", "partition.legacy-name"},
+                             is_same);
 }
 
 constexpr BackOff kCommitBackOff = {std::chrono::milliseconds(3), std::chrono::milliseconds(384)};
@@ -215,12 +228,11 @@ class Committer {
       if (CreateTable(store_, schema_)) return schema_.id;
       latest = store_.LatestSchema();
     }
+    if (latest) RefuseIfHeld(*latest);
     const bool evolved = latest && latest->id > schema_.id;
-    if (!latest || !SameLayout(schema_, evolved ? store_.ReadSchema(schema_.id) : *latest)) {
-      throw Error(codes::kConflict,
-                  fmt::format("another writer created, altered or dropped the table {} meanwhile",
-                              store_.root()),
-                  "run again");
+    if (!latest || !SameLayout(schema_, evolved ? store_.ReadSchema(schema_.id) : *latest) ||
+        !SameBuckets(schema_, *latest)) {
+      ThrowReplaced();
     }
     CheckFeatures(*latest);
     for (int64_t id = schema_.id + 1; id <= latest->id; ++id) {
@@ -230,6 +242,13 @@ class Committer {
                   "run again once it has finished");
     }
     return latest->id;
+  }
+
+  [[noreturn]] void ThrowReplaced() const {
+    throw Error(codes::kConflict,
+                fmt::format("another writer created, altered or dropped the table {} meanwhile",
+                            store_.root()),
+                "run again");
   }
 
   // The schema's writer may have died before it synced the folder. `PutIfAbsent` syncs it even when
@@ -289,13 +308,20 @@ class Committer {
 
   // A purge does not wait for slow writers, and an expiry waits only until their deadline. A slow
   // writer may then create a snapshot under an id that has been freed, outside the table's history.
-  // This removes such a snapshot, and says whether it did.
+  // This removes such a snapshot, and says whether it did. If a drop or a rename has freed the id,
+  // it throws too.
   bool WithdrawIfReused(const Snapshot& snapshot) const {
     bool reused = false;
+    bool is_gone = false;
     io::BestEffort([&] {
       FileSystem& fs = store_.fs();
       if (fs.Stat(store_.SnapshotPath(snapshot.id - 1))) return;
-      if (store_.LatestSnapshotId() <= snapshot.id) return;
+      if (store_.LatestSnapshotId() <= snapshot.id) {
+        // A snapshot that came in time has left together with its table.
+        is_gone = HasTableLeft(snapshot) && fs.Stat(store_.SnapshotPath(snapshot.id));
+        if (is_gone) fs.Delete(store_.SnapshotPath(snapshot.id));
+        return;
+      }
       if (const std::optional<Snapshot> next = store_.FindSnapshot(snapshot.id + 1)) {
         const auto parent = FindOption(next->properties, kParentProperty);
         reused = parent && *parent != CommitIdentity(snapshot);
@@ -306,7 +332,16 @@ class Committer {
       }
       if (reused) fs.Delete(store_.SnapshotPath(snapshot.id));
     });
+    if (is_gone) ThrowReplaced();
     return reused;
+  }
+
+  // For a snapshot that has no parent beside it, and no successor.
+  bool HasTableLeft(const Snapshot& snapshot) const {
+    const std::optional<TableSchema> schema = store_.LatestSchema();
+    if (!schema) return true;
+    return snapshot.id > 1 &&
+           (!HolderOf(*schema).empty() || store_.ReadSchema(0).time_millis > snapshot.time_millis);
   }
 
   // Whether snapshot `id` is this commit's, and then durable; nullopt if there is none.

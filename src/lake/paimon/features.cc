@@ -2,6 +2,7 @@
 #include <array>
 
 #include "lake/paimon/features.h"
+#include "lake/paimon/hold.h"
 #include "lakepact/diagnostic.h"
 #include "support/base/text.h"
 
@@ -77,6 +78,7 @@ void RefuseFeature(std::string_view feature) {
 }
 
 void CheckFeatures(const TableSchema& schema) {
+  RefuseIfHeld(schema);
   const bool has_key = !schema.primary_keys.empty();
   if (has_key && FindOption(schema.options, "bucket") == "-2") {
     RefuseFeature("postponed buckets (bucket=-2)");

@@ -11,7 +11,7 @@ namespace lakepact::paimon {
 /// Throws Error with kUnsupported: "cannot write to a table with `feature`".
 [[noreturn]] void RefuseFeature(std::string_view feature);
 
-/// Refuses a table that uses a feature which the writer lacks.
+/// Refuses a table that uses a feature which the writer lacks, or that is on hold (see hold.h).
 void CheckFeatures(const TableSchema& schema);
 
 /// The option by which files hold a map column, or `column` if it is named, in a layout other than

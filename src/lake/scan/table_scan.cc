@@ -4,6 +4,7 @@
 #include <roaring/roaring64map.hh>
 #include <utility>
 
+#include "lake/paimon/hold.h"
 #include "lake/scan/group_queue.h"
 #include "lake/scan/plan.h"
 #include "lakepact/diagnostic.h"
@@ -74,6 +75,7 @@ TableScan TableScan::Open(const paimon::Store& store, const paimon::Version& ver
                                                   ? store.ReadSchema(snapshot->schema_id)
                                                   : store.LatestSchema();
   if (!schema) throw Error(codes::kNotFound, fmt::format("there is no table at {}", store.root()));
+  paimon::RefuseIfHeld(*schema);
   return {store, *std::move(schema), std::move(snapshot)};
 }
 

@@ -11,4 +11,10 @@ std::span<const View* const> AllViews() {
   return kViews;
 }
 
+Withdrawn WithdrawViews(const paimon::Store& store, const paimon::Options& options, bool dry_run) {
+  Withdrawn withdrawn;
+  for (const View* view : AllViews()) view->Withdraw(store, options, dry_run, withdrawn);
+  return withdrawn;
+}
+
 }  // namespace lakepact::publish

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "lake/paimon/store.h"
 #include "lakepact/datum.h"
 
@@ -34,6 +35,13 @@ struct ViewState {
   int64_t snapshot_id = 0;
   /// The table has a later snapshot or schema, or another commit under that id.
   bool is_behind = false;
+};
+
+/// What a table's views have outside its folder.
+struct Withdrawn {
+  std::vector<std::string> folders;
+  std::vector<FileInfo> files;
+  std::vector<std::string> catalog_entries;
 };
 
 /// Takes the path and the partition of a data file.
@@ -64,6 +72,11 @@ class View {
   /// Writes the view afresh, with no file of the present one, and tells no catalog.
   virtual void Rebuild(const paimon::Store& store) const = 0;
 
+  /// Removes its catalog entry and then its files, and adds them to `withdrawn`. Leaves alone what
+  /// is another table's. The table need not exist. A `dry_run` removes nothing.
+  virtual void Withdraw(const paimon::Store& store, const paimon::Options& options, bool dry_run,
+                        Withdrawn& withdrawn) const = 0;
+
   /// Nullopt if the table has no such view.
   virtual std::optional<ViewState> State(const paimon::Store& store) const = 0;
   /// Tells `audit` of each way in which the view differs from the table, and writes nothing.
@@ -79,5 +92,8 @@ class View {
 
 /// Every kind of view, in the order of publication.
 std::span<const View* const> AllViews();
+
+/// `View::Withdraw` for every kind of view.
+Withdrawn WithdrawViews(const paimon::Store& store, const paimon::Options& options, bool dry_run);
 
 }  // namespace lakepact::publish

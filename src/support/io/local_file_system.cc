@@ -14,6 +14,7 @@
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
 #include "support/base/ids.h"
+#include "support/io/folders.h"
 #include "support/io/path.h"
 #include "support/io/staged_file.h"
 
@@ -298,6 +299,17 @@ void io::StagedFile::Place() {
   if (::rename(impl_->file.path().c_str(), impl_->target.c_str()) != 0)
     Fail("write", impl_->target);
   SyncDirectory(ParentOf(impl_->target));
+}
+
+void io::SyncFolder(const std::string& folder) {
+  if (RemoteScheme(folder).empty() && LocalFileSystem().Stat(folder)) SyncDirectory(Native(folder));
+}
+
+void io::MoveLocalFolder(const std::string& from, const std::string& to) {
+  MakeDirectories(ParentOf(to));
+  if (::rename(from.c_str(), to.c_str()) != 0) Fail(fmt::format("move {} to", from), to);
+  SyncDirectory(ParentOf(to));
+  SyncDirectory(ParentOf(from));
 }
 
 FileSystem& LocalFileSystem() {

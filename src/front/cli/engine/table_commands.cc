@@ -37,13 +37,17 @@ Exit Plan(const PlanArguments& args) {
   constexpr size_t kBufferSize = size_t{64} << 10;
   const app::TablePlan plan = app::PlanTable(cloud::Storage(), args.source, ToScanOptions(args));
   std::string buffer;
-  const auto render = args.format == "json" ? app::RenderJson : app::RenderText;
-  render(plan, !args.summary, [&](std::string_view text) {
+  const auto print = [&](std::string_view text) {
     buffer += text;
     if (buffer.size() < kBufferSize) return;
     PrintResult(buffer);
     buffer.clear();
-  });
+  };
+  if (args.format == "json") {
+    app::RenderJson(plan, !args.summary, print);
+  } else {
+    app::RenderText(plan, !args.summary, print);
+  }
   PrintResult(buffer);
   return Exit::kDone;
 }
@@ -77,12 +81,13 @@ Command TableCommand() {
   return {.name = kTable.name,
           .summary = kTable.summary,
           .example = "lakepact table describe sales.orders",
-          .subcommands = {TableCreateCommand(), TableWriteCommand(), TableDeleteCommand(),
-                          TableListCommand(), TableDescribeCommand(), TableHistoryCommand(),
-                          TableAlterCommand(), TableCompactCommand(), TableExpireCommand(),
-                          TablePurgeCommand(), TableMaskCommand(), TableTagCommand(),
-                          TableRollbackCommand(), TablePublishCommand(), TableVerifyCommand(),
-                          TableRepairCommand(), PlanCommand()}};
+          .subcommands = {TableCreateCommand(),   TableWriteCommand(),    TableDeleteCommand(),
+                          TableListCommand(),     TableDescribeCommand(), TableHistoryCommand(),
+                          TableAlterCommand(),    TableCompactCommand(),  TableExpireCommand(),
+                          TablePurgeCommand(),    TableMaskCommand(),     TableTagCommand(),
+                          TableRollbackCommand(), TablePublishCommand(),  TableVerifyCommand(),
+                          TableRepairCommand(),   TableCopyCommand(),     TableRenameCommand(),
+                          TableDropCommand(),     PlanCommand()}};
 }
 
 }  // namespace lakepact::cli

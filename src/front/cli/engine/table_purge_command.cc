@@ -111,14 +111,16 @@ Exit Purge(const PurgeArguments& args) {
 Command TablePurgeCommand() {
   const auto args = std::make_shared<PurgeArguments>();
   std::vector<Option> options = TableOptions(
-      *args, {{"--where", "SQL", "The rows to erase, by their real values", &args->where,
-               /*required=*/true},
-              {"--all-tables", "", "Purge every table that has the condition's columns",
-               &args->all_tables},
-              {"--erase-untested", "", "Also erase the quarantined rows that cannot be tested",
-               &args->options.erase_untested},
-              {"--dry-run", "", "Report what would be erased, and change nothing",
-               &args->options.dry_run}});
+      *args,
+      {{"--where", "SQL", "An SQL condition that selects the rows to erase, by their real values",
+        &args->where,
+        /*required=*/true},
+       {"--all-tables", "", "Purge every table that has the condition's columns",
+        &args->all_tables},
+       {"--erase-untested", "", "Also erase the quarantined rows that cannot be tested",
+        &args->options.erase_untested},
+       {"--dry-run", "", "Report what would be erased, and change nothing",
+        &args->options.dry_run}});
   options.front().required = false;
   return {.name = "purge",
           .summary = "Erase rows for good: from the table, its history, tags and quarantines",

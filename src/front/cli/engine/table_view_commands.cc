@@ -108,10 +108,10 @@ Command TableRepairCommand() {
   return {.name = "repair",
           .summary = "Rebuild a table's hash index, Iceberg view, hints and run records",
           .example = "lakepact table repair sales.orders",
-          .options =
-              TableOptions(*args, {{"--forget-inputs", "",
-                                    "Also mend run records whose inputs then count as never loaded",
-                                    &args->forget_inputs}}),
+          .options = TableOptions(*args, {{"--forget-inputs", "",
+                                           "Also rebuild run records whose list of files is lost; "
+                                           "those files then count as never loaded",
+                                           &args->forget_inputs}}),
           .run = [args] { return Repair(*args); }};
 }
 

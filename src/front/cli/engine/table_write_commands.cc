@@ -134,16 +134,23 @@ Command TableWriteCommand() {
   std::vector<Option> options = {
       {"--source", "PATH", "A file, folder or glob: " + formats::JoinNames(", "), &write.sources,
        /*required=*/true},
-      {"--strategy", "append|overwrite|merge", "Default: merge if there is a key, else append",
+      {"--strategy", "append|overwrite|merge",
+       "Add the rows, replace their partitions, or update by key (default: merge if there is a "
+       "key, else append)",
        &write.strategy},
       {"--partition", "KEY=VALUE", "The partition of all the rows, which an overwrite replaces",
        &write.partition},
-      {"--op-column", "NAME", "The input column that says I, U or D", &write.op_column},
-      {"--run-id", "ID", "Makes the write safe to repeat: it commits at most once", &write.run_id},
+      {"--op-column", "NAME",
+       "The column that says whether a row is an insert (I), an update (U) or a delete (D)",
+       &write.op_column},
+      {"--run-id", "ID", "Name the write, so that repeating it commits at most once",
+       &write.run_id},
       {"--allow-empty", "", "Let an overwrite run on an empty input", &write.allow_empty},
-      {"--allow-shrink", "", "Let an overwrite halve a partition or the table",
+      {"--allow-shrink", "",
+       "Let an overwrite leave half or fewer of the rows of a partition or the table",
        &write.allow_shrink},
-      {"--memory-limit", "SIZE", "Spill to TMPDIR beyond this (default 1GiB)",
+      {"--memory-limit", "SIZE",
+       "Beyond this much memory, use temporary files in TMPDIR (default 1GiB)",
        &args->memory_limit}};
   return {.name = "write",
           .summary = "Write rows to a table without a contract, creating it if need be",
@@ -159,8 +166,9 @@ Command TableDeleteCommand() {
   return {.name = "delete",
           .summary = "Delete the rows that match a condition",
           .example = "lakepact table delete sales.orders --where \"status = 'cancelled'\"",
-          .options = TableOptions(args->common, {{"--where", "SQL", "The rows to delete",
-                                                  &args->where, /*required=*/true}}),
+          .options = TableOptions(
+              args->common, {{"--where", "SQL", "An SQL condition that selects the rows to delete",
+                              &args->where, /*required=*/true}}),
           .run = [args] { return Delete(*args); }};
 }
 

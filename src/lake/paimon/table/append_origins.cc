@@ -64,6 +64,7 @@ class Rewind {
     while (id > since_ && !(sought_ && sought_->empty())) {
       const std::optional<LoggedCommit> commit = log_.Find(id);
       if (!commit) return false;
+      if (commit->is_copy) return UndoCopy(*commit);
       Undo(*commit);
       id = commit->restored > 0 ? std::min(commit->restored, id - 1) : id - 1;
     }
@@ -124,6 +125,18 @@ class Rewind {
     return true;
   }
 
+  // No row can be followed back through a copy. That is not needed if all of its rows are wanted,
+  // or none of them.
+  bool UndoCopy(const LoggedCommit& commit) {
+    if (since_ == 0) {
+      ReportAdded(commit, ReadNote(table_.store, commit.note), /*brings_rows=*/true);
+      if (sought_) result_.lost.insert_range(*sought_);
+    } else if (!OnlyCompacted(since_, commit.id - 1)) {
+      result_.continuity = Continuity::kUnknown;
+    }
+    return true;
+  }
+
   void Undo(const LoggedCommit& commit) {
     const RowNote note = ReadNote(table_.store, commit.note);
     const bool is_overwrite = commit.is_run || (!commit.note.empty() && note.moves.empty());
@@ -180,6 +193,7 @@ class Rewind {
       std::get<1>(rank) = input;
       const bool is_whole = CountRows(pieces) == file.rows;
       found_.emplace(rank, Origin{.name = file.name,
+                                  .commit = std::get<0>(rank),
                                   .delivery = by_input.size() > 1 ? input + 1 : 0,
                                   .pieces = std::move(pieces),
                                   .whole = is_whole ? file.entry : std::nullopt,

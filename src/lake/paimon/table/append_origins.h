@@ -29,6 +29,8 @@ struct Piece {
 /// What is left of the rows that one input brought to one data file.
 struct Origin {
   std::string name;
+  /// The commit that added the file, or 0 if that is not known.
+  int64_t commit = 0;
   /// If several inputs share the file, which of its commit's inputs this is, from 1.
   int64_t delivery = 0;
   /// Ascending by `first`, and not empty.

@@ -90,7 +90,8 @@ void CheckFit(const Definition& definition, const paimon::TableSchema& schema,
   throw Error(codes::kSchemaMismatch,
               fmt::format("the rows do not fit the table {}.{}: {}", location.database,
                           location.name, fmt::join(differences, "; ")),
-              "make the contract match the table, or write to a new table");
+              "make the contract match the table, or write to a new table; `lakepact table copy` "
+              "changes a key or the partitioning");
 }
 
 // The writer chose its check values by an earlier look at the table.

@@ -36,6 +36,7 @@ std::optional<LoggedCommit> Describe(const paimon::Store& store, const paimon::S
                       .kind = snapshot.commit_kind,
                       .is_ours = snapshot.commit_user.starts_with("lakepact-"),
                       .is_run = snapshot.properties.contains("lakepact.run-id"),
+                      .is_copy = snapshot.properties.contains(kCopyProperty),
                       .restored = ParseInt64(PropertyOf(snapshot, kRollbackProperty)).value_or(0),
                       .purged = PropertyOf(snapshot, "lakepact.purge"),
                       .note = PropertyOf(snapshot, kRowNoteProperty)};
@@ -84,6 +85,7 @@ Json FilesToJson(const LoggedCommit& commit) {
   json["kind"] = std::to_underlying(commit.kind);
   json["ours"] = commit.is_ours;
   json["run"] = commit.is_run;
+  if (commit.is_copy) json["copy"] = true;
   json["restored"] = commit.restored;
   json["purged"] = commit.purged;
   json["note"] = commit.note;
@@ -108,6 +110,7 @@ std::map<int64_t, LoggedCommit> CommitsFromJson(const Json& json) {
                        .kind = static_cast<paimon::CommitKind>(stored.at("kind").get<int>()),
                        .is_ours = stored.at("ours").get<bool>(),
                        .is_run = stored.at("run").get<bool>(),
+                       .is_copy = stored.value("copy", false),
                        .restored = stored.at("restored").get<int64_t>(),
                        .purged = stored.at("purged").get<std::string>(),
                        .note = stored.at("note").get<std::string>()};
@@ -154,7 +157,8 @@ std::optional<LoggedCommit> CommitLog::FindArchived(int64_t id) {
   return loaded_.at(id);
 }
 
-void CommitLog::Archive(std::span<const paimon::Snapshot> snapshots) const {
+void CommitLog::ArchiveIn(const paimon::Store& table,
+                          std::span<const paimon::Snapshot> snapshots) const {
   std::vector<int64_t> ids;
   Json json;
   json["version"] = kLogVersion;
@@ -168,8 +172,8 @@ void CommitLog::Archive(std::span<const paimon::Snapshot> snapshots) const {
   if (ids.empty()) return;
   // A racing expiry may have removed some of these snapshots, so this copy may have gaps. It must
   // not replace a file that is there already.
-  std::ignore = store_.fs().PutIfAbsent(
-      io::Join(store_.root(), fmt::format("{}/{}-{}.json", kFolder, ids.front(), ids.back())),
+  std::ignore = table.fs().PutIfAbsent(
+      io::Join(table.root(), fmt::format("{}/{}-{}.json", kFolder, ids.front(), ids.back())),
       json.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 

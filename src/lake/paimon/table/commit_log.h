@@ -15,6 +15,10 @@
 
 namespace lakepact::table {
 
+/// The property of the snapshot with which `table copy` begins a table whose rows it wrote anew.
+/// It holds the `CommitIdentity` of the original's snapshot.
+inline constexpr const char* kCopyProperty = "lakepact.copy-of";
+
 struct LoggedFile {
   std::string name;
   int64_t rows = 0;
@@ -42,6 +46,8 @@ struct LoggedCommit {
   bool is_ours = false;
   /// A run made it, so the rows of its files are new.
   bool is_run = false;
+  /// It has `kCopyProperty`. Its files hold the rows of the commit before, which are in no other.
+  bool is_copy = false;
   /// For a rollback, the snapshot that it restored; otherwise 0.
   int64_t restored = 0;
   /// For the purge of a key table: `deletes` if it erased a delete, or else `rows`.
@@ -62,7 +68,10 @@ class CommitLog {
   std::optional<LoggedCommit> Find(int64_t id);
 
   /// For whoever is about to remove `snapshots`, which are oldest first. Durable on return.
-  void Archive(std::span<const paimon::Snapshot> snapshots) const;
+  void Archive(std::span<const paimon::Snapshot> snapshots) const { ArchiveIn(store_, snapshots); }
+
+  /// The same, into the archive of a copy of the table.
+  void ArchiveIn(const paimon::Store& table, std::span<const paimon::Snapshot> snapshots) const;
 
  private:
   std::optional<LoggedCommit> FindArchived(int64_t id);

@@ -83,6 +83,8 @@ class FreshFiles {
 
   // False if it removes keys without leaving a delete.
   bool Apply(const LoggedCommit& commit) {
+    // A copy brings no new rows, but loses track of those that came before it.
+    if (commit.is_copy) return files_.empty();
     const bool keeps_rows = commit.kind == CommitKind::kCompact || !commit.purged.empty();
     for (const BucketChange& bucket : commit.buckets) {
       if (keeps_rows) {

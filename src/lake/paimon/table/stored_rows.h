@@ -12,4 +12,9 @@ namespace lakepact::table {
 void ReadStoredRows(const paimon::Store& store, const paimon::TableSchema& schema,
                     const std::optional<paimon::Snapshot>& snapshot, const Consumer& consume);
 
+/// The newest record of each key in each bucket, as versioned rows. Tombstones are among them.
+/// `consume` is called on several threads.
+void ReadNewestRecords(const paimon::Store& store, const paimon::TableSchema& schema,
+                       const paimon::Snapshot& snapshot, const Consumer& consume);
+
 }  // namespace lakepact::table

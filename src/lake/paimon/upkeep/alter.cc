@@ -7,6 +7,7 @@
 
 #include "lake/paimon/commit.h"
 #include "lake/paimon/features.h"
+#include "lake/paimon/hold.h"
 #include "lake/paimon/lsm/compact.h"
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/binding.h"
@@ -90,7 +91,7 @@ class ColumnEditor {
     const Column column = Find(path);
     if (column.pinned.empty()) return *column.field;
     Refuse(fmt::format("cannot {} \"{}\": it is {}", verb, path, column.pinned),
-           "copy the rows to a new table");
+           "`lakepact table copy` makes a table with another key, order or partitioning");
   }
 
   DataField& Named(const std::string& path, std::string_view verb) const {
@@ -154,7 +155,7 @@ void CheckOptionChange(const std::string& key, const paimon::Options& before,
   if (key.starts_with(table::kNotePrefix) || std::ranges::contains(kFixedOptions, key)) {
     Refuse(
         fmt::format("the table option {} cannot change, since the table's files depend on it", key),
-        "copy the rows to a new table");
+        "make a copy with it: lakepact table copy DB.NAME NEW --option KEY=VALUE");
   }
   if (key.starts_with(paimon::kMaskingOption) || key == table::CheckOption(table::Secret::kSalt) ||
       key == table::CheckOption(table::Secret::kKey)) {
@@ -162,6 +163,7 @@ void CheckOptionChange(const std::string& key, const paimon::Options& before,
         fmt::format("the table option {} cannot change, since the stored values depend on it", key),
         "change a mask or the key with: lakepact table mask");
   }
+  if (key == paimon::kHoldOption) Refuse(fmt::format("only lakepact sets the option {}", key));
   if (!has_rows) return;
   // Java would skip the tombstones that are stored, and show the rows that they hide.
   if (key.ends_with("ignore-delete") && paimon::BoolOption(after, key, false)) {
@@ -169,7 +171,8 @@ void CheckOptionChange(const std::string& key, const paimon::Options& before,
   }
   if (publish::HasView(before) && std::ranges::contains(kViewOptions, key)) {
     Refuse(fmt::format("the table option {} cannot change once the view is published", key),
-           "Iceberg readers would be left with a stale view; copy the rows to a new table");
+           "Iceberg readers would be left with a stale view; `lakepact table copy --option` makes "
+           "a table with another");
   }
   if (key == "metadata.iceberg.format-version" &&
       paimon::IntOption(after, key, 2) < paimon::IntOption(before, key, 2)) {

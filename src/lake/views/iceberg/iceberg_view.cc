@@ -7,6 +7,7 @@
 #include "lake/views/iceberg/registration.h"
 #include "lake/views/iceberg/source.h"
 #include "lake/views/iceberg/verify_view.h"
+#include "lake/views/iceberg/withdrawal.h"
 #include "lake/views/publish.h"
 
 namespace lakepact::publish {
@@ -64,6 +65,11 @@ class Iceberg final : public View {
   }
 
   void Rebuild(const paimon::Store& store) const override { RebuildIceberg(store); }
+
+  void Withdraw(const paimon::Store& store, const paimon::Options& options, bool dry_run,
+                Withdrawn& withdrawn) const override {
+    WithdrawIceberg(store, options, dry_run, withdrawn);
+  }
 
   std::optional<ViewState> State(const paimon::Store& store) const override {
     const std::optional<paimon::TableSchema> schema = store.LatestSchema();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lake/paimon/hold.h"
 #include "lake/views/iceberg/advance.h"
 #include "lake/views/iceberg/cleanup.h"
 #include "lake/views/iceberg/ownership.h"
@@ -84,6 +85,7 @@ class Publisher {
     if (!latest || !schema) {
       throw Error(codes::kNotFound, fmt::format("the table {} has been dropped", store_.root()));
     }
+    paimon::RefuseIfHeld(*schema);
     goal.snapshot_id = *latest;
     std::optional<int64_t> anchor;
     if (view && !is_damaged && !afresh && view->format_version == options_.format_version) {

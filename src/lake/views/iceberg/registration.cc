@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "lake/catalogs/catalog.h"
+#include "lake/catalogs/entries.h"
 #include "lake/views/iceberg/ownership.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "lake/views/publish.h"
@@ -40,6 +41,40 @@ catalog::Version ReadNewest(const paimon::Store& store, const ViewFolder& folder
     }
   }
   throw Error(codes::kNotFound, fmt::format("the Iceberg view in {} is gone", folder.path()));
+}
+
+std::string_view DatabaseOf(const paimon::Store& store) {
+  std::string_view database = io::BaseName(io::Parent(store.root()));
+  if (database.ends_with(".db")) database.remove_suffix(3);
+  return database;
+}
+
+catalog::TableName EntryName(const paimon::Store& store, const CatalogOptions& options) {
+  return {.database = options.database.empty() ? std::string(DatabaseOf(store)) : options.database,
+          .table = options.table.empty() ? std::string(io::BaseName(store.root())) : options.table};
+}
+
+/// As when registering, an entry is not the view's once an engine has committed to it.
+bool FollowsView(const catalog::Entry& entry, const ViewFolder& folder) {
+  const catalog::Version own{.location = io::ToUri(folder.VersionPath(1))};
+  if (!entry.metadata) return catalog::IsOwnEntry(entry.metadata_location, "", own);
+  const auto is_own = [&](const iceberg::Snapshot& snapshot) {
+    return catalog::IsOwnEntry(
+        io::Join(io::Parent(snapshot.manifest_list), io::BaseName(own.location)), "", own);
+  };
+  return !entry.metadata->snapshots.empty() &&
+         std::ranges::all_of(entry.metadata->snapshots, is_own);
+}
+
+/// Nullopt also for an entry that is no Iceberg table.
+std::optional<catalog::Entry> LoadIcebergEntry(catalog::Catalog& service,
+                                               const catalog::TableName& name) {
+  try {
+    return service.Load(name);
+  } catch (const Error& error) {
+    if (error.code() != codes::kUnsupported) throw;
+    return std::nullopt;
+  }
 }
 
 std::string NameOption(const paimon::Options& options, const char* key) {
@@ -101,19 +136,27 @@ void ValidateCatalog(const CatalogOptions& options) {
 
 void Register(const paimon::Store& store, const ViewFolder& folder, const CatalogOptions& options) {
   if (store.fs().is_dry_run()) return;
-  std::string_view database = io::BaseName(io::Parent(store.root()));
-  if (database.ends_with(".db")) database.remove_suffix(3);
   try {
     ValidateCatalog(options);
-    const catalog::TableName name{
-        .database = options.database.empty() ? std::string(database) : options.database,
-        .table = options.table.empty() ? std::string(io::BaseName(store.root())) : options.table};
-    catalog::Open(ToSettings(options))->Register(name, [&] { return ReadNewest(store, folder); });
+    catalog::Open(ToSettings(options))->Register(EntryName(store, options), [&] {
+      return ReadNewest(store, folder);
+    });
   } catch (const Error& error) {
-    throw Error(codes::kCatalogBehind,
-                fmt::format("{}.{}: {}", database, io::BaseName(store.root()), error.what()),
-                error.diagnostic().hint);
+    throw Error(
+        codes::kCatalogBehind,
+        fmt::format("{}.{}: {}", DatabaseOf(store), io::BaseName(store.root()), error.what()),
+        error.diagnostic().hint);
   }
+}
+
+std::optional<std::string> Unregister(const paimon::Store& store, const ViewFolder& folder,
+                                      const CatalogOptions& options, bool dry_run) {
+  const catalog::TableName name = EntryName(store, options);
+  const std::unique_ptr<catalog::Catalog> service = catalog::Open(ToSettings(options));
+  const std::optional<catalog::Entry> entry = LoadIcebergEntry(*service, name);
+  if (!entry || !FollowsView(*entry, folder)) return std::nullopt;
+  if (!dry_run) service->Remove(name);
+  return fmt::format("{}.{} ({})", name.database, name.table, options.storage);
 }
 
 }  // namespace lakepact::publish

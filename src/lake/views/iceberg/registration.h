@@ -25,4 +25,8 @@ void ValidateCatalog(const CatalogOptions& options);
 /// Error with kCatalogBehind.
 void Register(const paimon::Store& store, const ViewFolder& folder, const CatalogOptions& options);
 
+/// Removes the entry if it follows the view in `folder`, and then returns its name.
+std::optional<std::string> Unregister(const paimon::Store& store, const ViewFolder& folder,
+                                      const CatalogOptions& options, bool dry_run);
+
 }  // namespace lakepact::publish

@@ -1,0 +1,98 @@
+#include "front/tables/copied_runs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "front/tables/quarantines.h"
+#include "lake/paimon/table/table_journal.h"
+#include "run/slice/quarantined.h"
+#include "sinks/all/connectors.h"
+#include "sources/checkpoint/checkpoint.h"
+#include "sources/tables/delivery_places.h"
+
+namespace lakepact::app {
+namespace {
+
+std::string LocationOfOrigin(const table::Origin& origin) {
+  return origin.delivery > 0 ? fmt::format("{}#{}", origin.name, origin.delivery) : origin.name;
+}
+
+// A replay commits its rows late, but they keep the place of their first delivery.
+void SortByDelivery(const paimon::Store& store, std::vector<table::Origin>& origins) {
+  const source::DeliveryPlaces places = source::FindDeliveryPlaces(
+      store.fs(), store.root(),
+      {std::from_range, std::views::transform(origins, LocationOfOrigin)});
+  const auto delivery_of = [&](const table::Origin& origin) {
+    const auto place = places.find(LocationOfOrigin(origin));
+    return place == places.end() ? source::Delivery{origin.commit} : place->second.latest;
+  };
+  std::ranges::stable_sort(origins, {}, delivery_of);
+  for (table::Origin& origin : origins) origin.commit = delivery_of(origin).commit;
+}
+
+// A replay into a key table must know whether a row arrived before the stored one of its key.
+void RecordArrivals(table::CommittedRun& committed) {
+  const auto property = committed.run.properties.find(table::kIntakeProperty);
+  if (property == committed.run.properties.end()) return;
+  source::Intake intake = source::ParseIntake(property->second);
+  for (source::TakenFile& file : intake.files) {
+    file.arrival = upkeep::ArrivalOfCommit(committed.snapshot_id);
+  }
+  property->second = source::Serialize(intake);
+}
+
+bool HasRowsBeforeOverwrite(const source::Checkpoint& past, const Quarantined& quarantined) {
+  std::set<std::string_view> taken_later;
+  bool is_overwritten = false;
+  for (const source::PastRun& run : std::views::reverse(past.runs)) {
+    for (const source::TakenFile& file : run.intake.files) {
+      if (taken_later.insert(file.location).second && is_overwritten &&
+          quarantined.contains({run.run_id, file.location})) {
+        return true;
+      }
+    }
+    if (run.intake.replaces_all) break;
+    is_overwritten = is_overwritten || !run.overwrite.empty();
+  }
+  return false;
+}
+
+}  // namespace
+
+void AdaptPastToCopy(const upkeep::CopySource& source, const paimon::TableSchema& schema,
+                     upkeep::CopyOptions& options) {
+  options.sort_origins = [store = source.store](std::vector<table::Origin>& origins) {
+    SortByDelivery(store, origins);
+  };
+  const bool repartitions = schema.partition_keys != source.schema.partition_keys;
+  const bool gains_key = source.schema.primary_keys.empty() && !schema.primary_keys.empty();
+  options.edit_run = [repartitions, gains_key](table::CommittedRun& committed) {
+    // An incremental overwrite then reads a file again to find its partitions.
+    if (repartitions) committed.run.properties.erase(table::kOverwriteProperty);
+    if (gains_key) RecordArrivals(committed);
+  };
+}
+
+void RequireReplayedBeforeOverwrites(FileSystem& fs, const table::Location& table) {
+  const source::Checkpoint past =
+      source::ReadCheckpoint(*table::OpenTableJournal(StoreAt(fs, table)));
+  if (std::ranges::all_of(past.runs, [](const auto& run) { return run.overwrite.empty(); })) return;
+  for (const QuarantineTable& each : ListQuarantines(fs, table).tables) {
+    const sink::Destination place = sink::TableAt(Locate({each.name, table.warehouse}));
+    if (!HasRowsBeforeOverwrite(past, ReadQuarantine(fs, place).rows)) continue;
+    throw Error(
+        codes::kUnsupported,
+        fmt::format("{} has rows that were quarantined before an overwrite, and under other "
+                    "partitions a replay could not tell whether that has replaced them",
+                    each.name),
+        fmt::format("first replay them with `lakepact run --replay`, or give them up with "
+                    "`lakepact table drop {}`",
+                    each.name));
+  }
+}
+
+}  // namespace lakepact::app
