@@ -15,7 +15,7 @@
 namespace lakepact::codes {
 /// A reader passed over part of a file, or chose between two ways to read it.
 inline constexpr Code kIrregularFile{"irregular-file"};
-/// A line above the header may be a row of data.
+/// A line above the header may be a row of data, which would be lost.
 inline constexpr Code kDataAboveHeader{"data-above-header"};
 /// A record could not be split into the file's columns.
 inline constexpr Code kMalformedRecord{"malformed-record"};

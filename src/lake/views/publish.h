@@ -14,7 +14,7 @@
 #include "schemas/paimon/schema.h"
 
 namespace lakepact::codes {
-/// The view is published, but its entry in a catalog could not be brought up to it.
+/// The Iceberg view is published, but its entry in a catalog could not be updated.
 inline constexpr Code kCatalogBehind{"catalog-behind"};
 }  // namespace lakepact::codes
 

@@ -13,7 +13,7 @@ namespace lakepact::codes {
 inline constexpr Code kMissingFile{"missing-file"};
 /// A file has another size than its metadata records, or cannot be read.
 inline constexpr Code kDamagedFile{"damaged-file"};
-/// A view is not what the Paimon table gives.
+/// The Iceberg view does not agree with its Paimon table.
 inline constexpr Code kViewDiffers{"view-differs"};
 }  // namespace lakepact::codes
 

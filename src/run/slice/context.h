@@ -18,11 +18,11 @@
 #include "sources/files/unfinished_files.h"
 
 namespace lakepact::codes {
-/// A notice: the table has all that the run could load.
+/// The table already has all that the run could load. This is only a notice.
 inline constexpr Code kNothingToLoad{"nothing-to-load"};
-/// A notice: an append leaves out input that its target has taken.
+/// An append left out input that the table has already taken. This is only a notice.
 inline constexpr Code kAlreadyLoaded{"already-loaded"};
-/// A notice: a file that is still being written waits for the next run.
+/// A file seems to be still being written, so it waits for the next run. This is only a notice.
 inline constexpr Code kFileUnfinished{"file-unfinished"};
 }  // namespace lakepact::codes
 

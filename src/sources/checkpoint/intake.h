@@ -13,9 +13,9 @@
 #include "sources/source.h"
 
 namespace lakepact::codes {
-/// A file or a table is no longer what a run loaded.
+/// A source file or table has changed since a run loaded it.
 inline constexpr Code kSourceChanged{"source-changed"};
-/// A replay cannot read some quarantined rows. It goes on only if later rows have replaced them.
+/// Some quarantined rows cannot be read again from their source.
 inline constexpr Code kNotReplayed{"not-replayed"};
 }  // namespace lakepact::codes
 

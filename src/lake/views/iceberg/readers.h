@@ -8,7 +8,8 @@
 #include "schemas/paimon/options.h"
 
 namespace lakepact::codes {
-/// Iceberg's maintenance would run on the view, and delete the table's files.
+/// The Iceberg view lacks `gc.enabled=false`, so an Iceberg engine's maintenance could delete the
+/// table's files.
 inline constexpr Code kUnguardedView{"unguarded-view"};
 }  // namespace lakepact::codes
 
