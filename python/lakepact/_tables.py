@@ -254,7 +254,7 @@ class Table:
         )
         return results.Copy._require(report)
 
-    def rename(self, to: str) -> results.Rename:
+    def rename(self, to: str) -> results.Transfer:
         """As `rename_table`. This object keeps the old name."""
         return _warehouse.rename_table(self._name, to, warehouse=self._warehouse)
 

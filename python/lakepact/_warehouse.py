@@ -108,7 +108,7 @@ def drop_table(
     return result
 
 
-def rename_table(name: str, to: str, *, warehouse: StrPath = "warehouse") -> results.Rename:
+def rename_table(name: str, to: str, *, warehouse: StrPath = "warehouse") -> results.Transfer:
     """Gives a table and its quarantine another name. Repeat the call if it fails."""
     report = _native.rename_table(reference(name, warehouse), _arguments.text("to", to))
-    return results.Rename._require(report)
+    return results.Transfer._require(report)

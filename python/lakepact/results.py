@@ -128,19 +128,20 @@ class Repair(Commit):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rename(Commit):
+class Transfer(Commit):
     """`table` and `quarantine` are the new names, and `original` is the report's key `from`."""
 
     original: str
     quarantine: str | None
 
+    @classmethod
+    def _parse(cls, report: str) -> Self:
+        keys = json.loads(report)
+        return super()._parse(json.dumps(keys | {"original": keys["from"]}))
+
 
 @dataclass(frozen=True, kw_only=True)
-class Copy(Commit):
-    """`table` and `quarantine` are the copies, and `original` is the report's key `from`."""
-
-    original: str
-    quarantine: str | None
+class Copy(Transfer):
     rows_copied: int = 0
     rows_dropped: int = 0
 

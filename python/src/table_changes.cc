@@ -179,9 +179,7 @@ std::string Drop(const TableRef& table, bool confirmed, bool if_exists) {
 }
 
 Json Transferred(const app::TransferReport& report) {
-  return Committed(report.commit,
-                   {{"original", report.from},
-                    {"quarantine", report.quarantine ? Json(*report.quarantine) : Json()}});
+  return Committed(report.commit, DetailsOf(report));
 }
 
 std::string Rename(const TableRef& table, const std::string& to) {
