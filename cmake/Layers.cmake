@@ -3,11 +3,13 @@ function(lakepact_link target scope)
   foreach(dependency IN LISTS ARGN)
     string(REPLACE "/" "_" layer "lakepact_${dependency}")
     if(TARGET ${layer})
-      set(dependency ${layer})
+      get_target_property(dependency ${layer} INTERFACE_LINK_LIBRARIES)
     elseif(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/src/${dependency})
       message(FATAL_ERROR "${target} uses ${dependency}, which is not a layer declared before it.")
     endif()
-    target_link_libraries(${target} ${scope} ${dependency})
+    if(NOT dependency STREQUAL target)
+      target_link_libraries(${target} ${scope} ${dependency})
+    endif()
   endforeach()
 endfunction()
 
@@ -24,8 +26,8 @@ function(lakepact_add_visible folders)
   set(${folders} ${${folders}} PARENT_SCOPE)
 endfunction()
 
-# Gives `target` the sources in its folders, and a build step that fails if one of them includes a
-# header from outside those folders, its dependencies and their dependencies.
+# Sets `files` to the sources in the layer's folders. Gives `target` a build step that fails if one of
+# them includes a header from outside those folders, its dependencies and their dependencies.
 function(lakepact_own target folder)
   cmake_parse_arguments(PARSE_ARGV 2 layer "" "" "HIDES;FOLDERS")
   set(visible ${folder} ${layer_FOLDERS})
@@ -47,26 +49,56 @@ function(lakepact_own target folder)
     COMMENT "Checking the includes of ${folder}"
     VERBATIM)
   add_custom_target(${target}-includes DEPENDS ${stamp})
-  add_dependencies(${target} ${target}-includes)
 
   list(FILTER files INCLUDE REGEX "\\.cc$")
-  target_sources(${target} PRIVATE ${files})
-  lakepact_compile_together(${target} ${files})
-  lakepact_link(${target} PUBLIC ${layer_UNPARSED_ARGUMENTS} ${layer_HIDES})
+  set(files ${files} PARENT_SCOPE)
+  set(dependencies ${layer_UNPARSED_ARGUMENTS} ${layer_HIDES} PARENT_SCOPE)
 endfunction()
 
+function(lakepact_compile_library library)
+  get_target_property(files ${library} SOURCES)
+  lakepact_compile_together(${library} ${files})
+endfunction()
+
+function(lakepact_add_library library)
+  add_library(${library} STATIC)
+  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL lakepact_compile_library ${library})")
+endfunction()
+
+# lakepact_library(<name>) compiles the layers that follow into one static library. Each group of files
+# has a fixed cost of several seconds, so small layers share their groups.
+macro(lakepact_library name)
+  set(LAKEPACT_LIBRARY lakepact-layers-${name})
+endmacro()
+
 # lakepact_layer(<folder> [<dependency>...] [HIDES <dependency>...] [FOLDERS <folder>...]) makes the
-# static library lakepact_<folder> from the sources directly in src/<folder> and in the further
-# folders. The layer's users may include its dependencies too, but not those that it hides.
+# target lakepact_<folder> from the sources directly in src/<folder> and in the further folders. The
+# layer's users may include its dependencies too, but not those that it hides.
 function(lakepact_layer folder)
   string(REPLACE "/" "_" name "lakepact_${folder}")
-  add_library(${name} STATIC)
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  set(library ${LAKEPACT_LIBRARY})
+  if(NOT LAKEPACT_JOIN_LAYERS)
+    set(library ${name}-alone)
+  endif()
+  if(NOT TARGET ${library})
+    lakepact_add_library(${library})
+  endif()
+  add_library(${name} INTERFACE)
+  target_link_libraries(${name} INTERFACE ${library})
   lakepact_own(${name} ${folder} ${ARGN})
+  add_dependencies(${library} ${name}-includes)
+  target_sources(${library} PRIVATE ${files})
+  lakepact_link(${library} PUBLIC ${dependencies})
+  set(LAKEPACT_LAST_LIBRARY ${library} PARENT_SCOPE)
 endfunction()
 
 # lakepact_program(<name> <folder> [<dependency>...]) makes an executable in the same way.
 function(lakepact_program name folder)
   add_executable(${name})
   lakepact_own(${name} ${folder} ${ARGN})
+  add_dependencies(${name} ${name}-includes)
+  target_sources(${name} PRIVATE ${files})
+  lakepact_compile_together(${name} ${files})
+  lakepact_link(${name} PUBLIC ${dependencies})
 endfunction()

@@ -2,7 +2,18 @@
 # too. So the files of a target are compiled in groups, over one precompiled header. A file that is
 # being edited leaves its group, so that each further edit compiles only that file.
 
-set(LAKEPACT_GROUP_SIZE 24)
+set(LAKEPACT_GROUP_SIZE 56)
+
+# A group takes up to 2 GiB to compile, and more jobs than cores only slow each other down.
+cmake_host_system_information(RESULT machine QUERY NUMBER_OF_LOGICAL_CORES TOTAL_PHYSICAL_MEMORY)
+list(GET machine 0 jobs)
+list(GET machine 1 mebibytes)
+math(EXPR fitting "(${mebibytes} + 2047) / 2048")
+if(fitting LESS jobs)
+  set(jobs ${fitting})
+endif()
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS compilers=${jobs})
+set(CMAKE_JOB_POOL_COMPILE compilers)
 
 # scripts/note-edited keeps this list.
 set(edited_list ${PROJECT_BINARY_DIR}/edited.txt)
@@ -20,10 +31,10 @@ if(LAKEPACT_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 
   file(CONFIGURE OUTPUT common_headers.cc CONTENT "")
   add_library(common-headers OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/common_headers.cc)
-  target_link_libraries(common-headers PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  target_link_libraries(common-headers PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
   target_compile_options(common-headers PRIVATE -fpch-preprocess) # For ccache.
   target_precompile_headers(
-    common-headers PRIVATE <algorithm> <chrono> <functional> <map> <memory> <mutex> <optional>
+    common-headers PRIVATE <algorithm> <functional> <map> <memory> <mutex> <optional>
     <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
     <fmt/ranges.h> <nlohmann/json.hpp>)
 endif()

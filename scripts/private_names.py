@@ -17,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 COMMENT_OR_STRING = re.compile(r'R"\((?s:.*?)\)"|"(?:\\.|[^"\\\n])*"|//.*')
 ANONYMOUS = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.MULTILINE | re.DOTALL)
+NAMESPACE = re.compile(r"^namespace ([\w:]+) \{$", re.MULTILINE)
 # A function or a constant. A clash of types is always a compile error.
 DECLARED = re.compile(
     r"^(?!using|class|struct|enum|namespace|template|static_assert)[\w\[][^(={;\n]*?"
@@ -41,11 +42,16 @@ def clashes(files: list[Path], public: set[str]) -> Iterator[str]:
     code = {file: COMMENT_OR_STRING.sub("", text) for file, text in texts.items()}
     declared = {file: declared_in(text) for file, text in texts.items()}
     private = {file: declared_in("".join(ANONYMOUS.findall(text))) for file, text in texts.items()}
+    spaces = {
+        file: {f"{name}::" for name in NAMESPACE.findall(code[file])} or {""} for file in files
+    }
     for file in files:
         for other in files:
-            if other == file:
+            sees = any(space.startswith(tuple(spaces[file])) for space in spaces[other])
+            if other == file or not sees:
                 continue
-            twice = private[file] & private[other] if file < other else set()
+            is_beside = file < other and spaces[file] & spaces[other]
+            twice = private[file] & private[other] if is_beside else set()
             hiding = (private[file] & public) - declared[other]
             for name in sorted(twice | {n for n in hiding if takes_from_outside(code[other], n)}):
                 yield f"{file.relative_to(ROOT)}: rename {name}, which {other.name} uses too"

@@ -28,8 +28,8 @@ void DecodeEntry(avro::Value record, const DataFileDecoder& files, ManifestEntry
   if (entry.data_file.file_path.empty()) avro::ThrowCorrupt("an entry has no file path");
 }
 
-void Inherit(const ManifestFile& manifest, std::optional<int64_t>& next_row_id,
-             ManifestEntry& entry) {
+void InheritFromManifest(const ManifestFile& manifest, std::optional<int64_t>& next_row_id,
+                         ManifestEntry& entry) {
   DataFile& file = entry.data_file;
   file.spec_id = manifest.partition_spec_id;
   if (!entry.snapshot_id) entry.snapshot_id = manifest.added_snapshot_id;
@@ -68,7 +68,7 @@ void ScanManifest(FileSystem& fs, const ManifestFile& manifest,
     ManifestEntry entry;
     StoredStats stats;
     DecodeEntry(record, *files, entry, stats);
-    Inherit(manifest, next_row_id, entry);
+    InheritFromManifest(manifest, next_row_id, entry);
     visit(entry, stats);
   });
 }

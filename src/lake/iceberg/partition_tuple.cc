@@ -68,42 +68,42 @@ std::string AvroType(const Field& field) {
 }
 
 template <typename T>
-const T& As(const Field& field, const Datum& value) {
+const T& PartitionValueAs(const Field& field, const Datum& value) {
   const T* held = std::get_if<T>(&value);
   if (held == nullptr) ThrowMisfit(field);
   return *held;
 }
 
 void EncodeFixed(const Field& field, const Datum& value, size_t size, avro::Encoder& out) {
-  if (As<std::string>(field, value).size() != size) ThrowMisfit(field);
-  out.Fixed(As<std::string>(field, value));
+  if (PartitionValueAs<std::string>(field, value).size() != size) ThrowMisfit(field);
+  out.Fixed(PartitionValueAs<std::string>(field, value));
 }
 
 void EncodeValue(const Field& field, const Datum& value, avro::Encoder& out) {
   switch (field.type.id) {
     case TypeId::kBoolean:
-      return out.Bool(As<bool>(field, value));
+      return out.Bool(PartitionValueAs<bool>(field, value));
     case TypeId::kInt:
     case TypeId::kDate:
-      return out.Long(As<int32_t>(field, value));
+      return out.Long(PartitionValueAs<int32_t>(field, value));
     case TypeId::kFloat:
-      return out.Float(As<float>(field, value));
+      return out.Float(PartitionValueAs<float>(field, value));
     case TypeId::kDouble:
-      return out.Double(As<double>(field, value));
+      return out.Double(PartitionValueAs<double>(field, value));
     case TypeId::kString:
     case TypeId::kBinary:
-      return out.Bytes(As<std::string>(field, value));
+      return out.Bytes(PartitionValueAs<std::string>(field, value));
     case TypeId::kUuid:
       return EncodeFixed(field, value, kUuidSize, out);
     case TypeId::kFixed:
       return EncodeFixed(field, value, static_cast<size_t>(field.type.length), out);
     case TypeId::kDecimal: {
       const size_t width = DecimalWidth(field.type.precision);
-      if (ShortestWidth(As<Int128>(field, value)) > width) ThrowMisfit(field);
-      return out.Fixed(ToBigEndian(As<Int128>(field, value), width));
+      if (ShortestWidth(PartitionValueAs<Int128>(field, value)) > width) ThrowMisfit(field);
+      return out.Fixed(ToBigEndian(PartitionValueAs<Int128>(field, value), width));
     }
     default:
-      return out.Long(As<int64_t>(field, value));
+      return out.Long(PartitionValueAs<int64_t>(field, value));
   }
 }
 

@@ -13,7 +13,7 @@
 namespace lakepact::iceberg {
 namespace {
 
-using Kind = simdjson::ondemand::json_type;
+using JsonKind = simdjson::ondemand::json_type;
 using Object = simdjson::ondemand::object;
 using Value = simdjson::ondemand::value;
 
@@ -27,7 +27,7 @@ int64_t Long(Value value, std::string_view key) {
 }
 
 std::string String(Value value, std::string_view key) {
-  if (value.type() != Kind::string) return JsonString(Tree(value), key);
+  if (value.type() != JsonKind::string) return JsonString(Tree(value), key);
   return std::string(value.get_string().value());
 }
 
@@ -38,7 +38,7 @@ T Required(std::optional<T> value, std::string_view key) {
 }
 
 Object ObjectOf(Value value) {
-  if (value.type() != Kind::object) RequireObject(Tree(value));
+  if (value.type() != JsonKind::object) RequireObject(Tree(value));
   return value.get_object();
 }
 
@@ -53,19 +53,19 @@ void ForEachMember(Object object, Visit visit) {
 
 template <typename Read>
 auto ReadArray(Value array, std::string_view key, Read read) {
-  if (array.type() != Kind::array) ThrowWrongType(key, "an array");
+  if (array.type() != JsonKind::array) ThrowWrongType(key, "an array");
   std::vector<decltype(read(array))> items;
   for (auto item : array.get_array()) items.push_back(read(item.value()));
   return items;
 }
 
 std::map<std::string, std::string> ReadSummary(Value object) {
-  if (object.type() != Kind::object) ThrowWrongType("summary", "an object");
+  if (object.type() != JsonKind::object) ThrowWrongType("summary", "an object");
   std::map<std::string, std::string> summary;
   for (simdjson::ondemand::field member : object.get_object()) {
     std::string key(member.unescaped_key().value());
     Value value = member.value();
-    std::string text = value.type() == Kind::string ? String(value, key) : Tree(value).dump();
+    std::string text = value.type() == JsonKind::string ? String(value, key) : Tree(value).dump();
     summary.insert_or_assign(summary.end(), std::move(key), std::move(text));
   }
   return summary;
@@ -103,7 +103,7 @@ Snapshot ReadSnapshot(Object object) {
 }
 
 std::vector<Snapshot> ReadSnapshotWithId(Value array, int64_t id) {
-  if (array.type() != Kind::array) ThrowWrongType("snapshots", "an array");
+  if (array.type() != JsonKind::array) ThrowWrongType("snapshots", "an array");
   std::vector<Snapshot> found;
   for (auto item : array.get_array()) {
     Object object = ObjectOf(item.value());
@@ -199,7 +199,7 @@ Json TakeSnapshots(std::string_view text, TableMetadata& table, History history)
     const simdjson::padded_string padded(text);
     simdjson::ondemand::parser parser;
     simdjson::ondemand::document document = parser.iterate(padded);
-    if (document.type() != Kind::object) RequireObject(ParseJson(text));
+    if (document.type() != JsonKind::object) RequireObject(ParseJson(text));
     ForEachMember(document.get_object(), [&](std::string_view key, Value value) {
       if (key == "snapshots") {
         // Writers put the id first. Where one does not, all snapshots are read.

@@ -15,11 +15,11 @@
 namespace lakepact::table {
 namespace {
 
-constexpr int kVersion = 1;
-constexpr std::string_view kFolder = "lakepact/purges";
+constexpr int kEntryVersion = 1;
+constexpr std::string_view kPurgesFolder = "lakepact/purges";
 
-PurgeEntry FromJson(const Json& json) {
-  paimon::CheckVersion(json, kVersion);
+PurgeEntry EntryFromJson(const Json& json) {
+  paimon::CheckVersion(json, kEntryVersion);
   PurgeEntry entry;
   json.at("snapshotId").get_to(entry.snapshot_id);
   for (const Json& column : json.at("columns")) {
@@ -39,7 +39,7 @@ PurgeEntry FromJson(const Json& json) {
 
 void AddPurgeEntry(FileSystem& fs, const std::string& root, const PurgeEntry& entry) {
   Json json = {
-      {"version", kVersion}, {"snapshotId", entry.snapshot_id}, {"columns", Json::array()}};
+      {"version", kEntryVersion}, {"snapshotId", entry.snapshot_id}, {"columns", Json::array()}};
   for (const PurgeEntry::Column& column : entry.columns) {
     json["columns"].push_back({{"id", column.id}, {"mask", column.mask}});
   }
@@ -50,15 +50,16 @@ void AddPurgeEntry(FileSystem& fs, const std::string& root, const PurgeEntry& en
   json["fingerprints"] = entry.fingerprints;
   json["erasedUntested"] = entry.erased_untested;
   json["purgedWith"] = entry.purged_with;
-  fs.Put(io::Join(root, fmt::format("{}/{}.json", kFolder, NewUuid())), paimon::DumpJsonFile(json));
+  fs.Put(io::Join(root, fmt::format("{}/{}.json", kPurgesFolder, NewUuid())),
+         paimon::DumpJsonFile(json));
 }
 
 std::vector<PurgeEntry> ReadPurgeEntries(FileSystem& fs, const std::string& root) {
   std::vector<PurgeEntry> entries;
-  for (const FileInfo& file : fs.List(io::Join(root, kFolder))) {
+  for (const FileInfo& file : fs.List(io::Join(root, kPurgesFolder))) {
     if (!file.path.ends_with(".json")) continue;
     try {
-      entries.push_back(paimon::ReadJsonFile(fs.Read(file.path), file.path, FromJson));
+      entries.push_back(paimon::ReadJsonFile(fs.Read(file.path), file.path, EntryFromJson));
     } catch (const Error& error) {
       if (error.code() != codes::kCorrupt) throw;
       throw Error(codes::kCorrupt, error.what(),

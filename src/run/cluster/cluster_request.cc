@@ -56,7 +56,7 @@ std::optional<Plan> PlanShipped(FileSystem& fs, const Shipped& shipped, Diagnost
                   report, findings);
 }
 
-void ThrowFirstError(const Diagnostics& findings) {
+void StopAtError(const Diagnostics& findings) {
   for (const Diagnostic& finding : findings.all()) {
     if (finding.severity != Severity::kError) continue;
     throw Error(finding.code, "on an executor: " + finding.message, finding.hint);
@@ -85,7 +85,7 @@ void BindShipped(FileSystem& fs, std::string_view request, source::Source& rows,
     const BoundJob bound(fs, *plan, rows, shipped.traits, findings, share);
     if (!findings.has_errors()) use(bound);
   }
-  ThrowFirstError(findings);
+  StopAtError(findings);
 }
 
 void SurveyShipped(FileSystem& fs, std::string_view request, source::Source& rows,
@@ -104,7 +104,7 @@ void SurveyShipped(FileSystem& fs, std::string_view request, source::Source& row
     const BoundJob bound(fs, *plan, rows, shipped.traits, findings,
                          {.survey = survey, .skips_headers = true});
   }
-  if (!has_surveyed) ThrowFirstError(findings);
+  if (!has_surveyed) StopAtError(findings);
 }
 
 }  // namespace lakepact::app

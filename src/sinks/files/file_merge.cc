@@ -16,8 +16,8 @@ bool IsSeen(const KeyRows& input, int32_t row) {
   return !traits.deletes && !traits.remembered && input.positions[row] != kRemembered;
 }
 
-void Apply(const KeyRows& input, const ColumnOrder& order, int32_t row,
-           std::optional<Cells>& newest) {
+void ApplyMerge(const KeyRows& input, const ColumnOrder& order, int32_t row,
+                std::optional<Cells>& newest) {
   if (newest && order.Loses(row, newest->row())) return;
   Cells cells(row);
   if (newest && IsSeen(input, newest->row())) cells.Take(input.traits(row).lacks, *newest);
@@ -51,11 +51,11 @@ MergedRows MergeKeys(const KeyRows& input, const std::vector<int>& key,
     std::optional<Cells> newest;
     incoming.clear();
     for (int32_t row = input.starts[i]; row < input.starts[i + 1]; ++row) {
-      input.is_incoming(row) ? incoming.push_back(row) : Apply(input, order, row, newest);
+      input.is_incoming(row) ? incoming.push_back(row) : ApplyMerge(input, order, row, newest);
     }
     if (!is_ordered) arrivals.Sift(input, i, incoming);
     order.SortEachInput(incoming);
-    for (const int32_t row : incoming) Apply(input, order, row, newest);
+    for (const int32_t row : incoming) ApplyMerge(input, order, row, newest);
     if (IsSeen(input, newest->row())) {
       seen.push_back(*std::move(newest));
     } else if (is_ordered || !input.traits(newest->row()).deletes) {

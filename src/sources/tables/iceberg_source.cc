@@ -39,7 +39,7 @@ std::vector<std::string> KeyOf(const iceberg::Table& table) {
 }
 
 // Tells a file from the same one with other rows deleted.
-std::string Identity(const TableFile& file) { return file.path + file.deletes; }
+std::string WithDeletes(const TableFile& file) { return file.path + file.deletes; }
 
 TableFiles Without(TableFiles files, const TableFiles& others,
                    const std::function<std::string(const TableFile&)>& name) {
@@ -53,7 +53,7 @@ using EncodedTask = std::vector<std::pair<int, std::string>>;
 
 struct IcebergHandle {
   std::string metadata_path;
-  // By `Identity`.
+  // By `WithDeletes`.
   std::map<std::string, EncodedTask> tasks;
 };
 LAKEPACT_WIRE(IcebergHandle, metadata_path, tasks);
@@ -158,7 +158,8 @@ class IcebergSource final : public TableSource {
     if (Find(earlier.snapshot_id) == nullptr) return std::nullopt;
     const TableFiles before = FilesAt(earlier.snapshot_id);
     const TableFiles now = FilesAt(version().snapshot_id);
-    return std::pair(Without(before, now, Identity), OldestFirst(Without(now, before, Identity)));
+    return std::pair(Without(before, now, WithDeletes),
+                     OldestFirst(Without(now, before, WithDeletes)));
   }
 
   Opener NewOpener(const std::vector<size_t>& columns) const override {
@@ -171,7 +172,7 @@ class IcebergSource final : public TableSource {
         iceberg::ReadOptions{.schema = schema, .projection = iceberg::Schema(std::move(fields))},
         /*keep_dictionaries=*/true);
     return [this, scanner](const TableFile& file) {
-      return scan::FileGroups::Of(scanner->Open(tasks_.at(Identity(file))));
+      return scan::FileGroups::Of(scanner->Open(tasks_.at(WithDeletes(file))));
     };
   }
 
@@ -179,7 +180,7 @@ class IcebergSource final : public TableSource {
   TableHandle HandleFor(const TableFiles& files) const override {
     IcebergHandle handle{.metadata_path = io::Absolute(table_.metadata_path())};
     for (const TableFile& file : files) {
-      handle.tasks.emplace(Identity(file), EncodeTask(tasks_.at(Identity(file)), table_));
+      handle.tasks.emplace(WithDeletes(file), EncodeTask(tasks_.at(WithDeletes(file)), table_));
     }
     return {TableFormat::kIceberg, Encode(handle)};
   }
@@ -210,7 +211,7 @@ class IcebergSource final : public TableSource {
 
   TableFiles OldestFirst(TableFiles files) const {
     std::ranges::stable_sort(files, {}, [&](const TableFile& file) {
-      return tasks_.at(Identity(file)).data_sequence_number;
+      return tasks_.at(WithDeletes(file)).data_sequence_number;
     });
     return files;
   }
@@ -225,7 +226,7 @@ class IcebergSource final : public TableSource {
            {&task.position_deletes, &task.equality_deletes, &task.deletion_vectors}) {
         for (const auto& each : *list) file.deletes += DigestText(each->file_path);
       }
-      tasks_.emplace(Identity(file), task);
+      tasks_.emplace(WithDeletes(file), task);
     }
     return files;
   }

@@ -21,7 +21,7 @@ constexpr std::array<std::string_view, 7> kWeekdays = {
     "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 constexpr std::array<std::string_view, 2> kHalves = {"AM", "PM"};
 
-[[noreturn]] void Refuse(std::string message) {
+[[noreturn]] void RefusePattern(std::string message) {
   throw Error(codes::kUnsupported, std::move(message),
               "write a DateTimeFormatter pattern such as yyyy-MM-dd HH:mm:ss, with other text in "
               "single quotes");
@@ -29,14 +29,14 @@ constexpr std::array<std::string_view, 2> kHalves = {"AM", "PM"};
 
 std::string TakeQuoted(std::string_view& pattern) {
   const size_t end = pattern.find('\'', 1);
-  if (end == std::string_view::npos) Refuse("the date format has an unclosed quote");
+  if (end == std::string_view::npos) RefusePattern("the date format has an unclosed quote");
   std::string text(end == 1 ? "'" : pattern.substr(1, end - 1));
   pattern.remove_prefix(end + 1);
   return text;
 }
 
 std::vector<Token> Tokenize(std::string_view& pattern, int depth) {
-  if (depth > 8) Refuse("the date format nests too many optional sections");
+  if (depth > 8) RefusePattern("the date format nests too many optional sections");
   std::vector<Token> tokens;
   while (!pattern.empty()) {
     const char c = pattern.front();
@@ -51,7 +51,7 @@ std::vector<Token> Tokenize(std::string_view& pattern, int depth) {
       if (c == ']' && depth > 0) break;
       // An unquoted T is a common slip, and has no other meaning.
       if (c != 'T' && (c | 32) >= 'a' && (c | 32) <= 'z') {
-        Refuse(fmt::format("the date format has the letter {}, which is not supported", c));
+        RefusePattern(fmt::format("the date format has the letter {}, which is not supported", c));
       }
       tokens.push_back(c == '[' ? Token{.letter = c, .section = Tokenize(pattern, depth + 1)}
                                 : Token{.literal = std::string(1, c)});

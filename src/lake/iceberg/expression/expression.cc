@@ -38,11 +38,11 @@ std::string ReadTerm(const Json& json) {
               "filter on the column itself");
 }
 
-Expression Read(const Json& json) {
+Expression ReadExpression(const Json& json) {
   if (json.is_boolean()) return {.op = json.get<bool>() ? Op::kTrue : Op::kFalse};
   const JsonObject object(json);
   const std::string type = AsciiLower(object.String("type"));
-  if (type == "not") return Negate(Read(object.Get("child")));
+  if (type == "not") return Negate(ReadExpression(object.Get("child")));
   if (type == "literal") return {.op = object.Bool("value") ? Op::kTrue : Op::kFalse};
   const auto* name = std::ranges::find(kOpNames, type);
   if (name == kOpNames.end()) {
@@ -50,7 +50,8 @@ Expression Read(const Json& json) {
   }
   Expression result{.op = static_cast<Op>(name - kOpNames.begin())};
   if (result.op == Op::kAnd || result.op == Op::kOr) {
-    for (const char* side : {"left", "right"}) result.children.push_back(Read(object.Get(side)));
+    for (const char* side : {"left", "right"})
+      result.children.push_back(ReadExpression(object.Get(side)));
   }
   if (result.op >= Op::kIsNull) result.column = ReadTerm(object.Get("term"));
   if (TakesList(result.op)) {
@@ -71,18 +72,18 @@ Json WriteLiteral(const Literal& literal) {
   return Number::Parse(DumpJson(rounded)) == number ? rounded : Json(literal.text);
 }
 
-Json Write(const Expression& expression);
+Json WriteExpression(const Expression& expression);
 
 /// A balanced tree, since parsers limit the depth.
 Json WriteJoin(Op op, std::span<const Expression> children) {
   if (children.empty()) return op == Op::kAnd;
-  if (children.size() == 1) return Write(children.front());
+  if (children.size() == 1) return WriteExpression(children.front());
   return {{"type", kOpNames[static_cast<size_t>(op)]},
           {"left", WriteJoin(op, children.first(children.size() / 2))},
           {"right", WriteJoin(op, children.subspan(children.size() / 2))}};
 }
 
-Json Write(const Expression& expression) {
+Json WriteExpression(const Expression& expression) {
   const Op op = expression.op;
   if (op == Op::kTrue || op == Op::kFalse) return op == Op::kTrue;
   if (op == Op::kAnd || op == Op::kOr) return WriteJoin(op, expression.children);
@@ -96,9 +97,9 @@ Json Write(const Expression& expression) {
 
 }  // namespace
 
-Expression Expression::FromJson(std::string_view json) { return Read(ParseJson(json)); }
+Expression Expression::FromJson(std::string_view json) { return ReadExpression(ParseJson(json)); }
 
-std::string Expression::ToJson() const { return DumpJson(Write(*this)); }
+std::string Expression::ToJson() const { return DumpJson(WriteExpression(*this)); }
 
 Expression Negate(Expression expression) {
   expression.op = Opposite(expression.op);
