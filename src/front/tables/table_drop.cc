@@ -183,23 +183,38 @@ QuarantineFates DecideFates(FileSystem& fs, const table::Location& location,
   return fates;
 }
 
+// Why `other` still has rows of `table` after the drop, or empty.
+std::string WhyItKeepsRows(const paimon::Store& other, const paimon::Store& table) {
+  FileSystem& fs = table.fs();
+  // A copy has the first schema of its original, with the time at which that was made.
+  if (fs.ReadIfExists(other.SchemaPath(0)).value_or("") == fs.ReadIfExists(table.SchemaPath(0))) {
+    return "one of the two was copied from the other";
+  }
+  const source::Checkpoint past = source::ReadCheckpoint(*table::OpenTableJournal(other));
+  const auto reads_it = [&](const source::PastRun& run) {
+    return run.intake.table.location == table.root();
+  };
+  const bool is_reader =
+      std::ranges::any_of(past.runs, reads_it) ||
+      std::ranges::contains(std::views::values(source::FindMovedTables(fs, past)), table.root());
+  return is_reader ? "it keeps the rows that it has loaded from here" : "";
+}
+
 // A table that cannot be read must not stop the drop of another.
-void NoteReadersOf(const paimon::Store& store, const table::Location& location,
-                   DropReport& report) {
+void NoteOtherTables(const paimon::Store& store, const table::Location& location,
+                     DropReport& report) {
   for (const table::Location& other : ListTables(store.fs(), location.warehouse)) {
-    io::BestEffort([&] {
-      const paimon::Store reader = StoreAt(store.fs(), other);
-      if (reader.root() == store.root()) return;
-      const source::Checkpoint past = source::ReadCheckpoint(*table::OpenTableJournal(reader));
-      const auto reads_it = [&](const source::PastRun& run) {
-        return run.intake.table.location == store.root();
-      };
-      if (std::ranges::any_of(past.runs, reads_it) ||
-          std::ranges::contains(std::views::values(source::FindMovedTables(store.fs(), past)),
-                                store.root())) {
-        report.kept.push_back({FullName(other), "it keeps the rows that it has loaded from here"});
-      }
-    });
+    const std::string name = FullName(other);
+    if (std::ranges::contains(report.removed, name, &DropReport::Removed::table)) continue;
+    std::string reason;
+    try {
+      reason = WhyItKeepsRows(StoreAt(store.fs(), other), store);
+    } catch (const Error& error) {
+      if (error.code() == codes::kCancelled) throw;
+      reason =
+          fmt::format("it cannot be read, and may have loaded rows from here: {}", error.what());
+    }
+    if (!reason.empty()) report.kept.push_back({name, std::move(reason)});
   }
 }
 
@@ -227,9 +242,11 @@ DropReport DropTable(FileSystem& fs, const DropRequest& request) {
     report.shared_quarantines.push_back({FullName(shared.location), CountRowsOfRuns(fs, shared)});
   }
   for (const std::string& path : fates.files) {
-    report.kept.push_back({path, "this quarantine of files has bad rows of the table; delete it"});
+    report.kept.push_back(
+        {path,
+         "this quarantine of files has bad rows of the table; delete it unless others use it"});
   }
-  NoteReadersOf(table.store(), location, report);
+  NoteOtherTables(table.store(), location, report);
   if (!request.confirmed) return report;
 
   const std::string command = fmt::format("lakepact table drop {} --yes", report.table);

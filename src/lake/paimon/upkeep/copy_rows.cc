@@ -142,9 +142,9 @@ CopiedRows RewriteWithoutKey(const CopySource& source, const table::Binding& bin
 // with one more column, a serial number that keeps the sorter from dropping any.
 class KeyedRecords {
  public:
-  explicit KeyedRecords(const table::KeyPlan& plan)
+  KeyedRecords(const table::KeyPlan& plan, const paimon::TableSchema& original)
       : plan_(plan),
-        sorter_(OrderOf(plan), plan.memory_limit),
+        sorter_(OrderOf(plan, original), plan.memory_limit),
         input_(plan.memory_limit, [this](arrow::RecordBatchVector chunk) {
           sorter_.Add("", datafile::Join(std::move(chunk)), {});
         }) {}
@@ -184,9 +184,14 @@ class KeyedRecords {
   }
 
  private:
-  static lsm::RowOrder OrderOf(const table::KeyPlan& plan) {
+  // Of two rows that are equally new, the later in this order wins. The old key comes before the
+  // serial number, which for a key table depends on the threads.
+  static lsm::RowOrder OrderOf(const table::KeyPlan& plan, const paimon::TableSchema& original) {
     lsm::RowOrder order{.key_columns = plan.whole_key,
                         .counter_columns = {plan.layout.sequence_column()}};
+    for (const int column : table::ColumnIndexes(original.fields, original.primary_keys)) {
+      if (!std::ranges::contains(plan.whole_key, column)) order.key_columns.push_back(column);
+    }
     order.key_columns.push_back(plan.layout.kind_column() + 1);
     return order;
   }
@@ -282,7 +287,7 @@ CopiedRows RewriteWithKey(const CopySource& source, const table::Binding& bindin
   table::KeyPlan plan(binding, {.memory_limit = options.memory_limit / 4});
   // As in a replay, the rows keep their sequence numbers.
   plan.replays = true;
-  KeyedRecords records(plan);
+  KeyedRecords records(plan, source.schema);
   ReadRecordsToKey(source, plan, options, records);
 
   table::KeyChange change(plan, /*overwrite=*/false, std::nullopt);

@@ -119,6 +119,18 @@ void WriteFirstSnapshot(const CopySource& source, const paimon::Store& to,
   to.fs().Put(to.SnapshotPath(snapshot.id), paimon::SerializeSnapshot(snapshot));
 }
 
+// An earlier attempt at the same copy may still be running, and takes its files back when it fails.
+void RequireWholeCopy(const paimon::Store& to, const paimon::TableSchema& schema, int64_t id) {
+  References references(to, schema);
+  references.Add(ReadRoot(to, to.SnapshotPath(id)));
+  const std::vector<std::string> paths(std::from_range, references.paths());
+  ParallelFor(paths.size(), [&](size_t i) {
+    if (to.fs().Stat(paths[i])) return;
+    throw Error(codes::kConflict, fmt::format("another command has removed {}", paths[i]),
+                "repeat the command");
+  });
+}
+
 }  // namespace
 
 CopySource CopySource::Of(const paimon::Store& store) {
@@ -157,6 +169,7 @@ CopiedRows CopyInto(const CopySource& source, const paimon::Store& to,
   const int64_t id = source.snapshot->id + (options.rewrites ? 1 : 0);
   to.WriteEarliestHint(id);
   to.WriteLatestHint(id);
+  RequireWholeCopy(to, schema, id);
   return copied;
 }
 
