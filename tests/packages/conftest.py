@@ -1,4 +1,8 @@
-"""Installs lakepact in each way, from a copy of the checkout that is deleted afterwards."""
+"""Installs lakepact in each way.
+
+The wheels and the archive come from dist/, where `make test-packages` has put them. The builds from
+source use a copy of the checkout that is deleted afterwards.
+"""
 
 import os
 import shutil
@@ -7,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from peers.install import conda_environment_at, run
+from tests.packages.debian import Debian
 from tests.support.checkout import copy_checkout
 
 ENVIRONMENT = Path(os.environ["LAKEPACT_ENV"])
@@ -39,3 +44,10 @@ def installation(request, tmp_path_factory):
     shutil.rmtree(checkout)
     yield folder / "prefix", libraries
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def debian(tmp_path_factory):
+    root = tmp_path_factory.mktemp("debian")
+    yield Debian(root)
+    shutil.rmtree(root)

@@ -24,7 +24,7 @@ class Reply:
 
 
 @contextmanager
-def serve(answer):
+def serve(answer, tls=None):
     """Yields the port. `answer(request)` gives a Reply, or None to hang up without one."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -55,6 +55,8 @@ def serve(answer):
         request_queue_size = 128
 
     with Server(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server.server_address[1]
