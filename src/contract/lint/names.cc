@@ -13,6 +13,7 @@ namespace {
 // The readers report names that are equal.
 void CheckCase(const std::vector<Field>& fields, Diagnostics& findings) {
   std::unordered_map<std::string, std::string_view> seen;
+  seen.reserve(fields.size());
   for (const Field& field : fields) {
     const std::string& name = field.stored_name();
     const std::string_view first = seen.try_emplace(AsciiLower(name), name).first->second;

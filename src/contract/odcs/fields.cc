@@ -132,6 +132,8 @@ std::vector<Field> ReadProperties(const Node& owner, Context& context, bool top_
   fields.reserve(properties.size());
   std::unordered_set<std::string_view> names;
   std::unordered_set<std::string_view> stored_names;
+  names.reserve(properties.size());
+  stored_names.reserve(properties.size());
   for (const Node& property : properties) {
     const Node& name = context.Require(property, "name");
     const Field& field =
