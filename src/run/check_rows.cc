@@ -97,8 +97,13 @@ class RowChecker {
     if (!outcome) return std::nullopt;
     std::vector<RowMark> others = layout.left_out;
     others.push_back(*layout.current);
-    Diagnostics said_already;
-    AddHistory(Judge(*PickMarkedRows(table, {}, others), said_already).value(), *outcome);
+    // Its warnings would only repeat those of the current versions.
+    Diagnostics found;
+    std::optional<Outcome> history = Judge(*PickMarkedRows(table, {}, others), found);
+    for (const Diagnostic& finding : found.all()) {
+      if (finding.severity == Severity::kError) findings.Add(finding);
+    }
+    if (history) AddHistory(*std::move(history), *outcome);
     return outcome;
   }
 

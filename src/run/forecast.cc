@@ -7,15 +7,20 @@
 
 #include "run/plan/strategy.h"
 #include "sources/checkpoint/checkpoint.h"
+#include "sources/tables/table_identity.h"
 
 namespace lakepact::app {
 namespace {
 
-std::optional<int64_t> SnapshotReadLast(FileSystem& fs, const Plan& plan) {
+std::optional<int64_t> SnapshotReadLast(FileSystem& fs, const Plan& plan,
+                                        const source::TableVersion& now) {
   const auto journal = plan.target.connector->open_journal(fs, plan.target);
   const source::Checkpoint checkpoint = source::ReadCheckpoint(*journal);
   for (const source::PastRun& run : checkpoint.runs | std::views::reverse) {
-    if (run.intake.reads_table() && !run.intake.is_replay()) return run.intake.table.snapshot_id;
+    if (!run.intake.reads_table() || run.intake.is_replay()) continue;
+    const source::TableVersion& read = run.intake.table;
+    if (read.location == now.location || source::IsEarlierVersion(fs, read, now))
+      return read.snapshot_id;
   }
   return std::nullopt;
 }
@@ -41,7 +46,7 @@ void ForeseeReads(FileSystem& fs, const Plan& plan, const Slice& slice,
   forecast.source_table = intake.table.location;
   forecast.source_snapshot_id = intake.table.snapshot_id;
   if (!intake.whole_table && !intake.is_replay()) {
-    forecast.since_snapshot_id = SnapshotReadLast(fs, plan);
+    forecast.since_snapshot_id = SnapshotReadLast(fs, plan, intake.table);
   }
 }
 

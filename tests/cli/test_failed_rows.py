@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from tests.support.project import column, quarantined, tree
+from tests.support.targets import native
 
 
 @pytest.fixture
@@ -48,6 +49,14 @@ def test_the_masks_that_the_table_remembers_apply(people):
     out = people.folder / "failed.csv"
     people.check("--failed-rows", out, "--warehouse", people.warehouse, check=1)
     assert "1+1" not in out.read_text()
+
+
+def test_so_do_those_of_a_table_in_place_of_another_format(project):
+    native(project, {"n": "long", "name": "string"}, materialization={"format": "delta"})
+    project.csv("n,name", "1,Ann", "x,Bob").run("--target-format=paimon", "--mask", "name=redact")
+    out = project.folder / "failed.csv"
+    project.check("--failed-rows", out, "--warehouse", project.warehouse, check=1)
+    assert "x,***REDACTED***" in out.read_text()
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
@@ -105,6 +114,12 @@ def test_the_file_cannot_become_a_source(people, source):
     people.file("landing/a.csv", people.source.read_text())
     people.source = people.folder / source
     assert "into the source" in refusal(people, people.folder / "landing/failed.csv")["message"]
+
+
+def test_nor_can_it_become_one_that_the_contract_names(project):
+    native(project, {"n": "long"}, source={"type": "landing", "path": "landing"})
+    project.file("landing/a.csv", "n\nx\n")
+    assert "into the source" in refusal(project, project.folder / "landing/failed.csv")["message"]
 
 
 def test_a_mask_needs_its_secret_even_on_a_good_day(people):

@@ -16,10 +16,13 @@
 
 #include "run/pass/failed_rows.h"
 #include "run/plan/asset_sources.h"
+#include "run/plan/input_choice.h"
+#include "run/plan/variables.h"
 #include "sinks/files/data_file.h"
 #include "sinks/files/formula_cells.h"
 #include "support/base/text.h"
 #include "support/columnar/status.h"
+#include "support/io/cleanup.h"
 #include "support/io/path.h"
 #include "support/io/staged_file.h"
 #include "support/tasks/forwarding_file_system.h"
@@ -94,26 +97,46 @@ bool HoldsFailedRows(const std::string& path) {
   }
 }
 
+// What the flags name, and what the contract names for a run without them.
+std::vector<std::string> ListSources(FileSystem& fs, const Document& document,
+                                     const CheckRequest& request) {
+  std::vector<std::string> sources = request.sources;
+  for (const std::string& source : request.sources) {
+    sources.push_back(source.substr(source.find('=') + 1));
+  }
+  Diagnostics said_by_the_check;
+  const auto contract = LoadContract(fs, document, request, said_by_the_check);
+  if (!contract) return sources;
+  for (const contract::Asset& asset : contract->assets) {
+    Diagnostics refusals;
+    // It throws for an asset whose data the contract does not name.
+    io::BestEffort([&] {
+      const auto choice =
+          ChooseInput(*contract, asset, document.name, {.server = request.server}, refusals);
+      if (choice) sources.append_range(choice->locations);
+    });
+  }
+  return sources;
+}
+
 // The next check or run of that source would take the file for data.
-void RefuseAmongSources(const std::string& path, const CheckRequest& request) {
+void RefuseAmongSources(const std::string& path, const std::vector<std::string>& sources) {
   std::error_code unknown;
   const std::string file = std::filesystem::weakly_canonical(io::Absolute(path), unknown);
-  for (const std::string& source : request.sources) {
-    for (const std::string& place : {source, source.substr(source.find('=') + 1)}) {
-      const std::string folder = std::filesystem::canonical(place, unknown);
-      const bool is_inside = !unknown && file.starts_with(folder + "/");
-      const bool matches =
-          ::fnmatch(io::Absolute(place).c_str(), io::Absolute(path).c_str(), FNM_PATHNAME) == 0;
-      if (!is_inside && !matches) continue;
-      throw Error(codes::kInvalidArgument,
-                  fmt::format("--failed-rows would write {} into the source {}", path, place),
-                  "choose a file that is not among the sources");
-    }
+  for (const std::string& source : sources) {
+    const std::string folder = std::filesystem::canonical(source, unknown);
+    const bool is_inside = !unknown && file.starts_with(folder + "/");
+    const bool matches =
+        ::fnmatch(io::Absolute(source).c_str(), io::Absolute(path).c_str(), FNM_PATHNAME) == 0;
+    if (!is_inside && !matches) continue;
+    throw Error(codes::kInvalidArgument,
+                fmt::format("--failed-rows would write {} into the source {}", path, source),
+                "choose a file that is not among the sources");
   }
 }
 
-void RequirePlaceForRows(const std::string& path, const CheckRequest& request) {
-  RefuseAmongSources(path, request);
+void RequirePlaceForRows(const std::string& path, const std::vector<std::string>& sources) {
+  RefuseAmongSources(path, sources);
   FileSystem& disk = LocalFileSystem();
   if (const std::optional<FileInfo> info = disk.Stat(path)) {
     if (!info->is_directory && HoldsFailedRows(path)) return;
@@ -156,7 +179,8 @@ std::string PathForAsset(const std::string& path, std::string asset) {
 AssetReports CheckToFile(FileSystem& fs, const Document& contract, CheckRequest request,
                          const std::string& path, Diagnostics& findings) {
   FormatOfFailedRows(path);
-  if (!HoldsAssetName(path)) RequirePlaceForRows(path, request);
+  const std::vector<std::string> sources = ListSources(fs, contract, request);
+  if (!HoldsAssetName(path)) RequirePlaceForRows(path, sources);
   request.keeps_failed_rows = true;
   InputWatch watch(fs);
   AssetReports result = request.all_assets ? ForAllAssets(watch, contract, {.check = request},
@@ -174,7 +198,7 @@ AssetReports CheckToFile(FileSystem& fs, const Document& contract, CheckRequest 
                   fmt::format("--failed-rows would replace {}, which the check reads", file),
                   "choose another name");
     }
-    if (report.failed_rows) RequirePlaceForRows(file, request);
+    if (report.failed_rows) RequirePlaceForRows(file, sources);
   }
   for (const auto& [file, rows] : files) {
     if (rows) WriteFailedRows(rows, file, request.cancelled);

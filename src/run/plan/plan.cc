@@ -94,9 +94,11 @@ void PlanTarget(FileSystem& fs, Plan& plan, Diagnostics& findings) {
 void RecallUsualTarget(FileSystem& fs, Plan& plan) {
   Diagnostics refusals;
   RefuseDestinations(plan.asset, plan.request, refusals);
-  if (refusals.has_errors()) return;
   try {
-    plan.stored = sink::Inspect(fs, ChooseTarget(fs, plan.request, plan.asset, plan.document.name));
+    // A target that cannot be written is run into a table, by --target-format.
+    plan.stored = sink::Inspect(
+        fs, refusals.has_errors() ? sink::TableAt(ChooseLocation(fs, plan.request, plan.asset))
+                                  : ChooseTarget(fs, plan.request, plan.asset, plan.document.name));
   } catch (const Error& error) {
     // An asset may have a name that no table can.
     if (error.code() != codes::kInvalidArgument) throw;
