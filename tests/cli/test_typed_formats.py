@@ -157,6 +157,36 @@ def test_table_write_takes_the_types_of_a_piped_file(shop, name):
     assert stored_rows(shop) == ROWS
 
 
+def with_calendar(content, calendar):
+    """Adds the field `calendar` to the footer of an ORC file that is not compressed."""
+    start = len(content) - 1 - content[-1]
+    postscript = content[start:-1]
+    # The postscript starts with the footer's length, which has two bytes here.
+    length = (postscript[1] & 0x7F | postscript[2] << 7) + 2
+    assert postscript[1] > 0x7F >= postscript[2]
+    longer = postscript[:1] + bytes([length & 0x7F | 0x80, length >> 7]) + postscript[3:]
+    return content[:start] + bytes([11 << 3, calendar]) + longer + content[-1:]
+
+
+@pytest.mark.parametrize(
+    ("calendar", "dates"),
+    [
+        (1, ["1000-01-01", "1500-03-01", "1582-10-04", "1582-10-15"]),
+        (2, ["1000-01-06", "1500-03-10", "1582-10-14", "1582-10-15"]),
+    ],
+    ids=["julian", "gregorian"],
+)
+def test_an_early_orc_date_is_read_by_the_calendar_of_its_file(project, calendar, dates):
+    stored = [date(1000, 1, 6), date(1500, 3, 10), date(1582, 10, 14), date(1582, 10, 15)]
+    table = pa.table({"id": range(4), "day": stored, "days": [[day, None] for day in stored]})
+    days = column("days", "array", items={"logicalType": "date"})
+    project.define(column("id", "integer"), column("day", "date"), days)
+    project.file("a.orc", with_calendar(WRITERS["orc"](table), calendar)).run()
+    assert [(row["day"], row["days"]) for row in stored_rows(project)] == [
+        (day, [day, None]) for day in map(date.fromisoformat, dates)
+    ]
+
+
 def test_a_header_that_starts_like_orc_is_csv(project):
     project.define(column("ORCID")).source = "-"
     project.run(input="ORCID\nx\n")

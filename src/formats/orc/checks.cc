@@ -5,6 +5,7 @@
 #include <memory>
 #include <orc/OrcFile.hh>
 #include <string>
+#include <string_view>
 
 namespace lakepact::datafile {
 namespace {
@@ -53,7 +54,77 @@ bool HoldsOversizedDecimal(const orc::Type& type) {
   return type.getKind() == orc::DECIMAL && type.getPrecision() > kMaxPrecision;
 }
 
+// A field of a Protocol Buffers message, which holds either a number or bytes.
+struct ProtoField {
+  uint64_t number = 0;
+  std::string_view bytes;
+};
+
+uint64_t TakeVarint(std::string_view& bytes) {
+  uint64_t value = 0;
+  for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const auto byte = static_cast<uint8_t>(bytes.front());
+    bytes.remove_prefix(1);
+    value |= uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) break;
+  }
+  return value;
+}
+
+// The fields with this id. The ORC library has parsed the message and written it anew.
+std::vector<ProtoField> ProtoFields(std::string_view message, uint64_t id) {
+  std::vector<ProtoField> fields;
+  while (!message.empty()) {
+    const uint64_t tag = TakeVarint(message);
+    ProtoField field;
+    if (tag % 8 == 0) field.number = TakeVarint(message);
+    const uint64_t fixed_size = tag % 8 == 1 ? 8 : tag % 8 == 5 ? 4 : 0;
+    const uint64_t size = tag % 8 == 2 ? TakeVarint(message) : fixed_size;
+    field.bytes = message.substr(0, size);
+    message.remove_prefix(field.bytes.size());
+    if (tag / 8 == id) fields.push_back(field);
+  }
+  return fields;
+}
+
+ProtoField LastProtoField(std::string_view message, uint64_t id) {
+  const std::vector<ProtoField> fields = ProtoFields(message, id);
+  return fields.empty() ? ProtoField() : fields.back();
+}
+
+// Iceberg and Paimon count days as they do in any format, whatever the footer says.
+bool IsOfTable(const orc::Type& root) {
+  return root.getSubtypeCount() > 0 && (root.getSubtype(0)->hasAttributeKey("iceberg.id") ||
+                                        root.getSubtype(0)->hasAttributeKey("paimon.id"));
+}
+
 }  // namespace
+
+OrcFooter OrcFooter::Of(const InputFile& file) {
+  // The ids of `FileTail.footer`, and of fields within that, in orc_proto.proto.
+  constexpr uint64_t kFooter = 2, kEncryption = 10, kVariants = 3, kRoot = 1, kCalendar = 11;
+  constexpr uint64_t kUnknownCalendar = 0, kJulianGregorian = 1;
+  const auto reader = orc::createReader(std::make_unique<Stream>(file), {});
+  const orc::Type& root = reader->getType();
+  const std::string tail = reader->getSerializedFileTail();
+  const std::string_view footer = LastProtoField(tail, kFooter).bytes;
+  const uint64_t calendar = LastProtoField(footer, kCalendar).number;
+  const bool is_of_java = reader->getWriterId() == orc::ORC_JAVA_WRITER;
+  OrcFooter found{.has_julian_dates =
+                      !IsOfTable(root) && (calendar == kJulianGregorian ||
+                                           (calendar == kUnknownCalendar && is_of_java))};
+  for (const ProtoField& variant :
+       ProtoFields(LastProtoField(footer, kEncryption).bytes, kVariants)) {
+    const uint64_t id = LastProtoField(variant.bytes, kRoot).number;
+    for (uint64_t i = 0; i < root.getSubtypeCount(); ++i) {
+      const orc::Type& column = *root.getSubtype(i);
+      if (id == 0 || (column.getColumnId() <= id && id <= column.getMaximumColumnId())) {
+        found.encrypted_columns.push_back(static_cast<int>(i));
+      }
+    }
+  }
+  return found;
+}
 
 bool HasOversizedDecimal(const InputFile& file) {
   return HoldsOversizedDecimal(orc::createReader(std::make_unique<Stream>(file), {})->getType());

@@ -80,6 +80,9 @@ class OrcReader final : public FormatReader {
     }
     schema_ = Guard(path_, [&] { return reader_->ReadSchema(); });
     groups_ = Guard(path_, [&] { return ListStripes(); });
+    encrypted_ = Guard(path_, [&]() -> arrow::Result<OrcFooter> {
+                   return OrcFooter::Of(*file_);
+                 }).encrypted_columns;
   }
 
   StoredField Fields() const override { return DescribeFields(*schema_, "iceberg.id"); }
@@ -92,6 +95,12 @@ class OrcReader final : public FormatReader {
     std::vector<int> with_maps;
     for (int i = 0; i < std::ssize(root.children); ++i) {
       if (!root.children[i].selected) continue;
+      if (std::ranges::contains(encrypted_, i)) {
+        throw Error(codes::kUnsupported,
+                    fmt::format("cannot read {}: the column {:?} is encrypted", path_,
+                                root.children[i].name),
+                    "rewrite the file without encryption, or leave that column out");
+      }
       columns.push_back(i);
       if (HasMap(root.children[i])) with_maps.push_back(i);
     }
@@ -128,6 +137,7 @@ class OrcReader final : public FormatReader {
   std::unique_ptr<ORCFileReader> reader_;
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<Group> groups_;
+  std::vector<int> encrypted_;
 };
 
 }  // namespace
