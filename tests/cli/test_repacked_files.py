@@ -178,9 +178,18 @@ def test_an_archive_of_loaded_files_is_not_loaded_under_any_name(shop, mode, gon
 @MODES
 def test_the_members_of_a_loaded_archive_are_not_loaded_once_unpacked(shop, mode):
     shop.put("backup.zip", zipped(ROWS, MORE)).run(*mode)
-    remove(shop.put("a.csv", ROWS).put("b.csv", MORE), "backup.zip")
+    remove(shop.put("a.csv", ROWS).put("b.csv.gz", gzip.compress(MORE)), "backup.zip")
     shop.drop("c.csv", "4,a,1").run(*mode)
     assert shop.ids() == [1, 2, 3, 4]
+
+
+@MODES
+def test_a_loaded_member_in_another_archive_stops_unless_that_is_of_its_series(shop, mode):
+    shop.put("day1.zip", zipped(ROWS)).run(*mode)
+    assert "may hold the rows" in shop.put("all.zip", zipped(ROWS, MORE)).run(*mode, check=1).stderr
+    (shop.source / "all.zip").rename(shop.source / "day2.zip")
+    shop.run(*mode)
+    assert shop.ids() == [1, 1, 2, 2, 3]
 
 
 @MODES

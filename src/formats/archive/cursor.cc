@@ -115,11 +115,11 @@ std::unique_ptr<Cursor> OpenMembers(const OpenFile& archive, const TextOptions& 
   if (input.unpacked.empty()) {
     input.unpacked.reserve(members.size());
     for (const DataMember& member : members) {
-      const std::string digest = DigestFile(*member.content.file);
+      const InputFile& content = *member.content.file;
       input.unpacked.push_back(
-          {.size = member.content.file->size(),
-           .digest = digest,
-           .label = DigestWithName(UnpackedPath(input.location, member), digest)});
+          {.size = content.size(),
+           .digest = DigestFile(content),
+           .label = DigestWithName(UnpackedPath(input.location, member), content)});
     }
   }
   return std::make_unique<MembersCursor>(std::move(members), options, selection, input);

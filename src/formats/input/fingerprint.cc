@@ -43,17 +43,20 @@ class DigestedBytes final : public ByteStream {
   int64_t size_ = 0;
 };
 
-}  // namespace
-
-std::string DigestFile(const InputFile& file) {
+std::string DigestAfter(std::string_view prefix, const InputFile& file) {
   XXH3_state_t state{};
   XXH3_128bits_reset(&state);
+  XXH3_128bits_update(&state, prefix.data(), prefix.size());
   std::string buffer(std::min<int64_t>(file.size(), 256 << 10), '\0');
   for (int64_t offset = 0; offset < file.size(); offset += buffer.size()) {
     XXH3_128bits_update(&state, buffer.data(), file.ReadAt(offset, buffer));
   }
   return ToHex(XXH3_128bits_digest(&state));
 }
+
+}  // namespace
+
+std::string DigestFile(const InputFile& file) { return DigestAfter("", file); }
 
 std::string DigestText(std::string_view text) {
   return ToHex(XXH3_128bits(text.data(), text.size()));
@@ -64,12 +67,12 @@ std::unique_ptr<ByteStream> DigestWhileRead(std::unique_ptr<ByteStream> bytes,
   return std::make_unique<DigestedBytes>(std::move(bytes), std::move(done));
 }
 
-std::string DigestWithName(std::string_view path, std::string_view digest) {
-  std::string text = fmt::format("{} {}", digest, formats::WithoutCompression(io::BaseName(path)));
+std::string DigestWithName(std::string_view path, const InputFile& content) {
+  std::string text(formats::WithoutCompression(io::BaseName(path)));
   for (const std::optional<std::string>& value : FolderColumns::Of(path).values) {
     text += value ? "/=" + *value : "/";
   }
-  return DigestText(text);
+  return DigestAfter(text + '\0', content);
 }
 
 std::string CombineDigests(std::vector<std::string> digests) {

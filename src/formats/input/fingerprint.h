@@ -21,9 +21,9 @@ std::string DigestText(std::string_view text);
 std::unique_ptr<ByteStream> DigestWhileRead(std::unique_ptr<ByteStream> bytes,
                                             std::function<void(int64_t, std::string)> done);
 
-/// Stands for the content with this `digest` under the name and in the partition of `path`, whether
-/// or not it is compressed. Unlike the path, it gives away no value.
-std::string DigestWithName(std::string_view path, std::string_view digest);
+/// Stands for this content under the name and in the partition of `path`, less any ending of
+/// compression. Without the content, it cannot confirm a guess at the path.
+std::string DigestWithName(std::string_view path, const InputFile& content);
 
 /// One digest for `digests`, whatever their order.
 std::string CombineDigests(std::vector<std::string> digests);

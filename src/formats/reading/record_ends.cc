@@ -91,14 +91,14 @@ ContentComparison::ContentComparison(const OpenFile& source, std::string_view lo
   parts_.reserve(earlier.size());
   for (const auto& [member, then] : std::views::zip(members, earlier)) {
     const int64_t size = member.content.file->size();
-    const bool is_renamed =
-        is_archive && !then.label.empty() &&
-        DigestWithName(UnpackedPath(location, member), then.digest) != then.label;
     // Rows that an earlier member has gained would change the numbers of those after them.
-    if (has_more_ || is_renamed || size < then.size ||
-        DigestFile(*StartOf(member.content, then.size).file) != then.digest) {
-      return;
-    }
+    if (has_more_ || size < then.size) return;
+    const OpenFile start = StartOf(member.content, then.size);
+    const bool is_alike =
+        is_archive && !then.label.empty()
+            ? DigestWithName(UnpackedPath(location, member), *start.file) == then.label
+            : DigestFile(*start.file) == then.digest;
+    if (!is_alike) return;
     has_more_ = size > then.size;
     parts_.push_back(member.content);
   }

@@ -185,11 +185,11 @@ class SheetCursor final : public source::Cursor {
       if (!has_margin_ || std::ranges::none_of(row->cells, is_beside)) return row;
       const auto beside = std::ranges::find_if(
           row->cells, [&](const Cell& cell) { return IsInMargin(table_, cell); });
-      Cell margin{.column = table_.end_column(),
-                  .text = beside == row->cells.end() ? "" : beside->text};
-      std::erase_if(row->cells, is_beside);
       // Only a rule on unnamed columns looks at it.
-      if (options_.names_unnamed_columns) row->cells.push_back(std::move(margin));
+      const bool keeps = options_.names_unnamed_columns && beside != row->cells.end();
+      Cell margin{.column = table_.end_column(), .text = keeps ? beside->text : ""};
+      std::erase_if(row->cells, is_beside);
+      if (keeps) row->cells.push_back(std::move(margin));
       if (!row->cells.empty()) return row;
     }
     sheet_.strings.Finish();

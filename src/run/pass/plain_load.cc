@@ -16,6 +16,7 @@
 #include "run/pass/load.h"
 #include "run/pass/output_rows.h"
 #include "schemas/arrow/types.h"
+#include "sources/checkpoint/intake.h"
 #include "support/columnar/status.h"
 
 namespace lakepact::pipeline {
@@ -124,6 +125,7 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, const Row
   }));
   const Outcome outcome = job.Settle(std::move(counts), in_pass);
   if (!in_pass.has_errors() && !rejected) NoteDecimalMark(job, *options.properties, in_pass);
+  source::NoteUnpacked(source.inputs(), *options.properties);
   Restate(in_pass, findings);
   ExplainRejections(outcome, findings);
   if (!findings.has_errors()) options.secrets->RequireSameSalt(hashes);

@@ -20,6 +20,7 @@
 #include "run/slice/other_sheets.h"
 #include "run/slice/quarantined.h"
 #include "run/slice/read_settings.h"
+#include "run/slice/renamed_sources.h"
 #include "run/slice/replaced_rows.h"
 #include "run/slice/same_records.h"
 #include "run/slice/split_records.h"
@@ -142,8 +143,10 @@ void FollowMove(SliceContext& context, const FoundFile& file, DueRows& due) {
 bool WouldInclude(const std::string& named, const std::string& location) {
   std::string pattern = LocationOf(FoundFile{.path = named});
   if (pattern.ends_with('/')) pattern.pop_back();
+  const int flags = FNM_LEADING_DIR | (pattern.contains("**") ? 0 : FNM_PATHNAME);
+  if (const size_t any = pattern.find("**/"); any != pattern.npos) pattern.erase(any + 2, 1);
   return location.starts_with(pattern + '/') ||
-         ::fnmatch(pattern.c_str(), location.c_str(), FNM_LEADING_DIR) == 0;
+         ::fnmatch(pattern.c_str(), location.c_str(), flags) == 0;
 }
 
 // Refuses a gone file that lay in one of the `sources`, or in one of the `folders` that their files
@@ -232,7 +235,8 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
 }  // namespace
 
 std::unique_ptr<source::Source> OpenQuarantined(SliceContext& context, InputChoice choice) {
-  const Quarantine quarantine = ReadQuarantine(context.fs, context.plan.quarantine);
+  Quarantine quarantine = ReadQuarantine(context.fs, context.plan.quarantine);
+  FollowRenamedSources(context, choice.locations, quarantine);
   const Quarantined& by_run = quarantine.rows;
   const std::set<std::string> undecided = KeepSheetsToReplay(context, choice.text, by_run);
   Quarantined quarantined = by_run;

@@ -92,18 +92,34 @@ std::optional<OtherNames::Match> OtherNames::Find(const FoundFile& file) const {
   return regrouped ? regrouped : repacked;
 }
 
-// For an archive whose members were loaded as files of their own.
+// For an archive whose members were loaded before.
 std::optional<OtherNames::Match> OtherNames::FindArchived(const FoundFile& file) const {
-  if (loose_.empty()) return std::nullopt;
+  if (loose_.empty() && archives_.empty()) return std::nullopt;
+  const std::string location = LocationOf(file);
+  const auto is_of_other_series = [&](const Match& match) {
+    return !AreOfOneSeries(location, match.taken->location);
+  };
+  const auto may_be_known = [&](const ArchiveReader::Member& member) {
+    const auto [first, last] = archives_.equal_range(member.size);
+    return loose_.contains(PlainName(member.name)) ||
+           std::ranges::any_of(std::views::values(std::ranges::subrange(first, last)),
+                               is_of_other_series);
+  };
   const OpenFile archive{file.path, fs_.Open(file.path)};
   ArchiveReader listing(archive);
   std::optional<ArchiveReader::Member> stored = listing.Next();
-  while (stored && !loose_.contains(PlainName(stored->name))) stored = listing.Next();
+  while (stored && !may_be_known(*stored)) stored = listing.Next();
   if (!stored) return std::nullopt;
   const std::vector<DataMember> members = UnpackMembers(archive, progress_.options().text);
   std::optional<Match> all;
   for (const DataMember& member : members) {
-    const auto one = FindLoose(UnpackedPath(LocationOf(file), member), member.content);
+    const std::string path = UnpackedPath(location, member);
+    // Archives may be separate deliveries, however alike their members are.
+    if (auto other = FindMember(path, *member.content.file); other && is_of_other_series(*other)) {
+      other->content = Content::kUnknown;
+      return other;
+    }
+    const auto one = FindLoose(path, member.content);
     if (!one) continue;
     if (!all) all = one;
     all->regrouped.push_back(one->taken);
@@ -131,19 +147,28 @@ std::optional<OtherNames::Match> OtherNames::FindLoose(const std::string& path,
   return std::nullopt;
 }
 
-// For a file that was loaded as a member of an archive.
-std::optional<OtherNames::Match> OtherNames::FindExtracted(const FoundFile& file) const {
-  const auto [first, last] = archives_.equal_range(file.size);
+// The taken archive that had a member with this content, and the name and the partition of `path`.
+std::optional<OtherNames::Match> OtherNames::FindMember(const std::string& path,
+                                                        const InputFile& content) const {
+  const auto [first, last] = archives_.equal_range(content.size());
   if (first == last) return std::nullopt;
-  const std::string location = LocationOf(file);
-  const std::string label = DigestWithName(location, DigestFile(*fs_.Open(file.path)));
+  const std::string label = DigestWithName(path, content);
   for (const auto& [size, match] : std::views::reverse(std::ranges::subrange(first, last))) {
     if (std::ranges::contains(match.taken->unpacked, label, &Unpacked::label) &&
-        !LieInOneSeries(location, match.taken->location)) {
+        !LieInOneSeries(path, match.taken->location)) {
       return Match{.run = match.run, .taken = match.taken, .regrouped = {match.taken}};
     }
   }
   return std::nullopt;
+}
+
+// For a file that was loaded as a member of an archive. It may have been compressed since.
+std::optional<OtherNames::Match> OtherNames::FindExtracted(const FoundFile& file) const {
+  const bool may_be_compressed = !archives_.empty() && IsPacked(file.path);
+  if (!archives_.contains(file.size) && !may_be_compressed) return std::nullopt;
+  const OpenFile opened{file.path, fs_.Open(file.path)};
+  const std::optional<Match> match = FindMember(LocationOf(file), *opened.file);
+  return match || !may_be_compressed ? match : FindMember(LocationOf(file), *Seekable(opened));
 }
 
 // For a file that is named like those `matches`, which lay in its folder.

@@ -48,6 +48,7 @@ class OtherNames {
   std::optional<Match> FindRepacked(const FoundFile& file, const std::vector<Match>& matches) const;
   std::optional<Match> FindArchived(const FoundFile& file) const;
   std::optional<Match> FindLoose(const std::string& path, const OpenFile& content) const;
+  std::optional<Match> FindMember(const std::string& path, const InputFile& content) const;
   std::optional<Match> FindExtracted(const FoundFile& file) const;
   std::optional<Content> Compare(const FoundFile& file, const Packings& packings,
                                  const TakenFile& taken) const;
