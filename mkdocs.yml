@@ -32,9 +32,13 @@ extra:
   generator: false
 extra_css:
   - site.css
+extra_javascript:
+  - site.js
 
 plugins:
-  - search
+  - search:
+      # Brackets too, so that a code is found in error[unknown-label].
+      separator: '[\s\-,;=()\[\]/|"]+'
 
 markdown_extensions:
   - pymdownx.highlight
