@@ -200,9 +200,8 @@ void Flow::NoteReadWithCommas(const Column& column) {
 }
 
 void Flow::CheckLinks(const Column& column, const contract::Field& field) {
-  if (column.type != kText && !(column.type.ends_with("INT") && contract::IsTemporal(field.type))) {
-    return;
-  }
+  const bool is_count = IsAmong(column.type, "INTEGER BIGINT") && contract::IsTemporal(field.type);
+  if (column.type != kText && !is_count) return;
   for (const LinkColumn& each : column.provenance.link_columns) {
     if (!checked_links_.emplace(each, field.stored_name()).second) continue;
     options_.links->RequireSameReading(each, field, asset_.text_format, connection_);

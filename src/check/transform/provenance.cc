@@ -146,14 +146,15 @@ class TextTracer {
   std::optional<Provenance> Among(const Items& items, const std::string& name) {
     std::optional<Provenance> found;
     for (auto [item, end] = items.equal_range(name); item != end; ++item) {
-      // An item may name itself, as `trim(a) AS a` does. Each is followed once for a result.
-      if (!followed_.insert(&item->second).second) {
-        Add(Provenance(), found);
-      } else if (item->second.is_string()) {
-        Add(Resolve("", AsciiLower(item->second.get<std::string>())).value_or(Untraced()), found);
-      } else {
-        Add(Of(item->second), found);
+      const Json& value = item->second;
+      // An item may name itself, as `trim(a) AS a` does, and then finds a blank entry.
+      const auto [known, is_new] = followed_.try_emplace(&value);
+      if (is_new) {
+        known->second = value.is_string()
+                            ? Resolve("", AsciiLower(value.get<std::string>())).value_or(Untraced())
+                            : Of(value);
       }
+      Add(known->second, found);
     }
     return found;
   }
@@ -271,7 +272,7 @@ class TextTracer {
   // The named items of the outermost select list, and those of the others.
   Items outer_;
   Items inner_;
-  std::set<const Json*> followed_;
+  std::map<const Json*, Provenance> followed_;
   bool has_subqueries_ = false;
   bool moves_values_ = false;
 };
