@@ -83,9 +83,12 @@ ContentComparison::ContentComparison(const OpenFile& source, std::string_view lo
     : options_(options) {
   if (earlier.empty()) return;
   const bool is_archive = IsArchive(source);
-  const std::vector<DataMember> members =
-      is_archive ? UnpackMembers(source, options)
-                 : std::vector{DataMember{.content = {source.path, Seekable(source)}}};
+  std::vector<DataMember> members;
+  if (is_archive) {
+    members = UnpackMembers(source, options);
+  } else {
+    members.emplace_back().content = {source.path, Seekable(source)};
+  }
   if (members.size() < earlier.size()) return;
   last_ = earlier.back();
   parts_.reserve(earlier.size());

@@ -15,10 +15,10 @@ namespace {
 
 constexpr int kRecordVersion = 2;
 constexpr int kIndexVersion = 1;
-constexpr std::string_view kInt = R"("int")";
-constexpr std::string_view kLong = R"("long")";
-constexpr std::string_view kBytes = R"("bytes")";
-constexpr std::string_view kString = R"("string")";
+constexpr std::string_view kAvroInt = R"("int")";
+constexpr std::string_view kAvroLong = R"("long")";
+constexpr std::string_view kAvroBytes = R"("bytes")";
+constexpr std::string_view kAvroString = R"("string")";
 constexpr std::string_view kStrings = R"({"type":"array","items":"string"})";
 
 std::string Required(std::string_view name, std::string_view type) {
@@ -38,7 +38,7 @@ std::string Record(std::string_view name, const std::vector<std::string>& fields
 std::string StatsField(std::string_view parent, std::string_view name) {
   return Required(
       name, Record(fmt::format("{}_{}", parent, name),
-                   {Required("_MIN_VALUES", kBytes), Required("_MAX_VALUES", kBytes),
+                   {Required("_MIN_VALUES", kAvroBytes), Required("_MAX_VALUES", kAvroBytes),
                     Optional("_NULL_COUNTS", R"({"type":"array","items":["null","long"]})")}));
 }
 
@@ -59,31 +59,31 @@ void Encode(avro::Encoder& out, const std::optional<std::vector<std::string>>& n
 
 std::string EntrySchema(bool extended) {
   std::vector<std::string> file = {
-      Required("_FILE_NAME", kString),
-      Required("_FILE_SIZE", kLong),
-      Required("_ROW_COUNT", kLong),
-      Required("_MIN_KEY", kBytes),
-      Required("_MAX_KEY", kBytes),
+      Required("_FILE_NAME", kAvroString),
+      Required("_FILE_SIZE", kAvroLong),
+      Required("_ROW_COUNT", kAvroLong),
+      Required("_MIN_KEY", kAvroBytes),
+      Required("_MAX_KEY", kAvroBytes),
       StatsField("record__FILE", "_KEY_STATS"),
       StatsField("record__FILE", "_VALUE_STATS"),
-      Required("_MIN_SEQUENCE_NUMBER", kLong),
-      Required("_MAX_SEQUENCE_NUMBER", kLong),
-      Required("_SCHEMA_ID", kLong),
-      Required("_LEVEL", kInt),
+      Required("_MIN_SEQUENCE_NUMBER", kAvroLong),
+      Required("_MAX_SEQUENCE_NUMBER", kAvroLong),
+      Required("_SCHEMA_ID", kAvroLong),
+      Required("_LEVEL", kAvroInt),
       Required("_EXTRA_FILES", kStrings),
       Optional("_CREATION_TIME", R"({"type":"long","logicalType":"timestamp-millis"})"),
-      Optional("_DELETE_ROW_COUNT", kLong),
-      Optional("_EMBEDDED_FILE_INDEX", kBytes),
-      Optional("_FILE_SOURCE", kInt),
+      Optional("_DELETE_ROW_COUNT", kAvroLong),
+      Optional("_EMBEDDED_FILE_INDEX", kAvroBytes),
+      Optional("_FILE_SOURCE", kAvroInt),
       Optional("_VALUE_STATS_COLS", kStrings),
-      Optional("_EXTERNAL_PATH", kString)};
+      Optional("_EXTERNAL_PATH", kAvroString)};
   if (extended) {
-    file.push_back(Optional("_FIRST_ROW_ID", kLong));
+    file.push_back(Optional("_FIRST_ROW_ID", kAvroLong));
     file.push_back(Optional("_WRITE_COLS", kStrings));
   }
-  return Record("record", {Required("_VERSION", kInt), Required("_KIND", kInt),
-                           Required("_PARTITION", kBytes), Required("_BUCKET", kInt),
-                           Required("_TOTAL_BUCKETS", kInt),
+  return Record("record", {Required("_VERSION", kAvroInt), Required("_KIND", kAvroInt),
+                           Required("_PARTITION", kAvroBytes), Required("_BUCKET", kAvroInt),
+                           Required("_TOTAL_BUCKETS", kAvroInt),
                            Required("_FILE", Record("record__FILE", file))});
 }
 
@@ -112,20 +112,20 @@ void Encode(avro::Encoder& out, const DataFileMeta& file, bool extended) {
 }
 
 std::string ListSchema(bool extended) {
-  std::vector<std::string> fields = {Required("_VERSION", kInt),
-                                     Required("_FILE_NAME", kString),
-                                     Required("_FILE_SIZE", kLong),
-                                     Required("_NUM_ADDED_FILES", kLong),
-                                     Required("_NUM_DELETED_FILES", kLong),
+  std::vector<std::string> fields = {Required("_VERSION", kAvroInt),
+                                     Required("_FILE_NAME", kAvroString),
+                                     Required("_FILE_SIZE", kAvroLong),
+                                     Required("_NUM_ADDED_FILES", kAvroLong),
+                                     Required("_NUM_DELETED_FILES", kAvroLong),
                                      StatsField("record", "_PARTITION_STATS"),
-                                     Required("_SCHEMA_ID", kLong),
-                                     Optional("_MIN_BUCKET", kInt),
-                                     Optional("_MAX_BUCKET", kInt),
-                                     Optional("_MIN_LEVEL", kInt),
-                                     Optional("_MAX_LEVEL", kInt)};
+                                     Required("_SCHEMA_ID", kAvroLong),
+                                     Optional("_MIN_BUCKET", kAvroInt),
+                                     Optional("_MAX_BUCKET", kAvroInt),
+                                     Optional("_MIN_LEVEL", kAvroInt),
+                                     Optional("_MAX_LEVEL", kAvroInt)};
   if (extended) {
-    fields.push_back(Optional("_MIN_ROW_ID", kLong));
-    fields.push_back(Optional("_MAX_ROW_ID", kLong));
+    fields.push_back(Optional("_MIN_ROW_ID", kAvroLong));
+    fields.push_back(Optional("_MAX_ROW_ID", kAvroLong));
   }
   return Record("record", fields);
 }
@@ -149,20 +149,20 @@ void Encode(avro::Encoder& out, const ManifestFileMeta& manifest, bool extended)
 
 std::string IndexSchema(bool extended) {
   const std::string range = Record("record__DELETIONS_VECTORS_RANGES",
-                                   {Required("f0", kString), Required("f1", kInt),
-                                    Required("f2", kInt), Optional("_CARDINALITY", kLong)});
+                                   {Required("f0", kAvroString), Required("f1", kAvroInt),
+                                    Required("f2", kAvroInt), Optional("_CARDINALITY", kAvroLong)});
   std::vector<std::string> fields = {
-      Required("_VERSION", kInt),
-      Required("_KIND", kInt),
-      Required("_PARTITION", kBytes),
-      Required("_BUCKET", kInt),
-      Required("_INDEX_TYPE", kString),
-      Required("_FILE_NAME", kString),
-      Required("_FILE_SIZE", kLong),
-      Required("_ROW_COUNT", kLong),
+      Required("_VERSION", kAvroInt),
+      Required("_KIND", kAvroInt),
+      Required("_PARTITION", kAvroBytes),
+      Required("_BUCKET", kAvroInt),
+      Required("_INDEX_TYPE", kAvroString),
+      Required("_FILE_NAME", kAvroString),
+      Required("_FILE_SIZE", kAvroLong),
+      Required("_ROW_COUNT", kAvroLong),
       Optional("_DELETIONS_VECTORS_RANGES",
                fmt::format(R"({{"type":"array","items":["null",{}]}})", range))};
-  if (extended) fields.push_back(Optional("_EXTERNAL_PATH", kString));
+  if (extended) fields.push_back(Optional("_EXTERNAL_PATH", kAvroString));
   return Record("record", fields);
 }
 

@@ -1,6 +1,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <fmt/format.h>
@@ -68,7 +69,8 @@ void SyncDirectory(const std::string& path) {
 bool HasEntries(const Descriptor& directory) {
   constexpr ssize_t kBytesOfDots = 48;
   std::array<dirent64, 2> entries;
-  return ::getdents64(directory.get(), entries.data(), sizeof entries) > kBytesOfDots;
+  // glibc has a function for this call only from 2.30.
+  return ::syscall(SYS_getdents64, directory.get(), entries.data(), sizeof entries) > kBytesOfDots;
 }
 
 // No folder gets an entry before its own name is durable. So one with entries is durable, while an
