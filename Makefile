@@ -117,6 +117,7 @@ bench: drivers ## Run the benchmarks (BENCH= selects some)
 
 docs: env ## Build the manual as a site in build/site
 	$$(scripts/python-env scripts/docs-requirements.txt) -m mkdocs build
+	@echo "To read it with search: python3 -m http.server --bind 127.0.0.1 --directory build/site"
 
 reference: ## Write the manual's pages of commands and codes from the program
 	@$(MAKE) --no-print-directory build TARGETS="lakepact lakepact-engine"

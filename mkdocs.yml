@@ -3,7 +3,7 @@ site_name: lakepact
 site_description: Checks data against a contract and commits it to a lakehouse table
 site_dir: build/site
 strict: true
-# Links name files, so the pages also open straight from the disk.
+# Links name files, so the pages also open from the disk. Only the search needs a server.
 use_directory_urls: false
 
 validation:
@@ -41,7 +41,8 @@ plugins:
       separator: '[\s\-,;=()\[\]/|"]+'
 
 markdown_extensions:
-  - pymdownx.highlight
+  - pymdownx.highlight:
+      pygments_lang_class: true
   - pymdownx.superfences
   - toc:
       permalink: true

@@ -40,7 +40,15 @@ orders.odcs.yaml:10:32: error[unknown-logical-type]: "strng" is not a logical ty
 Codes stay the same from release to release, while messages may change. So a script should test the
 `code` in a JSON report, and not the message. Many codes are an error in one place and a warning in
 another. The codes in capitals come from [exporting a schema](schema-export.md).
+
+## The codes
 """
+
+# The codes that only the Python package raises, where the command has just an exit code.
+PYTHON_CODES = {
+    "not-passed": "Python's `raise_on_failure` found that the data did not pass its contract.",
+    "view-behind": "In Python, a change is committed, but the Iceberg view or a catalog is behind.",
+}
 
 # The page that explains each command. A subcommand that is not listed has its parent's.
 GUIDES = {
@@ -125,15 +133,16 @@ def commands_page(program: Path) -> str:
 
 
 def codes_page() -> str:
-    meanings: dict[str, str] = {}
+    meanings = dict(PYTHON_CODES)
     for header in [*ROOT.glob("include/**/*.h"), *ROOT.glob("src/**/*.h")]:
         for comment, code in DECLARATION.findall(header.read_text()):
             if not comment or code in meanings:
                 raise ValueError(f"{header}: {code} needs one declaration, under a /// comment")
             meanings[code] = " ".join(comment.replace("///", "").split())
     in_order = sorted(meanings, key=lambda code: (code.isupper(), code))
-    rows = table(("Code", "Meaning"), [(f"`{code}`", meanings[code]) for code in in_order])
-    return "\n".join([CODES_OPENING, NOTICE.format("the comment on the code") + "\n", rows])
+    # The site's search ranks a heading first, and a heading can be linked to.
+    entries = [f"### {code}\n\n{meanings[code]}\n" for code in in_order]
+    return "\n".join([CODES_OPENING, NOTICE.format("the comment on the code") + "\n", *entries])
 
 
 def pages(program: Path) -> dict[Path, str]:

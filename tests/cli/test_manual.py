@@ -33,6 +33,13 @@ def test_the_reference_has_the_flags_that_help_shows():
         assert flags - set(re.findall(r"--[a-z-]+", section)) == {"--help"}, name
 
 
+def test_the_reference_has_the_codes_that_python_names():
+    package = "".join(path.read_text() for path in ROOT.glob("python/lakepact/**/*.py"))
+    named = set(re.findall(r'\bcode(?:, message)? ?==? ?"([a-z-]+)"', package))
+    listed = set(re.findall(r"^### (.*)", reference.codes_page(), re.MULTILINE))
+    assert set(reference.PYTHON_CODES) <= named <= listed
+
+
 def test_the_overview_links_to_every_page():
     docs = ROOT / "docs"
     linked = set(re.findall(r"\]\(([\w/-]+\.md)", (docs / "README.md").read_text()))
