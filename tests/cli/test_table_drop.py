@@ -164,3 +164,10 @@ def test_a_reader_does_not_take_a_new_table_for_the_dropped_one(tmp_path, loads)
     assert "source-changed" in lake.promote(check=1).stdout
     lake.promote("--strategy", "overwrite")
     assert lake.rows() == [(10 + key, 1) for key in range(loads)]
+
+
+def test_a_quarantine_without_its_table_is_named(lake):
+    lake.call("table", "copy", "bronze_quarantine", "gone_quarantine")
+    assert "drop default.gone_quarantine" in drop(lake, "gone", "--yes", check=2)["error"]["hint"]
+    [kept] = drop(lake, "gone", "--yes", "--if-exists")["kept"]
+    assert kept["name"] == "default.gone_quarantine"

@@ -56,9 +56,9 @@ Json ToJson(const DropReport& report) {
 
 std::string RenderText(const DropReport& report) {
   const std::string table = Printable(report.table);
-  if (report.removed.empty()) return fmt::format("There is no table {}.\n", table);
   std::string text = report.dropped ? fmt::format("Dropped {}. Removed:\n", table)
                                     : fmt::format("Dropping {} would remove:\n", table);
+  if (report.removed.empty()) text = fmt::format("There is no table {}.\n", table);
   for (const DropReport::Removed& removed : report.removed) text += DescribeRemoved(removed);
   for (const DropReport::Shared& shared : report.shared_quarantines) {
     text += fmt::format("  {} of {}, which stays because others use it\n",

@@ -229,8 +229,14 @@ DropReport DropTable(FileSystem& fs, const DropRequest& request) {
     if (error.code() != codes::kNotFound) throw;
     // A drop that was killed at its very end has left empty folders.
     if (request.confirmed) io::PruneFolders(fs, StoreAt(fs, location).root());
+    // A run commits to its quarantine first, so that may exist without its table.
+    const std::optional<table::Location> orphan = FindOwnQuarantine(fs, location);
+    if (orphan) report.kept.push_back({FullName(*orphan), "drop this quarantine by its own name"});
     if (request.if_exists) return report;
-    throw;
+    if (!orphan) throw;
+    throw Error(
+        codes::kNotFound, error.what(),
+        fmt::format("only its quarantine is left: lakepact table drop {}", FullName(*orphan)));
   }
 
   const DoomedTable table(fs, location);
