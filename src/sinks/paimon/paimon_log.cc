@@ -19,7 +19,7 @@ using table::LoggedFile;
 
 bool DeletesRows(const LoggedCommit& commit) {
   if (!commit.purged.empty()) return true;
-  if (commit.is_run || commit.kind == paimon::CommitKind::kCompact) return false;
+  if (commit.is_run || commit.is_copy || commit.kind == paimon::CommitKind::kCompact) return false;
   return std::ranges::any_of(commit.buckets, [](const table::BucketChange& bucket) {
     return !bucket.removed.empty() || std::ranges::any_of(bucket.added, &LoggedFile::has_deletes);
   });
@@ -99,8 +99,8 @@ class PaimonLog final : public TableLog {
     for (int64_t id = store_.LatestSnapshotId().value_or(0); id > 0; --id) {
       const std::optional<LoggedCommit> commit = log.Find(id);
       if (!commit) break;
-      if (commit->is_run || commit->kind == paimon::CommitKind::kCompact || commit->restored > 0 ||
-          !commit->purged.empty()) {
+      if (commit->is_run || commit->is_copy || commit->kind == paimon::CommitKind::kCompact ||
+          commit->restored > 0 || !commit->purged.empty()) {
         continue;
       }
       for (const table::BucketChange& bucket : commit->buckets) {
