@@ -24,7 +24,9 @@ std::string StateOf(FileSystem& fs, const std::string& path) {
   const std::optional<FileInfo> top = fs.Stat(path);
   std::string state = path;
   if (!top) return table::NameDigest(state);
-  for (const FileInfo& file : top->is_directory ? fs.List(path) : std::vector{*top}) {
+  std::vector<FileInfo> files(1, *top);
+  if (top->is_directory) files = fs.List(path);
+  for (const FileInfo& file : files) {
     state += fmt::format("\n{} {} {}", file.path, file.size, file.modified_ms);
   }
   return table::NameDigest(state);
