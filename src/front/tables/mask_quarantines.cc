@@ -24,10 +24,13 @@ std::string StateOf(FileSystem& fs, const std::string& path) {
   const std::optional<FileInfo> top = fs.Stat(path);
   std::string state = path;
   if (!top) return table::NameDigest(state);
-  std::vector<FileInfo> files(1, *top);
-  if (top->is_directory) files = fs.List(path);
-  for (const FileInfo& file : files) {
+  const auto add = [&](const FileInfo& file) {
     state += fmt::format("\n{} {} {}", file.path, file.size, file.modified_ms);
+  };
+  if (top->is_directory) {
+    std::ranges::for_each(fs.List(path), add);
+  } else {
+    add(*top);
   }
   return table::NameDigest(state);
 }
