@@ -229,3 +229,29 @@ def test_lineage_columns(project):
         "_lakelogic_domain": "sales",
         "_lakelogic_created_by": "etl",
     }
+
+
+@FORMATS
+def test_files_remember_what_orders_their_changes(project, extension):
+    def merge(*flags, **options):
+        return project.run("--target-format", extension, *flags, **options)
+
+    fields = {"id": "long", "v": "long", "w": "long"}
+    native(project, fields, primary_key=["id"], materialization={"strategy": "merge"})
+    project.csv("id,v,w", "1,5,1")
+    merge("--order-by", "v")
+    project.csv("id,v,w", "2,1,1")
+    merge("--strategy", "append")
+    project.csv("id,v,w", "1,2,2", "2,2,2")
+    assert file_rows(merge().report) == [(1, 5, 1), (2, 2, 2)]
+    assert "orders its changes by v, not by w" in merge("--order-by", "w", check=1).stderr
+    merge("--strategy", "overwrite", "--order-by", "w")
+    project.csv("id,v,w", "1,9,1", "2,1,3")
+    assert file_rows(merge().report) == [(1, 2, 2), (2, 1, 3)]
+
+
+def test_files_remember_their_operation_column(project):
+    native(project, FIELDS, primary_key=["id"], materialization={"strategy": "merge"})
+    project.csv("op,id,kind", "I,1,a").run("--target-format", "csv", "--op-column", "op")
+    refused = project.csv("op,id,kind", "D,1,").run("--target-format", "csv", check=1)
+    assert "pass --op-column op" in refused.stderr

@@ -145,6 +145,13 @@ void PlanKey(const std::optional<table::Schema>& table, Plan& plan) {
                                      .options = plan.request.options,
                                      .primary_keys = asset.primary_key});
   }
+  // A table applies its own order, while files only remember theirs for the run to apply.
+  if (!plan.target.is_table() && !order.all.empty()) {
+    const std::string known = std::exchange(order, {}).all.front();
+    const bool is_gone = plan.replaces_all &&
+                         !std::ranges::contains(asset.fields, known, &contract::Field::stored_name);
+    if (plan.order_by.empty() && !is_gone) plan.order_by = known;
+  }
   if (plan.order_by.empty() && order.all.empty()) {
     plan.order_by = OrderOfDeduplication(asset, plan.request.check, plan.changes.is_increment);
   }

@@ -7,6 +7,7 @@
 
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/partition_spec.h"
+#include "lake/rows/change_order.h"
 #include "sinks/files/file_writer.h"
 #include "sinks/sink.h"
 #include "sources/files/files.h"
@@ -15,6 +16,8 @@
 
 namespace lakepact::sink {
 namespace {
+
+using Properties = std::map<std::string, std::string>;
 
 table::Schema FileSchemaOf(table::Definition definition) {
   paimon::TableSchema numbered;
@@ -51,9 +54,43 @@ std::vector<std::string> CompareColumnLists(const std::string& before, const std
   return changes;
 }
 
+// Files have no options, so each run's record passes on the columns that say what a change does and
+// which change is the newest. Only a run that replaces every row may choose another order.
+Properties RememberColumns(const std::string& path, const table::Definition& definition,
+                           bool replaces_all) {
+  const Properties last = ReadLastFileRun(path).value_or(LastFileRun()).run.properties;
+  Properties next;
+  if (const auto column = table::FindProperty(definition.remembered, table::kOpColumn).or_else([&] {
+        return table::FindProperty(last, table::kOpColumn);
+      })) {
+    next[table::kOpColumn] = *column;
+  }
+  const std::string known = table::FindProperty(last, table::kOrderBy).value_or("");
+  const bool merges =
+      !definition.primary_keys.empty() && !definition.remembered.contains(table::kHistoryOption);
+  if (merges && !replaces_all && !known.empty() && definition.order_by != known) {
+    if (definition.order_by.empty()) {
+      throw Error(codes::kConflict,
+                  fmt::format("another run has just ordered the changes to {} by {}", path, known),
+                  "run again");
+    }
+    throw Error(
+        codes::kSchemaMismatch,
+        fmt::format("{} orders its changes by {}, not by {}", path, known, definition.order_by),
+        "to change that, delete the files and load all of the input again");
+  }
+  if ((merges || replaces_all) && !definition.order_by.empty()) {
+    next[table::kOrderBy] = definition.order_by;
+  } else if (!known.empty() && (!replaces_all || FindField(definition.fields, known))) {
+    next[table::kOrderBy] = known;
+  }
+  return next;
+}
+
 class FileCommitter final : public table::Committer {
  public:
-  explicit FileCommitter(FileTarget& target) : target_(target) {}
+  FileCommitter(FileTarget& target, Properties remembered)
+      : target_(target), remembered_(std::move(remembered)) {}
 
   std::unique_ptr<table::Writer> NewWriter(const table::WriteOptions& options) override {
     return NewFileWriter(target_, options);
@@ -72,20 +109,24 @@ class FileCommitter final : public table::Committer {
   table::CommitResult Commit(table::Writers& /*writers*/,
                              const table::CommitOptions& options) override {
     FileStore& store = target_.store;
+    table::CommitOptions commit = options;
+    commit.run.properties.insert_range(remembered_);
     target_.remembered.Commit(
-        [&] { store.Commit(options, DescribeColumns(target_.schema.fields)); });
+        [&] { store.Commit(commit, DescribeColumns(target_.schema.fields)); });
     return {.snapshot_id = store.commits(), .rows_superseded = staged_.rows_superseded};
   }
 
  private:
   FileTarget& target_;
+  Properties remembered_;
   table::WrittenFiles staged_;
 };
 
 class FileSink final : public Sink {
  public:
   FileSink(FileSystem& fs, const Destination& destination, OpenOptions options)
-      : target_(fs, destination, FileSchemaOf(std::move(options.definition)), options.on_wait) {
+      : definition_(std::move(options.definition)),
+        target_(fs, destination, FileSchemaOf(definition_), options.on_wait) {
     if (!fs.is_dry_run()) return;
     is_new_ = !fs.Stat(target_.store.path());
     files_before_ = DataFiles();
@@ -123,9 +164,11 @@ class FileSink final : public Sink {
     return table::ParsePartitionSpec(named, target_.schema);
   }
 
-  std::unique_ptr<table::Committer> NewCommitter(const table::WriteOptions& /*options*/,
+  std::unique_ptr<table::Committer> NewCommitter(const table::WriteOptions& options,
                                                  int /*max_lanes*/) override {
-    return std::make_unique<FileCommitter>(target_);
+    const bool replaces_all = options.overwrite && definition_.partition_keys.empty();
+    return std::make_unique<FileCommitter>(
+        target_, RememberColumns(target_.store.path(), definition_, replaces_all));
   }
 
   Effects effects() const override {
@@ -153,6 +196,7 @@ class FileSink final : public Sink {
     return paths;
   }
 
+  table::Definition definition_;
   FileTarget target_;
   // For `effects`.
   bool is_new_ = false;

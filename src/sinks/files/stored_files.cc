@@ -11,6 +11,7 @@
 #include "contract/variables.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/evolution.h"
+#include "lake/rows/change_order.h"
 #include "schemas/paimon/column_list.h"
 #include "sinks/files/file_store.h"
 #include "sources/files/files.h"
@@ -151,10 +152,20 @@ class StoredFiles final : public StoredTarget {
  public:
   StoredFiles(FileSystem& fs, Destination target)
       : fs_(fs), target_(std::move(target)), last_(ReadLastFileRun(target_.path)) {
-    if (last_) memory_ = {.exists = true, .masks = MasksOfRun(last_->run)};
+    if (!last_) return;
+    memory_ = {
+        .exists = true,
+        .op_column = table::FindProperty(last_->run.properties, table::kOpColumn).value_or(""),
+        .masks = MasksOfRun(last_->run)};
   }
 
   const Memory& memory() const override { return memory_; }
+
+  OrderColumns OrderUnder(const table::Definition& /*definition*/) const override {
+    const auto column =
+        last_ ? table::FindProperty(last_->run.properties, table::kOrderBy) : std::nullopt;
+    return column ? OrderColumns{.all = {*column}} : OrderColumns();
+  }
 
   std::map<std::string, DataType> FixedTypes(const Fields& fields) const override {
     if (!last_) return {};
