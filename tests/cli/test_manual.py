@@ -45,3 +45,10 @@ def test_the_overview_links_to_every_page():
     docs = ROOT / "docs"
     linked = set(re.findall(r"\]\(([\w/-]+\.md)", (docs / "README.md").read_text()))
     assert linked == {str(page.relative_to(docs)) for page in docs.glob("*/**/*.md")}
+
+
+def test_the_readme_links_to_files_that_exist():
+    """`make docs` checks the links of every other page."""
+    links = re.findall(r"\]\(([^)#]+)", (ROOT / "README.md").read_text())
+    assert links
+    assert [link for link in links if not (ROOT / link).exists()] == []

@@ -30,18 +30,19 @@ Exit ExecuteInit(const app::InitRequest& args) {
 
 Command InitCommand() {
   const auto args = std::make_shared<app::InitRequest>();
-  return {.name = kInit.name,
-          .summary = kInit.summary,
-          .example = "lakepact init --from orders.csv -o draft.odcs.yaml",
-          .options = WithTextOptions(
-              {{"--from", "PATH", "A file, folder or glob: " + formats::JoinNames(", "),
-                &args->sources, /*required=*/true},
-               {"--name", "NAME",
-                "That of the contract and its table (default: the first source's)", &args->name},
-               {"-o,--output", "FILE", "A new YAML or JSON file (default: standard output)",
-                &args->output}},
-              args->text),
-          .run = [args] { return ExecuteInit(*args); }};
+  return {
+      .name = kInit.name,
+      .summary = kInit.summary,
+      .example = "lakepact init --from orders.csv -o draft.odcs.yaml",
+      .options = WithTextOptions(
+          {{"--from", "PATH", "A file, folder or glob: " + formats::JoinNames(", "), &args->sources,
+            /*required=*/true},
+           {"--name", "NAME",
+            "The name of the contract and its table (default: the first source's)", &args->name},
+           {"-o,--output", "FILE", "A new YAML or JSON file (default: standard output)",
+            &args->output}},
+          args->text),
+      .run = [args] { return ExecuteInit(*args); }};
 }
 
 }  // namespace lakepact::cli
