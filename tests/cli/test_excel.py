@@ -320,6 +320,15 @@ def test_table_write_refuses_a_column_without_a_heading(project, name):
     assert "unknown-column" in lakepact("table", "write", "t", *place, check=1).stderr
 
 
+def test_a_late_value_under_the_trailing_separator_of_a_csv_is_noticed(project):
+    items(project, b"").csv("id,name,price,", "1,Zoë,1.5,", "2,Köln,20,late")
+    done = project.run()
+    assert accepted(done.report) == ROWS
+    assert "values after its last named column" in done.stderr
+    place = ["--source", project.source, "--warehouse", project.warehouse]
+    assert "which has no name" in lakepact("table", "write", "u", *place, check=1).stderr
+
+
 def test_the_size_that_a_sheet_states_neither_adds_a_column_nor_hides_a_cell(project):
     wider = edited(by_xlsxwriter({"s": ITEMS}), b'ref="A1:C3"', b'ref="A1:H3"')
     assert "unknown-column" not in items(project, wider).check().stderr

@@ -4,6 +4,7 @@
 #include <arrow/csv/parser.h>
 #include <fmt/format.h>
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -45,18 +46,31 @@ std::shared_ptr<arrow::Array> BuildColumn(const BlockParser& parser, int field, 
   return columnar::Unwrap(builder.Finish());
 }
 
+bool HasValueFrom(const BlockParser& parser, size_t first) {
+  bool found = false;
+  for (auto field = static_cast<int32_t>(first); field < parser.num_cols(); ++field) {
+    Check(parser.VisitColumn(field, [&](const uint8_t*, uint32_t size, bool) {
+      found |= size > 0;
+      return arrow::Status::OK();
+    }));
+  }
+  return found;
+}
+
 // Arrow parses the blocks that are regular and in the usual syntax, and `CsvSplitter` the rest.
 class CsvFormat final : public TextFormat {
  public:
-  CsvFormat(const CsvHeader& header, const TextOptions& options,
+  CsvFormat(std::string path, const CsvHeader& header, const TextOptions& options,
             const std::vector<std::string>& wanted, bool ends_file)
-      : syntax_(header.syntax),
+      : path_(std::move(path)),
+        syntax_(header.syntax),
         options_(options),
         usual_(IsUsual(syntax_) && options.comment_rows.empty()),
         suspects_total_(options.suspects_total && ends_file),
         gives_text_(wanted.size() == 1 && wanted.front() == kRecordText),
         quotes_all_(header.quotes_all),
         width_(header.width),
+        named_(header.names.size()),
         repeats_(header, /*loosely=*/options.suspects_total),
         filler_(syntax_.separator + " \t\r\n"),
         rows_cut_(header.rows) {
@@ -131,7 +145,7 @@ class CsvFormat final : public TextFormat {
     return true;
   }
 
-  // False if a record is ragged.
+  // False if a record is ragged, or has a value after the named columns.
   bool ParseRegular(std::string_view text, Batch& batch) const {
     arrow::csv::ParseOptions options;
     options.delimiter = syntax_.separator.front();
@@ -142,6 +156,7 @@ class CsvFormat final : public TextFormat {
                        std::numeric_limits<int32_t>::max());
     uint32_t size = 0;
     if (!parser.Parse(text, &size).ok() || size != text.size()) return false;
+    if (parser.num_rows() > 0 && HasValueFrom(parser, named_)) return false;
     batch.rows = parser.num_rows();
     for (size_t i = 0; batch.rows > 0 && i < fields_.size(); ++i) {
       const std::optional<size_t>& field = fields_[i];
@@ -232,11 +247,30 @@ class CsvFormat final : public TextFormat {
     if (record.kind() == Kind::kTooWide) {
       return fmt::format("the line has more than {} fields", kMaxFields);
     }
-    if (record.width() == width_) return {};
+    if (record.width() == width_) return FlawOfLastFields(record);
     return fmt::format("the line has {} field{} but the header has {}", record.width(),
                        record.width() == 1 ? "" : "s", width_);
   }
 
+  // A value after the named columns is left out as an undeclared column is, unless there is no
+  // contract or the contract quarantines such values.
+  std::string FlawOfLastFields(const CsvSplitter& record) const {
+    size_t field = named_;
+    while (field < width_ && Trim(record.cell(field)).empty()) ++field;
+    if (field >= width_) return {};
+    if (options_.expected.empty() || options_.names_unnamed_columns) {
+      return fmt::format("the line has a value in column {}, which has no name", field + 1);
+    }
+    if (options_.notify && !told_of_unnamed_.test_and_set()) {
+      options_.notify(
+          codes::kIrregularFile,
+          fmt::format("{} has values after its last named column, which are not stored", path_),
+          Setting::kNone);
+    }
+    return {};
+  }
+
+  std::string path_;
   CsvSyntax syntax_;
   const TextOptions& options_;
   bool usual_;
@@ -244,6 +278,9 @@ class CsvFormat final : public TextFormat {
   bool gives_text_;
   bool quotes_all_;
   size_t width_;
+  // Fewer than `width_` if the header and the first row end in separators.
+  size_t named_;
+  mutable std::atomic_flag told_of_unnamed_;
   HeaderRepeats repeats_;
   // What a blank row consists of.
   std::string filler_;
@@ -261,7 +298,7 @@ std::unique_ptr<Cursor> OpenCsv(const OpenFile& source, char separator, const Te
   if (!part.is_whole()) buffer = TextBuffer(source, part);
   const bool ends_file = part.is_whole() || part.end == source.file->size();
   return NewTextCursor(std::move(buffer),
-                       std::make_unique<CsvFormat>(header, options, wanted, ends_file),
+                       std::make_unique<CsvFormat>(source.path, header, options, wanted, ends_file),
                        header.lines, part.first_row, options);
 }
 
