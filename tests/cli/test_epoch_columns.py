@@ -29,6 +29,7 @@ def times(result):
     [
         ({"order_id": NOW, "created_at": NOW, "ts_ms": NOW}, {"created_at", "ts_ms"}),
         ({"n": "1", "seen": NOW, "response_time": "50"}, {"seen"}),
+        ({"order_day": NOW, "paid_at": NOW}, {"order_day", "paid_at"}),
         ({"n": "1", "order_id": NOW}, set()),
     ],
 )

@@ -83,6 +83,18 @@ bool HasUnstatedMark(const contract::Field& field) {
          std::ranges::any_of(field.type.children, HasUnstatedMark);
 }
 
+// Goes by the rows from the first comma on, and so costs little in a column of addresses.
+bool MayHaveDecimalCommas(const arrow::Array& text) {
+  constexpr int64_t kSampleRows = 256;
+  if (!Holds(text, ',')) return false;
+  const columnar::ValueBytes values(text);
+  int64_t first = 0;
+  while (first < text.length() && !values[first].contains(',')) ++first;
+  CommaEvidence evidence;
+  evidence.Add(*text.Slice(first, kSampleRows));
+  return evidence.has_decimal_commas();
+}
+
 bool HasTypedInput(const TypedSource& source) {
   return std::ranges::any_of(source.inputs(), &source::Input::is_typed);
 }
@@ -189,10 +201,7 @@ void NumberMarks::NoteText(const TypedSource& source, const Batch& batch) {
     if (field.field().type.kind != contract::TypeKind::kString || !raw || !IsText(*raw->type())) {
       continue;
     }
-    const columnar::ArrayPtr text = columnar::Plain(raw);
-    CommaEvidence evidence;
-    if (Holds(*text, ',')) evidence.Add(*text);
-    if (evidence.has_decimal_commas()) return Merge({.has_commas_in_text = true});
+    if (MayHaveDecimalCommas(*columnar::Plain(raw))) return Merge({.has_commas_in_text = true});
   }
 }
 

@@ -21,7 +21,7 @@ constexpr int kDigitsOfToday[] = {5, 10, 13, 16, 19};
 // By the last word of a name. A `response_time` of 50 is a span, and no moment in 1970.
 constexpr std::string_view kMoments = "at ts timestamp date datetime epoch";
 constexpr std::string_view kMomentsOrSpans =
-    "on time created updated modified deleted expires start end since until";
+    "on time day created updated modified deleted expires start end since until";
 constexpr std::string_view kNotTimes = "id key no number code phone ean gtin isbn zip";
 
 // The words of `created_at` and of `createdAt` are `created` and `at`.
