@@ -29,6 +29,7 @@ from pathlib import Path
 
 BLOCK = re.compile(r"^```(?P<language>\w*)(?P<rest>[^\n]*)\n(?P<body>.*?)^```$", re.M | re.S)
 COMMAND = re.compile(r"^\$ (?P<code>(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)", re.M)
+# A UUID, or the digest in an id such as `append-…`.
 RUN_ID = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=[a-z]-)[0-9a-f]{32})\b"
 TIME = r"\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
 
@@ -177,13 +178,13 @@ class Session:
 def shows(shown: str, output: str, started: datetime) -> bool:
     """Whether the two are the same but for the output's run ids and its times since `started`."""
     pattern = ""
-    for part in re.split(f"({RUN_ID}|{TIME})", output):
-        if re.fullmatch(RUN_ID, part):
+    for part in re.finditer(f"(?P<id>{RUN_ID})|(?P<time>{TIME})|.", output, re.S):
+        if part["id"]:
             pattern += RUN_ID
-        elif re.fullmatch(TIME, part) and is_recent(part, started):
+        elif part["time"] and is_recent(part["time"], started):
             pattern += TIME
         else:
-            pattern += re.escape(part)
+            pattern += re.escape(part[0])
     return re.fullmatch(pattern, shown) is not None
 
 

@@ -33,6 +33,7 @@ def test_steps_share_their_files_and_variables(tmp_path):
 def test_run_ids_and_the_current_time_may_differ(tmp_path):
     run_id, time = "$ cat /proc/sys/kernel/random/uuid", "$ date +%FT%T"
     text = console(run_id, RUN_ID, time, "2026-03-02T08:00:00")
+    text += console(f"$ echo append-{'a' * 32}", f"append-{'b' * 32}")
     assert run(tmp_path, text, write=True) == text
 
 
@@ -44,6 +45,7 @@ def test_run_ids_and_the_current_time_may_differ(tmp_path):
         (console("$ echo 1"), r"\+1"),
         (console("$ echo 2020-01-01T00:00:00", "2020-01-01T00:00:01"), "real output"),
         (console(f"$ echo {RUN_ID}", "none"), "real output"),
+        (console(f"$ echo {'a' * 32}", "b" * 32), "real output"),
         (console("$ true", "$ false | cat"), "page.md:3: exited with 1"),
         (console("$ exit 0"), "the interpreter exited"),
         (console("sql> SELECT 1"), "must start with a command"),
