@@ -50,6 +50,10 @@ def faint(content: object) -> Html:
     return _element("span", "opacity:.7;font-weight:400", content)
 
 
+def unbroken(content: object) -> Html:
+    return _element("span", "white-space:pre", content)
+
+
 def line(*parts: object) -> Html:
     return _element("div", "margin:6px 0", join(parts))
 
@@ -67,7 +71,9 @@ def table(header: Sequence[object], rows: Sequence[Sequence[object]]) -> Html:
 
     head = f"<thead>{row('th', header)}</thead>" if header else ""
     body = "".join(row("td", cells) for cells in rows[:MAX_ROWS])
-    style = "border-collapse:collapse;color:inherit;margin:6px 0;table-layout:auto"
+    style = (
+        "border-collapse:collapse;color:inherit;font-size:inherit;margin:6px 0;table-layout:auto"
+    )
     grid = _element("table", style, Html(f"{head}<tbody>{body}</tbody>"))
     more = line(faint(f"and {len(rows) - MAX_ROWS:,} more")) if len(rows) > MAX_ROWS else ""
     return join([_element("div", "overflow-x:auto", grid), more], "")

@@ -67,7 +67,10 @@ class Rows:
             _html.join([name, _html.faint(_shortened(kind))], "<br>")
             for name, kind in zip(names, types, strict=False)
         ]
-        cells = [[_html.faint("null") if cell is None else cell for cell in row] for row in rows]
+        cells = [
+            [_html.faint("null") if cell is None else _html.unbroken(cell) for cell in row]
+            for row in rows
+        ]
         return _html.join([_html.table(header, cells), _html.line(_html.faint(note))], "")
 
     def _head(self) -> tuple[list[str], list[list[str | None]], str]:

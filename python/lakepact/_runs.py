@@ -1,5 +1,6 @@
 """`check` and `run`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, Literal, TypeAlias, Unpack
@@ -109,10 +110,13 @@ def _prepare(
 
 
 def _paths(asset: str, source: object) -> list[str]:
-    paths, rows, _ = _sources.split(source)
-    if rows is not None:
-        raise TypeError(f"source[{asset!r}] takes paths, not {type(source).__name__}")
-    return paths
+    paths = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise TypeError(
+            "a dict as the source takes the paths of each asset;"
+            " rows come in one object that has __arrow_c_stream__"
+        )
+    return _arguments.texts(f"source[{asset!r}]", paths)
 
 
 def new_request(source: object, options: Mapping[str, Any]) -> _native.RunRequest:

@@ -57,7 +57,7 @@ def _shown(value: Any) -> object:
         names = [each.name for each in fields(value[0]) if each.repr]
         return _html.table(names, [[_shown(getattr(item, n)) for n in names] for item in value])
     more = [f"and {len(value) - _html.MAX_ROWS:,} more"] if len(value) > _html.MAX_ROWS else []
-    return _html.join([*map(str, value[: _html.MAX_ROWS]), *more], ", ")
+    return f"[{', '.join([*map(str, value[: _html.MAX_ROWS]), *more])}]"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -190,8 +190,13 @@ class _Purged:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PurgedQuarantine(_Purged):
+class _Named:
     name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class PurgedQuarantine(_Purged, _Named):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -76,7 +76,7 @@ assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 def test_init_and_a_write_stop_with_nothing_written(project, call):
     script = f"""
 import pyarrow as pa
-source = {MANY}
+source = pa.Table.from_batches([pa.record_batch({{"id": ["a"] * 100_000}})] * 10_000)
 interrupted(lambda: lakepact.{call})
 """
     assert python(INTERRUPT + script, project.folder) == "KeyboardInterrupt\n"
@@ -86,7 +86,7 @@ interrupted(lambda: lakepact.{call})
 def test_a_deletion_stops_between_files(project):
     script = """
 import pyarrow as pa
-lakepact.write_table("t", pa.table({"id": range(300), "n": range(300)}), partition_by=["id"])
+lakepact.write_table("t", pa.table({"id": range(60), "n": range(60)}), partition_by=["id"])
 table = lakepact.Table("t")
 # The condition takes a while for each file.
 interrupted(lambda: table.delete("length(sha256(repeat('x', 30000000 + n))) > 0"))

@@ -16,7 +16,7 @@ MARKUP = '<img src=x onerror="alert(1)">&'
 
 @pytest.fixture
 def people(project):
-    email = column("email", options={"maxLength": 3}, classification="pii", unique=True)
+    email = column("email", options={"maxLength": 3})
     project.define(column("id", "integer", options={"minimum": 1}), email, column(MARKUP))
     rows = {"id": [1, 0, 3], "email": ["a", SECRET, SECRET], MARKUP: [MARKUP] * 3}
     return project.contract, pa.table(rows)
@@ -97,3 +97,10 @@ def test_rows_print_as_a_table():
         "20  NULL  []",
         "(2 rows)",
     ]
+
+
+def test_a_repeated_key_that_is_masked_is_not_shown(project):
+    project.define(column("email", unique=True))
+    rows = pa.table({"email": [SECRET, SECRET]})
+    assert "email.unique" in text_of(lakepact.check(project.contract, rows))
+    assert SECRET not in text_of(lakepact.check(project.contract, rows, masks={"email": "redact"}))

@@ -4,6 +4,8 @@ import dataclasses
 import datetime
 import json
 import pickle
+import secrets
+import shutil
 from decimal import Decimal
 
 import lakepact
@@ -27,7 +29,9 @@ def ids_of(name):
 
 @pytest.fixture
 def people(project):
-    lakepact.write_table("crm.people", pa.table(PEOPLE), primary_key=["id"])
+    # Expiry spares what a commit that began within this time may build on.
+    options = {"commit.timeout": "0ms"}
+    lakepact.write_table("crm.people", pa.table(PEOPLE), primary_key=["id"], options=options)
     return lakepact.Table("crm.people")
 
 
@@ -145,10 +149,11 @@ def test_a_doubtful_call_changes_nothing(project, people, call, words):
         (lambda t: t.delete("id = 9"), ["delete", "--where", "id = 9"]),
     ],
 )
-def test_a_result_has_the_keys_of_the_commands_report(people, call, command):
+def test_a_result_has_the_keys_of_the_commands_report(project, people, call, command):
     people.delete("id = 1")
     result = json.loads(json.dumps(dataclasses.asdict(call(people))))
-    report = cli("table", command[0], people.name, *command[1:], "--format", "json").report
+    flags = [*command[1:], "--warehouse", project.warehouse, "--format", "json"]
+    report = cli("table", command[0], people.name, *flags).report
     # A purge repeats one of its `quarantines` under this key.
     report.pop("quarantine", None)
     assert {key: result[key] for key in report} == report
@@ -176,7 +181,7 @@ def test_purges(people):
 
 
 def test_a_mask_binds_later_writes_and_decrypts(people, monkeypatch):
-    monkeypatch.setenv("LAKEPACT_PII_KEY", "k" * 43 + "=")
+    monkeypatch.setenv("LAKEPACT_PII_KEY", secrets.token_urlsafe(32))
     assert people.mask({"email": "encrypt"}).rows_rewritten == 3
     people.write(pa.table({"id": [4], "email": ["d@x.org"]}))
     stored = [row[1] for row in rows_of(people.name)]
@@ -231,3 +236,15 @@ def test_init_takes_a_frame(project):
     assert fields == [("id", "integer", True), ("zip", "string", False)]
     project.contract.write_text(contract.to_yaml())
     assert lakepact.check(project.contract, frame).passed
+
+
+def test_a_view_that_is_behind_raises_after_the_commit(project, people):
+    view = project.warehouse / "iceberg"
+    shutil.rmtree(view)
+    view.write_text("in the way")
+    with pytest.raises(lakepact.TableError) as raised:
+        people.delete("id = 1")
+    error = raised.value
+    assert (error.code, error.exit_code, error.result.rows_deleted) == ("view-behind", 3, 1)
+    view.unlink()
+    assert people.publish().published
