@@ -63,5 +63,6 @@ def test_trino_is_the_package_on_its_page():
 
 def test_pyspark_is_installed_as_its_page_says():
     newest = [*spark.REQUIREMENTS.values()][-1]
-    assert manual.pip_packages(page("spark")) == newest.read_text().split()
+    introduction = page("spark").partition("\n## ")[0]
+    assert manual.pip_packages(introduction) == newest.read_text().split()
     assert all(version in page("spark") for version in spark.REQUIREMENTS)
