@@ -102,7 +102,12 @@ def test_each_sink_and_strategy(project, strategy, target):
 
 
 def test_an_overwrite_of_files_keeps_the_other_partitions(project):
-    settings = {"strategy": "overwrite", "target_path": "out", "partition_by": ["day"]}
+    settings = {
+        "strategy": "overwrite",
+        "format": "parquet",
+        "target_path": "out",
+        "partition_by": ["day"],
+    }
     native(project, FIELDS, materialization=settings).csv(HEADER, "1,a,1", "2,b,2", "3,b,3").run()
     forecast, real = foresee(project.folder, project.csv(HEADER, "4,b,4").run)
     replaced = [str(project.folder / "out/day=b/data.parquet")]

@@ -21,7 +21,7 @@ def error_of(*arguments, **options):
 def test_a_usage_error_of_each_command():
     for command in all_commands():
         assert error_of(*command, "--format", "json", "--bogus")["code"] == "invalid-argument"
-    assert "--contract" in error_of("run", "--format=json", "--contrat", "c.yaml")["message"]
+    assert "--contract" in error_of("run", "--format=json", "--contrat", "c.yaml")["hint"]
 
 
 def test_a_failure_of_each_program(tmp_path):

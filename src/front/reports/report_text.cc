@@ -83,7 +83,12 @@ std::string RenderText(const Report& report, bool name_asset) {
                                    Grouped(report.rows_superseded)));
   }
   if (!report.forecast || !outcome.rules.empty()) line("Rules", RuleCounts(outcome.rules));
-  text += RuleLines(outcome.rules);
+  std::vector<RuleResult> rules = outcome.rules;
+  // The name of a table's data file would tell a reader nothing.
+  if (!report.checked_table.empty()) {
+    for (RuleResult& rule : rules) rule.examples.clear();
+  }
+  text += RuleLines(rules);
   if (!outcome.masks.empty()) line("Masks", MaskList(outcome.masks));
   if (report.forecast) {
     for (const auto& [label, value] : DescribeWrites(*report.forecast)) line(label, value);
