@@ -15,6 +15,7 @@
 #include "formats/csv/csv_split.h"
 #include "formats/input/columns.h"
 #include "formats/text/text_cursor.h"
+#include "support/base/text.h"
 #include "support/columnar/status.h"
 
 namespace lakepact::source {
