@@ -8,7 +8,6 @@ import shutil
 import pytest
 
 from tests.cli.test_table_mask import EMAIL, KEY, NEW_KEY, SALT, People, address, hashed
-from tests.support.decoding import traces
 from tests.support.medallion import FIELDS, INCREMENTAL
 
 COLUMNS = [*FIELDS[:2], EMAIL]
@@ -141,17 +140,29 @@ def test_a_renamed_nested_field_is_masked_in_the_quarantine(lake):
     assert json.loads(text) == {"em": hashed(address(99)), "town": "Oslo"}
 
 
-def test_the_hinted_commands_mask_a_partition_column(lake):
-    how = {"partition_by": ["email"]}
-    lake.define("bronze", "append", fields=COLUMNS, how=how).add((1, 1), (2, 2))
-    lake.define("bronze", "append", fields=[*FIELDS[:2], EMAIL | {"masking": "hash"}], how=how)
+@pytest.mark.parametrize(
+    ("strategy", "layout"),
+    [("append", {"how": {"partition_by": ["email"]}}), ("merge", {"key": ["email"]})],
+    ids=["partition", "key"],
+)
+def test_the_hinted_commands_mask_a_fixed_column_and_keep_purges(lake, strategy, layout):
+    lake.define("bronze", strategy, fields=COLUMNS, **layout)
+    source = lake.file([(v, v, address(v)) for v in (1, 2, 3)], "id,v,email")
+    lake.run("bronze", "--source", source, *INCREMENTAL)
+    lake.bronze("purge", "--where", f"email = '{address(3)}'")
     hint = said(lake.call("table", "mask", "bronze", "--mask", "email=hash", check=2))
-    assert "move the files that it has loaded out of the source" in hint
     for command in re.findall("`lakepact (.*?)`", hint):
-        words = shlex.split(command.replace("COPY", "copy").replace("NEW", "fresh"))
-        lake.call(*(lake.folder / "bronze.yaml" if word == "FILE" else word for word in words))
-    assert lake.emails(table="fresh") == [hashed(address(1)), hashed(address(2))]
-    assert traces(lake.warehouse / "default.db/fresh", "zq1xw", "zq2xw") == []
+        lake.call(*shlex.split(command.replace("COPY", "copy").replace("NEW", "fresh")))
+    for table in ("bronze", "copy"):
+        lake.call("table", "drop", table, "--yes")
+    lake.call("table", "rename", "fresh", "bronze")
+
+    lake.define("bronze", strategy, fields=[*FIELDS[:2], EMAIL | {"masking": "hash"}], **layout)
+    if strategy == "merge":
+        source.write_text(source.read_text().replace("1,1,", "1,7,"))
+    lake.run("bronze", "--source", source, *INCREMENTAL)
+    assert lake.emails() == [hashed(address(1)), hashed(address(2))]
+    lake.assert_clean(1, 2, 3)
 
 
 def test_a_run_with_nothing_to_load_fails_on_a_new_mask(lake):

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include <fmt/ranges.h>
 #include "check/masking/cipher.h"
 #include "check/masking/mask_values.h"
 #include "contract/masks.h"
@@ -14,6 +15,8 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/column_rules.h"
 #include "lake/paimon/table/stored_masks.h"
+#include "lake/rows/change_order.h"
+#include "schemas/table/definition.h"
 #include "support/base/text.h"
 #include "support/secrets/secrets.h"
 
@@ -312,25 +315,36 @@ std::string_view WhyFixed(const paimon::TableSchema& schema, const std::string& 
   return table::IsSequenceField(schema, column) ? "what orders the table's changes" : "";
 }
 
+// Copies keep the record of runs and purges, which a table that is loaded afresh would lack.
 void RefuseFixed(const paimon::TableSchema& schema, const std::string& column,
                  const std::string& name) {
-  // A run records the paths that it reads, and those of a partition show its value.
-  const bool names_folders = std::ranges::contains(schema.partition_keys, column);
-  const std::string copy =
-      names_folders ? fmt::format(
-                          "copy the rows out of their folders with `lakepact table write "
-                          "COPY --source table:{}`; ",
-                          name)
-                    : "";
-  throw Error(
-      codes::kMaskConflict,
-      fmt::format("cannot mask \"{}\" in place: it is {}", column, WhyFixed(schema, column)),
-      fmt::format("{}load a new table under a contract that masks it, with `lakepact run "
-                  "--contract FILE --source table:{} --table NEW`; remove {}this table with "
-                  "`lakepact table drop`; and move the files that it has loaded out of the "
-                  "source, since NEW would load them again, with any rows that were deleted or "
-                  "purged",
-                  copy, names_folders ? "COPY" : name, names_folders ? "COPY and " : ""));
+  const std::string message =
+      fmt::format("cannot mask \"{}\" in place: it is {}", column, WhyFixed(schema, column));
+  const bool frees_key =
+      std::ranges::contains(schema.primary_keys, column) || table::IsSequenceField(schema, column);
+  if (frees_key && schema.options.contains(table::kHistoryOption)) {
+    throw Error(codes::kMaskConflict, message,
+                "take the rows that were deleted or purged out of the source, load it into a new "
+                "table under a contract that masks the column, and drop this table");
+  }
+  std::string without;
+  std::string with;
+  if (frees_key) {
+    without += " --no-primary-key";
+    with += fmt::format(" --primary-key {}", fmt::join(schema.primary_keys, ","));
+    const std::vector<std::string> order = table::OrderColumns(schema.options);
+    if (order.size() == 1 && order.front() != column) with += " --order-by " + order.front();
+  }
+  if (std::ranges::contains(schema.partition_keys, column)) {
+    without += " --no-partitions";
+    with += fmt::format(" --partition-by {}", fmt::join(schema.partition_keys, ","));
+  }
+  throw Error(codes::kMaskConflict, message,
+              fmt::format("replay the quarantined rows, and mask a copy in which it is an ordinary "
+                          "column: `lakepact table copy {0} COPY{1}`, `lakepact table mask COPY "
+                          "--mask {2}=hash` and `lakepact table copy COPY NEW{3}`; then drop {0} "
+                          "and COPY, and rename NEW",
+                          name, without, column, with));
 }
 
 }  // namespace lakepact::app

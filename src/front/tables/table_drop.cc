@@ -188,7 +188,7 @@ std::string WhyItKeepsRows(const paimon::Store& other, const paimon::Store& tabl
   FileSystem& fs = table.fs();
   // A copy has the first schema of its original, with the time at which that was made.
   if (fs.ReadIfExists(other.SchemaPath(0)).value_or("") == fs.ReadIfExists(table.SchemaPath(0))) {
-    return "one of the two was copied from the other";
+    return "it is a copy of this table, or its original, and has files of its own";
   }
   const source::Checkpoint past = source::ReadCheckpoint(*table::OpenTableJournal(other));
   const auto reads_it = [&](const source::PastRun& run) {
