@@ -251,10 +251,19 @@ def test_an_incremental_overwrite_rebuilds_the_new_partitions(lake):
     for rows in ([(1, 1, 1), (9, 99, 1)], [(2, 2, 2)]):
         lake.file(rows)
         load_all(lake, *INCREMENTAL)
-    assert "--replay" in copy(lake, "--partition-by", "v", check=2)["error"]["hint"]
-    lake.run("bronze", "--replay")
     replace(lake, "--partition-by", "v")
     lake.define("bronze", "overwrite", most=9, how={"partition_by": ["v"]})
     lake.file([(3, 1, 3)])
     load_all(lake, *INCREMENTAL)
     assert bronze(lake) == [(1, 1), (2, 2), (3, 1)]
+
+
+def test_rows_of_an_overwritten_partition_are_settled_before_the_partitions_change(lake):
+    lake.define("bronze", "overwrite", most=9, how={"partition_by": ["day"]})
+    lake.deliver([(1, 1, 1), (9, 99, 1)], flags=LENIENT)
+    lake.deliver([(2, 2, 1)])
+    assert "--replay" in copy(lake, "--partition-by", "v", check=2)["error"]["hint"]
+    lake.define("bronze", "overwrite", how={"partition_by": ["day"]}).run("bronze", "--replay")
+    replace(lake, "--partition-by", "v")
+    lake.define("bronze", "overwrite", how={"partition_by": ["v"]}).run("bronze", "--replay")
+    assert bronze(lake) == [(2, 2)]

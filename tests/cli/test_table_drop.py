@@ -55,7 +55,9 @@ def test_nothing_is_left_and_the_name_starts_afresh(lake):
     assert drop(lake, "bronze", "--yes", check=2)["error"]["code"] == "not-found"
     assert drop(lake, "bronze", "--yes", "--if-exists")["removed"] == []
 
-    lake.run("bronze", "--source", lake.folder / "001.csv", "--max-quarantined", "1", *INCREMENTAL)
+    lake.run(
+        "bronze", "--source", lake.folder / "001.csv", "--max-quarantined", "100%", *INCREMENTAL
+    )
     assert lake.rows(table="bronze") == [(1, 1)]
     assert lake.rows("id", "bronze_quarantine") == [("2",)]
 
@@ -74,7 +76,7 @@ def test_a_shared_quarantine_loses_only_this_tables_rows(tmp_path, shared):
     lake.call("table", "verify", shared, "--deep")
 
     # The same input gives the same run id again.
-    lake.run("a", "--source", tmp_path / "001.csv", "--max-quarantined", "1", *INCREMENTAL)
+    lake.run("a", "--source", tmp_path / "001.csv", "--max-quarantined", "100%", *INCREMENTAL)
     assert lake.rows("id", shared) == [("2",), ("4",)]
     lake.define("b", "append", quarantine={"table": shared}).run("b", "--replay")
     assert lake.rows(table="b") == [(3, 1), (4, 44)]

@@ -37,7 +37,7 @@ COMMANDS = {
 def load(launcher, *ids, table="t"):
     name = f"{ids[0]}.csv"
     (launcher.folder / name).write_text("id,day\n" + "".join(f"{each},1\n" for each in ids))
-    contract = ("--contract", "t.yaml", "--max-quarantined", "1")
+    contract = ("--contract", "t.yaml", "--max-quarantined", "100%")
     return ("run", *contract, "--table", table, "--source", name, "--load-mode", "incremental")
 
 

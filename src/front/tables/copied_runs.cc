@@ -7,10 +7,13 @@
 #include <set>
 #include <utility>
 
+#include <map>
+#include <optional>
 #include "front/tables/quarantines.h"
 #include "lake/paimon/table/table_journal.h"
 #include "run/slice/quarantined.h"
 #include "sinks/all/connectors.h"
+#include "sinks/partitions/overwrite_record.h"
 #include "sources/checkpoint/checkpoint.h"
 #include "sources/tables/delivery_places.h"
 
@@ -45,18 +48,46 @@ void RecordArrivals(table::CommittedRun& committed) {
   property->second = source::Serialize(intake);
 }
 
+// By location, the digests of the partitions that a file has rows in. Only an overwrite tells.
+std::map<std::string, std::set<std::string>> RecordedPartitions(const source::Checkpoint& past) {
+  std::map<std::string, std::set<std::string>> known;
+  for (const source::PastRun& run : past.runs) {
+    const auto record = sink::OverwriteRecord::Parse(run.overwrite);
+    for (const source::TakenFile& file : run.intake.files) {
+      if (record && record->files.contains(file.location)) {
+        known[file.location] = record->files.at(file.location);
+      } else if (!run.intake.is_replay()) {
+        known.erase(file.location);
+      }
+    }
+  }
+  return known;
+}
+
 bool HasRowsBeforeOverwrite(const source::Checkpoint& past, const Quarantined& quarantined) {
+  auto known = RecordedPartitions(past);
+  // What all the later overwrites have replaced.
+  std::optional<sink::OverwriteRecord> later;
+  const auto may_be_replaced = [&](const std::set<std::string>& partitions) {
+    const auto is_replaced = [&](const auto& each) { return later->partitions.contains(each); };
+    return later && (partitions.empty() || !later->open_columns.empty() ||
+                     std::ranges::any_of(partitions, is_replaced));
+  };
   std::set<std::string_view> taken_later;
-  bool is_overwritten = false;
   for (const source::PastRun& run : std::views::reverse(past.runs)) {
     for (const source::TakenFile& file : run.intake.files) {
-      if (taken_later.insert(file.location).second && is_overwritten &&
-          quarantined.contains({run.run_id, file.location})) {
+      if (taken_later.insert(file.location).second &&
+          quarantined.contains({run.run_id, file.location}) &&
+          may_be_replaced(known[file.location])) {
         return true;
       }
     }
     if (run.intake.replaces_all) break;
-    is_overwritten = is_overwritten || !run.overwrite.empty();
+    if (const auto record = sink::OverwriteRecord::Parse(run.overwrite)) {
+      if (!later) later.emplace();
+      later->partitions.insert_range(record->partitions);
+      later->open_columns.append_range(record->open_columns);
+    }
   }
   return false;
 }
@@ -84,14 +115,13 @@ void RequireReplayedBeforeOverwrites(FileSystem& fs, const table::Location& tabl
   for (const QuarantineTable& each : ListQuarantines(fs, table).tables) {
     const sink::Destination place = sink::TableAt(Locate({each.name, table.warehouse}));
     if (!HasRowsBeforeOverwrite(past, ReadQuarantine(fs, place).rows)) continue;
-    throw Error(
-        codes::kUnsupported,
-        fmt::format("{} has rows that were quarantined before an overwrite, and under other "
-                    "partitions a replay could not tell whether that has replaced them",
-                    each.name),
-        fmt::format("first replay them with `lakepact run --replay`, or give them up with "
-                    "`lakepact table drop {}`",
-                    each.name));
+    throw Error(codes::kUnsupported,
+                fmt::format("{} has rows whose partitions may have been overwritten since, and "
+                            "under other partitions a replay could not tell",
+                            each.name),
+                fmt::format("first load them with `lakepact run --replay`; or give up replaying "
+                            "them with `lakepact table drop {}`, after copying it to keep them",
+                            each.name));
   }
 }
 
