@@ -265,6 +265,8 @@ DropReport DropTable(FileSystem& fs, const DropRequest& request) {
     quarantine.Hold(command);
     quarantine.Remove();
   }
+  // An earlier attempt may have stopped when only the quarantine's empty folders were left.
+  if (const auto own = OwnQuarantineOf(location)) io::PruneFolders(fs, StoreAt(fs, *own).root());
   table.Remove();
   report.dropped = true;
   return report;
