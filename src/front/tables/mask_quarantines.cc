@@ -1,6 +1,7 @@
 #include "front/tables/mask_quarantines.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <ranges>
 
 #include "front/tables/mask_edits.h"
