@@ -1,5 +1,8 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+# Later packages leave a cache entry that adds -pthread from the second configuration on, which would
+# compile everything again. Only the linker needs it.
+set_property(TARGET Threads::Threads PROPERTY INTERFACE_COMPILE_OPTIONS)
 
 # Core
 find_package(CLI11 REQUIRED)
