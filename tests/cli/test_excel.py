@@ -326,7 +326,7 @@ def test_a_late_value_under_the_trailing_separator_of_a_csv_is_noticed(project):
     assert accepted(done.report) == ROWS
     assert "values after its last named column" in done.stderr
     place = ["--source", project.source, "--warehouse", project.warehouse]
-    assert "which has no name" in lakepact("table", "write", "u", *place, check=1).stderr
+    assert "first row 2" in lakepact("table", "write", "u", *place, check=1).stderr
 
 
 def test_the_size_that_a_sheet_states_neither_adds_a_column_nor_hides_a_cell(project):
