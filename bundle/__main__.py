@@ -52,7 +52,7 @@ class Packer:
 
         def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
             mode = 0o755 if entry.mode & 0o100 else 0o644
-            return entry.replace(uid=0, gid=0, uname="", gname="", mode=mode)
+            return entry.replace(uid=0, gid=0, uname="", gname="", mode=mode, deep=False)
 
         file = self._output / f"{self._name}-linux-x86_64.tar.gz"
         with tarfile.open(file, "w:gz", compresslevel=6) as archive:

@@ -1,16 +1,20 @@
 """The packages of the conda environment, and their licence notices."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+INSTALLED_NOTICE = re.compile(r"share/licenses/|share/doc/.*/(LICEN[CS]E|NOTICE)")
 NOTICE = """\
 lakepact comes with the packages below, as conda-forge built them. Each folder here holds one
-package's licence. Its recipe, which names its source and patches, is linked beside it.
+package's licence. The conda package of that name, version and build holds its recipe, which names
+its source and its patches.
 
-Their files were stripped and renamed, and the path of the build's environment was blanked. The
-libraries under the LGPL are shared and keep the names of their symbols, so you can replace them.
+Their files were stripped, they and their symbols were renamed, and the path of the build's
+environment was blanked. The libraries under the LGPL are shared and keep the names of their
+symbols, so you can replace them.
 
 """
 
@@ -59,12 +63,8 @@ class Environment:
                 with copy.open("ab") as text:  # Some packages have two of one name.
                     text.write(file.read_bytes())
             about = json.loads((package.unpacked / "info/about.json").read_text())
-            feedstock = about.get("extra", {}).get("feedstock-name", package.name)
-            lines += [
-                f"{package.name} {package.version} {package.build}: {package.licence}\n",
-                f"  {about['home']}\n",
-                f"  https://github.com/conda-forge/{feedstock}-feedstock\n",
-            ]
+            release = f"{package.name} {package.version} {package.build}"
+            lines.append(f"{release}: {package.licence}\n  {about['home']}\n")
         (folder / "NOTICE.txt").write_text(NOTICE + "".join(lines))
 
     def _licence_files(self, package: Package) -> list[Path]:
@@ -74,7 +74,11 @@ class Environment:
                 f" Remove {self.prefix}, and make will install both again."
             )
         files = [file for file in package.unpacked.glob("info/licenses/**/*") if file.is_file()]
-        files += [self.prefix / name for name in package.files if name.startswith("share/licenses")]
+        files += [self.prefix / name for name in package.files if INSTALLED_NOTICE.match(name)]
+        if package.name == "libstdcxx":  # It has only its exception to the GPL.
+            files.append(self.packages["binutils"].unpacked / "info/licenses/COPYING3")
+        if package.name == "pugixml":  # Only its header has the licence's text.
+            files.append(self.prefix / "include/pugixml.hpp")
         if not files:
             raise BundleError(f"{package.name} has no licence notice")
         return sorted({file.read_bytes(): file for file in sorted(files)}.values())

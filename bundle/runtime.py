@@ -25,6 +25,9 @@ SYSTEM_LIBRARIES = {
 }
 SYSTEM_VERSIONS = ("GLIBC_", "GCC_")
 ENTRY_POINTS = ("Lakepact", "PyInit_")  # These are looked up by name.
+# auditwheel takes these version names for demands on the system's libstdc++, though ours has them.
+# Each new name has the length and the ELF hash of the old one, so no table needs to change.
+CXX_VERSIONS = {b"\0GLIBCXX_3.4": b"\0GKYBCXX_3.4", b"\0CXXABI_1.3": b"\0DHXABI_1.3"}
 
 HOST_LIBRARY = "liblakepact-host.so"  # See host.cc.
 CURL_CALLS = {"curl_easy_init": "LakepactCurlInit", "curl_easy_reset": "LakepactCurlReset"}
@@ -85,7 +88,7 @@ class Runtime:
         copy.parent.mkdir(parents=True, exist_ok=True)
         run("strip", "--strip-unneeded", "-o", copy, source)
         copy.chmod(0o755)
-        self._blank_prefix(copy)
+        self._replace_strings(copy)
         if bundled := [name for name in elf.needed(source) if name not in SYSTEM_LIBRARIES]:
             self._rename_symbols(source, copy)
             self._relink(source, copy, bundled, libraries)
@@ -108,11 +111,14 @@ class Runtime:
         """The LGPL lets a user put in another build, which has the usual names."""
         return library in self._libraries and "LGPL" in self._environment.owner(library).licence
 
-    def _blank_prefix(self, file: Path) -> None:
-        """OpenSSL and Kerberos load settings and plugins from the environment's path. On another
-        machine anyone might own that path, so it becomes one that cannot exist."""
+    def _replace_strings(self, file: Path) -> None:
+        # OpenSSL and Kerberos load settings and plugins from the environment's path. On another
+        # machine anyone might own that path, so it becomes one that cannot exist.
         prefix = os.fsencode(self._environment.prefix)
-        file.write_bytes(file.read_bytes().replace(prefix, b"/dev/null".ljust(len(prefix), b"/")))
+        content = file.read_bytes()
+        for old, new in {prefix: b"/dev/null".ljust(len(prefix), b"/"), **CXX_VERSIONS}.items():
+            content = content.replace(old, new)
+        file.write_bytes(content)
 
     def _rename_symbols(self, source: Path, copy: Path) -> None:
         symbols = elf.symbols(source)

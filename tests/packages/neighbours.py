@@ -39,7 +39,7 @@ def work():
     rows = lakepact.query("FROM orders WHERE regexp_matches(country, '^D')")
     pyarrow.parquet.write_table(pyarrow.table(rows), "copy.parquet")
     print(
-        duckdb.sql("SELECT count(*) FROM rows").fetchone()[0],
+        duckdb.sql("SELECT count(*) FROM rows").fetchall()[0][0],
         polars.DataFrame(rows).height,
         len(pandas.read_parquet("copy.parquet")),
     )
@@ -47,7 +47,7 @@ def work():
     # Each side throws and catches in its own C++ runtime.
     for fail, error in [
         (lambda: lakepact.run(contract, "missing.csv"), lakepact.Error),
-        (lambda: duckdb.sql("SELECT missing"), duckdb.Error),
+        (lambda: duckdb.sql("SELECT missing").fetchall(), duckdb.Error),
     ]:
         try:
             fail()
