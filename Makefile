@@ -6,7 +6,8 @@ env_id := $(firstword $(shell cat environment.yml scripts/setup-env | cksum))
 export LAKEPACT_HOME
 export LAKEPACT_ENV := $(LAKEPACT_HOME)/env-$(env_id)
 export PATH := $(LAKEPACT_ENV)/bin:$(PATH)
-export CCACHE_DIR ?= $(LAKEPACT_HOME)/ccache
+# One for each environment, since the cache cannot tell that a compiler has other system headers.
+export CCACHE_DIR ?= $(LAKEPACT_ENV)-ccache
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 export CCACHE_SLOPPINESS := pch_defines,time_macros

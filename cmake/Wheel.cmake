@@ -37,7 +37,7 @@ endforeach()
 list(APPEND CMAKE_CXX_COMPILER_LAUNCHER base_dir=${CMAKE_SOURCE_DIR} hash_dir=false
      sloppiness=pch_defines,time_macros)
 if(EXISTS ${prefix}/.complete AND NOT DEFINED ENV{CCACHE_DIR}) # `make env` installed it.
-  list(APPEND CMAKE_CXX_COMPILER_LAUNCHER cache_dir=${prefix}/../ccache)
+  list(APPEND CMAKE_CXX_COMPILER_LAUNCHER cache_dir=${prefix}-ccache)
 endif()
 
 # An environment that `make env` did not install lacks DuckDB's header: see scripts/setup-env.

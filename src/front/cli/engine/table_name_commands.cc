@@ -125,7 +125,7 @@ Command TableCopyCommand() {
   return {
       .name = "copy",
       .summary = "Copy a table, with the same key and partitions or with others",
-      .example = "lakepact table copy sales.orders sales.orders_by_day --partition-by day",
+      .example = "lakepact table copy sales.orders sales.by_country --partition-by country",
       .options = TableOptions(
           args->common,
           {NewNameOption(copy.to),
