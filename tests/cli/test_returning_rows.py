@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 
 import pytest
 
@@ -44,15 +43,13 @@ def test_compressing_a_file_adds_only_what_it_had_gained(shop, load, more):
 
 
 @both_modes
-def test_an_unpacked_file_is_known_by_its_time_or_its_original(shop, load):
+def test_an_unpacked_file_is_known_by_its_content(shop, load):
     text = b"id,day,amount\n1,a,1\n"
     load(shop.put("a.csv.gz", gzip.compress(text)).age("a.csv.gz"))
     assert not load(shop.put("a.csv", text)).report["committed"]
-    packed = (shop.source / "a.csv.gz").stat()
     (shop.source / "a.csv.gz").unlink()
-    assert "source-changed" in diagnostic_codes(load(shop, check=1))
-    os.utime(shop.source / "a.csv", ns=(packed.st_atime_ns, packed.st_mtime_ns))
     assert not load(shop).report["committed"]
+    assert shop.ids() == [1]
 
 
 @pytest.mark.parametrize(("moved", "amount"), [("done/day1/a.csv", 2), ("day3/a.csv", 1)])
