@@ -32,9 +32,11 @@ std::filesystem::path FindShareFolder() {
 }
 
 // These are found at load time, since the library's name may be relative to the working folder.
+// NOLINTBEGIN(bugprone-throwing-static-initialization): they throw only without memory.
 const std::filesystem::path kShare = FindShareFolder();
 const std::string kMozillaAuthorities = kShare / "cacert.pem";
 const std::string kTimeZones = kShare / "zoneinfo";
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 const char* Authorities() {
   for (const char* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {

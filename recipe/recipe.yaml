@@ -25,7 +25,7 @@ build:
       - rm "$SP_DIR"/lakepact-*.dist-info/direct_url.json
   dynamic_linking:
     overlinking_behavior: error
-    missing_dso_allowlist: [ld-linux*, libc.so.6, libm.so.6]
+    missing_dso_allowlist: [ld-linux*, libc.so.6, libdl.so.2, libm.so.6, libpthread.so.0, librt.so.1]
 
 requirements:
   host:
