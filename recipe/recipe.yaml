@@ -36,6 +36,7 @@ requirements:
     - azure-storage-blobs-cpp
     - azure-storage-common-cpp
     - croaring
+    - expat  # libexpat alone adds no run requirement.
     - fmt
     - libabseil
     - libarchive
