@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
+from tests.support.cli import lakepact
 from tests.support.project import column, quarantined, tree
 from tests.support.targets import native
 
@@ -49,6 +50,24 @@ def test_the_masks_that_the_table_remembers_apply(people):
     out = people.folder / "failed.csv"
     people.check("--failed-rows", out, "--warehouse", people.warehouse, check=1)
     assert "1+1" not in out.read_text()
+
+
+def test_so_do_those_of_the_contracts_table_under_another_name(people):
+    people.run("--mask", "note=redact", "--table", "sales.c")
+    out = people.folder / "failed.csv"
+    people.check("--failed-rows", out, "--warehouse", people.warehouse, check=1)
+    assert "1+1" not in out.read_text()
+    lakepact(
+        "table",
+        "alter",
+        "sales.c",
+        "--set",
+        "lakepact.contract=other",
+        "--warehouse",
+        people.warehouse,
+    )
+    people.check("--failed-rows", out, "--warehouse", people.warehouse, check=1)
+    assert "1+1" in out.read_text()
 
 
 def test_so_do_those_of_a_table_in_place_of_another_format(project):

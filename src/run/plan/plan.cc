@@ -12,6 +12,7 @@
 #include "run/plan/remembered.h"
 #include "run/plan/stored_plan.h"
 #include "run/plan/strategy.h"
+#include "run/plan/table_owner.h"
 #include "run/plan/text_options.h"
 #include "run/plan/unsupported.h"
 #include "run/plan/variables.h"
@@ -141,6 +142,7 @@ std::optional<Plan> MakePlan(FileSystem& fs, const Document& document, const Run
   }
   if (writes && !findings.has_errors()) PlanTarget(fs, plan, findings);
   SettleMasks(plan.asset, request.check.masks, plan.stored.get());
+  if (!writes && request.check.keeps_failed_rows) RecallMasksOfOwnedTables(fs, plan);
   if (!findings.has_errors()) PlanStrategy(plan);
   // Even after an error, so that one attempt shows what is wrong with the source's settings too.
   PlanSource(plan, findings);

@@ -1,10 +1,14 @@
 #include "run/plan/table_owner.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <map>
 
 #include "contract/assets.h"
 #include "run/plan/destinations.h"
+#include "run/plan/remembered.h"
+#include "sinks/all/connectors.h"
+#include "sinks/all/warehouse.h"
 #include "sources/checkpoint/checkpoint.h"
 #include "support/io/path.h"
 
@@ -21,6 +25,16 @@ std::string OwnerOf(const sink::Memory& stored, const std::string& recorded) {
 bool IsInWarehouse(const std::string& path, const table::Location& location) {
   return path ==
          io::Absolute(io::Join(io::Join(location.warehouse, location.database), location.name));
+}
+
+std::string ReadOwner(FileSystem& fs, const sink::Destination& target, const sink::Memory& stored) {
+  return OwnerOf(stored, source::ReadSummary(*target.connector->open_journal(fs, target)).owner);
+}
+
+bool IsOfAnotherAsset(const sink::Destination& target, const Plan& plan) {
+  const std::string& name = target.table.name;
+  return name != plan.asset.name &&
+         std::ranges::contains(plan.contract.assets, name, &contract::Asset::name);
 }
 
 }  // namespace
@@ -50,14 +64,29 @@ std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
 }
 
 void WarnOfOwner(FileSystem& fs, const Plan& plan, Diagnostics& findings) {
-  const auto journal = plan.target.connector->open_journal(fs, plan.target);
-  const std::string owner = OwnerOf(plan.stored->memory(), source::ReadSummary(*journal).owner);
+  const std::string owner = ReadOwner(fs, plan.target, plan.stored->memory());
   if (owner.empty() || owner == contract::IdOf(plan.contract)) return;
   findings.Add({.code = codes::kOtherContract,
                 .severity = Severity::kWarning,
                 .message = fmt::format("{} belongs to the contract \"{}\", and is checked against "
                                        "another",
                                        plan.target.Name(), owner)});
+}
+
+void RecallMasksOfOwnedTables(FileSystem& fs, Plan& plan) {
+  const std::string& id = contract::IdOf(plan.contract);
+  if (id.empty()) return;
+  for (const sink::Destination& table : sink::TablesIn(fs, plan.request.check.warehouse)) {
+    if (IsOfAnotherAsset(table, plan)) continue;
+    try {
+      const auto stored = sink::Inspect(fs, table);
+      if (stored->memory().BindingMasks().empty()) continue;
+      if (ReadOwner(fs, table, stored->memory()) == id) SettleMasks(plan.asset, {}, stored.get());
+    } catch (const Error& error) {
+      // No contract can have written such a table.
+      if (error.code() != codes::kUnsupported) throw;
+    }
+  }
 }
 
 }  // namespace lakepact::app

@@ -23,4 +23,8 @@ std::map<std::string, std::string> CheckOwner(FileSystem& fs, const Plan& plan,
 /// For the check of a stored table: warns if that belongs to another contract.
 void WarnOfOwner(FileSystem& fs, const Plan& plan, Diagnostics& findings);
 
+/// For the failed rows of a check, which names no target: gives the asset the masks that the
+/// contract's tables in the warehouse remember, whatever those are called.
+void RecallMasksOfOwnedTables(FileSystem& fs, Plan& plan);
+
 }  // namespace lakepact::app

@@ -1,6 +1,5 @@
 #include "lake/iceberg/scan/metadata_file.h"
 
-#define ZLIB_CONST
 #include <fmt/format.h>
 #include <zlib.h>
 #include <algorithm>
@@ -79,7 +78,8 @@ std::string Gunzip(std::string_view zipped, const std::string& path) {
   const auto refuse = [&](std::string_view reason) {
     throw Error(codes::kCorrupt, fmt::format("{} is corrupt: {}", path, reason));
   };
-  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(zipped.data()),
+  // zlib does not write to its input.
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(zipped.data())),
                   .avail_in = static_cast<uInt>(std::min(zipped.size(), kMaxUnzippedSize))};
   constexpr int kGzipWindow = 16 + MAX_WBITS;
   if (inflateInit2(&stream, kGzipWindow) != Z_OK) throw std::bad_alloc();
