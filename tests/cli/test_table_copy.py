@@ -234,6 +234,71 @@ def test_a_reader_that_lags_loses_no_row(lake, strategy, flags):
     assert lake.rows() == bronze(lake)
 
 
+@pytest.mark.parametrize(
+    ("before", "flags", "after"),
+    [
+        ("append", BY_DAY, "append"),
+        ("append", ("--primary-key", "id"), "merge"),
+        ("merge", BY_DAY, "merge"),
+        ("merge", ("--no-primary-key",), "append"),
+    ],
+)
+def test_a_reader_goes_on_after_a_purge_and_two_copies(lake, before, flags, after):
+    lake.define("bronze", before).deliver([(1, 1, 1), (2, 2, 2)], [(3, 3, 2)])
+    lake.promote()
+    lake.call("table", "purge", "--all-tables", "--where", "id = 1")
+    replace(lake, *flags)
+    replace(lake, "--partition-by", "v")
+    lake.define("bronze", after).deliver([(4, 4, 1)])
+    assert lake.promote().report["rows_read"] == 1
+    assert lake.rows() == [(2, 2), (3, 3), (4, 4)]
+
+
+def test_a_purge_does_not_hide_the_rows_that_a_reader_lacks(lake):
+    lake.deliver([(1, 1, 1)])
+    lake.promote()
+    lake.deliver([(2, 2, 1), (99, 9, 1)])
+    lake.upkeep("purge")
+    replace(lake, *BY_DAY)
+    replace(lake, "--no-partitions")
+    assert "source-changed" in lake.promote(check=1).stdout
+
+
+@pytest.mark.parametrize("strategy", ["append", "merge"])
+def test_a_copy_names_the_readers_that_must_replay_first(lake, strategy):
+    lake.define("bronze", strategy).define("silver", "merge", most=9)
+    lake.deliver([(1, 1, 1), (2, 22, 2), (3, 33, 1)])
+    lake.promote(*LENIENT)
+    assert "not-replayed" not in lake.call("table", "copy", "bronze", "plain").stdout
+    [warning] = copy(lake, *BY_DAY)["diagnostics"]
+    assert (warning["code"], warning["severity"]) == ("not-replayed", "warning")
+    assert "default.silver has 2 quarantined rows from default.bronze" in warning["message"]
+
+    lake.define("silver", "merge").replay()
+    assert replace(lake, *BY_DAY)["diagnostics"] == []
+    lake.replay()
+    assert lake.rows() == [(1, 1), (2, 22), (3, 33)]
+
+
+@pytest.mark.parametrize(
+    ("before", "flags"),
+    [("append", BY_DAY), ("append", ("--primary-key", "id")), ("merge", BY_DAY)],
+)
+def test_a_replay_stops_for_rows_that_a_copy_has_moved(lake, before, flags):
+    lake.define("bronze", before).define("silver", "merge", most=9)
+    lake.deliver([(1, 1, 1), (2, 22, 2)])
+    lake.promote(*LENIENT)
+    replace(lake, *flags)
+    [error] = lake.define("silver", "merge").replay(check=1).report["diagnostics"]
+    assert error["code"] == "source-changed"
+    assert "brings back every row that was purged" in error["hint"]
+
+    [(source,)] = lake.rows("_source", "silver_quarantine")
+    lake.call("table", "delete", "silver_quarantine", "--where", f"_source = '{source}'")
+    lake.replay()
+    assert lake.rows() == [(1, 1)]
+
+
 def test_new_partitions_keep_the_order_of_deliveries_and_what_they_lacked(lake):
     lake.define("bronze", "append", most=9)
     lake.deliver([(1, 1, 3), (2, 22, 3), (3, 3, 3)], flags=LENIENT)

@@ -42,6 +42,7 @@ void RefuseIncrement(SliceContext& context, const source::TableSource& table,
         "; if a key repeats within one of its files, either way also needs --order-by COLUMN or "
         "materialization.merge_dedup_guard";
   }
+  hint += "; a full load brings back rows that were purged here but not from the source";
   context.findings.Add({.code = codes::kSourceChanged,
                         .message = fmt::format("{} {}", table.version().location, cause),
                         .hint = std::move(hint)});

@@ -195,7 +195,11 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
     context.findings.Add(
         {.code = codes::kSourceChanged,
          .message = fmt::format("{} has left its table since its rows were quarantined", location),
-         .hint = "load the table afresh with --load-mode full"});
+         .hint = fmt::format(
+             "give its rows up with `lakepact table delete {} --where \"_source = '...'\"`; or "
+             "load the table afresh with --load-mode full, which brings back every row that was "
+             "purged or deleted from {} but not from its source, so repeat those commands then",
+             context.plan.quarantine.Name(), context.plan.target.Name())});
   }
   table->KeepFiles([&](const source::Input& input) { return due.contains(LocationOf(input)); });
   for (size_t i = 0; i < table->files().size(); ++i) {

@@ -257,17 +257,31 @@ class PaimonSource final : public TableSource {
     SetFiles(std::move(files));
   }
 
+  // The newest commit after `since` with which a copy wrote the rows anew, or 0.
+  int64_t FindCopyAfter(int64_t since) const {
+    table::CommitLog log(data_.store());
+    for (int64_t id = version().snapshot_id; id > since; --id) {
+      const std::optional<table::LoggedCommit> commit = log.Find(id);
+      if (commit && commit->is_copy) return id;
+    }
+    return 0;
+  }
+
   std::set<std::string> KeepSurvivors(const std::map<std::string, int64_t>& paths) {
     TableFiles kept;
     std::set<std::string> lost;
+    // Survivors are sought in their old folder, which a copy may have taken them out of.
+    const int64_t copied_at =
+        paths.empty() ? 0 : FindCopyAfter(std::ranges::min(std::views::values(paths)));
     for (const auto& [path, seen_at] : paths) {
       if (const auto live = std::ranges::find(files(), path, &TableFile::path);
           live != files().end()) {
         kept.push_back(*live);
         continue;
       }
-      const auto survivors =
-          snapshot_ ? table::FindSurvivors(data_, *snapshot_, path, seen_at) : std::nullopt;
+      const auto survivors = snapshot_ && seen_at >= copied_at
+                                 ? table::FindSurvivors(data_, *snapshot_, path, seen_at)
+                                 : std::nullopt;
       if (!survivors) {
         lost.insert(path);
         continue;

@@ -125,13 +125,28 @@ class Rewind {
     return true;
   }
 
+  // Whether every row of the snapshot `id` was in the table at `since_` already.
+  bool HasOnlyOldRows(int64_t id) {
+    while (id > since_) {
+      const std::optional<LoggedCommit> commit = log_.Find(id);
+      if (!commit || (commit->restored == 0 && !KeepsOrDeletes(*commit))) return false;
+      id = commit->restored > 0 ? std::min(commit->restored, id - 1) : id - 1;
+    }
+    return OnlyCompacted(id, since_);
+  }
+
+  bool KeepsOrDeletes(const LoggedCommit& commit) const {
+    return commit.is_copy || commit.kind == CommitKind::kCompact || commit.buckets.empty() ||
+           !commit.purged.empty() || !ReadNote(table_.store, commit.note).moves.empty();
+  }
+
   // No row can be followed back through a copy. That is not needed if all of its rows are wanted,
   // or none of them.
   bool UndoCopy(const LoggedCommit& commit) {
     if (since_ == 0) {
       ReportAdded(commit, ReadNote(table_.store, commit.note), /*brings_rows=*/true);
       if (sought_) result_.lost.insert_range(*sought_);
-    } else if (!OnlyCompacted(since_, commit.id - 1)) {
+    } else if (!HasOnlyOldRows(commit.id - 1)) {
       result_.continuity = Continuity::kUnknown;
     }
     return true;

@@ -15,6 +15,7 @@
 #include "lake/paimon/lsm/layout.h"
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/commit_log.h"
+#include "lake/paimon/table/row_note.h"
 #include "lake/scan/plan.h"
 #include "support/base/parallel.h"
 #include "support/base/text.h"
@@ -144,6 +145,11 @@ class FreshFiles {
   std::map<std::string, Fresh> files_;
 };
 
+// A delete or a purge from before a copy gave the table its key. It is not carried over.
+bool IsDeleteWithoutKey(const paimon::Store& store, const LoggedCommit& commit) {
+  return commit.restored == 0 && !ReadNote(store, commit.note).moves.empty();
+}
+
 // Otherwise a compaction is what makes a write visible.
 bool MergesOnRead(const paimon::Options& options) {
   const std::string engine = paimon::FindOption(options, "merge-engine").value_or("deduplicate");
@@ -219,7 +225,8 @@ KeyChanges FindKeyChanges(const paimon::DataFiles& data, const paimon::Snapshot&
   CommitLog log(data.store());
   for (int64_t id = since + 1; id <= snapshot.id; ++id) {
     const std::optional<LoggedCommit> commit = log.Find(id);
-    changes.known = changes.known && commit && fresh.Apply(*commit);
+    changes.known = changes.known && commit &&
+                    (IsDeleteWithoutKey(data.store(), *commit) || fresh.Apply(*commit));
     if (commit && commit->restored > 0 && commit->restored < since) {
       changes.rolled_back_to = commit->restored;
     }
