@@ -50,7 +50,6 @@ def bronze(lake, columns="id, v"):
         ("merge", (), "merge"),
         ("merge", BY_DAY, "merge"),
         ("merge", ("--option", "bucket=3"), "merge"),
-        ("merge", ("--no-primary-key",), "append"),
     ],
 )
 def test_loads_and_replays_go_on(lake, before, flags, after):
@@ -332,3 +331,83 @@ def test_rows_of_an_overwritten_partition_are_settled_before_the_partitions_chan
     replace(lake, "--partition-by", "v")
     lake.define("bronze", "overwrite", how={"partition_by": ["v"]}).run("bronze", "--replay")
     assert bronze(lake) == [(2, 2)]
+
+
+@pytest.mark.parametrize(
+    ("flags", "after"), [(("--primary-key", "day"), "merge"), (("--no-primary-key",), "append")]
+)
+def test_quarantined_rows_are_settled_before_the_key_changes(lake, flags, after):
+    lake.define("bronze", "merge", most=9)
+    for rows in ([(1, 1, 1), (2, 22, 2)], [(2, 2, 3)]):
+        lake.file(rows)
+        load_all(lake, *INCREMENTAL)
+    assert "--replay" in copy(lake, *flags, check=2)["error"]["hint"]
+    lake.define("bronze", "merge").run("bronze", "--replay")
+    replace(lake, *flags)
+    lake.define("bronze", after, key=("day",)).run("bronze", "--replay")
+    lake.file([(4, 4, 4)])
+    assert load_all(lake, *INCREMENTAL)["rows_read"] == 1
+    assert bronze(lake) == [(1, 1), (2, 2), (4, 4)]
+
+
+@pytest.fixture
+def people(lake):
+    """Bronze and silver have the address `v` of two people."""
+    fields = [FIELDS[0], {"name": "v", "type": "string"}, FIELDS[2]]
+    lake.define("bronze", "append", fields=fields).define("silver", "merge", fields=fields)
+    lake.deliver([(1, "former"), (2, "other")])
+    lake.promote()
+    return lake
+
+
+def change_address(lake):
+    lake.deliver([(1, "present")])
+    lake.promote()
+
+
+def purge_all(lake, where="v = 'present'", **options):
+    words = ("table", "purge", "--all-tables", "--where", where, "--format", "json")
+    return lake.call(*words, **options).report
+
+
+def test_an_erased_key_leaves_every_copy_and_original(people):
+    people.call("table", "copy", "bronze", "early")
+    people.call("table", "copy", "silver", "early_silver", "--no-primary-key")
+    people.call("table", "write", "stranger", "--source", people.file([(1, "stranger")]))
+    change_address(people)
+    people.call("table", "copy", "bronze", "late")
+    copy(people, *BY_DAY)
+    people.call("table", "rename", "bronze", "old")
+    people.call("table", "rename", "new", "bronze")
+    assert purge_all(people)["complete"]
+    for table in ("bronze", "silver", "early", "early_silver", "late", "old"):
+        assert people.rows(table=table) == [(2, "other")], table
+    assert people.rows(table="stranger") == [(1, "stranger")]
+    assert traces(people.warehouse, "former") == []
+
+
+def test_a_copy_without_the_columns_of_the_condition_loses_the_key(people):
+    people.call("table", "copy", "silver", "early")
+    people.call("table", "alter", "early", "--rename-column", "v=address")
+    change_address(people)
+    assert purge_all(people)["complete"]
+    assert people.rows("id", "early") == [(2,)]
+
+
+def test_a_stale_copy_erases_no_newer_version(people):
+    people.call("table", "copy", "silver", "early")
+    change_address(people)
+    purge_all(people, "v = 'former'")
+    assert people.rows(table="early") == [(2, "other")]
+    assert people.rows() == [(1, "present"), (2, "other")]
+
+
+def test_the_keys_are_kept_until_a_copy_can_lose_them(people):
+    people.call("table", "copy", "bronze", "early")
+    people.call("table", "alter", "early", "--rename-column", "id=number")
+    change_address(people)
+    assert not purge_all(people, check=1)["complete"]
+    people.call("table", "alter", "early", "--rename-column", "number=id")
+    assert purge_all(people)["complete"]
+    for table in ("bronze", "silver", "early"):
+        assert people.rows(table=table) == [(2, "other")], table

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include <functional>
 #include <map>
 #include <optional>
 #include "front/tables/quarantines.h"
@@ -16,6 +17,7 @@
 #include "sinks/partitions/overwrite_record.h"
 #include "sources/checkpoint/checkpoint.h"
 #include "sources/tables/delivery_places.h"
+#include "sources/tables/moved_tables.h"
 
 namespace lakepact::app {
 namespace {
@@ -92,6 +94,44 @@ bool HasRowsBeforeOverwrite(const source::Checkpoint& past, const Quarantined& q
   return false;
 }
 
+// Only the newest run that took a file counts, and a replay takes the file too. `moved` has the
+// present folders of the source tables that were renamed.
+bool HasRowsToReplay(const source::Checkpoint& past, const Quarantined& quarantined,
+                     const std::map<std::string, std::string>& moved) {
+  std::set<std::string> taken_later;
+  std::set<std::string> tables_taken_whole;
+  for (const source::PastRun& run : std::views::reverse(past.runs)) {
+    const std::string& read = run.intake.table.location;
+    const std::string& table = moved.contains(read) ? moved.at(read) : read;
+    if (tables_taken_whole.contains(table)) continue;
+    for (const source::TakenFile& file : run.intake.files) {
+      std::string now = file.location;
+      if (now.starts_with(read)) now.replace(0, read.size(), table);
+      if (taken_later.insert(std::move(now)).second &&
+          quarantined.contains({run.run_id, file.location})) {
+        return true;
+      }
+    }
+    if (run.intake.replaces_all) break;
+    if (run.intake.whole_table) tables_taken_whole.insert(table);
+  }
+  return false;
+}
+
+// `problem` follows the name of the first quarantine whose rows are `in_the_way`.
+void RefuseQuarantinedRows(FileSystem& fs, const table::Location& table,
+                           const std::function<bool(const Quarantined&)>& in_the_way,
+                           std::string_view problem) {
+  for (const QuarantineTable& each : ListQuarantines(fs, table).tables) {
+    const sink::Destination place = sink::TableAt(Locate({each.name, table.warehouse}));
+    if (!in_the_way(ReadQuarantine(fs, place).rows)) continue;
+    throw Error(codes::kUnsupported, fmt::format("{} {}", each.name, problem),
+                fmt::format("first load them with `lakepact run --replay`; or give up replaying "
+                            "them with `lakepact table drop {}`, after copying it to keep them",
+                            each.name));
+  }
+}
+
 }  // namespace
 
 void AdaptPastToCopy(const upkeep::CopySource& source, const paimon::TableSchema& schema,
@@ -112,17 +152,20 @@ void RequireReplayedBeforeOverwrites(FileSystem& fs, const table::Location& tabl
   const source::Checkpoint past =
       source::ReadCheckpoint(*table::OpenTableJournal(StoreAt(fs, table)));
   if (std::ranges::all_of(past.runs, [](const auto& run) { return run.overwrite.empty(); })) return;
-  for (const QuarantineTable& each : ListQuarantines(fs, table).tables) {
-    const sink::Destination place = sink::TableAt(Locate({each.name, table.warehouse}));
-    if (!HasRowsBeforeOverwrite(past, ReadQuarantine(fs, place).rows)) continue;
-    throw Error(codes::kUnsupported,
-                fmt::format("{} has rows whose partitions may have been overwritten since, and "
-                            "under other partitions a replay could not tell",
-                            each.name),
-                fmt::format("first load them with `lakepact run --replay`; or give up replaying "
-                            "them with `lakepact table drop {}`, after copying it to keep them",
-                            each.name));
-  }
+  RefuseQuarantinedRows(
+      fs, table, [&](const Quarantined& rows) { return HasRowsBeforeOverwrite(past, rows); },
+      "has rows whose partitions may have been overwritten since, and under other partitions a "
+      "replay could not tell");
+}
+
+void RequireReplayedBeforeNewKey(FileSystem& fs, const table::Location& table) {
+  const source::Checkpoint past =
+      source::ReadCheckpoint(*table::OpenTableJournal(StoreAt(fs, table)));
+  const std::map<std::string, std::string> moved = source::FindMovedTables(fs, past);
+  RefuseQuarantinedRows(
+      fs, table, [&](const Quarantined& rows) { return HasRowsToReplay(past, rows, moved); },
+      "has rows that await a replay, and only the present key tells which of them a newer change "
+      "has superseded");
 }
 
 }  // namespace lakepact::app

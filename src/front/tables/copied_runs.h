@@ -15,4 +15,8 @@ void AdaptPastToCopy(const upkeep::CopySource& source, const paimon::TableSchema
 /// partitions can tell that. Throws Error with kUnsupported if there may be such a row.
 void RequireReplayedBeforeOverwrites(FileSystem& fs, const table::Location& table);
 
+/// A replay leaves out a row whose key has had a newer change, and only the original's key can tell
+/// that. Throws Error with kUnsupported if a quarantined row awaits its replay.
+void RequireReplayedBeforeNewKey(FileSystem& fs, const table::Location& table);
+
 }  // namespace lakepact::app

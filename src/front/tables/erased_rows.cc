@@ -156,9 +156,10 @@ void ErasedRows::StoreKeys(const paimon::Store& store, const KeySet& keys,
   for (const DataField& field : keys.fields()) {
     entry.columns.push_back({field.id, masks[field.name].strategy});
   }
-  if (entry.columns == entry_.columns) return;
-  if (entry.secret) entry.check = table::MakeCheck(secret_, store.root());
   entry.fingerprints = table::Fingerprints(keys.Texts(), secret_);
+  const auto is_stored = [&](uint64_t each) { return fingerprints_.contains(each); };
+  if (entry.columns == entry_.columns && std::ranges::all_of(entry.fingerprints, is_stored)) return;
+  if (entry.secret) entry.check = table::MakeCheck(secret_, store.root());
   table::AddPurgeEntry(store.fs(), store.root(), entry);
 }
 

@@ -40,6 +40,12 @@ bool HasPlainBounds(const DataType& type) {
 KeySet::KeySet(std::vector<DataField> fields)
     : fields_(std::move(fields)), maybe_(fields_.size()) {}
 
+KeySet KeySet::For(std::vector<DataField> fields) const {
+  KeySet keys = *this;
+  keys.fields_ = std::move(fields);
+  return keys;
+}
+
 std::vector<ArrayPtr> KeySet::Take(const arrow::RecordBatch& rows, const Rows& chosen) const {
   std::vector<ArrayPtr> columns;
   columns.reserve(fields_.size());

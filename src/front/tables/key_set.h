@@ -19,6 +19,9 @@ class KeySet {
   KeySet() = default;
   explicit KeySet(std::vector<DataField> fields);
 
+  /// The same keys for another table, whose `fields` have the same names and types.
+  KeySet For(std::vector<DataField> fields) const;
+
   const std::vector<DataField>& fields() const { return fields_; }
   bool empty() const { return keys_.empty(); }
   size_t size() const { return keys_.size(); }

@@ -257,6 +257,9 @@ TransferReport CopyTable(FileSystem& fs, const CopyRequest& request, Diagnostics
     if (schema.partition_keys != source.schema.partition_keys) {
       RequireReplayedBeforeOverwrites(fs, from);
     }
+    if (!source.schema.primary_keys.empty() && schema.primary_keys != source.schema.primary_keys) {
+      RequireReplayedBeforeNewKey(fs, from);
+    }
     upkeep::CopyOptions options{.rewrites = rewrites,
                                 .deduplicate = request.deduplicate,
                                 .memory_limit = request.memory_limit,

@@ -2,6 +2,7 @@
 
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -23,6 +24,7 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/runs.h"
+#include "lake/paimon/table/stored_masks.h"
 #include "lake/write/trial_file_system.h"
 #include "run/plan/table_owner.h"
 #include "sinks/files/edit_files.h"
@@ -69,10 +71,34 @@ std::vector<DataField> SameColumns(const paimon::TableSchema& schema,
   return same;
 }
 
+std::vector<std::string> MasksOfKey(const paimon::TableSchema& schema,
+                                    const std::vector<DataField>& key) {
+  table::StoredMasks masks = table::HeldMasks(schema);
+  return {std::from_range, std::views::transform(key, [&](const DataField& field) {
+            return masks[field.name].strategy;
+          })};
+}
+
+KeySet FitKeysOfCopy(const paimon::TableSchema& schema, const KeysOfCopy& copy) {
+  std::vector<DataField> same = SameColumns(schema, copy.keys->fields());
+  if (!same.empty() && MasksOfKey(schema, same) == copy.masks) {
+    return copy.keys->For(std::move(same));
+  }
+  throw Error(
+      codes::kPurgeIncomplete,
+      fmt::format("it shares rows with {} through a copy, but the keys that leave that table "
+                  "cannot be found here, since ({}) differs in name, type or mask",
+                  copy.table,
+                  fmt::join(std::views::transform(copy.keys->fields(), &DataField::name), ", ")),
+      fmt::format("make those columns alike or drop one of the two tables, and repeat the command; "
+                  "or purge this table alone by the person's key, and then {} in the same way",
+                  copy.table));
+}
+
 // The keys whose rows are all erased, whether or not the condition selects them. The first set has
-// the table's own keys. Each other set has keys that are erased from a table which loads from this
-// one. Such a key counts only if a selected row here has it too, which shows that the columns mean
-// the same in both tables.
+// the table's own keys. The next sets have keys that are erased from the tables which load from
+// this one. Such a key counts only if a selected row here has it too, which shows that the columns
+// mean the same in both tables. The last sets have the keys of copies, which need no such proof.
 class FollowedKeys {
  public:
   FollowedKeys(const paimon::Store& store, const paimon::TableSchema& schema,
@@ -83,6 +109,9 @@ class FollowedKeys {
       if (same.empty()) continue;
       sets_.emplace_back(std::move(same));
       readers_.push_back(keys.get());
+    }
+    for (const KeysOfCopy& copy : options.keys_of_copies) {
+      sets_.push_back(FitKeysOfCopy(schema, copy));
     }
   }
 
@@ -179,6 +208,22 @@ class TablePurge {
     if (by_range_) return std::make_shared<KeySet>();
     SurveyTable();
     return std::make_shared<KeySet>(keys_.sets().front());
+  }
+
+  std::vector<KeysOfCopy> KeysForCopies() {
+    if (by_range_) return {};
+    SurveyTable();
+    std::vector<KeysOfCopy> found;
+    for (const KeySet& keys : keys_.sets()) {
+      const auto is_of_key = [&](int column) {
+        return FindField(keys.fields(), schema_.fields[column].name).has_value();
+      };
+      // A condition that reads nothing but the key selects all rows of these keys anyway.
+      if (keys.empty() || std::ranges::all_of(condition_.columns(), is_of_key)) continue;
+      found.push_back({FullName(location_), std::make_shared<KeySet>(keys),
+                       MasksOfKey(schema_, keys.fields())});
+    }
+    return found;
   }
 
   // Every row is tested before anything changes. The table goes last, since a purge that is
@@ -447,6 +492,16 @@ std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& t
   PurgeReport report;
   Diagnostics unused;
   return TablePurge(fs, location, condition, options, report, unused).KeysToFollow();
+}
+
+std::vector<KeysOfCopy> FindKeysForCopies(
+    FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
+    std::vector<std::shared_ptr<const KeySet>> keys_of_readers) {
+  const table::Location location = Locate(table);
+  const PurgeOptions options{.dry_run = true, .keys_of_readers = std::move(keys_of_readers)};
+  PurgeReport report;
+  Diagnostics unused;
+  return TablePurge(fs, location, condition, options, report, unused).KeysForCopies();
 }
 
 }  // namespace lakepact::app

@@ -14,6 +14,14 @@ namespace lakepact::app {
 
 class KeySet;
 
+/// Keys that a purge erases from a table, for its copies and its original to lose too.
+struct KeysOfCopy {
+  std::string table;
+  std::shared_ptr<const KeySet> keys;
+  /// The strategy that each of their columns is masked with there, or an empty text.
+  std::vector<std::string> masks;
+};
+
 struct PurgeOptions {
   /// Reports what would go, and changes nothing.
   bool dry_run = false;
@@ -25,6 +33,8 @@ struct PurgeOptions {
   bool as_quarantine = false;
   /// The keys that the same command erases from the tables that load from this one.
   std::vector<std::shared_ptr<const KeySet>> keys_of_readers;
+  /// The keys that it erases from this table's copies or its original. All their rows go.
+  std::vector<KeysOfCopy> keys_of_copies;
 };
 
 /// Of a table, or of a quarantine's table or files.
@@ -56,5 +66,11 @@ PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::Conditi
 /// nothing, and throws Error where that purge would fail.
 std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& table,
                                                const sql::ConditionParts& condition);
+
+/// The keys that it would take out of this table's copies: its own, and those of `keys_of_readers`
+/// that it would erase. No set is empty. Changes nothing, and throws in the same way.
+std::vector<KeysOfCopy> FindKeysForCopies(
+    FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
+    std::vector<std::shared_ptr<const KeySet>> keys_of_readers);
 
 }  // namespace lakepact::app

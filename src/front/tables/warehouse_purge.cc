@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include <ranges>
@@ -16,6 +17,7 @@
 #include "sources/checkpoint/checkpoint.h"
 #include "sources/tables/moved_tables.h"
 #include "support/base/text.h"
+#include "support/sql/database.h"
 
 namespace lakepact::app {
 namespace {
@@ -26,6 +28,16 @@ bool HasColumns(const paimon::TableSchema& schema, const std::set<std::string>& 
       return EqualsIgnoreAsciiCase(field.name, column);
     });
   });
+}
+
+// A text that a table has in common with its copies, which get its first schema. Masking writes
+// that again with other types and options, so only its time and its names count.
+std::string LineageOf(const paimon::Store& store) {
+  if (!store.fs().Stat(store.SchemaPath(0))) return store.root();
+  const paimon::TableSchema first = store.ReadSchema(0);
+  if (!first.time_millis) return paimon::SerializeSchema(first);
+  return fmt::format("{} {}", *first.time_millis,
+                     std::views::transform(first.fields, &DataField::name));
 }
 
 class PurgePlanner {
@@ -39,11 +51,15 @@ class PurgePlanner {
     try {
       const paimon::Store store = OpenForUpkeep(fs_, location);
       const paimon::TableSchema schema = store.LatestSchema().value();
-      if (!HasColumns(schema, columns_)) return skipped.push_back(name);
+      if (!HasColumns(schema, columns_)) {
+        skipped.push_back(name);
+        if (!IsQuarantine(schema)) AddSkipped(name, store);
+        return;
+      }
       if (IsQuarantine(schema)) return quarantines.push_back(name);
       names_[roots.emplace_back(EscapeInvalidUtf8(store.root()))] = name;
       if (!schema.primary_keys.empty()) keyed.push_back(name);
-      const source::Checkpoint past = source::ReadCheckpoint(*table::OpenTableJournal(store));
+      const source::Checkpoint past = ReadPast(name, store);
       for (const source::PastRun& run : past.runs) sources_[name].insert(run.intake.table.location);
       sources_[name].insert_range(std::views::values(source::FindMovedTables(fs_, past)));
     } catch (const Error& error) {
@@ -52,7 +68,30 @@ class PurgePlanner {
     tables.push_back(name);
   }
 
-  // The tables of the purge that `name` loads from, directly or through others.
+  // The other tables that `table copy` has made of `name` or of its original, and that original.
+  std::vector<std::string> Copies(const std::string& name) const {
+    std::vector<std::string> found;
+    if (!lineages_.contains(name)) return found;
+    for (const auto& [other, lineage] : lineages_) {
+      if (other != name && lineage == lineages_.at(name)) found.push_back(other);
+    }
+    return found;
+  }
+
+  // Whether `copy` has had all the runs of `name`, and more.
+  bool IsBehind(const std::string& name, const std::string& copy) {
+    return runs_[name].size() < runs_[copy].size() &&
+           std::ranges::includes(runs_[copy], runs_[name]);
+  }
+
+  // Greater for a table than for those that it loads from, and the same for its copies.
+  size_t Depth(const std::string& name) {
+    size_t depth = Upstream(name).size();
+    for (const std::string& copy : Copies(name)) depth = std::max(depth, Upstream(copy).size());
+    return depth;
+  }
+
+  // The tables of the purge that `name` loads from, directly or through others, and their copies.
   std::set<std::string> Upstream(const std::string& name) {
     std::set<std::string> found;
     for (std::vector<std::string> open = {name}; !open.empty();) {
@@ -61,7 +100,11 @@ class PurgePlanner {
       for (const std::string& root : sources_[reader]) {
         const auto source = names_.find(root);
         if (source == names_.end() || source->second == name) continue;
-        if (found.insert(source->second).second) open.push_back(source->second);
+        std::vector<std::string> alike = Copies(source->second);
+        alike.push_back(source->second);
+        for (std::string& each : alike) {
+          if (each != name && found.insert(each).second) open.push_back(std::move(each));
+        }
       }
     }
     return found;
@@ -74,10 +117,28 @@ class PurgePlanner {
   std::vector<std::string> skipped;
 
  private:
+  source::Checkpoint ReadPast(const std::string& name, const paimon::Store& store) {
+    lineages_[name] = LineageOf(store);
+    source::Checkpoint past = source::ReadCheckpoint(*table::OpenTableJournal(store));
+    runs_[name].insert_range(std::views::transform(past.runs, &source::PastRun::run_id));
+    return past;
+  }
+
+  // Damage in a table without the condition's columns does not fail the purge.
+  void AddSkipped(const std::string& name, const paimon::Store& store) {
+    try {
+      ReadPast(name, store);
+    } catch (const Error& error) {
+      if (error.code() == codes::kCancelled) throw;
+    }
+  }
+
   FileSystem& fs_;
   std::set<std::string> columns_;
   std::map<std::string, std::string> names_;
   std::map<std::string, std::set<std::string>> sources_;
+  std::map<std::string, std::string> lineages_;
+  std::map<std::string, std::set<std::string>> runs_;
 };
 
 using KeysByTable = std::map<std::string, std::vector<std::shared_ptr<const KeySet>>>;
@@ -100,6 +161,42 @@ KeysByTable FindKeysOfReaders(FileSystem& fs, const std::string& warehouse,
   return keys;
 }
 
+struct KeysAmongCopies {
+  // By the table that must lose them.
+  std::map<std::string, std::vector<KeysOfCopy>> due;
+  // How many keys each table tells its copies.
+  std::map<std::string, size_t> told;
+};
+
+// A table that is behind its copy tells it no keys, since their newest rows may be only in the
+// copy. A failure is ignored as above.
+KeysAmongCopies FindKeysAmongCopies(FileSystem& fs, const std::string& warehouse,
+                                    const sql::ConditionParts& condition, PurgePlanner& plan,
+                                    KeysByTable& keys_of_readers) {
+  KeysAmongCopies keys;
+  for (const std::string& name : plan.tables) {
+    std::vector<std::string> copies = plan.Copies(name);
+    std::erase_if(copies, [&](const std::string& copy) { return plan.IsBehind(name, copy); });
+    if (copies.empty()) continue;
+    try {
+      for (const KeysOfCopy& gone :
+           FindKeysForCopies(fs, {name, warehouse}, condition, keys_of_readers[name])) {
+        keys.told[name] += gone.keys->size();
+        for (const std::string& copy : copies) keys.due[copy].push_back(gone);
+      }
+    } catch (const Error& error) {
+      if (error.code() == codes::kCancelled) throw;
+    }
+  }
+  return keys;
+}
+
+// For a copy that lacks the columns of the user's condition, and loses rows for their key alone.
+sql::ConditionParts NoRowOfKey(const KeySet& keys) {
+  return sql::SplitCondition(fmt::format("{0} IS NULL AND {0} IS NOT NULL",
+                                         sql::QuoteIdentifier(keys.fields().front().name)));
+}
+
 WarehousePurge::Table PurgeOne(FileSystem& fs, const TableRef& table,
                                const sql::ConditionParts& condition, const PurgeOptions& options) {
   WarehousePurge::Table done{
@@ -115,11 +212,12 @@ WarehousePurge::Table PurgeOne(FileSystem& fs, const TableRef& table,
   return done;
 }
 
-// Whether the table's purge failed and has to be run again, for which its readers must keep their
-// keys. A condition that cannot be applied does not count, since it would only fail again.
-bool MustBeRepeated(const WarehousePurge::Table& table,
-                    const std::vector<std::shared_ptr<const KeySet>>& keys_of_readers) {
-  return !std::ranges::all_of(keys_of_readers, &KeySet::empty) &&
+// Whether the table's purge failed and has to be run again, for which its readers and copies must
+// keep their keys. A condition that cannot be applied does not count, since it would only fail
+// again.
+bool MustBeRepeated(const WarehousePurge::Table& table, const PurgeOptions& options) {
+  return (!std::ranges::all_of(options.keys_of_readers, &KeySet::empty) ||
+          !options.keys_of_copies.empty()) &&
          std::ranges::any_of(table.findings.all(), [](const Diagnostic& finding) {
            return finding.severity == Severity::kError &&
                   finding.code != codes::kConditionNotApplied;
@@ -161,23 +259,37 @@ WarehousePurge PurgeAllTables(FileSystem& fs, const std::string& warehouse,
   options.purged_with = plan.roots;
   WarehousePurge purge;
   KeysByTable keys = FindKeysOfReaders(fs, warehouse, condition, plan);
-  // A purge that is repeated learns the keys from the readers, so those go after their sources.
-  std::ranges::stable_sort(plan.tables, {},
-                           [&](const auto& name) { return plan.Upstream(name).size(); });
+  KeysAmongCopies among = FindKeysAmongCopies(fs, warehouse, condition, plan, keys);
+  std::set<std::string> by_key_alone;
+  for (const std::string& name : plan.skipped) {
+    if (among.due.contains(name)) by_key_alone.insert(name);
+  }
+  plan.tables.append_range(by_key_alone);
+  std::erase_if(plan.skipped, [&](const auto& name) { return by_key_alone.contains(name); });
+  // A purge that is repeated learns the keys from the readers and the copies that know them, so
+  // those go last.
+  std::ranges::stable_sort(plan.tables, {}, [&](const auto& name) {
+    return std::tuple(plan.Depth(name), among.told[name]);
+  });
   std::set<std::string> unfinished;
   for (const std::string& name : plan.tables) {
-    const std::set<std::string> sources = plan.Upstream(name);
-    const auto awaited = std::ranges::find_first_of(sources, unfinished);
-    if (awaited != sources.end() && std::ranges::contains(plan.keyed, name)) {
+    std::set<std::string> takers;
+    if (std::ranges::contains(plan.keyed, name)) takers = plan.Upstream(name);
+    if (among.told[name] > 0) takers.insert_range(plan.Copies(name));
+    const auto awaited = std::ranges::find_first_of(takers, unfinished);
+    if (awaited != takers.end()) {
       purge.tables.push_back(Postponed(name, *awaited));
       continue;
     }
     options.keys_of_readers = keys[name];
-    const auto& done =
-        purge.tables.emplace_back(PurgeOne(fs, {name, warehouse}, condition, options));
-    if (!options.dry_run && MustBeRepeated(done, keys[name])) unfinished.insert(name);
+    options.keys_of_copies = among.due[name];
+    const sql::ConditionParts own =
+        by_key_alone.contains(name) ? NoRowOfKey(*options.keys_of_copies.front().keys) : condition;
+    const auto& done = purge.tables.emplace_back(PurgeOne(fs, {name, warehouse}, own, options));
+    if (!options.dry_run && MustBeRepeated(done, options)) unfinished.insert(name);
   }
   options.keys_of_readers.clear();
+  options.keys_of_copies.clear();
   const std::set<std::string> followed = FollowedQuarantines(purge);
   options.as_quarantine = true;
   for (const std::string& name : plan.quarantines) {
