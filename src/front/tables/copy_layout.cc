@@ -161,7 +161,7 @@ paimon::TableSchema SchemaOfCopy(const paimon::TableSchema& original, const Copy
   return schema;
 }
 
-bool HasSameLayout(paimon::TableSchema a, paimon::TableSchema b) {
+bool HasSameLayout(paimon::TableSchema a, const paimon::TableSchema& b) {
   a.time_millis = b.time_millis;
   return paimon::SerializeSchema(a) == paimon::SerializeSchema(b);
 }

@@ -16,6 +16,6 @@ paimon::TableSchema SchemaOfCopy(const paimon::TableSchema& original, const Copy
                                  Diagnostics& findings);
 
 /// Whether the two have the same columns, key, partitions and options.
-bool HasSameLayout(paimon::TableSchema a, paimon::TableSchema b);
+bool HasSameLayout(paimon::TableSchema a, const paimon::TableSchema& b);
 
 }  // namespace lakepact::app
