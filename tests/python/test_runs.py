@@ -117,16 +117,19 @@ def test_views_at_any_depth(project, kind, keys, values, stored):
 
 def test_a_stream_is_neither_copied_nor_kept(contract):
     before = pa.total_allocated_bytes()
-    table = numbers(5, 5)
-    values = table["id"].chunk(0).buffers()[1]
 
-    def batches(table, values):
+    def batches(table):
         yield from table.to_batches()
-        memoryview(values).cast("q")[1] = -1  # Seen only if the batch above is still this memory.
+        # Seen only if the batch above is still this memory.
+        memoryview(table["id"].chunk(0).buffers()[1]).cast("q")[1] = -1
 
-    reader = pa.RecordBatchReader.from_batches(table.schema, batches(table, values))
-    assert lakepact.check(contract, reader).rows_quarantined == 1
-    del table, values, reader
+    def sees_the_change():
+        table = numbers(5, 5)
+        reader = pa.RecordBatchReader.from_batches(table.schema, batches(table))
+        return lakepact.check(contract, reader).rows_quarantined == 1
+
+    # A worker may check the batch before it is changed, but a copy would never show the change.
+    assert any(sees_the_change() for _ in range(500))
     assert pa.total_allocated_bytes() == before
 
 
