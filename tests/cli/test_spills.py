@@ -37,7 +37,9 @@ class Watched:
         self.kinds = set()
 
     def look(self):
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
+        # A descriptor may be closed, or used for something else, while we look at it.
+        changed = (FileNotFoundError, IsADirectoryError, ProcessLookupError, PermissionError)
+        with contextlib.suppress(*changed):
             for descriptor in Path(f"/proc/{self.process.pid}/fd").iterdir():
                 path = descriptor.readlink()
                 if path.is_relative_to(self.folder):
