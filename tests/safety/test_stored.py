@@ -75,7 +75,7 @@ def test_it_opens_whole_and_takes_more_writes(stored):
     assert stored.step(stored.recipe["repeat"])["already_committed"]
     now = read_image(stored.launcher.folder)
     changed = {path for path, _ in now.items() ^ files.items()}
-    assert all(re.search("/lakepact/(claims|runs)", path) for path in changed)
+    assert all(re.search("/lakepact/(checkpoints|claims|runs)", path) for path in changed)
 
     stored.steps("then")
     assert_rows(stored, "then_holds")

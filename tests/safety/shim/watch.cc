@@ -133,7 +133,8 @@ void Watch(const std::string& journal, Fault fault) {
 
 #pragma GCC visibility push(default)
 int Open(const char* path, int flags, ...) asm("open");
-int Stat(const char* path, struct stat* status) asm("stat");
+// The headers of glibc 2.28 turn `stat` into this call.
+int Stat(int version, const char* path, struct stat* status) asm("__xstat");
 DIR* OpenDirectory(const char* path) asm("opendir");
 ssize_t Read(int fd, void* bytes, size_t size, off_t offset) asm("pread");
 ssize_t Write(int fd, const void* bytes, size_t size) asm("write");
@@ -156,8 +157,8 @@ int Open(const char* path, int flags, ...) {
                    [&] { return REAL(open)(path, flags, mode); });
 }
 
-int Stat(const char* path, struct stat* status) {
-  return Intercept("stat", path, [&] { return REAL(stat)(path, status); });
+int Stat(int /*version*/, const char* path, struct stat* status) {
+  return Intercept("stat", path, [&] { return ::fstatat(AT_FDCWD, path, status, 0); });
 }
 
 DIR* OpenDirectory(const char* path) {
