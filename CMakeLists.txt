@@ -7,7 +7,7 @@ project(lakepact VERSION 0.1.0 LANGUAGES CXX)
 option(LAKEPACT_BUILD_TESTS "Build the unit tests" ON)
 option(LAKEPACT_BUILD_PYTHON "Build the Python module" ON)
 option(LAKEPACT_UNITY "Compile files in groups, with precompiled headers" ON)
-option(LAKEPACT_JOIN_LAYERS "Compile neighbouring layers as one library" ON)
+option(LAKEPACT_JOIN_LAYERS "Compile neighbouring layers as one library; the fuzzers need only a few" ON)
 option(LAKEPACT_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 23)

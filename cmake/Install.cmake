@@ -38,4 +38,6 @@ if(LAKEPACT_BUILD_PYTHON)
 endif()
 
 include(cmake/Bundle.cmake)
-include(cmake/Library.cmake)
+if(LAKEPACT_JOIN_LAYERS)
+  include(cmake/Library.cmake)
+endif()
