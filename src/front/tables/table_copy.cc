@@ -56,7 +56,7 @@ class UnfinishedCopy {
 
   ~UnfinishedCopy() {
     io::BestEffort([&] {
-      if (IsOurs()) upkeep::RemoveTableFolder(store_);
+      if (!stays_ && IsOurs()) upkeep::RemoveTableFolder(store_);
     });
   }
 
@@ -71,6 +71,9 @@ class UnfinishedCopy {
                   "if the original was expired, purged or masked meanwhile, repeat the command");
     }
   }
+
+  // From now on a failure leaves the copy on hold, as a kill would.
+  void Keep() { stays_ = true; }
 
   void Release() {
     RequireOurs();
@@ -92,6 +95,7 @@ class UnfinishedCopy {
   paimon::Store store_;
   paimon::TableSchema schema_;
   std::string attempt_ = NewUuid();
+  bool stays_ = false;
 };
 
 // Whether `copy` is what the command would make now. A repeat then only has to publish it.
@@ -233,6 +237,8 @@ upkeep::CopiedRows MakeCopy(const upkeep::CopySource& source, const table::Locat
     UnfinishedCopy beside(StoreAt(fs, quarantine),
                           ForQuarantineOf(SchemaOfCopy(bad_rows->schema), from, to), command);
     beside.Fill(*bad_rows, {.cancelled = options.cancelled});
+    // Only the hold tells a repeat that the released quarantine is its own.
+    copy.Keep();
     beside.Release();
   }
   copy.Release();
