@@ -234,11 +234,11 @@ upkeep::CopiedRows MakeCopy(const upkeep::CopySource& source, const table::Locat
   const upkeep::CopiedRows copied = copy.Fill(source, options);
   if (!copied.fit(options)) return copied;
   if (bad_rows) {
+    // Only the hold tells a repeat that what is left of the quarantine is its own.
+    copy.Keep();
     UnfinishedCopy beside(StoreAt(fs, quarantine),
                           ForQuarantineOf(SchemaOfCopy(bad_rows->schema), from, to), command);
     beside.Fill(*bad_rows, {.cancelled = options.cancelled});
-    // Only the hold tells a repeat that the released quarantine is its own.
-    copy.Keep();
     beside.Release();
   }
   copy.Release();
