@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 import pyarrow.parquet as pq
 import pytest
@@ -263,10 +264,18 @@ def test_purges_before_and_after(lake, strategy, mask):
 def test_a_key_is_hashed_by_way_of_a_new_table(lake):
     fields = [*FIELDS[:2], EMAIL]
     lake.define("bronze", "merge", fields=fields, key=["email"]).add((1, 11), (2, 12))
-    assert "--source table:default.bronze" in lake.mask("email=hash", check=2).stderr
-    lake.define("silver", "merge", fields=fields, key=["email"])
-    lake.run("silver", "--source", "table:default.bronze", "--mask", "email=hash")
-    assert lake.emails(table="silver") == [hashed(address(11)), hashed(address(12))]
+    steps = re.findall(r"`lakepact (.+?)`", lake.mask("email=hash", check=2).stderr)
+    assert len(steps) == 3
+    for step in steps:
+        lake.call(*step.split())
+    for table in ("bronze", "COPY"):
+        lake.call("table", "drop", table, "--yes")
+    lake.call("table", "rename", "NEW", "bronze")
+    lake.add((3, 12), (4, 14))
+    assert lake.rows("id, email", "bronze") == [
+        (number, hashed(address(v))) for number, v in [(1, 11), (3, 12), (4, 14)]
+    ]
+    lake.assert_clean(11, 12, 14)
 
 
 def forget(lake, *options):
