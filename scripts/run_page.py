@@ -8,8 +8,9 @@ The page's blocks are taken in order, in one folder:
   ```LANG title="FILE"  Is saved as that file.
   ```diff title="FILE"  Changes that file.
 
-Other blocks are not run. The folder is shown as `…`. Run ids and the current time may differ from
-the page's, and nothing else may. This file needs only Python 3.11, so it can be copied elsewhere.
+Other blocks are not run. The folder is shown as `…`. Run ids, the current time, a run's duration and
+the bytes that it wrote may differ from the page's, and nothing else may. This file needs only
+Python 3.11, so it can be copied elsewhere.
 """
 
 import argparse
@@ -32,6 +33,10 @@ COMMAND = re.compile(r"^\$ (?P<code>(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)
 # A UUID, or the digest in an id such as `append-…`.
 RUN_ID = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=[a-z]-)[0-9a-f]{32})\b"
 TIME = r"\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
+COST = (
+    r"\b\d+\.\d\d(?= s from )|\b[\d.]+ (?:[KMG]i)?B(?= written)"
+    r'|(?:(?<="duration_ms": )|(?<="bytes_written": ))\d+'
+)
 
 # Each driver runs the code on its standard input, and then prints a mark and the code's status.
 BASH = """
@@ -176,11 +181,13 @@ class Session:
 
 
 def shows(shown: str, output: str, started: datetime) -> bool:
-    """Whether the two are the same but for the output's run ids and its times since `started`."""
+    """Whether the two are the same but for the output's run ids, costs and times since `started`."""
     pattern = ""
-    for part in re.finditer(f"(?P<id>{RUN_ID})|(?P<time>{TIME})|.", output, re.S):
+    for part in re.finditer(f"(?P<id>{RUN_ID})|(?P<time>{TIME})|(?P<cost>{COST})|.", output, re.S):
         if part["id"]:
             pattern += RUN_ID
+        elif part["cost"]:
+            pattern += f"(?:{COST})"
         elif part["time"] and is_recent(part["time"], started):
             pattern += TIME
         else:

@@ -72,7 +72,8 @@ lakepact_layer(support/secrets support/base OpenSSL::Crypto)
 lakepact_layer(support/cloud support/columnar)
 lakepact_link(${LAKEPACT_LAST_LIBRARY} PRIVATE aws-cpp-sdk-s3 aws-cpp-sdk-core Azure::azure-identity
               Azure::azure-storage-blobs)
-lakepact_layer(lake/catalogs support/cloud lake/iceberg schemas/paimon CURL::libcurl
+lakepact_layer(support/http support/base CURL::libcurl)
+lakepact_layer(lake/catalogs support/cloud support/http lake/iceberg schemas/paimon
                PkgConfig::thrift pugixml::pugixml)
 
 lakepact_library(lake)
@@ -119,7 +120,8 @@ lakepact_library(run)
 lakepact_layer(run/pass sinks/all check/rules check/masking sources/checkpoint)
 lakepact_layer(run/plan run/pass sources/connectors)
 lakepact_layer(run/slice run/plan lake/purges)
-lakepact_layer(run run/slice)
+lakepact_layer(run/notify run/plan support/http)
+lakepact_layer(run run/slice run/notify)
 lakepact_layer(run/cluster run support/tasks)
 
 lakepact_library(front)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, Self
 
 from lakepact import _html, _native
@@ -111,6 +112,10 @@ class Report:
     rows_removed: int
     rows_added: int
     rows_superseded: int
+    started_at: datetime = field(repr=False, compare=False)
+    duration_ms: int = field(repr=False, compare=False)
+    bytes_read: int = field(repr=False)
+    bytes_written: int = field(repr=False, compare=False)
     partitions: tuple[ReplacedPartition, ...] = field(default=(), repr=False)
     rules: tuple[RuleResult, ...] = field(repr=False)
     diagnostics: tuple[Diagnostic, ...] = field(repr=False)
@@ -227,6 +232,7 @@ class Report:
         parts = [
             _html.line(verdict, _html.strong(title), result),
             _html.line(self._row_counts()),
+            _html.line(_html.faint(f"took {self._forms['cost']}")),
             self._rule_table(),
             self._change_table(),
         ]

@@ -69,6 +69,7 @@ std::string RenderWords(const RunResult& result) {
     for (const pipeline::RuleResult& rule : report.outcome.rules) details.push_back(Detail(rule));
     assets.push_back({{"text", RenderText(report, result.reports.size() > 1)},
                       {"result", pipeline::Result(report)},
+                      {"cost", pipeline::Cost(report)},
                       {"details", details},
                       {"publishing_failed", report.publishing_failed}});
   }

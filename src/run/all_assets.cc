@@ -8,9 +8,11 @@
 #include "contract/assets.h"
 #include "contract/resolver.h"
 #include "lake/write/trial_file_system.h"
+#include "run/pass/cost.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/skipped_rules.h"
 #include "run/plan/variables.h"
+#include "support/base/ids.h"
 #include "support/base/origin.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
@@ -150,7 +152,8 @@ class Series {
   void Take(const Asset& asset, Diagnostics& findings) {
     pipeline::Report report{.contract = contract::IdOf(contract_),
                             .contract_version = contract_.version,
-                            .asset = asset.name};
+                            .asset = asset.name,
+                            .started_ms = NowMillis()};
     if (commit_ && request_.dry_run) report.forecast.emplace();
     Diagnostics found;
     try {
@@ -159,6 +162,7 @@ class Series {
       if (error.code() == codes::kCancelled) ThrowCancelled(error);
       found.Add(error.diagnostic());
       report.failure = error.diagnostic();
+      StopClock(report);
       result_.has_failure = true;
     }
     Merge(found, asset, findings);
@@ -236,7 +240,7 @@ AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunReq
                           bool commit, Diagnostics& findings) {
   const std::optional<Contract> contract = LoadContract(fs, document, request.check, findings);
   if (!contract || findings.has_errors()) {
-    pipeline::Report report;
+    pipeline::Report report{.started_ms = NowMillis()};
     if (request.dry_run) report.forecast.emplace();
     return {.reports = {report}};
   }
@@ -271,7 +275,7 @@ AssetReports CheckAssets(FileSystem& fs, const Document& document, const CheckRe
   const Assets named = contract ? AssetsToCheck(*contract, request) : Assets();
   if (named.empty()) return {.reports = {Check(fs, document, request, findings)}};
   for (const Diagnostic& finding : found.all()) findings.Add(finding);
-  if (findings.has_errors()) return {.reports = {pipeline::Report()}};
+  if (findings.has_errors()) return {.reports = {{.started_ms = NowMillis()}}};
 
   Assets assets = InOrder(*contract, findings);
   std::erase_if(assets, [&](const Asset* asset) {

@@ -56,6 +56,7 @@ void ForgetPretendedCommit(pipeline::Report& report) {
     report.files.clear();
   }
   report.committed = report.published = false;
+  report.bytes_written = 0;
   report.view_metadata.reset();
   report.quarantine_view_metadata.reset();
 }

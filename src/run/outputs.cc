@@ -70,8 +70,7 @@ void JudgeIdleRun(const Plan& plan, pipeline::Report& report, Diagnostics& findi
   RequireStoredMasks(plan.asset, *plan.stored, findings);
   if (findings.has_errors()) report.passed = false;
   if (plan.mode == LoadMode::kReplay || !plan.target.is_table() ||
-      !PromisesFreshness(plan.contract, plan.asset) ||
-      !std::ranges::contains(findings.all(), codes::kNothingToLoad, &Diagnostic::code)) {
+      !PromisesFreshness(plan.contract, plan.asset) || !report.idle) {
     return;
   }
   rules::SkipList skips(check.skip_rules);

@@ -301,6 +301,7 @@ std::string Article(const Report& report, const Document& contract, std::string_
   if (!report.contract_version.empty()) facts += " " + report.contract_version;
   if (!report.checked_table.empty()) facts += " · table " + report.checked_table;
   if (!report.run_id.empty()) facts += " · run " + report.run_id;
+  facts += " · took " + Cost(report);
   if (!outcome.masks.empty()) facts += " · masks " + MaskList(outcome.masks);
   std::string html = fmt::format("<article><h1>{}</h1><p class=\"dim\">{}</p>\n{}",
                                  Markup(report.asset.empty() ? contract.name : report.asset),

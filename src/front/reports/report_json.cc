@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "front/reports/report_words.h"
 #include "run/pass/outcome_json.h"
 
 namespace lakepact::pipeline {
@@ -62,6 +63,10 @@ Json ToJson(const Report& report) {
   if (!report.files.empty()) json["files"] = report.files;
   if (!report.quarantine.empty()) json["quarantine"] = report.quarantine;
   if (!report.partitions.empty()) json["partitions"] = pipeline::ToJson(report.partitions);
+  json["started_at"] = StartTime(report);
+  json["duration_ms"] = report.duration_ms;
+  json["bytes_read"] = report.bytes_read;
+  json["bytes_written"] = report.bytes_written;
   json["rows_superseded"] = report.rows_superseded;
   json.update(ToJson(report.outcome));
   if (report.forecast) json["forecast"] = ToJson(*report.forecast);
@@ -76,8 +81,11 @@ Json Combined(std::span<const Report> reports) {
   for (const Json& asset : assets) {
     if (asset.contains("error") && !json.contains("error")) json["error"] = asset["error"];
   }
+  json["started_at"] = StartTime(reports.front());
+  json["duration_ms"] =
+      reports.back().started_ms + reports.back().duration_ms - reports.front().started_ms;
   for (const char* const key : {"rows_read", "rows_accepted", "rows_quarantined", "rows_removed",
-                                "rows_added", "rows_superseded"}) {
+                                "rows_added", "rows_superseded", "bytes_read", "bytes_written"}) {
     int64_t sum = 0;
     for (const Json& asset : assets) sum += asset[key].get<int64_t>();
     json[key] = sum;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "front/reports/report_words.h"
+#include "support/base/calendar.h"
 #include "support/base/text.h"
 
 namespace lakepact::pipeline {
@@ -21,9 +22,10 @@ struct Cases {
     xml += body.empty() ? "/>\n" : fmt::format(">\n      {}\n    </testcase>\n", body);
   }
 
-  void AddSuite(std::string_view name, const Cases& cases, std::string_view properties = "") {
-    xml += fmt::format("  <testsuite name=\"{}\" {}>\n{}{}  </testsuite>\n", Markup(name),
-                       cases.Counts(), properties, cases.xml);
+  void AddSuite(std::string_view name, const Cases& cases, std::string_view times = "",
+                std::string_view properties = "") {
+    xml += fmt::format("  <testsuite name=\"{}\" {}{}>\n{}{}  </testsuite>\n", Markup(name),
+                       cases.Counts(), times, properties, cases.xml);
     tests += cases.tests;
     failures += cases.failures;
     errors += cases.errors;
@@ -56,6 +58,13 @@ void AddRule(const std::string& suite, const RuleResult& rule, Cases& cases) {
   cases.Add(suite, rule.name, body);
 }
 
+// JUnit's schema takes a time without a zone or a fraction.
+std::string Times(const Report& report) {
+  return fmt::format(R"( timestamp="{}" time="{:.3f}")",
+                     FormatTimestamp(report.started_ms / 1000, 1),
+                     static_cast<double>(report.duration_ms) / 1000);
+}
+
 std::string Properties(const Report& report) {
   std::string xml = "    <properties>\n";
   const auto add = [&](std::string_view name, std::string_view value) {
@@ -70,6 +79,8 @@ std::string Properties(const Report& report) {
   add("rows_quarantined", std::to_string(report.outcome.rows_quarantined));
   add("rows_removed", std::to_string(report.outcome.rows_removed));
   add("rows_added", std::to_string(report.outcome.rows_added));
+  add("bytes_read", std::to_string(report.bytes_read));
+  add("bytes_written", std::to_string(report.bytes_written));
   return xml + "    </properties>\n";
 }
 
@@ -99,7 +110,7 @@ std::string RenderJunit(std::span<const Report> reports, const Diagnostics& find
     const std::string suite = report.contract + (report.contract.empty() ? "" : ".") + report.asset;
     Cases cases;
     for (const RuleResult& rule : report.outcome.rules) AddRule(suite, rule, cases);
-    all.AddSuite(suite, cases, Properties(report));
+    all.AddSuite(suite, cases, Times(report), Properties(report));
   }
   if (!findings.empty()) all.AddSuite("diagnostics", FindingCases(findings, contract));
   return fmt::format(

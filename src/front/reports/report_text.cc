@@ -94,6 +94,7 @@ std::string RenderText(const Report& report, bool name_asset) {
     for (const auto& [label, value] : DescribeWrites(*report.forecast)) line(label, value);
   }
   text += RenderText(report.partitions);
+  line("Took", Cost(report));
   line("Result", Result(report));
   if (stored) line("Run", report.run_id);
   if (report.view_metadata) line("Iceberg", *report.view_metadata);

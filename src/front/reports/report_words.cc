@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 
+#include "support/base/calendar.h"
 #include "support/base/number.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
@@ -22,6 +23,14 @@ std::string Flat(std::string_view text) {
 
 std::string Clauses(const std::string& first, const std::string& second) {
   return first + (first.empty() || second.empty() ? "" : "; ") + second;
+}
+
+std::string ByteCount(int64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  double size = static_cast<double>(bytes) / 1024;
+  std::string_view units = "KMG";
+  for (; size >= 1024 && units.size() > 1; size /= 1024) units.remove_prefix(1);
+  return fmt::format("{:.1f} {}iB", size, units.front());
 }
 
 std::string Asks(const RuleResult& rule) {
@@ -96,6 +105,21 @@ std::string Result(const Report& report) {
   return fmt::format("{}committed to {}{}", report.already_committed ? "already " : "",
                      report.table,
                      has_snapshot ? fmt::format(" as snapshot {}", *report.snapshot_id) : "");
+}
+
+std::string StartTime(const Report& report) {
+  return FormatTimestamp(report.started_ms, 1000) + "Z";
+}
+
+std::string Cost(const Report& report) {
+  std::string start = FormatTimestamp(report.started_ms / 1000, 1);
+  std::ranges::replace(start, 'T', ' ');
+  std::string text =
+      fmt::format("{:.2f} s from {} UTC", static_cast<double>(report.duration_ms) / 1000, start);
+  if (report.bytes_read > 0) text += fmt::format(", {} read", ByteCount(report.bytes_read));
+  if (report.bytes_written > 0)
+    text += fmt::format(", {} written", ByteCount(report.bytes_written));
+  return text;
 }
 
 std::string Markup(std::string_view text) {

@@ -35,6 +35,12 @@ std::string MaskList(const std::vector<AppliedMask>& masks);
 /// `passed`, `failed`, or what was committed and where.
 std::string Result(const Report& report);
 
+/// `2026-03-02T08:00:00.250000Z`.
+std::string StartTime(const Report& report);
+
+/// `0.25 s from 2026-03-02 08:00:00 UTC, 1.2 KiB read, 3.4 KiB written`.
+std::string Cost(const Report& report);
+
 /// Text for an element or a quoted attribute of HTML or XML, escaped first as for a terminal.
 std::string Markup(std::string_view text);
 

@@ -16,10 +16,30 @@ class OneWriter final : public Writers {
   std::unique_ptr<Writer> writer_;
 };
 
+// Notes the size of the files of the last `Finish`.
+class MeasuredWriters final : public Writers {
+ public:
+  MeasuredWriters(std::unique_ptr<Writers> writers, int64_t& bytes)
+      : writers_(std::move(writers)), bytes_(bytes) {}
+
+  std::vector<WrittenFiles> Finish(bool reroute) override {
+    std::vector<WrittenFiles> written = writers_->Finish(reroute);
+    bytes_ = 0;
+    for (const WrittenFiles& files : written) bytes_ += files.bytes;
+    return written;
+  }
+  void KeepFiles(bool keep) override { writers_->KeepFiles(keep); }
+
+ private:
+  std::unique_ptr<Writers> writers_;
+  int64_t& bytes_;
+};
+
 }  // namespace
 
 Transaction::Transaction(std::unique_ptr<Committer> committer, std::unique_ptr<Writers> writers)
-    : committer_(std::move(committer)), writers_(std::move(writers)) {}
+    : committer_(std::move(committer)),
+      writers_(std::make_unique<MeasuredWriters>(std::move(writers), bytes_written_)) {}
 
 void Transaction::Prepare() {
   if (state_ == State::kPrepared) return;

@@ -27,6 +27,9 @@ class Transaction {
     return committer_->RowsByPartition();
   }
 
+  /// After `Prepare`: the size of the files that the commit adds.
+  int64_t bytes_written() const { return bytes_written_; }
+
   /// Commits all rows or none, durably, and creates the table if need be. Retries a lost race.
   /// Throws Error with kIo, kConflict or kRunIdReused (nothing committed) or kCommitUnknown.
   CommitResult Commit(const CommitOptions& options);
@@ -38,6 +41,7 @@ class Transaction {
  private:
   enum class State { kOpen, kPrepared, kEnded };
 
+  int64_t bytes_written_ = 0;
   std::unique_ptr<Committer> committer_;
   /// Follows the committer, so that it is destroyed first.
   std::unique_ptr<Writers> writers_;

@@ -46,8 +46,10 @@ struct WrittenFiles {
   std::string description;
   /// As in `CommitResult`.
   int64_t rows_superseded = 0;
+  /// The size of the files in `paths`.
+  int64_t bytes = 0;
 };
-LAKEPACT_WIRE(WrittenFiles, paths, description, rows_superseded);
+LAKEPACT_WIRE(WrittenFiles, paths, description, rows_superseded, bytes);
 
 /// Destroying a writer removes its files, unless they are kept.
 class Writer {

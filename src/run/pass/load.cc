@@ -8,6 +8,7 @@
 #include "check/transform/change_column.h"
 #include "contract/storage_type.h"
 #include "run/pass/absent_columns.h"
+#include "run/pass/cost.h"
 #include "run/pass/decimal_mark.h"
 #include "run/pass/executor.h"
 #include "run/pass/foreseen_write.h"
@@ -186,6 +187,7 @@ class Loader {
       target_->Admit(run_, findings_);
     }
     report_.outcome = outcome;
+    report_.bytes_read = StoredSize(job_.source().inputs());
     rows.left_out.Correct(report_.outcome);
     report_.rows_superseded += rows.left_out.superseded;
     // A racing run with this id may have committed these very rows, which the rules would then have
@@ -213,14 +215,19 @@ class Loader {
                               options_.run.id),
                   "finish it with the contract that it started with, or choose another --run-id");
     }
+    const bool quarantines = rejected && (report_.outcome.rows_quarantined > 0 ||
+                                          (settings_.overwrite && quarantine_->HasCommits()));
     accepted->Prepare();
+    if (quarantines) rejected->Prepare();
     job_.source().ThrowIfCancelled();
     if (LosesKeyRace()) {
       if (FindEarlierCommit()) return;
       ThrowKeyRace();
     }
-    if (rejected && (report_.outcome.rows_quarantined > 0 ||
-                     (settings_.overwrite && quarantine_->HasCommits()))) {
+    report_.bytes_written =
+        accepted->bytes_written() + (quarantines ? rejected->bytes_written() : 0);
+    StopClock(report_);
+    if (quarantines) {
       Commit(*rejected, {.run = run_.WithoutInput(), .note = rejections}, *quarantine_,
              options_.quarantine, &Forecast::quarantine);
     }
@@ -234,7 +241,10 @@ class Loader {
     report_.rows_superseded += result.rows_superseded;
     report_.already_committed = result.already_committed;
     report_.committed = !result.already_committed;
-    if (result.already_committed) report_.partitions.clear();
+    if (result.already_committed) {
+      report_.partitions.clear();
+      report_.bytes_written = 0;
+    }
   }
 
   table::CommitResult Commit(table::Transaction& write, const table::CommitOptions& commit,

@@ -150,8 +150,17 @@ struct Report {
   /// `check`: no rule of error severity failed. `run`: the rows are in the table.
   /// A dry run says what the real one would.
   bool passed = false;
-  /// Why this asset, as one of several, could not run at all.
+  /// Why it could not run at all: for one of several assets, and for those who watch a run.
   std::optional<Diagnostic> failure;
+
+  /// Milliseconds since 1970.
+  int64_t started_ms = 0;
+  int64_t duration_ms = 0;
+  /// The size of the input files, as they are stored. Rows from memory count nothing.
+  int64_t bytes_read = 0;
+  /// The size of the data files that this call committed to the target and to its quarantine,
+  /// without metadata and compaction.
+  int64_t bytes_written = 0;
 
   /// For `check`: the stored table that it has judged, if any.
   std::string checked_table;
@@ -166,6 +175,8 @@ struct Report {
   /// This call made the commit.
   bool committed = false;
   bool already_committed = false;
+  /// The source had nothing new, so no row was read.
+  bool idle = false;
   /// The table's view shows the commit.
   bool published = false;
   /// The rows are committed, but a view that should show them does not yet.

@@ -16,6 +16,16 @@ namespace lakepact::source {
 struct ArrowStream;
 }
 
+namespace lakepact {
+class Diagnostics;
+}
+namespace lakepact::notify {
+class Notifier;
+}
+namespace lakepact::pipeline {
+struct Report;
+}
+
 namespace lakepact::app {
 
 struct CheckRequest {
@@ -83,6 +93,11 @@ struct RunRequest {
   /// Does all the work on a private scratch copy of what it would write, and fills
   /// `Report::forecast`.
   bool dry_run = false;
+  /// For a series of runs that share one. If it is null, the run makes its own and waits for it.
+  notify::Notifier* notifier = nullptr;
+  /// Sees the end of each asset's run, unless it is a dry run. If the run throws, the report has
+  /// the `failure`, and the error is thrown after this call.
+  std::function<void(const pipeline::Report&, const Diagnostics&)> on_finish;
 };
 
 }  // namespace lakepact::app

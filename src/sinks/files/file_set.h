@@ -45,6 +45,8 @@ class FileSet {
   /// Batches have the schema's columns, and then perhaps others.
   void Read(const File& file, const table::Consumer& consume) const;
   void Write(const std::string& path, const lsm::RunStream& rows) const;
+  /// Of a file that `Write` has written.
+  int64_t SizeOf(const std::string& path) const { return fs_.Stat(path).value().size; }
 
  private:
   void ListFolder(const std::string& folder, size_t depth, std::vector<File>& files) const;

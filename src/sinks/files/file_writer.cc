@@ -70,8 +70,11 @@ class FileWriter final : public table::Writer {
   table::WrittenFiles Finish() override {
     TakeStored();
     chunker_.Flush();
-    return {.paths = WriteFiles(),
-            .description = Encode(by_key_ && overwrite_ ? StagedRows(placed_) : std::nullopt)};
+    table::WrittenFiles written{
+        .paths = WriteFiles(),
+        .description = Encode(by_key_ && overwrite_ ? StagedRows(placed_) : std::nullopt)};
+    for (const std::string& path : written.paths) written.bytes += files_.SizeOf(path);
+    return written;
   }
 
   // The store clears its staging place.

@@ -52,10 +52,13 @@ NewFiles NewFiles::Of(paimon::CommitRequest request, const Binding& binding) {
 WrittenFiles NewFiles::Describe(const Binding& binding) const {
   WrittenFiles written{.description = Encode(*this)};
   written.paths.reserve(data.size() + index.size());
-  for (const paimon::ManifestEntry& entry : data)
+  for (const paimon::ManifestEntry& entry : data) {
     written.paths.push_back(binding.paths.FilePath(entry));
+    written.bytes += entry.file.file_size;
+  }
   for (const paimon::IndexEntry& entry : index) {
     written.paths.push_back(paimon::IndexFilePath(binding.store, entry));
+    written.bytes += entry.file_size;
   }
   return written;
 }
