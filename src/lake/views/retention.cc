@@ -35,6 +35,13 @@ std::set<int64_t> SnapshotsWithEmptiedPartitions(FileSystem& fs, const std::stri
 
 void ExpireView(FileSystem& fs, const std::string& table_path, int64_t first_kept) {
   const paimon::Store store(fs, io::Absolute(table_path));
+  for (const View* view : AllViews()) {
+    view->Publish(store, {.first_kept = first_kept, .erases = true});
+  }
+}
+
+void DropFromViews(FileSystem& fs, const std::string& table_path, int64_t first_kept) {
+  const paimon::Store store(fs, io::Absolute(table_path));
   for (const View* view : AllViews()) view->Publish(store, {.first_kept = first_kept});
 }
 

@@ -39,4 +39,8 @@ std::set<int64_t> SnapshotsWithEmptiedPartitions(FileSystem& fs, const std::stri
 /// column bound of a dropped data file is left. Throws as `Publish` does. Safe to repeat.
 void ExpireView(FileSystem& fs, const std::string& table_path, int64_t first_kept);
 
+/// As `ExpireView`, but the views' own files go as after any commit, once running readers have had
+/// their time. It reads no more than a publication does.
+void DropFromViews(FileSystem& fs, const std::string& table_path, int64_t first_kept);
+
 }  // namespace lakepact::publish

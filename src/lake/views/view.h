@@ -10,8 +10,8 @@
 #include <span>
 #include <string>
 #include <string_view>
-
 #include <vector>
+
 #include "lake/paimon/store.h"
 #include "lakepact/datum.h"
 
@@ -21,8 +21,10 @@ class Audit;
 
 /// What a publication does beyond bringing the view up to the table's newest snapshot.
 struct Publication {
-  /// Drops the untagged snapshots below this one, and deletes all that only they needed.
+  /// Drops the untagged snapshots below this one.
   std::optional<int64_t> first_kept;
+  /// Deletes at once all that no listed snapshot needs, even if a running reader may.
+  bool erases = false;
   /// If false, no catalog is told, and so nothing is deleted that its entry may still need.
   bool registers = true;
 };

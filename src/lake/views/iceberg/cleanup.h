@@ -6,13 +6,13 @@
 
 namespace lakepact::publish {
 
-/// Drops the untagged snapshots below `first_kept`, and the oldest that the table's `snapshot.*`
-/// options no longer keep. The current one stays. Rewrites the snapshot log to match.
+/// Drops the untagged snapshots below `first_kept`, and the oldest that `options` no longer
+/// keep. The current one stays. Rewrites the snapshot log to match.
 void ExpireSnapshots(iceberg::TableMetadata& view, const ViewOptions& options, int64_t first_kept);
 
 /// Deletes old versions, and the files that neither a snapshot of `newest` nor the current
-/// snapshot of a kept version needs, those left by failed publications included. `newest` is the
-/// last version in `listing`.
+/// snapshot of a kept version needs, those left by failed publications included. Delete files
+/// wait for the grace period first. `newest` is the last version in `listing`.
 void DeleteOldFiles(const ViewFolder& folder, const Listing& listing,
                     const iceberg::TableMetadata& newest, const ViewOptions& options);
 

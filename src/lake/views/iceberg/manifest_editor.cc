@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "lakepact/diagnostic.h"
@@ -13,9 +14,25 @@ namespace {
 using iceberg::EntryStatus;
 using iceberg::ManifestFile;
 
+/// A manifest of this many files is costly enough to keep apart from those that change often.
+constexpr int64_t kManyFiles = 128;
+
 int64_t LiveFiles(const ManifestFile& manifest) {
   return int64_t{manifest.added_files_count.value_or(0)} +
          manifest.existing_files_count.value_or(0);
+}
+
+/// Takes the numbers of files in some manifests. A large one joins a merge only if the smaller ones
+/// together are as large, so an entry is rewritten a logarithmic number of times.
+int64_t MostFilesToMerge(std::vector<int64_t> counts) {
+  std::ranges::sort(counts);
+  int64_t most = kManyFiles;
+  int64_t smaller = 0;
+  for (const int64_t count : counts) {
+    if (count <= smaller) most = std::max(most, count);
+    smaller += count;
+  }
+  return most;
 }
 
 bool MayHold(const iceberg::PartitionSummary& summary, const iceberg::Type& type,
@@ -76,8 +93,21 @@ void ManifestEditor::Remove(const paimon::ManifestEntry& data_file) {
 
 std::vector<ManifestFile> ManifestEditor::Finish(std::span<const ManifestFile> parent) {
   for (const ManifestFile& manifest : parent) {
-    if (manifest.content == content_ && LiveFiles(manifest) > 0) Inherit(manifest);
+    if (manifest.content == content_ && LiveFiles(manifest) > 0) inherited_.push_back(manifest);
   }
+  EntryLists affected = ReadAffected(inherited_);
+  const auto rewrite = [&](bool large) {
+    for (const ManifestFile& manifest : inherited_) {
+      const auto entries = affected.find(manifest.manifest_path);
+      if (entries == affected.end() || (LiveFiles(manifest) >= kManyFiles) != large) continue;
+      if (large) CloseManifest();
+      for (iceberg::ManifestEntry& entry : entries->second) Rewrite(entry);
+    }
+  };
+  rewrite(/*large=*/false);
+  rewrite(/*large=*/true);
+  std::erase_if(inherited_,
+                [&](const auto& each) { return affected.contains(each.manifest_path); });
   if (!to_remove_.empty()) {
     throw Error(codes::kCorrupt, fmt::format("the Iceberg view in {} does not list {}",
                                              source_.folder.path(), *to_remove_.begin()));
@@ -88,22 +118,26 @@ std::vector<ManifestFile> ManifestEditor::Finish(std::span<const ManifestFile> p
   return std::move(inherited_);
 }
 
-void ManifestEditor::Inherit(const ManifestFile& manifest) {
-  const bool forgets = forgets_removed_ && manifest.deleted_files_count != 0;
-  if (forgets || MayHoldRemovedFile(manifest)) {
+// The files that a commit removes are mostly recent ones, so the search begins at the end.
+ManifestEditor::EntryLists ManifestEditor::ReadAffected(
+    std::span<const ManifestFile> manifests) const {
+  const auto is_removed = [&](const iceberg::ManifestEntry& entry) {
+    return entry.is_live() && to_remove_.contains(DataPath(entry.data_file));
+  };
+  EntryLists affected;
+  int64_t sought = std::ssize(to_remove_);
+  for (const ManifestFile& manifest : manifests | std::views::reverse) {
+    const bool forgets = forgets_removed_ && manifest.deleted_files_count != 0;
+    if (!forgets && (sought <= 0 || !MayHoldRemovedFile(manifest))) continue;
     auto entries = iceberg::ReadManifest(source_.folder.fs(), manifest);
-    if (forgets || std::ranges::any_of(entries, [&](const iceberg::ManifestEntry& entry) {
-          return entry.is_live() && to_remove_.contains(DataPath(entry.data_file));
-        })) {
-      for (iceberg::ManifestEntry& entry : entries) Rewrite(entry);
-      return;
-    }
+    const int64_t found = std::ranges::count_if(entries, is_removed);
+    sought -= found;
+    if (forgets || found > 0) affected[manifest.manifest_path] = std::move(entries);
   }
-  inherited_.push_back(manifest);
+  return affected;
 }
 
 bool ManifestEditor::MayHoldRemovedFile(const ManifestFile& manifest) const {
-  if (to_remove_.empty()) return false;
   if (manifest.partitions.size() != partition_type_.size()) return true;
   return std::ranges::any_of(removed_partitions_, [&](const auto& partition) {
     for (size_t i = 0; i < partition_type_.size(); ++i) {
@@ -130,12 +164,18 @@ void ManifestEditor::MergeSmallManifests() {
   if (count < std::max(options.min_files_to_merge, 2)) return;
   if (count < options.max_small_files && bytes < options.manifest_target_size) return;
 
+  const int64_t most_files =
+      MostFilesToMerge(std::vector(std::from_range, inherited_ | std::views::filter(is_small) |
+                                                        std::views::transform(LiveFiles)));
+  const auto is_merged = [&](const ManifestFile& manifest) {
+    return is_small(manifest) && LiveFiles(manifest) <= most_files;
+  };
   for (const ManifestFile& manifest : inherited_) {
-    if (!is_small(manifest)) continue;
+    if (!is_merged(manifest)) continue;
     iceberg::ReadManifest(source_.folder.fs(), manifest, {},
                           [&](iceberg::ManifestEntry& entry) { Rewrite(entry); });
   }
-  std::erase_if(inherited_, is_small);
+  std::erase_if(inherited_, is_merged);
 }
 
 void ManifestEditor::Rewrite(iceberg::ManifestEntry& entry) {

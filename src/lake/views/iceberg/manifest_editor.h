@@ -51,7 +51,10 @@ class ManifestEditor {
   const Tally& removed() const { return removed_; }
 
  private:
-  void Inherit(const iceberg::ManifestFile& manifest);
+  using EntryLists = std::map<std::string, std::vector<iceberg::ManifestEntry>>;
+
+  /// The entries of the manifests that have to be written again, by their paths.
+  EntryLists ReadAffected(std::span<const iceberg::ManifestFile> manifests) const;
   bool MayHoldRemovedFile(const iceberg::ManifestFile& manifest) const;
   void MergeSmallManifests();
   /// Copies a live entry of an earlier snapshot.

@@ -23,7 +23,10 @@ constexpr auto kKeys = std::to_array<std::string_view>(
      "compaction.max.file-num", "delete-after-commit.enabled", "previous-versions-max",
      "manifest-compression", "manifest-legacy-version", "uri", "hive-conf-dir", "hadoop-conf-dir",
      "hive-client-class", "database", "table", "glue.skip-archive", "hive-skip-update-stats",
-     "timeout"});
+     "timeout", "snapshots-max"});
+
+constexpr int kNoSnapshotLimit = std::numeric_limits<int>::max();
+constexpr int64_t kHourMillis = 3'600'000;
 
 std::string Key(std::string_view name) { return fmt::format("{}{}", kUserPrefix, name); }
 
@@ -70,6 +73,25 @@ void RefuseMissingFeatures(const Options& options, bool exact) {
   }
 }
 
+/// Every commit reads and writes the whole list of snapshots, so a table that expires its own
+/// history keeps that list short, and few versions of it.
+void ParseViewHistory(const Options& options, ViewOptions& view) {
+  const bool is_bounded = paimon::BoolOption(options, "lakepact.upkeep.enabled", false);
+  view.min_snapshots = paimon::IntOption(options, "snapshot.num-retained.min", 10, 1);
+  view.max_snapshots = std::min(
+      paimon::IntOption(options, "snapshot.num-retained.max", kNoSnapshotLimit, 1),
+      paimon::IntOption(options, Key("snapshots-max"), is_bounded ? 100 : kNoSnapshotLimit, 1));
+  view.snapshot_age_ms = paimon::DurationOption(options, "snapshot.time-retained", kHourMillis);
+
+  const std::string versions_key = Key("previous-versions-max");
+  view.delete_old_versions = paimon::BoolOption(options, Key("delete-after-commit.enabled"), true);
+  view.previous_versions = paimon::IntOption(options, versions_key, is_bounded ? 10 : 100);
+  view.recent_versions = view.previous_versions;
+  if (!is_bounded || options.contains(versions_key)) return;
+  view.recent_versions = 100;
+  view.grace_ms = paimon::DurationOption(options, "lakepact.upkeep.grace-period", kHourMillis);
+}
+
 }  // namespace
 
 std::string ManifestCodec(const Options& stored) {
@@ -96,7 +118,7 @@ std::optional<ViewOptions> ParseViewOptions(const Options& stored) {
                                    ? paimon::ChoiceOption(options, Key("storage-location"),
                                                           {"table-location", "catalog-location"})
                                    : storage;
-  return ViewOptions{
+  ViewOptions view{
       .exact = exact,
       .format_version = paimon::IntOption(options, Key("format-version"), 2, 2, 3),
       .in_table_folder = location == "table-location",
@@ -105,13 +127,9 @@ std::optional<ViewOptions> ParseViewOptions(const Options& stored) {
       .min_files_to_merge = paimon::IntOption(options, Key("compaction.min.file-num"), 10, 1),
       .max_small_files = paimon::IntOption(options, Key("compaction.max.file-num"), 50, 1),
       .manifest_target_size = paimon::SizeOption(options, "manifest.target-file-size", 8 << 20),
-      .delete_old_versions = paimon::BoolOption(options, Key("delete-after-commit.enabled"), true),
-      .previous_versions = paimon::IntOption(options, Key("previous-versions-max"), 100),
-      .min_snapshots = paimon::IntOption(options, "snapshot.num-retained.min", 10, 1),
-      .max_snapshots = paimon::IntOption(options, "snapshot.num-retained.max",
-                                         std::numeric_limits<int>::max(), 1),
-      .snapshot_age_ms = paimon::DurationOption(options, "snapshot.time-retained", 3'600'000),
       .catalog = ParseCatalogOptions(options, storage)};
+  ParseViewHistory(options, view);
+  return view;
 }
 
 void ValidateViewOptions(const Options& options) {

@@ -37,6 +37,10 @@ struct ViewOptions {
 
   bool delete_old_versions = true;
   int previous_versions = 0;
+  /// The time that a running reader is given. An earlier version stays for that long after it was
+  /// replaced, up to `recent_versions` of them, and so does a delete file.
+  int64_t grace_ms = 0;
+  int recent_versions = 0;
 
   int min_snapshots = 0;
   int max_snapshots = 0;

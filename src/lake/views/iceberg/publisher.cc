@@ -41,20 +41,21 @@ int64_t LastGeneration(const Listing& listing) {
 /// Brings one table's view up to date. It goes in rounds, each of which starts from storage alone.
 class Publisher {
  public:
-  /// The view is to reach the snapshot `wanted` at least. With `first_kept` it also expires.
+  /// The view is to reach the snapshot `wanted` at least.
   Publisher(const paimon::Store& store, const paimon::TableSchema& schema, ViewOptions options,
-            int64_t wanted, std::optional<int64_t> first_kept)
+            int64_t wanted, const Publication& publication)
       : store_(store),
         options_(std::move(options)),
         rule_(schema, options_),
         folder_(store.fs(), ViewDirectory(store.root(), options_)),
         wanted_(wanted),
-        first_kept_(first_kept) {}
+        publication_(publication) {}
 
-  std::string Run(bool registers) const {
+  std::string Run() const {
+    const bool registers = publication_.registers;
     int64_t highest = 0;
-    for (int idle = 0; idle < kMaxIdleRounds; ++idle) {
-      const Listing listing = folder_.List();
+    Listing listing = folder_.List();
+    for (int idle = 0; idle < kMaxIdleRounds; ++idle, Refresh(listing)) {
       if (const auto view = Round(listing, /*afresh=*/false); view && MovePin(listing, *view)) {
         const int64_t version = MoveHint(listing.newest());
         // In this order, since a lagging entry needs the files that cleaning up would delete.
@@ -73,13 +74,32 @@ class Publisher {
   void Rebuild() const { Round(folder_.List(), /*afresh=*/true); }
 
  private:
+  /// The folder of an exact view holds every delete file of the grace period, so it is listed only
+  /// once. Its versions can be found by their numbers, in which Java's numbering would leave gaps.
+  bool is_crowded() const { return options_.exact && options_.grace_ms > 0; }
+
+  int64_t Newest(int64_t known) const {
+    return is_crowded() ? folder_.NewestFrom(known) : folder_.List().newest();
+  }
+
+  /// The files of one more version are too new to clean up, so the listing can do without them.
+  void Refresh(Listing& listing) const {
+    const int64_t known = listing.newest();
+    if (is_crowded() && !publication_.erases && known > 0 && Newest(known) == known + 1) {
+      listing.versions.push_back(known + 1);
+    } else {
+      listing = folder_.List();
+    }
+  }
+
   /// The view, if it was up to date. The view is read before the table, so a version beyond the
   /// table's newest snapshot is a sign of a rollback and never of a race.
   std::optional<TableMetadata> Round(const Listing& listing, bool afresh) const {
     auto [view, is_damaged] = ReadSoundView(store_, folder_, listing);
     if (!view && !is_damaged && !listing.versions.empty()) return std::nullopt;
-    Goal goal{.tags = TagsToPublish(store_),
-              .first_kept = std::max(store_.EarliestSnapshotId(), first_kept_).value_or(0)};
+    Goal goal{
+        .tags = TagsToPublish(store_),
+        .first_kept = std::max(store_.EarliestSnapshotId(), publication_.first_kept).value_or(0)};
     const std::optional<int64_t> latest = store_.LatestSnapshotId();
     const std::optional<paimon::TableSchema> schema = store_.LatestSchema();
     if (!latest || !schema) {
@@ -147,19 +167,19 @@ class Publisher {
   /// may then have moved the tag back from where a faster publisher put it.
   bool MovePin(const Listing& listing, const TableMetadata& view) const {
     if (!options_.exact || !Pin(store_, *view.CurrentSnapshot())) return true;
-    return folder_.List().newest() == listing.newest();
+    return Newest(listing.newest()) == listing.newest();
   }
 
   /// A slow publisher may overwrite a newer hint, so whoever writes one looks again afterwards.
   int64_t MoveHint(int64_t version) const {
     do {
-      version = std::max(version, folder_.List().newest());
+      version = std::max(version, Newest(version));
     } while (folder_.SetHint(version));
     return version;
   }
 
   void CleanUp(const Listing& listing, const TableMetadata& view) const {
-    if (first_kept_) return DeleteAllUnlisted(folder_, listing, view);
+    if (publication_.erases) return DeleteAllUnlisted(folder_, listing, view);
     try {
       DeleteOldFiles(folder_, listing, view, options_);
     } catch (const Error& error) {
@@ -175,7 +195,7 @@ class Publisher {
   Rule rule_;
   ViewFolder folder_;
   int64_t wanted_;
-  std::optional<int64_t> first_kept_;
+  Publication publication_;
 };
 
 }  // namespace
@@ -199,8 +219,7 @@ std::optional<std::string> PublishIceberg(const paimon::Store& store,
   if (!options) return std::nullopt;
   const std::optional<int64_t> latest = store.LatestSnapshotId();
   if (!latest) return std::nullopt;
-  return Publisher(store, *schema, *std::move(options), *latest, publication.first_kept)
-      .Run(publication.registers);
+  return Publisher(store, *schema, *std::move(options), *latest, publication).Run();
 }
 
 void RebuildIceberg(const paimon::Store& store) {
@@ -208,9 +227,9 @@ void RebuildIceberg(const paimon::Store& store) {
   const std::optional<int64_t> latest = store.LatestSnapshotId();
   std::optional<ViewOptions> options = schema ? ParseViewOptions(schema->options) : std::nullopt;
   if (!options || !latest) return;
-  const Publisher publisher(store, *schema, *std::move(options), *latest, std::nullopt);
+  const Publisher publisher(store, *schema, *std::move(options), *latest, {.registers = false});
   publisher.Rebuild();
-  publisher.Run(/*registers=*/false);
+  publisher.Run();
 }
 
 }  // namespace lakepact::publish

@@ -27,6 +27,8 @@ std::string ViewFolder::VersionPath(int64_t version) const {
 
 std::string ViewFolder::HintPath() const { return io::Join(path_, "version-hint.text"); }
 
+std::string ViewFolder::RetiredPath() const { return io::Join(path_, "retired-deletes.text"); }
+
 std::string ViewFolder::NewListUri(int64_t generation) const {
   return io::Join(io::ToUri(path_), fmt::format("snap-{}-1-{}.avro", generation, NewUuid()));
 }
@@ -54,13 +56,25 @@ std::optional<int64_t> GenerationOf(std::string_view file_name) {
   return std::nullopt;
 }
 
+bool IsDeleteFile(std::string_view file_name) {
+  return file_name.ends_with("-deletes.parquet") || file_name.ends_with("-deletes.puffin");
+}
+
+// Versions are deleted oldest first. So while `version` is there, no later one is missing, and none
+// has been written by a slow publisher under the number of a deleted one.
+int64_t ViewFolder::NewestFrom(int64_t version) const {
+  int64_t newest = version;
+  while (fs_->Stat(VersionPath(newest + 1))) ++newest;
+  return fs_->Stat(VersionPath(version)) ? newest : List().newest();
+}
+
 Listing ViewFolder::List() const {
   Listing listing;
   for (std::string& name : fs_->ListNames(path_)) {
     if (name.starts_with('.')) continue;
     if (const auto version = VersionOf(name)) {
       listing.versions.push_back(*version);
-    } else if (name.ends_with(".avro") || GenerationOf(name)) {
+    } else if (name.ends_with(".avro") || IsDeleteFile(name)) {
       listing.files.push_back(std::move(name));
     } else if (name.ends_with(kVersionSuffix) || name.ends_with(".metadata.json.gz")) {
       listing.foreign_file = std::move(name);

@@ -35,6 +35,8 @@ class ViewFolder {
   const std::string& path() const { return path_; }
   std::string VersionPath(int64_t version) const;
   std::string HintPath() const;
+  /// Of the note that names the delete files which are waiting to be deleted.
+  std::string RetiredPath() const;
 
   /// URIs for new files. Their names hold the sequence number of the snapshot that makes them,
   /// which `GenerationOf` gives back.
@@ -44,6 +46,9 @@ class ViewFolder {
   std::string NewDeleteStem(int64_t generation) const;
 
   Listing List() const;
+  /// The newest version, for a view that has numbered its versions without a gap since `version`.
+  /// It lists the folder only if that version is gone.
+  int64_t NewestFrom(int64_t version) const;
   /// Nullopt if it is gone.
   std::optional<iceberg::TableMetadata> Read(
       int64_t version, iceberg::History history = iceberg::History::kAll) const;
@@ -58,5 +63,8 @@ class ViewFolder {
 
 /// Nullopt for a file that lakepact did not name.
 std::optional<int64_t> GenerationOf(std::string_view file_name);
+
+/// Whether `NewDeleteStem` has named the file.
+bool IsDeleteFile(std::string_view file_name);
 
 }  // namespace lakepact::publish
