@@ -28,6 +28,18 @@ std::string NewName(std::string_view suffix) {
   return fmt::format("index-{}-0{}", NewUuid(), suffix);
 }
 
+// Nullopt unless the newest snapshot has a file for that bucket which only added hashes.
+std::optional<std::string> ReadFromSuccessor(const Store& store, const IndexEntry& file) {
+  const std::optional<Snapshot> latest = store.LatestSnapshot();
+  if (!latest) return std::nullopt;
+  for (const IndexEntry& later : ReadIndex(store, *latest)) {
+    if (later.partition != file.partition || later.bucket != file.bucket) continue;
+    const std::optional<std::string> hashes = store.fs().ReadIfExists(IndexFilePath(store, later));
+    if (hashes && IsBeginningOf(file, *hashes)) return hashes->substr(0, file.file_size);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 IndexEntry NewHashIndexEntry(std::string partition, int bucket, std::string_view hashes) {
@@ -43,9 +55,15 @@ std::string NameForCopy(const IndexEntry& file) { return NewName(SuffixOf(file))
 
 bool HasChecksum(const IndexEntry& file) { return !SuffixOf(file).empty(); }
 
+bool IsBeginningOf(const IndexEntry& file, std::string_view hashes) {
+  return file.file_size >= 0 && file.file_size <= std::ssize(hashes) &&
+         SuffixOf(file) == ChecksumSuffix(hashes.substr(0, file.file_size));
+}
+
 std::string ReadHashFile(const Store& store, const IndexEntry& file) {
   const std::string path = IndexFilePath(store, file);
   std::optional<std::string> hashes = store.fs().ReadIfExists(path);
+  if (!hashes) hashes = ReadFromSuccessor(store, file);
   if (!hashes) throw HashIndexError(codes::kNotFound, path, "is missing");
   if (std::ssize(*hashes) != file.file_size || hashes->size() % sizeof(int32_t) != 0) {
     throw HashIndexError(codes::kCorrupt, path,

@@ -20,8 +20,11 @@ std::string NameForCopy(const IndexEntry& file);
 /// False for a file that Java Paimon or an early lakepact wrote.
 bool HasChecksum(const IndexEntry& file);
 
-/// The file's content. Throws Error with kNotFound or kIo, or with kCorrupt if the content is not
-/// of the recorded size and checksum.
+/// Whether the content of `file` is the beginning of `hashes`. False if it has no checksum.
+bool IsBeginningOf(const IndexEntry& file, std::string_view hashes);
+
+/// The file's content, even if `ShareHashFiles` has just removed it. Throws Error with kNotFound or
+/// kIo, or with kCorrupt if the content is not of the recorded size and checksum.
 std::string ReadHashFile(const Store& store, const IndexEntry& file);
 
 /// Says that the hash index at `path` has `problem`, and how to rebuild it.

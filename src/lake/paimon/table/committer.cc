@@ -6,6 +6,7 @@
 
 #include "formats/datafile/partitioner.h"
 #include "lake/paimon/lsm/compact.h"
+#include "lake/paimon/shared_hashes.h"
 #include "lake/paimon/table/key_plan.h"
 #include "lake/paimon/table/key_router.h"
 #include "lake/paimon/table/run_commit.h"
@@ -103,7 +104,14 @@ class PaimonCommitter final : public Committer {
     // A compaction changes no row, so a dry run has nothing to learn from it.
     if (binding_->store.fs().is_dry_run()) return std::nullopt;
     Diagnostics findings;
-    lsm::CompactAfterCommit(binding_->store, snapshot_id, findings);
+    const lsm::CompactResult compacted =
+        lsm::CompactAfterCommit(binding_->store, snapshot_id, findings);
+    // This only saves space, and the files that it leaves go when their snapshots expire.
+    io::BestEffort([&] {
+      paimon::ShareHashFiles(binding_->store, binding_->schema, snapshot_id);
+      if (!compacted.snapshot_id) return;
+      paimon::ShareHashFiles(binding_->store, binding_->schema, *compacted.snapshot_id);
+    });
     if (findings.all().empty()) return std::nullopt;
     return findings.all().front();
   }
