@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "contract/partitions.h"
 #include "support/base/node_writer.h"
 #include "support/base/text.h"
 
@@ -148,7 +149,8 @@ class Comparer {
            Member("description", a.description, b.description) &&
            Member("fields", a.fields, b.fields) &&
            Member("primary_key", a.primary_key, b.primary_key) &&
-           Member("partition_by", a.partition_by, b.partition_by) && SameRules(a.rules, b.rules) &&
+           Member("partition_by", PartitionTerms(a), PartitionTerms(b)) &&
+           SameRules(a.rules, b.rules) &&
            Member("relationships", a.relationships, b.relationships) &&
            Member("custom_properties", a.custom_properties, b.custom_properties) &&
            Member("text_format", a.text_format, b.text_format) &&

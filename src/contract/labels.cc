@@ -23,7 +23,8 @@ bool IsPlainKey(std::string_view key) {
       Split("name type logicalType physicalType required description categories id title "
             "physicalName businessName examples example default nullable unique primaryKey "
             "primaryKeyPosition primary_key partitioned partitionKeyPosition logicalTypeOptions "
-            "constraints quality rules relationships properties items enum accepted_values format "
+            "partitionPeriod constraints quality rules relationships properties items enum "
+            "accepted_values format "
             "pattern minimum maximum min max exclusiveMinimum exclusiveMaximum multipleOf "
             "minLength maxLength min_length max_length minItems maxItems uniqueItems timezone",
             ' '));

@@ -3,6 +3,7 @@
 // The canonical contract model. Every standard is read into it, and every command works from it.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "contract/execution.h"
 #include "contract/text_format.h"
 #include "lakepact/diagnostic.h"
+#include "schemas/table/periods.h"
 #include "support/base/node.h"
 
 namespace lakepact::contract {
@@ -285,6 +287,8 @@ struct Asset {
   /// Stored names of top-level fields, in key order.
   std::vector<std::string> primary_key;
   std::vector<std::string> partition_by;
+  /// For those of `partition_by` whose period the contract names.
+  std::map<std::string, table::Period> partition_periods;
   std::vector<Rule> rules;
   std::vector<Relationship> relationships;
   std::vector<CustomProperty> custom_properties;

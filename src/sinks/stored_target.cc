@@ -8,6 +8,12 @@
 
 namespace lakepact::sink {
 
+table::PartitionColumns StoredTarget::PartitionsUnder(const table::Definition& definition) const {
+  const std::optional<table::Schema>& stored = memory().table;
+  return stored ? stored->partitions
+                : table::PlanPartitions(definition.partition_keys, definition.fields);
+}
+
 bool VisitTextValues(const columnar::ArrayPtr& text, const StoredTarget::VisitValue& visit) {
   const columnar::ArrayPtr plain = columnar::Plain(text);
   if (plain->type_id() != arrow::Type::STRING) return true;

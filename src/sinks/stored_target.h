@@ -71,6 +71,9 @@ class StoredTarget {
   /// As it was when the destination was inspected.
   virtual const Memory& memory() const = 0;
 
+  /// The partition columns that it has, or would get under `definition`.
+  virtual table::PartitionColumns PartitionsUnder(const table::Definition& definition) const;
+
   /// The order that it has, or would get, under the keys and options of `definition`.
   virtual OrderColumns OrderUnder(const table::Definition& /*definition*/) const { return {}; }
 

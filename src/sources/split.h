@@ -20,7 +20,7 @@ namespace lakepact::source {
 LAKEPACT_WIRE(Part, input, begin, end, first_row, bytes);
 LAKEPACT_WIRE(Unpacked, size, digest, label);
 LAKEPACT_WIRE(Input, path, size, columns, columns_known, format, location, digest, has_gaps,
-              numbering, unpacked);
+              numbering, unpacked, derived_columns);
 
 /// Which rows of an input are read, by their numbers.
 struct ChosenNumbers {

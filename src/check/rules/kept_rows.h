@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,15 @@ class KeptRows {
     bool one_by_one = false;
     /// An overwrite replaces the rows that agree with some new row in these columns.
     std::vector<std::string> replaced_by;
+    /// For those of them that need agree only in a period.
+    std::map<std::string, table::Period> periods;
+
+    /// SQL for what has to agree, given SQL for the `value` of one of those columns.
+    std::string Replacing(const std::string& column, const std::string& value) const {
+      const auto period = periods.find(column);
+      if (period == periods.end()) return value;
+      return "date_trunc('" + std::string(table::NameOf(period->second)) + "', " + value + ")";
+    }
   };
 
   virtual ~KeptRows() = default;

@@ -215,8 +215,11 @@ class Binder {
       partition.push_back(&field);
       if (!std::ranges::contains(columns, &field)) columns.push_back(&field);
       if (IsTextMasked(field, Mask::kHash)) hashed.push_back(&field);
-      is_replaced.push_back(fmt::format("kept.{0} IS NOT DISTINCT FROM written.{0}",
-                                        sql::QuoteIdentifier(field.stored_name())));
+      const auto in = [&](const char* side) {
+        return kept_->layout().Replacing(field.stored_name(),
+                                         side + sql::QuoteIdentifier(field.stored_name()));
+      };
+      is_replaced.push_back(fmt::format("{} IS NOT DISTINCT FROM {}", in("kept."), in("written.")));
     }
     if (kept_->layout().write == KeptRows::Write::kOverwrite && partition.empty()) return "";
     auto rows = kept_->Read(columns, {});

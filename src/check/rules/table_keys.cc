@@ -146,7 +146,8 @@ class TableKeys::Search {
       if (found == names.end()) continue;
       ++count;
       sides.columns +=
-          fmt::format(", {} AS {}{}", QuoteIdentifier(*found), letter, found - names.begin());
+          fmt::format(", {} AS {}{}", layout_.Replacing(*found, QuoteIdentifier(*found)), letter,
+                      found - names.begin());
       if (!std::ranges::contains(sides.fields, &field)) sides.fields.push_back(&field);
     }
     return count;

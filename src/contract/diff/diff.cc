@@ -28,6 +28,21 @@ bool Implies(const Columns& key, const Columns& other) {
          }));
 }
 
+// How a new table would be partitioned, with the columns called `names`.
+std::string PartitionsOf(const Asset& asset, Columns names) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto period = asset.partition_periods.find(asset.partition_by[i]);
+    if (period == asset.partition_periods.end()) continue;
+    const auto field = std::ranges::find(asset.fields, period->first, &Field::stored_name);
+    const TypeKind kind = field == asset.fields.end() ? TypeKind::kString : field->type.kind;
+    const bool is_default =
+        period->second == table::Period::kDay ||
+        (period->second == table::Period::kValue && kind != TypeKind::kTimestamp);
+    if (!is_default) names[i] = table::PartitionTerm{names[i], period->second}.Text();
+  }
+  return Joined(names);
+}
+
 void CompareKeys(Pair<Asset> assets, const Renames& renames, const Recorder& record) {
   const Columns before = Renamed(assets.before.primary_key, renames);
   const Columns& after = assets.after.primary_key;
@@ -35,8 +50,9 @@ void CompareKeys(Pair<Asset> assets, const Renames& renames, const Recorder& rec
                {.readers = !Implies(after, before), .writers = !Implies(before, after)},
                TableEffect::kCannotFollow);
   record.Value("partitions-changed", "partition columns",
-               Joined(Renamed(assets.before.partition_by, renames)),
-               Joined(assets.after.partition_by), kHarmless, TableEffect::kCannotFollow);
+               PartitionsOf(assets.before, Renamed(assets.before.partition_by, renames)),
+               PartitionsOf(assets.after, assets.after.partition_by), kHarmless,
+               TableEffect::kCannotFollow);
 }
 
 // LakeLogic's blocks, less those whose meaning is compared through the model.

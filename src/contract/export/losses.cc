@@ -7,6 +7,7 @@
 
 #include "contract/export/facets.h"
 #include "contract/export/options.h"
+#include "contract/partitions.h"
 
 namespace lakepact::schema_export {
 namespace {
@@ -51,7 +52,12 @@ std::string OptInHint(const Table& table, const Format& format, std::string_view
 
 bool ExportsPartitions(const Table& table, Reporter& reporter) {
   const auto columns = ReadColumnList(table, "partition-keys", reporter);
-  return std::ranges::equal(columns, table.asset->partition_by, {}, &Column::name);
+  // A schema can only name columns, so it cannot partition by a period of one.
+  const auto is_by_value = [](const auto& each) {
+    return each.second == lakepact::table::Period::kValue;
+  };
+  return std::ranges::equal(columns, table.asset->partition_by, {}, &Column::name) &&
+         std::ranges::all_of(table.asset->partition_periods, is_by_value);
 }
 
 }  // namespace
@@ -73,7 +79,7 @@ void ReportLosses(const Table& table, Reporter& reporter) {
   if (!asset.partition_by.empty() && !ExportsPartitions(table, reporter)) {
     reporter.Lose(subject, codes::kSchemaPartition,
                   fmt::format("has the partition fields {}, which the schema does not apply",
-                              fmt::join(asset.partition_by, ", ")),
+                              fmt::join(contract::PartitionTerms(asset), ", ")),
                   OptInHint(table, format, "partition-keys"));
   }
   if (!RuleNames(asset.rules).empty()) {

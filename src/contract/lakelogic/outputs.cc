@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "contract/lakelogic/parts.h"
+#include "contract/partitions.h"
 #include "contract/physical_type.h"
 #include "support/base/text.h"
 #include "support/base/yaml.h"
@@ -34,6 +35,26 @@ std::vector<std::string> ReadFieldNames(const Node& node, const Asset& asset, Co
     }
   }
   return names;
+}
+
+// Each entry is a field, or a period of one, such as `month(placed_at)`.
+void ReadPartitions(const Node& node, Asset& asset, Context& context) {
+  context.Columns(node);
+  std::vector<Node> names;
+  for (const Node& item : node.is_scalar() ? std::span(&node, 1) : node.items()) {
+    if (!item.is_scalar()) continue;
+    const table::PartitionTerm term =
+        std::ranges::contains(asset.fields, item.text(), &Field::stored_name)
+            ? table::PartitionTerm{.column = item.text()}
+            : table::PartitionTerm::Parse(item.text());
+    names.push_back(Node::Scalar(Node::Kind::kString, term.column, item.origin()));
+    const auto field = std::ranges::find(asset.fields, term.column, &Field::stored_name);
+    if (term.period && field != asset.fields.end()) {
+      SetPartitionPeriod(*field, *term.period, item, asset, context);
+    }
+  }
+  asset.partition_by =
+      ReadFieldNames(Node::Sequence(std::move(names), node.origin()), asset, context);
 }
 
 void ReadPrimaryKey(const Node& block, Asset& asset, Context& context) {
@@ -132,7 +153,7 @@ void ReadMaterialization(const Node& node, Asset& asset, Context& context) {
                  "add \"primary_key:\" with the columns that identify a row");
   }
   if (node["partition_by"].has_value()) {
-    asset.partition_by = ReadFieldNames(node["partition_by"], asset, context);
+    ReadPartitions(node["partition_by"], asset, context);
   }
   NoteFeatures(node, "materialization.", kFeatures, asset.execution);
 }

@@ -138,8 +138,8 @@ class StructureChecker {
 
   std::string WhereItBelongs(const Place& place, std::string_view name) {
     static constexpr std::string_view kOurs[] = {
-        "masking", "masking_format", "alreadyMasked", "pii",
-        "phi",     "sensitive",      "nullable",      "default"};
+        "masking",  "masking_format", "alreadyMasked",  "pii", "phi", "sensitive",
+        "nullable", "default",        "partitionPeriod"};
     if (place.part == Part::kProperty && std::ranges::contains(kOurs, name)) {
       return fmt::format("write it as the custom property \"lakepact.{}\"", name);
     }

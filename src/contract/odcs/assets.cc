@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "contract/odcs/odcs.h"
+#include "contract/partitions.h"
 
 namespace lakepact::contract::odcs {
 namespace {
@@ -50,6 +51,23 @@ std::vector<Field*> Ordered(const Node& node, Asset& asset, std::string_view fla
   return fields;
 }
 
+void ReadPartitionPeriods(const Node& node, Asset& asset, Reader& reader) {
+  auto next = asset.fields.begin();
+  for (const Node& property : node["properties"].items()) {
+    if (!property.is_mapping()) continue;
+    const Field& field = *next++;
+    const Node& given = property["partitionPeriod"];
+    const std::optional<size_t> period = reader.Choice(given, table::kPeriodNames, "a period");
+    if (!period) continue;
+    if (std::ranges::contains(asset.partition_by, field.stored_name())) {
+      SetPartitionPeriod(field, static_cast<table::Period>(*period), given, asset, reader);
+    } else {
+      reader.Fail(given, codes::kNotApplicable, "only a partition column has a partitionPeriod",
+                  "add \"partitioned: true\"");
+    }
+  }
+}
+
 }  // namespace
 
 Asset ReadAsset(const Node& node, Context& context) {
@@ -75,6 +93,7 @@ Asset ReadAsset(const Node& node, Context& context) {
   for (const Field* field : Ordered(node, asset, "partitioned", "partitionKeyPosition", context)) {
     asset.partition_by.push_back(field->stored_name());
   }
+  ReadPartitionPeriods(node, asset, context);
   ReadAssetLabels(node, context.glossary, asset);
   ReadAssetRules(node, asset, context);
   return asset;

@@ -120,6 +120,10 @@ class AssetWriter {
     if (parent == nullptr) {
       WriteKey(asset_.primary_key, field, "primaryKey", "primaryKeyPosition", draft);
       WriteKey(asset_.partition_by, field, "partitioned", "partitionKeyPosition", draft);
+      if (const auto period = asset_.partition_periods.find(field.stored_name());
+          period != asset_.partition_periods.end()) {
+        draft.Hide("partitionPeriod", TextNode(table::NameOf(period->second)));
+      }
     }
     if (field.default_value != FindCustom(field.custom_properties, "default")) {
       draft.Hide("default", field.default_value);

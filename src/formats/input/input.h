@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,6 +40,9 @@ struct Input {
   std::string numbering;
   /// For a compressed file or an archive that has been read to its end: what was read, in order.
   std::vector<Unpacked> unpacked;
+  /// Those of `columns` that a table derives for its partitions. They count only where a contract
+  /// or a table declares them.
+  std::vector<std::string> derived_columns;
 
   formats::Values values() const {
     return format ? InfoOf(*format).values : formats::Values::kTyped;
@@ -50,5 +54,9 @@ struct Input {
   /// Its batches may have `Batch::lacking` rows.
   bool records_may_lack() const { return has_gaps || is_json(); }
 };
+
+inline bool IsDerivedColumn(const std::vector<Input>& inputs, const std::string& name) {
+  return !inputs.empty() && std::ranges::contains(inputs.front().derived_columns, name);
+}
 
 }  // namespace lakepact::source

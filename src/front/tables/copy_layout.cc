@@ -15,6 +15,7 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/column_rules.h"
 #include "lake/paimon/table/options.h"
+#include "lake/paimon/table/partition_columns.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/rows/change_order.h"
 #include "lake/rows/columns.h"
@@ -35,6 +36,18 @@ std::vector<std::string> ChooseColumnsOfCopy(const std::vector<std::string>& ori
   return none || !given.empty() ? SplitNames(given) : original;
 }
 
+void ChoosePartitions(const CopyRequest& request, paimon::TableSchema& schema) {
+  if (!request.no_partitions && request.layout.partition_by.empty()) return;
+  table::SetPartitions(ChooseColumnsOfCopy({}, request.layout.partition_by, request.no_partitions,
+                                           "--partition-by and --no-partitions"),
+                       schema);
+  // Only Java's default spells a zoned timestamp in the same way everywhere.
+  if (std::ranges::contains(TypesOf(paimon::PartitionFields(schema)), TypeRoot::kTimestampLtz,
+                            &DataType::root)) {
+    schema.options.erase("partition.legacy-name");
+  }
+}
+
 void ChooseKeys(const CopyRequest& request, paimon::TableSchema& schema) {
   const std::vector<std::string> key =
       ChooseColumnsOfCopy(schema.primary_keys, request.layout.primary_key, request.no_primary_key,
@@ -45,10 +58,9 @@ void ChooseKeys(const CopyRequest& request, paimon::TableSchema& schema) {
                 "load the source into a new table under a contract with the other key");
   }
   schema.primary_keys = key;
-  schema.partition_keys =
-      ChooseColumnsOfCopy(schema.partition_keys, request.layout.partition_by, request.no_partitions,
-                          "--partition-by and --no-partitions");
-  table::ColumnIndexes(schema.fields, schema.partition_keys, "partition column");
+  ChoosePartitions(request, schema);
+  table::ColumnIndexes(table::WithoutDerived(schema.fields, paimon::PartitionColumnsOf(schema)),
+                       key, "key column");
   for (const int column : table::ColumnIndexes(schema.fields, key, "key column")) {
     schema.fields[column].type.nullable = false;
   }
@@ -114,8 +126,9 @@ void RefuseMaskedKeys(const paimon::TableSchema& schema) {
   const table::StoredMasks masks = table::MasksOf(schema);
   contract::Asset asset{
       .fields = {std::from_range, std::views::transform(schema.fields, cast::CastField)},
-      .primary_key = schema.primary_keys,
-      .partition_by = schema.partition_keys};
+      .primary_key = schema.primary_keys};
+  asset.partition_by.append_range(paimon::PartitionColumnsOf(schema) |
+                                  std::views::transform(&table::PartitionColumn::source));
   pipeline::AddMasks(asset.fields, masks);
   const std::vector<contract::MaskConflict> conflicts = contract::FindMaskConflicts(asset);
   if (!conflicts.empty()) {

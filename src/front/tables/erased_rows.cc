@@ -40,6 +40,17 @@ bool HasRuns(const paimon::Store& store) {
   return !store.fs().ListNames(io::Join(store.root(), table::kRecordsFolder)).empty();
 }
 
+// No input has a derived column, so its time stands for it.
+std::vector<int> WithSourcesOfPeriods(const paimon::TableSchema& schema, std::vector<int> read) {
+  for (const table::PartitionColumn& column : paimon::PartitionColumnsOf(schema)) {
+    const std::vector<int> derived = table::ColumnIndexes(schema.fields, {column.name});
+    if (!std::ranges::contains(read, derived.front())) continue;
+    read = columnar::Union(columnar::Difference(read, derived),
+                           table::ColumnIndexes(schema.fields, {column.source}));
+  }
+  return read;
+}
+
 std::vector<int> ChooseColumns(const paimon::TableSchema& schema, const std::vector<int>& read,
                                bool has_secret) {
   const auto is_fit = [&](int column) {
@@ -62,7 +73,8 @@ ErasedRows::ErasedRows(const paimon::TableSchema& schema, const RealCondition& c
       secret_kind_ = entry_.secret = secret;
     }
   }
-  columns_ = ChooseColumns(schema, condition.columns(), entry_.secret.has_value());
+  columns_ = ChooseColumns(schema, WithSourcesOfPeriods(schema, condition.columns()),
+                           entry_.secret.has_value());
 }
 
 std::vector<int> ErasedRows::ColumnsToRead() const {

@@ -124,6 +124,9 @@ std::vector<contract::Field> InferNamedFields(source::Source& source,
     if (StartsWithData(source, i, fields)) RefuseFirstLine(source.inputs()[i]);
   }
   for (const Diagnostic& finding : about_columns.all()) findings.Add(finding);
+  std::erase_if(fields, [&](const contract::Field& field) {
+    return source::IsDerivedColumn(source.inputs(), field.stored_name());
+  });
   return fields;
 }
 

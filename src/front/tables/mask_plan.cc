@@ -335,9 +335,21 @@ void RefuseFixed(const paimon::TableSchema& schema, const std::string& column,
     const std::vector<std::string> order = table::OrderColumns(schema.options);
     if (order.size() == 1 && order.front() != column) with += " --order-by " + order.front();
   }
-  if (std::ranges::contains(schema.partition_keys, column)) {
+  table::PartitionColumns partitions = paimon::PartitionColumnsOf(schema);
+  if (table::IsDerived(partitions, column)) {
+    const auto derived = std::ranges::find(partitions, column, &table::PartitionColumn::name);
+    throw Error(codes::kMaskConflict, message,
+                fmt::format("it is derived from \"{}\", so mask that column", derived->source));
+  }
+  if (std::ranges::contains(partitions, column, &table::PartitionColumn::source)) {
     without += " --no-partitions";
-    with += fmt::format(" --partition-by {}", fmt::join(schema.partition_keys, ","));
+    // A masked time is null, and so has no period to partition by.
+    std::erase_if(partitions,
+                  [&](const auto& each) { return each.source == column && each.is_derived(); });
+    const std::string terms = fmt::to_string(fmt::join(TermsOf(partitions, schema.fields), ","));
+    if (!terms.empty()) {
+      with += fmt::format(" --partition-by {1}{0}{1}", terms, terms.contains('(') ? "'" : "");
+    }
   }
   throw Error(codes::kMaskConflict, message,
               fmt::format("replay the quarantined rows, and mask a copy in which it is an ordinary "

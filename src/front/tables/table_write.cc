@@ -13,6 +13,7 @@
 #include "contract/assets.h"
 #include "contract/load.h"
 #include "contract/masks.h"
+#include "contract/partitions.h"
 #include "contract/storage_type.h"
 #include "formats/input/columns.h"
 #include "front/tables/plain_slice.h"
@@ -77,7 +78,8 @@ std::vector<DataField> InferColumns(source::Source& source, const TextFlags& fla
   std::vector<contract::Field> fields =
       infer::InferNewColumns(source, FormatOf(flags), stored, findings);
   std::erase_if(fields, [&](const contract::Field& field) {
-    return !op_column.empty() && source::FindColumn({field.stored_name()}, op_column);
+    return (!op_column.empty() && source::FindColumn({field.stored_name()}, op_column)) ||
+           source::IsDerivedColumn(source.inputs(), field.stored_name());
   });
   AllowNulls(fields);
   return StoredFields(std::move(fields), findings);
@@ -96,7 +98,7 @@ table::Definition DefineByContract(FileSystem& fs, const CreateRequest& request,
     owner[table::kContractKey] = id;
   }
   return {.fields = StoredFields(asset->fields, findings),
-          .partition_keys = asset->partition_by,
+          .partition_keys = contract::PartitionTerms(*asset),
           .comment = asset->description,
           .default_options = std::move(owner),
           .primary_keys = has_key ? asset->primary_key : std::vector<std::string>(),
@@ -186,11 +188,12 @@ class TableWriter {
       }
     }
     const table::Schema& schema = table_->schema();
+    const std::vector<DataField> given = table::WithoutDerived(schema.fields, schema.partitions);
     const table::WriteOptions writing{
         .memory_limit = request_.memory_limit / (schema.primary_keys.empty() ? 4 : 2),
         .partition = request_.partition,
         .overwrite = overwrite_,
-        .may_lack_columns = pipeline::MayLackColumns(*source_, schema.fields)};
+        .may_lack_columns = pipeline::MayLackColumns(*source_, given)};
     const auto write = table::Write::Begin(table_->NewCommitter(writing, /*max_lanes=*/1), writing);
     pipeline::PlainOverwrite counted(*table_);
     const auto add = [&](const sink::BatchPtr& batch, const table::BatchRole& role) {
@@ -199,8 +202,9 @@ class TableWriter {
     };
     const int64_t rows =
         pipeline::LoadPlain(*source_,
-                            {.fields = schema.fields,
+                            {.fields = given,
                              .primary_keys = schema.primary_keys,
+                             .partitions = schema.partitions,
                              .masked_fields = MaskedFields(),
                              .secrets = secrets_.get(),
                              .op_column = request_.op_column,
@@ -237,14 +241,15 @@ class TableWriter {
   table::Definition Definition(bool adds_columns) {
     source::Source& sample = declared_ ? *declared_ : *source_;
     table::Definition definition{
-        .fields = stored_ ? stored_->fields
-                          : InferColumns(sample, request_.text, request_.op_column, {}, findings_)};
+        .fields = stored_
+                      ? table::WithoutDerived(stored_->fields, paimon::PartitionColumnsOf(*stored_))
+                      : InferColumns(sample, request_.text, request_.op_column, {}, findings_)};
     ApplyLayout(request_.layout, definition);
     if (!adds_columns) return definition;
     definition.evolves = true;
     std::vector<std::string> names;
-    names.reserve(definition.fields.size());
-    for (const DataField& field : definition.fields) names.push_back(field.name);
+    names.append_range((stored_ ? stored_->fields : definition.fields) |
+                       std::views::transform(&DataField::name));
     definition.fields.append_range(
         InferColumns(sample, request_.text, request_.op_column, names, findings_));
     return definition;
@@ -272,8 +277,12 @@ class TableWriter {
     const table::StoredMasks source = sink::MasksOfSource(fs, *source_);
     const table::StoredMasks masks = MasksToApply(fs, definition.fields, source);
     masked_ = {.fields = CastFields(definition.fields),
-               .primary_key = stored_ ? stored_->primary_keys : definition.primary_keys,
-               .partition_by = stored_ ? stored_->partition_keys : definition.partition_keys};
+               .primary_key = stored_ ? stored_->primary_keys : definition.primary_keys};
+    for (const table::PartitionColumn& column :
+         stored_ ? paimon::PartitionColumnsOf(*stored_)
+                 : table::PlanPartitions(definition.partition_keys, definition.fields)) {
+      masked_.partition_by.push_back(column.source);
+    }
     pipeline::AddMasks(masked_.fields, masks);
     Diagnostics conflicts;
     const table::StoredMasks held =
@@ -306,7 +315,8 @@ class TableWriter {
       throw Error(codes::kConflict, "another writer has just masked a column of the table",
                   "run again");
     }
-    std::vector<contract::Field> fields = CastFields(table_->schema().fields);
+    std::vector<contract::Field> fields =
+        CastFields(table::WithoutDerived(table_->schema().fields, table_->schema().partitions));
     pipeline::CopyMasks(masked_.fields, fields);
     return fields;
   }

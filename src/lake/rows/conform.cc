@@ -77,8 +77,12 @@ Data DropHiddenNulls(const Data& data, bool nullable) {
   return result;
 }
 
-Conformer::Conformer(std::vector<DataField> given, std::vector<DataField> stored)
-    : given_(std::move(given)), stored_(std::move(stored)), file_schema_(ToFileSchema(stored_)) {
+Conformer::Conformer(std::vector<DataField> given, std::vector<DataField> stored,
+                     const PartitionColumns& partitions)
+    : given_(std::move(given)),
+      stored_(std::move(stored)),
+      file_schema_(ToFileSchema(stored_)),
+      periods_(partitions, stored_) {
   for (const DataField& field : given_) given_types_.push_back(ToArrowType(field.type));
 }
 
@@ -118,8 +122,8 @@ std::shared_ptr<arrow::RecordBatch> Conformer::Conform(const arrow::RecordBatch&
     if (data->type->id() == arrow::Type::DICTIONARY) fields[i] = fields[i]->WithType(data->type);
     columns.push_back(DropHiddenNulls(data, fields[i]->nullable()));
   }
-  return arrow::RecordBatch::Make(arrow::schema(std::move(fields)), batch.num_rows(),
-                                  std::move(columns));
+  return periods_.Fill(arrow::RecordBatch::Make(arrow::schema(std::move(fields)), batch.num_rows(),
+                                                std::move(columns)));
 }
 
 }  // namespace lakepact::table

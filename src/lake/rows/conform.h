@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "schemas/arrow/periods.h"
 #include "schemas/table/types.h"
 
 namespace lakepact::table {
@@ -12,12 +13,14 @@ namespace lakepact::table {
 /// the absent ones with null, and checks the values. A column that fits is not copied. Thread-safe.
 class Conformer {
  public:
-  /// `FindDifferences(given, stored)` must be empty.
-  Conformer(std::vector<DataField> given, std::vector<DataField> stored);
+  /// `FindDifferences(given, stored)` must be empty. It computes the derived ones of `partitions`.
+  Conformer(std::vector<DataField> given, std::vector<DataField> stored,
+            const PartitionColumns& partitions = {});
 
   const std::shared_ptr<arrow::Schema>& file_schema() const { return file_schema_; }
 
   const std::vector<DataField>& given() const { return given_; }
+  const PeriodFiller& periods() const { return periods_; }
 
   /// A writer's batch under the names of `given`. Throws Error with kSchemaMismatch.
   std::shared_ptr<arrow::RecordBatch> Named(const arrow::RecordBatch& batch) const;
@@ -32,6 +35,7 @@ class Conformer {
   std::vector<DataField> stored_;
   arrow::DataTypeVector given_types_;
   std::shared_ptr<arrow::Schema> file_schema_;
+  PeriodFiller periods_;
 };
 
 /// Parquet's writer refuses nulls in a required field even where a null parent hides them. This

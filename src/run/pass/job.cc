@@ -125,6 +125,16 @@ void Job::CompareHeaders(const std::vector<size_t>& inputs, bool pooled,
   std::vector<source::Input> headers;
   headers.reserve(inputs.size());
   for (const size_t input : inputs) headers.push_back(rows_.inputs()[input]);
+  for (source::Input& header : headers) {
+    std::erase_if(header.columns, [&](const std::string& name) {
+      const auto is_it = [&](const contract::Field& field) {
+        return source::FindColumn({name}, field.stored_name()).has_value();
+      };
+      return (std::ranges::contains(header.derived_columns, name) ||
+              std::ranges::contains(options_.ignored_columns, name)) &&
+             std::ranges::none_of(fields, is_it);
+    });
+  }
   if (pooled) headers = {Pooled(headers)};
   Diagnostics differences;
   CompareColumns(fields, headers, differences);

@@ -43,6 +43,8 @@ struct JobOptions {
   table::StoredMasks held_masks;
   /// Columns that the input may have although the asset does not declare them.
   std::vector<std::string> known_columns;
+  /// Columns that the input may have or lack, unless the asset declares them.
+  std::vector<std::string> ignored_columns;
   rules::Changes changes;
   rules::Context context;
   /// The asset's links; null if it has none.

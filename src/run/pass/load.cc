@@ -6,6 +6,7 @@
 #include "check/cast/recorded_spellings.h"
 #include "check/masking/field_notes.h"
 #include "check/transform/change_column.h"
+#include "contract/partitions.h"
 #include "contract/storage_type.h"
 #include "run/pass/absent_columns.h"
 #include "run/pass/cost.h"
@@ -39,7 +40,7 @@ table::Definition TableDefinition(const Job& job, const LoadOptions& options,
                                   const WriteSecrets& secrets) {
   const contract::Asset& asset = job.asset();
   table::Definition definition{.fields = GivenFields(asset, options.filled),
-                               .partition_keys = asset.partition_by,
+                               .partition_keys = contract::PartitionTerms(asset),
                                .options = options.table_options,
                                .comment = asset.description,
                                .primary_keys = options.primary_keys};

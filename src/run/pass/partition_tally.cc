@@ -11,6 +11,7 @@
 
 #include "check/masking/mask_values.h"
 #include "formats/datafile/partitioner.h"
+#include "schemas/arrow/periods.h"
 #include "schemas/arrow/types.h"
 #include "sinks/partitions/overwrite_record.h"
 #include "sinks/partitions/partition_name.h"
@@ -31,8 +32,9 @@ ArrayPtr AsStored(const ArrayPtr& values, const DataType& type) {
 
 }  // namespace
 
-std::vector<PartitionGroup> GroupRows(const std::vector<ArrayPtr>& values,
-                                      std::span<const DataField> columns, int64_t rows) {
+std::vector<PartitionGroup> GroupRows(const std::vector<ArrayPtr>& sources,
+                                      const table::Schema& schema, int64_t rows) {
+  const std::vector<DataField> columns = schema.PartitionFields();
   if (rows == 0) return {};
   Rows all(rows);
   std::ranges::iota(all, 0);
@@ -42,7 +44,8 @@ std::vector<PartitionGroup> GroupRows(const std::vector<ArrayPtr>& values,
   std::vector<int> keys;
   for (size_t i = 0; i < columns.size(); ++i) {
     keys.push_back(static_cast<int>(arrays.size()));
-    arrays.push_back(AsStored(values[i], columns[i].type));
+    arrays.push_back(
+        AsStored(table::PeriodsOf(sources[i], schema.partitions[i].period), columns[i].type));
   }
   std::vector<PartitionGroup> groups;
   for (datafile::PartitionRows& part : datafile::SplitByPartition({sink::BatchOf(arrays)}, keys)) {
@@ -55,9 +58,11 @@ std::vector<PartitionGroup> GroupRows(const std::vector<ArrayPtr>& values,
 PartitionGrouper::PartitionGrouper(const Job& job, const table::Schema& schema,
                                    const std::vector<AddedColumn>& added, const std::string& run_id,
                                    const sink::Moment& now)
-    : job_(&job), fields_(schema.PartitionFields()) {
-  for (const DataField& field : fields_) {
+    : job_(&job), schema_(schema) {
+  for (const table::PartitionColumn& partition : schema.partitions) {
+    const DataField& field = schema.fields[FindField(schema.fields, partition.source).value()];
     Column& column = columns_.emplace_back();
+    column.type = field.type;
     for (const cast::FieldRef& given : job.stored_fields()) {
       if (given.name == field.name) column.field = &given;
     }
@@ -70,15 +75,14 @@ PartitionGrouper::PartitionGrouper(const Job& job, const table::Schema& schema,
 
 std::vector<PartitionGroup> PartitionGrouper::Group(const cast::Batch& batch,
                                                     const Verdict& verdict) const {
-  if (columns_.empty()) return GroupRows({}, {}, batch.rows());
+  if (columns_.empty()) return GroupRows({}, schema_, batch.rows());
   Rows unknown;
   unknown.reserve(batch.origin.malformed.size());
   for (const source::MalformedRow& row : batch.origin.malformed) {
     unknown.push_back(static_cast<int32_t>(row.index));
   }
   std::vector<ArrayPtr> values;
-  for (size_t i = 0; i < columns_.size(); ++i) {
-    const Column& column = columns_[i];
+  for (const Column& column : columns_) {
     if (column.field != nullptr) {
       const cast::Column& cast = column.field->In(batch);
       unknown = columnar::Union(unknown, cast.failed);
@@ -88,12 +92,12 @@ std::vector<PartitionGroup> PartitionGrouper::Group(const cast::Batch& batch,
       values.push_back(MaskValues(column.field->field(), cast.values));
       continue;
     }
-    const ArrayPtr nulls = columnar::Nulls(ToArrowType(fields_[i].type), batch.rows());
+    const ArrayPtr nulls = columnar::Nulls(ToArrowType(column.type), batch.rows());
     values.push_back(
         column.added ? column.added->Extend(sink::BatchOf({nulls}), batch.origin.input)->column(1)
                      : nulls);
   }
-  std::vector<PartitionGroup> groups = GroupRows(values, fields_, batch.rows());
+  std::vector<PartitionGroup> groups = GroupRows(values, schema_, batch.rows());
   if (unknown.empty()) return groups;
   for (PartitionGroup& group : groups) group.rows = columnar::Difference(group.rows, unknown);
   std::erase_if(groups, [](const PartitionGroup& group) { return group.rows.empty(); });

@@ -23,9 +23,9 @@ struct PartitionGroup {
   columnar::Rows rows;
 };
 
-/// `values` has an array of `rows` values for each of the partition's `columns`.
-std::vector<PartitionGroup> GroupRows(const std::vector<columnar::ArrayPtr>& values,
-                                      std::span<const DataField> columns, int64_t rows);
+/// `sources` has an array of `rows` values for the source of each of the schema's `partitions`.
+std::vector<PartitionGroup> GroupRows(const std::vector<columnar::ArrayPtr>& sources,
+                                      const table::Schema& schema, int64_t rows);
 
 /// Groups the rows of a job, rejected ones too, as its table would. Thread-safe.
 class PartitionGrouper {
@@ -46,10 +46,11 @@ class PartitionGrouper {
     /// One of these gives its values; neither does if the target fills it.
     const cast::FieldRef* field = nullptr;
     std::optional<AddedValues> added;
+    DataType type;
   };
 
   const Job* job_;
-  std::vector<DataField> fields_;
+  table::Schema schema_;
   std::vector<Column> columns_;
 };
 

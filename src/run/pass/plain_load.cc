@@ -94,7 +94,8 @@ int64_t LoadPlain(source::Source& source, const PlainOptions& options, const Row
   const contract::Contract contract;
   Diagnostics at_binding;
   const Job job(contract, asset, source,
-                {.changes = {.op_column = options.op_column,
+                {.ignored_columns = table::NamesOf(options.partitions),
+                 .changes = {.op_column = options.op_column,
                              .order_columns = options.order_columns,
                              .has_winner = true,
                              .spelled_columns = options.spelled_columns},

@@ -13,6 +13,7 @@
 #include "lakepact/diagnostic.h"
 #include "run/pass/row_sink.h"
 #include "run/pass/write_secrets.h"
+#include "schemas/table/periods.h"
 #include "schemas/table/types.h"
 #include "sources/source.h"
 
@@ -22,6 +23,8 @@ struct PlainOptions {
   /// The table's columns and key.
   std::vector<DataField> fields;
   std::vector<std::string> primary_keys;
+  /// `fields` lack the derived ones, which are ignored if the input has them.
+  table::PartitionColumns partitions;
   /// The same columns with their masks, and the secrets of those, which must not be null.
   std::vector<contract::Field> masked_fields;
   WriteSecrets* secrets = nullptr;

@@ -7,15 +7,18 @@
 namespace lakepact::pipeline {
 
 PlainOverwrite::PlainOverwrite(sink::Sink& sink)
-    : sink_(sink), columns_(sink.schema().PartitionFields()), tally_(sink.schema()) {}
+    : sink_(sink),
+      given_(table::WithoutDerived(sink.schema().fields, sink.schema().partitions)),
+      tally_(sink.schema()) {}
 
 void PlainOverwrite::Count(const arrow::RecordBatch& batch, const table::BatchRole& role) {
+  const table::Schema& schema = sink_.schema();
   std::vector<columnar::ArrayPtr> values;
-  values.reserve(columns_.size());
-  for (const DataField& column : columns_) {
-    values.push_back(batch.columns()[FindField(sink_.schema().fields, column.name).value()]);
+  values.reserve(schema.partitions.size());
+  for (const table::PartitionColumn& column : schema.partitions) {
+    values.push_back(batch.columns()[FindField(given_, column.source).value()]);
   }
-  for (const PartitionGroup& group : GroupRows(values, columns_, batch.num_rows())) {
+  for (const PartitionGroup& group : GroupRows(values, schema, batch.num_rows())) {
     tally_.Add(group, static_cast<int>(role.position >> kRowBits), {});
   }
 }

@@ -29,7 +29,8 @@ class PlainOverwrite {
 
  private:
   sink::Sink& sink_;
-  std::vector<DataField> columns_;
+  // The columns of the batches.
+  std::vector<DataField> given_;
   PartitionTally tally_;
 };
 

@@ -79,7 +79,9 @@ class Stages final : public StagedPass {
       const bool stays =
           std::ranges::contains(stages_.front().columns, column.name, &transform::Column::name);
       if (flow_->Declared(column.name) != nullptr) continue;
-      (stays && !flow_->IsUsed(column.name) ? unknown_ : taken_up_).push_back(column.name);
+      const bool is_derived = source::IsDerivedColumn(source_.inputs(), column.name);
+      (stays && !is_derived && !flow_->IsUsed(column.name) ? unknown_ : taken_up_)
+          .push_back(column.name);
     }
     // Only the bound steps tell which columns are unknown.
     if (asset_.execution.schema_policy.unknown_fields == UnknownFields::kQuarantine) {

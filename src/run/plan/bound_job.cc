@@ -46,10 +46,13 @@ rules::KeptRows::Layout LayoutOf(const Plan& plan) {
     layout.write = rules::KeptRows::Write::kMerge;
   } else if (plan.strategy == contract::Strategy::kOverwrite) {
     layout.write = rules::KeptRows::Write::kOverwrite;
-    for (const std::string& column : plan.input.partition_by) {
-      if (run.partition.empty() || run.partition.contains(column)) {
-        layout.replaced_by.push_back(column);
+    for (const table::PartitionColumn& column : PartitionsOfTarget(plan)) {
+      if ((!run.partition.empty() && !run.partition.contains(column.name)) ||
+          !std::ranges::contains(plan.input.fields, column.source, &contract::Field::stored_name)) {
+        continue;
       }
+      layout.replaced_by.push_back(column.source);
+      if (column.is_derived()) layout.periods[column.source] = column.period;
     }
   } else {
     layout.one_by_one = plan.mode != LoadMode::kFull;

@@ -1,5 +1,6 @@
 #include "run/plan/inputs.h"
 
+#include "contract/storage_type.h"
 #include "formats/input/columns.h"
 #include "formats/input/folder_columns.h"
 #include "run/plan/input_choice.h"
@@ -42,13 +43,25 @@ bool IsMasked(const contract::Field& field, const CheckRequest& check) {
   return field.mask != contract::Mask::kNone;
 }
 
+// Whether folders with these columns show the field's values, or the periods in which they lie.
+// Those that are `derived` are known to hold periods, whatever type the contract gives the field.
+bool NameFolders(const contract::Field& field, const std::vector<std::string>& columns,
+                 const std::vector<std::string>& derived = {}) {
+  const auto is_period = [&](const std::string& column) {
+    return (contract::IsTemporal(field.type) || std::ranges::contains(derived, column)) &&
+           table::NamesPeriodOf(column, field.stored_name());
+  };
+  return source::FindColumn(columns, field.stored_name()) ||
+         std::ranges::any_of(columns, is_period);
+}
+
 // Whether the folders of the stored table that is checked hold no real value of a masked column.
 bool FoldersAreMasked(const Plan& plan) {
   const sink::Memory& memory = plan.stored->memory();
   const table::StoredMasks masks = memory.BindingMasks();
   return std::ranges::none_of(plan.asset.fields, [&](const contract::Field& field) {
     return IsMasked(field, plan.request.check) && !masks.contains(field.stored_name()) &&
-           source::FindColumn(memory.table.value().partition_keys, field.stored_name());
+           NameFolders(field, memory.table.value().partition_keys);
   });
 }
 
@@ -123,7 +136,9 @@ std::unique_ptr<source::Source> UnlessPathsTell(std::unique_ptr<source::Source> 
     if (!IsMasked(field, check)) continue;
     const std::string& name = field.stored_name();
     for (const source::Input& input : source->inputs()) {
-      if (!source::FindColumn(source::FolderColumns::Of(input.location).names, name)) continue;
+      if (!NameFolders(field, source::FolderColumns::Of(input.location).names,
+                       input.derived_columns))
+        continue;
       const bool is_table = source->table_version().has_value();
       Refuse(findings, field.origin,
              fmt::format("masking \"{}\", whose values name the source's folders,", name),

@@ -7,6 +7,9 @@
 #include <utility>
 
 #include "contract/odcs/odcs.h"
+#include "contract/partitions.h"
+#include "contract/storage_type.h"
+#include "run/pass/schema_policy.h"
 #include "run/plan/filled_columns.h"
 #include "schemas/table/table_ref.h"
 #include "support/base/origin.h"
@@ -141,7 +144,7 @@ void PlanKey(const std::optional<table::Schema>& table, Plan& plan) {
   plan.primary_keys = asset.primary_key;
   sink::OrderColumns order;
   if (plan.writes) {
-    order = plan.stored->OrderUnder({.partition_keys = asset.partition_by,
+    order = plan.stored->OrderUnder({.partition_keys = table::NamesOf(PartitionsOfTarget(plan)),
                                      .options = plan.request.options,
                                      .primary_keys = asset.primary_key});
   }
@@ -216,6 +219,19 @@ void CheckStrategy(Strategy strategy, const std::optional<table::Schema>& table,
                             FullName(location), fmt::join(table->primary_keys, ", ")),
                 "pass --strategy merge, which replaces the row of a key that is there already");
   }
+}
+
+table::PartitionColumns PartitionsOfTarget(const Plan& plan) {
+  contract::Asset asset = plan.asset;
+  pipeline::ApplyCastToString(asset);
+  table::Definition definition{.partition_keys = contract::PartitionTerms(asset)};
+  // Only the types of dates and timestamps matter, and the others may not be complete yet.
+  for (const contract::Field& field : asset.fields) {
+    definition.fields.push_back(contract::IsTemporal(field.type)
+                                    ? contract::ToStoredField(field)
+                                    : DataField{.name = field.stored_name()});
+  }
+  return plan.stored->PartitionsUnder(definition);
 }
 
 void RequireMerge(Strategy strategy) {

@@ -37,4 +37,7 @@ void RequireMerge(contract::Strategy strategy);
 /// its asset, its mode and its target. Throws as `CheckStrategy` does.
 void PlanStrategy(Plan& plan);
 
+/// The partition columns that the target of a plan that writes has, or will get.
+table::PartitionColumns PartitionsOfTarget(const Plan& plan);
+
 }  // namespace lakepact::app

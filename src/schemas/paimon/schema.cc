@@ -1,5 +1,6 @@
 #include "schemas/paimon/schema.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <utility>
 
@@ -139,7 +140,29 @@ table::Schema NeutralSchema(const TableSchema& schema) {
           .partition_keys = schema.partition_keys,
           .primary_keys = schema.primary_keys,
           .options = schema.options,
-          .keeps_ids = true};
+          .keeps_ids = true,
+          .partitions = PartitionColumnsOf(schema)};
+}
+
+table::PartitionColumns PartitionColumnsOf(const TableSchema& schema) {
+  table::PartitionColumns columns;
+  columns.reserve(schema.partition_keys.size());
+  for (const std::string& key : schema.partition_keys) {
+    table::PartitionColumn& column = columns.emplace_back(key, key);
+    for (const DataField& field : schema.fields) {
+      if (!IsTimestamp(field.type) && field.type.root != TypeRoot::kDate) continue;
+      for (const table::Period period : table::kCalendarPeriods) {
+        if (FindOption(schema.options, PeriodOption(schema, field.name, period)) != key) continue;
+        column = {.name = key, .source = field.name, .period = period};
+      }
+    }
+  }
+  return columns;
+}
+
+std::string PeriodOption(const TableSchema& schema, std::string_view source, table::Period period) {
+  const DataField& field = schema.fields[FindField(schema.fields, source).value()];
+  return fmt::format("lakepact.field.{}.{}-column", field.id, table::NameOf(period));
 }
 
 std::vector<DataField> PartitionFields(const TableSchema& schema) {

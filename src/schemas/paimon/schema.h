@@ -30,6 +30,13 @@ table::Schema NeutralSchema(const TableSchema& schema);
 /// The partition columns, in the order of `partition_keys`.
 std::vector<DataField> PartitionFields(const TableSchema& schema);
 
+/// What decides the values of each partition column.
+table::PartitionColumns PartitionColumnsOf(const TableSchema& schema);
+
+/// The option that names the column which holds this period of the column `source`. It goes by the
+/// field's id, so it still holds if another engine renames that column.
+std::string PeriodOption(const TableSchema& schema, std::string_view source, table::Period period);
+
 /// Numbers the fields depth first from `first_id`, a row's before its children, as Java does.
 /// Returns the highest id given.
 int AssignFieldIds(std::vector<DataField>& fields, int first_id);

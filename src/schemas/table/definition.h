@@ -23,6 +23,7 @@ inline constexpr const char* kHistoryOption = "lakepact.scd2";
 struct Definition {
   /// Their ids are ignored: a new table numbers its fields from 1.
   std::vector<DataField> fields;
+  /// Each as `PartitionTerm` spells it. `fields` lack the columns that the target derives for them.
   std::vector<std::string> partition_keys;
   std::map<std::string, std::string> options;
   std::string comment;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "schemas/table/periods.h"
 #include "schemas/table/types.h"
 
 namespace lakepact::table {
@@ -16,6 +17,8 @@ struct Schema {
   std::map<std::string, std::string> options;
   /// The ids of its fields stay the same from commit to commit, also through a rename.
   bool keeps_ids = false;
+  /// For each of `partition_keys`, what decides its values.
+  PartitionColumns partitions;
 
   /// In the order of `partition_keys`.
   std::vector<DataField> PartitionFields() const {

@@ -11,5 +11,6 @@ LAKEPACT_WIRE(DataField, id, name, type, description, default_value);
 }  // namespace lakepact
 
 namespace lakepact::table {
-LAKEPACT_WIRE(Schema, fields, partition_keys, primary_keys, options, keeps_ids);
+LAKEPACT_WIRE(PartitionColumn, name, source, period);
+LAKEPACT_WIRE(Schema, fields, partition_keys, primary_keys, options, keeps_ids, partitions);
 }  // namespace lakepact::table

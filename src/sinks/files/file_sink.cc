@@ -8,6 +8,7 @@
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/partition_spec.h"
 #include "lake/rows/change_order.h"
+#include "sinks/files/file_partitions.h"
 #include "sinks/files/file_writer.h"
 #include "sinks/sink.h"
 #include "sources/files/files.h"
@@ -19,12 +20,18 @@ namespace {
 
 using Properties = std::map<std::string, std::string>;
 
-table::Schema FileSchemaOf(table::Definition definition) {
+// The derived columns come last.
+table::Schema FileSchemaOf(FileSystem& fs, const std::string& path, table::Definition definition) {
+  table::PartitionColumns partitions = PartitionFiles(fs, path, definition);
+  for (const table::PartitionColumn& column : partitions) {
+    if (column.is_derived()) definition.fields.push_back(column.Field());
+  }
   paimon::TableSchema numbered;
   table::DefineColumns(std::move(definition.fields), numbered);
   return {.fields = std::move(numbered.fields),
-          .partition_keys = std::move(definition.partition_keys),
-          .primary_keys = std::move(definition.primary_keys)};
+          .partition_keys = table::NamesOf(partitions),
+          .primary_keys = std::move(definition.primary_keys),
+          .partitions = std::move(partitions)};
 }
 
 int64_t CountFileRows(FileSystem& fs, const std::string& path) {
@@ -126,7 +133,7 @@ class FileSink final : public Sink {
  public:
   FileSink(FileSystem& fs, const Destination& destination, OpenOptions options)
       : definition_(std::move(options.definition)),
-        target_(fs, destination, FileSchemaOf(definition_), options.on_wait) {
+        target_(fs, destination, FileSchemaOf(fs, destination.path, definition_), options.on_wait) {
     if (!fs.is_dry_run()) return;
     is_new_ = !fs.Stat(target_.store.path());
     files_before_ = DataFiles();

@@ -12,6 +12,7 @@
 #include "formats/datafile/partitioner.h"
 #include "lake/paimon/table/partition_spec.h"
 #include "lake/rows/columns.h"
+#include "schemas/arrow/periods.h"
 #include "sinks/files/data_file.h"
 #include "sinks/files/file_merge.h"
 #include "support/base/text.h"
@@ -42,6 +43,11 @@ class FileWriter final : public table::Writer {
         stored_(files_.List()),
         lenient_(LenientConformer(schema_.fields, schema_.fields)),
         strict_(schema_.fields, schema_.fields),
+        incoming_(LenientConformer(options.derived
+                                       ? schema_.fields
+                                       : table::WithoutDerived(schema_.fields, schema_.partitions),
+                                   schema_.fields)),
+        periods_(schema_.partitions, schema_.fields),
         by_folder_({.key_columns = {width_, width_ + 1}}, options.memory_limit / 2),
         chunker_(options.memory_limit / 2,
                  [this](arrow::RecordBatchVector chunk) { Place(std::move(chunk)); }) {
@@ -49,7 +55,7 @@ class FileWriter final : public table::Writer {
   }
 
   void Add(const BatchPtr& batch, const table::BatchRole& role) override {
-    const BatchPtr rows = BatchOf(lenient_.Conform(*batch)->columns());
+    const BatchPtr rows = BatchOf(periods_.Fill(incoming_.Conform(*batch))->columns());
     NotePartitions(*rows);
     by_key_ ? by_key_->AddIncoming(*rows, role) : chunker_.Add(Numbered(*rows, role.position));
   }
@@ -120,7 +126,8 @@ class FileWriter final : public table::Writer {
     remembered_.Stage([&]() -> BatchPtr {
       while (const std::optional<KeyRows> input = next()) {
         const MergedRows merged = MergeKeys(*input, key_, order, arrivals);
-        if (merged.rows) chunker_.Add(Numbered(*merged.rows, 0));
+        // A row may have taken its time from the stored one.
+        if (merged.rows) chunker_.Add(Numbered(*periods_.Fill(merged.rows), 0));
         if (merged.remembered) return merged.remembered;
       }
       return nullptr;
@@ -218,6 +225,8 @@ class FileWriter final : public table::Writer {
   std::vector<File> stored_;
   table::Conformer lenient_;
   table::Conformer strict_;
+  table::Conformer incoming_;
+  table::PeriodFiller periods_;
   std::optional<KeyGroups> by_key_;
   table::Sorter by_folder_;
   table::Chunker chunker_;

@@ -13,6 +13,7 @@
 #include "lake/paimon/table/evolution.h"
 #include "lake/rows/change_order.h"
 #include "schemas/paimon/column_list.h"
+#include "sinks/files/file_partitions.h"
 #include "sinks/files/file_store.h"
 #include "sources/files/files.h"
 #include "support/columnar/select.h"
@@ -160,6 +161,10 @@ class StoredFiles final : public StoredTarget {
   }
 
   const Memory& memory() const override { return memory_; }
+
+  table::PartitionColumns PartitionsUnder(const table::Definition& definition) const override {
+    return PartitionFiles(fs_, target_.path, definition);
+  }
 
   OrderColumns OrderUnder(const table::Definition& /*definition*/) const override {
     const auto column =

@@ -21,6 +21,7 @@ struct MarkLayout {
       : fields(schema.fields), marks(marks), order(schema, order_by) {
     for (int i = 0; i < std::ssize(fields); ++i) {
       const std::string& name = fields[i].name;
+      if (table::IsDerived(schema.partitions, name)) continue;
       const std::optional<size_t> source = FindField(given, name);
       if (!source) left_out.push_back(i);
       if (name == marks.flag_column) flag = i;

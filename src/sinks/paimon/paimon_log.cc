@@ -45,7 +45,8 @@ class PaimonLog final : public TableLog {
     return {.fields = stored.fields,
             .partition_keys = stored.partition_keys,
             .primary_keys = stored.primary_keys,
-            .keeps_ids = true};
+            .keeps_ids = true,
+            .partitions = paimon::PartitionColumnsOf(stored)};
   }
 
   table::StoredMasks held_masks() const override { return table::HeldMasks(Stored()); }

@@ -41,10 +41,14 @@ class PaimonSource final : public TableSource {
                std::optional<paimon::Snapshot> snapshot)
       : TableSource(store.fs()), data_(store, schema), snapshot_(std::move(snapshot)) {
     paimon::RefuseIfMasking(schema);
+    std::vector<std::string> derived;
+    for (const table::PartitionColumn& column : paimon::PartitionColumnsOf(schema)) {
+      if (column.is_derived()) derived.push_back(column.name);
+    }
     Describe({store.root(), snapshot_ ? snapshot_->id : 0,
               snapshot_ ? paimon::CommitIdentity(*snapshot_) : ""},
              {std::from_range, std::views::transform(schema.fields, &DataField::name)},
-             schema.primary_keys);
+             schema.primary_keys, std::move(derived));
   }
 
   void TakeLiveFiles() {

@@ -83,7 +83,8 @@ void TableSource::SetFiles(TableFiles files) {
                        .size = size,
                        .columns = columns,
                        .columns_known = true,
-                       .location = io::Absolute(path)});
+                       .location = io::Absolute(path),
+                       .derived_columns = derived_});
   };
   for (const TableFile& file : files_) {
     add(file.path + file.suffix, file.size);
@@ -111,9 +112,10 @@ void TableSource::Borrow(std::unique_ptr<TableSource> lender, std::map<size_t, s
 }
 
 void TableSource::Describe(TableVersion version, std::vector<std::string> columns,
-                           const std::vector<std::string>& key) {
+                           const std::vector<std::string>& key, std::vector<std::string> derived) {
   version_ = std::move(version);
   columns_ = std::move(columns);
+  derived_ = std::move(derived);
   for (const std::string& name : key) {
     const std::optional<size_t> column = FindColumn(columns_, name);
     if (!column) return key_.clear();

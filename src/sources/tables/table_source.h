@@ -144,7 +144,7 @@ class TableSource : public Source {
   virtual TableHandle HandleFor(const TableFiles& files) const = 0;
 
   void Describe(TableVersion version, std::vector<std::string> columns,
-                const std::vector<std::string>& key);
+                const std::vector<std::string>& key, std::vector<std::string> derived = {});
   /// The files to which `TableFile::pieces` refer.
   const TableFiles& holders() const { return holders_; }
   void SetHolders(TableFiles holders) { holders_ = std::move(holders); }
@@ -153,6 +153,7 @@ class TableSource : public Source {
   FileSystem& fs_;
   TableVersion version_;
   std::vector<std::string> columns_;
+  std::vector<std::string> derived_;
   std::vector<size_t> key_;
   TableFiles files_;
   TableFiles holders_;

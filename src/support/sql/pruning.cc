@@ -11,6 +11,7 @@
 #include <span>
 #include <utility>
 
+#include "support/base/calendar.h"
 #include "support/base/text.h"
 #include "support/columnar/field_ids.h"
 #include "support/columnar/values.h"
@@ -55,12 +56,43 @@ bool HasSameForm(const arrow::DataType& a, const arrow::DataType& b) {
          static_cast<const arrow::DecimalType&>(b).scale();
 }
 
+bool IsInMicros(const arrow::DataType& type) {
+  return type.id() == arrow::Type::TIMESTAMP &&
+         static_cast<const arrow::TimestampType&>(type).unit() == arrow::TimeUnit::MICRO;
+}
+
 bool IsNullOrNan(const Datum& value) {
   const Predicate is_nan = Predicate::Test(Op::kIsNan, 0);
   return IsNull(value) || Matches(is_nan, [&](int /*id*/) { return value; });
 }
 
 Op Negated(Op op, bool negated) { return negated ? Opposite(op) : op; }
+
+// The operand of a cast to DATE, or null.
+const Json* UnderDateCast(const Json& node) {
+  const bool is_cast = TextAt(node, "class") == "CAST" && TextAt(node["cast_type"], "id") == "DATE";
+  return is_cast ? &node["child"] : nullptr;
+}
+
+// Passes the timestamps whose days pass a test against `days`. Connections count days in UTC.
+Predicate OnDays(Op op, int field_id, const std::vector<Datum>& days) {
+  // Beyond this lie the infinite dates, and those that no timestamp reaches.
+  constexpr int32_t kFarthestDay = 100'000'000;
+  std::vector<Predicate> ranges;
+  for (const Datum& value : days) {
+    const int64_t day = std::get<int32_t>(value);
+    if (day < -kFarthestDay || day > kFarthestDay) return {};
+    const auto test = [&](Op bound, int64_t at) {
+      return Predicate::Test(bound, field_id, {at * kMicrosPerDay});
+    };
+    if (op == Op::kLt || op == Op::kGtEq) return test(op, day);
+    if (op == Op::kLtEq) return test(Op::kLt, day + 1);
+    if (op == Op::kGt) return test(Op::kGtEq, day + 1);
+    if (op != Op::kEq && op != Op::kIn) return {};
+    ranges.push_back(Predicate::Join(Op::kAnd, {test(Op::kGtEq, day), test(Op::kLt, day + 1)}));
+  }
+  return ranges.empty() ? Predicate() : Predicate::Join(Op::kOr, std::move(ranges));
+}
 
 class Converter {
  public:
@@ -105,18 +137,25 @@ class Converter {
     int field_id = 0;
     arrow::Type::type type = arrow::Type::NA;
     std::vector<Datum> literals;
+    // The column is a timestamp that is cast to a date, and the literals are dates.
+    bool by_day = false;
+
+    Predicate Test(Op op, std::vector<Datum> values) const {
+      return by_day ? OnDays(op, field_id, values)
+                    : Predicate::Test(op, field_id, std::move(values));
+    }
   };
 
   Predicate Test(Op op, const Json& column, std::span<const Json> constants) const {
     std::optional<Operands> bound = Bind(column, constants);
-    return bound ? Predicate::Test(op, bound->field_id, std::move(bound->literals)) : Predicate();
+    return bound ? bound->Test(op, std::move(bound->literals)) : Predicate();
   }
 
   Predicate Between(const Json& node, bool negated) const {
     const auto bound = Bind(node["input"], std::to_array({node["lower"], node["upper"]}));
     if (!bound) return {};
     const auto side = [&](Op op, size_t literal) {
-      return Predicate::Test(Negated(op, negated), bound->field_id, {bound->literals[literal]});
+      return bound->Test(Negated(op, negated), {bound->literals[literal]});
     };
     return Predicate::Join(Negated(Op::kAnd, negated), {side(Op::kGtEq, 0), side(Op::kLtEq, 1)});
   }
@@ -148,23 +187,28 @@ class Converter {
   }
 
   std::optional<Operands> Bind(const Json& column, std::span<const Json> constants) const {
-    const arrow::Field* const field = FindColumn(column);
+    const Json* const time = UnderDateCast(column);
+    const arrow::Field* const field = FindColumn(time != nullptr ? *time : column);
     const std::optional<int> id = field != nullptr ? columnar::FieldId(*field) : std::nullopt;
     if (!id || field->type()->num_fields() > 0 || constants.size() > kMaxLiterals ||
         !std::ranges::all_of(constants, IsConstant)) {
       return std::nullopt;
     }
-    Operands bound{*id, field->type()->id()};
-    if (!constants.empty()) bound.literals = Evaluate(*field, constants);
+    if (time != nullptr && !IsInMicros(*field->type())) return std::nullopt;
+    Operands bound{.field_id = *id, .type = field->type()->id(), .by_day = time != nullptr};
+    if (!constants.empty()) bound.literals = Evaluate(*field, bound.by_day, constants);
     if (bound.literals.size() != constants.size()) return std::nullopt;
     return bound;
   }
 
   // COALESCE settles on the same type as a comparison does. Where that is the column's, the result
   // is just the value that DuckDB will compare. The other constants are left out.
-  std::vector<Datum> Evaluate(const arrow::Field& field, std::span<const Json> constants) const {
-    Json select = ParseSelect(connection_, fmt::format("SELECT coalesce(first({}), 0) FROM {}",
-                                                       QuoteIdentifier(field.name()), no_rows_));
+  std::vector<Datum> Evaluate(const arrow::Field& field, bool by_day,
+                              std::span<const Json> constants) const {
+    Json select = ParseSelect(
+        connection_, fmt::format("SELECT coalesce(first({}){}, 0) FROM {}",
+                                 QuoteIdentifier(field.name()), by_day ? "::DATE" : "", no_rows_));
+    const auto compared = by_day ? arrow::date32() : field.type();
     const Json call = std::exchange(select["select_list"], Json::array())[0];
     for (const Json& constant : constants) {
       select["select_list"].emplace_back(call)["children"][1] = constant;
@@ -174,7 +218,7 @@ class Converter {
       connection_.Query(ToSql(connection_, std::move(select)), {},
                         [&](const arrow::RecordBatch& row) {
                           for (const auto& array : row.columns()) {
-                            if (!HasSameForm(*array->type(), *field.type())) continue;
+                            if (!HasSameForm(*array->type(), *compared)) continue;
                             Datum value = columnar::DatumAt(*array, 0);
                             if (!IsNullOrNan(value)) values.push_back(std::move(value));
                           }

@@ -20,12 +20,14 @@ namespace lakepact::cli {
 namespace {
 
 std::vector<Option> WithLayoutOptions(std::vector<Option> options, app::TableLayout& layout) {
-  options.insert(
-      options.end(),
-      {{"--primary-key", "A,B", "The key of a new table, which then takes merges",
-        &layout.primary_key},
-       {"--partition-by", "A,B", "The partition columns of a new table", &layout.partition_by},
-       {"--option", "KEY=VALUE", "A table option, such as bucket", &layout.options}});
+  options.insert(options.end(),
+                 {{"--primary-key", "A,B", "The key of a new table, which then takes merges",
+                   &layout.primary_key},
+                  {"--partition-by", "A,B",
+                   "The partition columns of a new table; a timestamp goes by its day, unless it "
+                   "is written as hour(A), month(A), year(A) or value(A)",
+                   &layout.partition_by},
+                  {"--option", "KEY=VALUE", "A table option, such as bucket", &layout.options}});
   return options;
 }
 

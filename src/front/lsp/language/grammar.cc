@@ -31,7 +31,7 @@ std::string_view CustomNames(const Node& owner) {
   static const std::string of_asset = with_options("", &schema_export::Format::asset_options);
   static const std::string of_field = with_options(
       "lakepact.masking lakepact.alreadyMasked lakepact.pii lakepact.sensitive lakepact.nullable "
-      "lakepact.default lakepact.rounding",
+      "lakepact.default lakepact.rounding lakepact.partitionPeriod",
       &schema_export::Format::field_options);
   const std::string& path = owner.path();
   if (path.empty()) return "lakelogic lakepact.labels";
@@ -48,6 +48,7 @@ Expected CustomValue(std::string_view name, const Node& owner) {
   const std::string_view option = name.substr(name.rfind('.') + 1);
   if (option == "masking") return {.choices = MaskChoices()};
   if (option == "rounding") return {.choices = RoundingChoices()};
+  if (option == "partitionPeriod") return {.choices = PeriodChoices()};
   if (option == "identifier-fields" || option == "partition-keys") {
     return {.list = true, .referent = kColumn};
   }

@@ -9,6 +9,7 @@
 #include "contract/masks.h"
 #include "contract/rounding.h"
 #include "formats/format.h"
+#include "schemas/table/periods.h"
 #include "support/base/text.h"
 
 namespace lakepact::lsp {
@@ -272,6 +273,11 @@ std::string_view FileFormatChoices() {
 
 std::string_view EpochChoices() {
   static const std::string words = fmt::format("{}", fmt::join(contract::kEpochFormats, " "));
+  return words;
+}
+
+std::string_view PeriodChoices() {
+  static const std::string words = fmt::format("{}", fmt::join(table::kPeriodNames, " "));
   return words;
 }
 

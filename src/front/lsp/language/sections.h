@@ -22,6 +22,7 @@ inline constexpr std::string_view kTypeChoices =
 /// The `format`s of a date or a time that are no pattern.
 std::string_view EpochChoices();
 std::string_view RoundingChoices();
+std::string_view PeriodChoices();
 std::string_view MaskChoices();
 
 /// Empty for an unknown section.

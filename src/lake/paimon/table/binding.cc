@@ -12,6 +12,7 @@
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/evolution.h"
 #include "lake/paimon/table/order_options.h"
+#include "lake/paimon/table/partition_columns.h"
 #include "lake/rows/change_order.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "lake/views/publish.h"
@@ -33,7 +34,6 @@ paimon::TableSchema NewSchema(const Definition& definition, Diagnostics& finding
   paimon::Options options = definition.options;
   options.insert(definition.default_options.begin(), definition.default_options.end());
   paimon::TableSchema schema{
-      .partition_keys = definition.partition_keys,
       .primary_keys = definition.primary_keys,
       .options = publish::ToStoredOptions(NewTableOptions(std::move(options), findings),
                                           !definition.primary_keys.empty()),
@@ -50,6 +50,7 @@ paimon::TableSchema NewSchema(const Definition& definition, Diagnostics& finding
              schema.fields[i].name),
          .hint = "declare TIMESTAMP(6), or keep nanoseconds in a BIGINT"});
   }
+  SetPartitions(definition.partition_keys, schema);
   // Java refuses to open a table whose per-column options name no column.
   for (const auto& [key, value] : schema.options) {
     const auto is_about = [&](const auto& field) {
@@ -64,6 +65,7 @@ paimon::TableSchema NewSchema(const Definition& definition, Diagnostics& finding
 }
 
 void CheckSchema(const paimon::TableSchema& schema) {
+  CheckDerivedPartitions(schema);
   paimon::CheckWritable(schema);
   CheckTypes(schema.fields);
   lsm::CheckCompactionOptions(schema.options);
@@ -75,10 +77,12 @@ void CheckSchema(const paimon::TableSchema& schema) {
 void CheckFit(const Definition& definition, const paimon::TableSchema& schema,
               const Location& location) {
   std::vector<std::string> differences = FindDifferences(definition.fields, schema.fields);
-  if (!definition.partition_keys.empty() && definition.partition_keys != schema.partition_keys) {
+  const PartitionColumns partitions = paimon::PartitionColumnsOf(schema);
+  if (!definition.partition_keys.empty() &&
+      !HasPartitions(partitions, schema.fields, definition.partition_keys)) {
     differences.push_back(fmt::format("the partition columns are ({}), but the table's are ({})",
                                       fmt::join(definition.partition_keys, ", "),
-                                      fmt::join(schema.partition_keys, ", ")));
+                                      fmt::join(TermsOf(partitions, schema.fields), ", ")));
   }
   if (!definition.primary_keys.empty() &&
       !std::ranges::is_permutation(definition.primary_keys, schema.primary_keys)) {
@@ -92,6 +96,17 @@ void CheckFit(const Definition& definition, const paimon::TableSchema& schema,
                           location.name, fmt::join(differences, "; ")),
               "make the contract match the table, or write to a new table; `lakepact table copy` "
               "changes a key or the partitioning");
+}
+
+void RefuseDerivedNames(const Definition& definition, const paimon::TableSchema& stored,
+                        const Location& location) {
+  for (const PartitionColumn& column : paimon::PartitionColumnsOf(stored)) {
+    if (!column.is_derived() || !FindField(definition.fields, column.name)) continue;
+    throw Error(codes::kSchemaMismatch,
+                fmt::format("{}.{} fills \"{}\" itself, with the {} of \"{}\"", location.database,
+                            location.name, column.name, NameOf(column.period), column.source),
+                "take that column out of the contract, or give it another name");
+  }
 }
 
 // The writer chose its check values by an earlier look at the table.
@@ -136,7 +151,6 @@ Binding Binding::Make(FileSystem& fs, const Location& location, Definition defin
   const paimon::Store store(
       fs, paimon::TableRoot(io::Absolute(location.warehouse), location.database, location.name));
   CheckNames(definition.fields);
-  ColumnIndexes(definition.fields, definition.partition_keys, "partition column");
   for (const int key : ColumnIndexes(definition.fields, definition.primary_keys, "key column")) {
     definition.fields[key].type.nullable = false;
   }
@@ -148,6 +162,7 @@ Binding Binding::Make(FileSystem& fs, const Location& location, Definition defin
   if (has_snapshot && !stored) {
     throw Error(codes::kCorrupt, fmt::format("{} has snapshots but no schema", store.root()));
   }
+  if (stored) RefuseDerivedNames(definition, *stored, location);
   const std::string order = SettleOrder(definition, stored);
   Evolution evolution{.schema = stored ? *stored : NewSchema(definition, findings)};
   if (!stored) RecordNotes(definition, evolution.schema);
@@ -182,7 +197,8 @@ Binding Binding::Make(FileSystem& fs, const Location& location, Definition defin
           .settings = settings,
           .paths = paimon::DataPaths(store.root(), schema),
           .stats = paimon::StatsWriter(schema),
-          .conformer = Conformer(std::move(definition.fields), schema.fields),
+          .conformer = Conformer(std::move(definition.fields), schema.fields,
+                                 paimon::PartitionColumnsOf(schema)),
           .evolution = std::move(evolution.notices)};
 }
 
@@ -194,7 +210,11 @@ Binding Binding::Of(const paimon::Store& store, const paimon::TableSchema& schem
           .settings = WriteSettings(schema.options),
           .paths = paimon::DataPaths(store.root(), schema),
           .stats = paimon::StatsWriter(schema),
-          .conformer = Conformer(schema.fields, schema.fields)};
+          .conformer = Conformer(schema.fields, schema.fields, paimon::PartitionColumnsOf(schema))};
+}
+
+void Binding::Give(std::vector<DataField> given) {
+  conformer = Conformer(std::move(given), schema.fields, paimon::PartitionColumnsOf(schema));
 }
 
 }  // namespace lakepact::table

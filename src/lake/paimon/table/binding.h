@@ -21,6 +21,9 @@ struct Binding {
   /// To an existing table, for rows that have its own columns.
   static Binding Of(const paimon::Store& store, const paimon::TableSchema& schema);
 
+  /// Has the writer's batches come with these columns.
+  void Give(std::vector<DataField> given);
+
   paimon::Store store;
   paimon::TableSchema schema;
   /// `schema` was not stored when the table was bound.

@@ -77,7 +77,9 @@ bool Promotes(const DataType& from, const DataType& to) {
 
 std::string_view PinnedAs(const paimon::TableSchema& schema, std::string_view column) {
   if (std::ranges::contains(schema.primary_keys, column)) return "in the primary key";
-  if (std::ranges::contains(schema.partition_keys, column)) return "a partition column";
+  for (const PartitionColumn& each : paimon::PartitionColumnsOf(schema)) {
+    if (each.name == column || each.source == column) return "a partition column";
+  }
   return Lists(schema.options, "bucket-key", column) ? "in the bucket key" : "";
 }
 

@@ -121,6 +121,8 @@ class Evolver {
     for (size_t j = 0; j < stored.children.size(); ++j) {
       if (std::ranges::contains(matches, std::optional(j))) continue;
       const DataField& field = stored.children[j];
+      if (parent.path.empty() && IsDerived(paimon::PartitionColumnsOf(before_), field.name))
+        continue;
       ReportAbsent(field, ChildPath(parent.path, stored, j),
                    FindField(given.children, field.name).has_value());
     }

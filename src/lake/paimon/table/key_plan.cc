@@ -26,7 +26,9 @@ KeyPlan::KeyPlan(const Binding& binding, const WriteOptions& options)
       marks_absent(options.may_lack_columns && !options.overwrite) {
   std::ranges::sort(arrivals, {}, &Arrival::rank);
   const std::vector<DataField>& fields = binding.schema.fields;
+  const PartitionColumns partitions = paimon::PartitionColumnsOf(binding.schema);
   for (int i = 0; i < std::ssize(fields) && !options.overwrite; ++i) {
+    if (IsDerived(partitions, fields[i].name)) continue;
     if (!FindField(binding.conformer.given(), fields[i].name)) never_given.push_back(i);
   }
 }

@@ -22,7 +22,9 @@ std::string SettleOrder(Definition& definition, const std::optional<paimon::Tabl
   paimon::Options& options = definition.options;
   const bool takes_native =
       stored ? stored->options.contains(kSequenceField)
-             : !paimon::IsCrossPartition(definition.primary_keys, definition.partition_keys);
+             : !paimon::IsCrossPartition(
+                   definition.primary_keys,
+                   NamesOf(PlanPartitions(definition.partition_keys, definition.fields)));
   std::string wanted = TakeOption(options, kOrderBy);
   if (wanted.empty() && !takes_native) wanted = TakeOption(options, kSequenceField);
   if (wanted.empty()) wanted = definition.order_by;

@@ -6,7 +6,10 @@
 #include <arrow/scalar.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <algorithm>
+#include <array>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "lake/paimon/paths.h"
@@ -35,6 +38,18 @@ Datum ParseValue(const std::string& text, const DataField& column) {
   return columnar::DatumAt(**parsed, 0);
 }
 
+void RefuseTimeForPeriod(const std::string& name, const PartitionColumns& columns) {
+  const auto column = std::ranges::find(columns, name, &PartitionColumn::source);
+  if (column == columns.end()) return;
+  // By `Period`.
+  constexpr std::array kExamples = {"", "2024-01-31-08", "2024-01-31", "2024-01", "2024"};
+  throw Error(codes::kInvalidArgument,
+              fmt::format("the table is partitioned by the {} of \"{}\", not by its value",
+                          NameOf(column->period), name),
+              fmt::format("name the partition as in --partition {}={}", column->name,
+                          kExamples.at(std::to_underlying(column->period))));
+}
+
 }  // namespace
 
 PartitionPattern ParsePartitionSpec(const std::map<std::string, std::string>& spec,
@@ -44,6 +59,7 @@ PartitionPattern ParsePartitionSpec(const std::map<std::string, std::string>& sp
   for (const auto& [name, text] : spec) {
     const std::optional<size_t> index = FindField(columns, name);
     if (!index) {
+      RefuseTimeForPeriod(name, schema.partitions);
       const std::vector<std::string_view> keys(schema.partition_keys.begin(),
                                                schema.partition_keys.end());
       throw Error(codes::kInvalidArgument,

@@ -84,6 +84,8 @@ class Fold {
       rows =
           WithColumn(*rows, column, columnar::Reorder(*WrittenThenStored(column), providers_[i]));
     }
+    // A row that has kept its stored time stays in that time's partition.
+    if (!providers_.empty()) rows = plan_.binding.conformer.periods().Fill(rows);
     if (plan_.replays) rows = WithNumbers(plan_.layout, *rows, std::move(numbers_));
     if (!plan_.moves_keys()) return {rows};
     return PlaceAcrossPartitions(plan_, rows, stored_, stored_of_winners_);

@@ -18,7 +18,7 @@ std::shared_ptr<const Binding> OrderState::Bind(FileSystem& fs, const std::strin
       std::make_shared<Binding>(Binding::Of({fs, root}, paimon::ParseSchema(schema, root)));
   binding->write_options = write_options;
   binding->settings = WriteSettings(write_options);
-  binding->conformer = Conformer(given, binding->schema.fields);
+  binding->Give(given);
   return binding;
 }
 

@@ -99,7 +99,7 @@ std::unique_ptr<Writer> NewDerivedWriter(const Binding& binding, const WriteOpti
   std::optional<paimon::Snapshot> base = binding.store.LatestSnapshot();
   RequireSameColumns(binding);
   auto whole = std::make_shared<Binding>(binding);
-  whole->conformer = Conformer(binding.schema.fields, binding.schema.fields);
+  whole->Give(binding.schema.fields);
   return std::make_unique<KeyWriter>(std::move(whole), options,
                                      [base = std::move(base)] { return base; });
 }

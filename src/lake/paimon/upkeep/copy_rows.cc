@@ -3,10 +3,12 @@
 #include <arrow/array/array_primitive.h>
 #include <arrow/record_batch.h>
 
+#include <arrow/type.h>
 #include <algorithm>
 #include <atomic>
 #include <functional>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "formats/datafile/deletion_vector.h"
@@ -21,6 +23,7 @@
 #include "lake/rows/keys.h"
 #include "lake/rows/sorter.h"
 #include "lake/scan/table_scan.h"
+#include "schemas/arrow/periods.h"
 #include "support/base/parallel.h"
 #include "support/base/row_position.h"
 #include "support/columnar/status.h"
@@ -189,7 +192,8 @@ class KeyedRecords {
   static lsm::RowOrder OrderOf(const table::KeyPlan& plan, const paimon::TableSchema& original) {
     lsm::RowOrder order{.key_columns = plan.whole_key,
                         .counter_columns = {plan.layout.sequence_column()}};
-    for (const int column : table::ColumnIndexes(original.fields, original.primary_keys)) {
+    for (const int column :
+         table::ColumnIndexes(plan.binding.schema.fields, original.primary_keys)) {
       if (!std::ranges::contains(plan.whole_key, column)) order.key_columns.push_back(column);
     }
     order.key_columns.push_back(plan.layout.kind_column() + 1);
@@ -246,12 +250,31 @@ class KeyedRecords {
   std::atomic<int64_t> without_key_ = 0;
 };
 
+// Gives rows of `original` the columns of the copy, which may derive others. Any further columns
+// stay behind those.
+BatchPtr WithColumnsOfCopy(const paimon::TableSchema& original, const table::Binding& copy,
+                           const arrow::RecordBatch& rows) {
+  arrow::FieldVector fields;
+  arrow::ArrayVector columns;
+  for (const auto& field : copy.conformer.file_schema()->fields()) {
+    const std::optional<size_t> from = FindField(original.fields, field->name());
+    fields.push_back(from ? rows.schema()->fields()[*from] : field);
+    columns.push_back(from ? rows.columns()[*from]
+                           : columnar::Nulls(field->type(), rows.num_rows()));
+  }
+  fields.append_range(std::span(rows.schema()->fields()).subspan(original.fields.size()));
+  columns.append_range(std::span(rows.columns()).subspan(original.fields.size()));
+  return copy.conformer.periods().Fill(arrow::RecordBatch::Make(
+      arrow::schema(std::move(fields)), rows.num_rows(), std::move(columns)));
+}
+
 void ReadRecordsToKey(const CopySource& source, const table::KeyPlan& plan,
                       const CopyOptions& options, KeyedRecords& records) {
   if (source.schema.primary_keys.empty()) {
     return ArrivedRows(source, options)
         .ForEach([&](const BatchPtr& rows, const table::BatchRole& role, int64_t commit) {
-          records.Add(table::WithVersions(plan.layout, *rows,
+          records.Add(table::WithVersions(plan.layout,
+                                          *WithColumnsOfCopy(source.schema, plan.binding, *rows),
                                           std::vector(rows->num_rows(), ArrivalOfCommit(commit)),
                                           lsm::RowKind::kInsert),
                       role.position);
@@ -260,7 +283,8 @@ void ReadRecordsToKey(const CopySource& source, const table::KeyPlan& plan,
   std::atomic<int64_t> serial = 0;
   const auto add = [&](const BatchPtr& rows) {
     ThrowIfCopyCancelled(options);
-    records.Add(rows, serial.fetch_add(rows->num_rows()));
+    records.Add(WithColumnsOfCopy(source.schema, plan.binding, *rows),
+                serial.fetch_add(rows->num_rows()));
   };
   if (std::ranges::is_permutation(source.schema.primary_keys, plan.binding.schema.primary_keys)) {
     return table::ReadNewestRecords(source.store, source.schema, *source.snapshot, add);
@@ -312,7 +336,8 @@ CopiedRows RewriteWithKey(const CopySource& source, const table::Binding& bindin
 CopiedRows RewriteRows(const CopySource& source, const paimon::Store& to,
                        const paimon::TableSchema& schema, const CopyOptions& options,
                        paimon::CommitRequest& request) {
-  const table::Binding binding = table::Binding::Of(to, schema);
+  table::Binding binding = table::Binding::Of(to, schema);
+  binding.Give(source.schema.fields);
   return schema.primary_keys.empty() ? RewriteWithoutKey(source, binding, options, request)
                                      : RewriteWithKey(source, binding, options, request);
 }
