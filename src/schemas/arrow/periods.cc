@@ -1,13 +1,12 @@
 #include "schemas/arrow/periods.h"
 
 #include <arrow/array/array_binary.h>
-#include <arrow/array/array_primitive.h>
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <fmt/format.h>
-#include <optional>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 #include "support/base/calendar.h"
@@ -38,40 +37,12 @@ std::vector<int64_t> HoursOf(const columnar::ArrayPtr& times) {
   return hours;
 }
 
-template <typename Array, typename OfDay>
-columnar::ArrayPtr NumberedPeriods(const columnar::ArrayPtr& times, OfDay of_day) {
-  const std::vector<int64_t> hours = HoursOf(times);
-  std::vector<int32_t> numbers(hours.size());
-  for (size_t row = 0; row < hours.size(); ++row) {
-    numbers[row] = static_cast<int32_t>(of_day(FloorDivide(hours[row], kHoursPerDay)));
-  }
-  return std::make_shared<Array>(times->length(), arrow::Buffer::FromVector(std::move(numbers)),
-                                 columnar::Validity(*times));
-}
-
 std::string PeriodText(int64_t hour, Period period) {
-  const std::string date = FormatDate(FloorDivide(hour, kHoursPerDay));
-  if (period == Period::kMonth) return date.substr(0, date.rfind('-'));
-  return fmt::format("{}-{:02}", date, FloorModulo(hour, kHoursPerDay));
-}
-
-// Neighbouring rows are mostly of one hour, whose text is made once.
-columnar::ArrayPtr SpelledPeriods(const columnar::ArrayPtr& times, Period period) {
-  const std::vector<int64_t> hours = HoursOf(times);
-  std::vector<int32_t> offsets(hours.size() + 1);
-  std::string bytes;
-  std::string text;
-  std::optional<int64_t> spelled;
-  for (int64_t row = 0; row < times->length(); ++row) {
-    if (times->IsValid(row)) {
-      if (std::exchange(spelled, hours[row]) != hours[row]) text = PeriodText(hours[row], period);
-      bytes += text;
-    }
-    offsets[row + 1] = static_cast<int32_t>(bytes.size());
-  }
-  return std::make_shared<arrow::StringArray>(
-      times->length(), arrow::Buffer::FromVector(std::move(offsets)),
-      arrow::Buffer::FromString(std::move(bytes)), columnar::Validity(*times));
+  std::string text = FormatDate(FloorDivide(hour, kHoursPerDay));
+  if (period == Period::kHour) text += fmt::format("-{:02}", FloorModulo(hour, kHoursPerDay));
+  if (period >= Period::kMonth) text.resize(text.rfind('-'));
+  if (period == Period::kYear) text.resize(text.rfind('-'));
+  return text;
 }
 
 }  // namespace
@@ -79,12 +50,23 @@ columnar::ArrayPtr SpelledPeriods(const columnar::ArrayPtr& times, Period period
 columnar::ArrayPtr PeriodsOf(const columnar::ArrayPtr& times, Period period) {
   if (period == Period::kValue) return times;
   const columnar::ArrayPtr plain = columnar::Plain(times);
-  if (period == Period::kDay) {
-    return NumberedPeriods<arrow::Date32Array>(plain, [](int64_t day) { return day; });
+  const std::vector<int64_t> hours = HoursOf(plain);
+  std::vector<int32_t> offsets(hours.size() + 1);
+  std::string bytes;
+  // By the hour, or else by the day. A batch has few of them, so each is spelled once.
+  std::unordered_map<int64_t, std::string> texts;
+  for (int64_t row = 0; row < plain->length(); ++row) {
+    if (plain->IsValid(row)) {
+      const int64_t hour = hours[row];
+      std::string& text = texts[period == Period::kHour ? hour : FloorDivide(hour, kHoursPerDay)];
+      if (text.empty()) text = PeriodText(hour, period);
+      bytes += text;
+    }
+    offsets[row + 1] = static_cast<int32_t>(bytes.size());
   }
-  if (period != Period::kYear) return SpelledPeriods(plain, period);
-  return NumberedPeriods<arrow::Int32Array>(plain,
-                                            [](int64_t day) { return ToCivilDate(day).year; });
+  return std::make_shared<arrow::StringArray>(
+      plain->length(), arrow::Buffer::FromVector(std::move(offsets)),
+      arrow::Buffer::FromString(std::move(bytes)), columnar::Validity(*plain));
 }
 
 PeriodFiller::PeriodFiller(const PartitionColumns& columns, const std::vector<DataField>& fields) {

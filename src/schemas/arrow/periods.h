@@ -8,9 +8,8 @@
 
 namespace lakepact::table {
 
-/// The period of each date or timestamp, in the type of `PartitionColumn::Field`: the hour
-/// `2024-01-31-08`, the day as a date, the month `2024-01` or the year 2024. An instant counts in
-/// UTC, and null gives null. For kValue it is `times`, of whatever type.
+/// The period of each date or timestamp, as text: `2024-01-31-08`, `2024-01-31`, `2024-01` or
+/// `2024`. An instant counts in UTC, and null gives null. For kValue it is `times`, of any type.
 columnar::ArrayPtr PeriodsOf(const columnar::ArrayPtr& times, Period period);
 
 /// Computes the derived columns of batches. Thread-safe.

@@ -74,13 +74,6 @@ std::string PartitionTerm::Text() const {
   return period ? fmt::format("{}({})", NameOf(*period), column) : column;
 }
 
-DataField PartitionColumn::Field() const {
-  const TypeRoot root = period == Period::kDay    ? TypeRoot::kDate
-                        : period == Period::kYear ? TypeRoot::kInt
-                                                  : TypeRoot::kVarChar;
-  return {.name = name, .type = {.root = root}};
-}
-
 std::vector<std::string> NamesOf(const PartitionColumns& columns) {
   std::vector<std::string> names;
   names.reserve(columns.size());

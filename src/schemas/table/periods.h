@@ -42,8 +42,8 @@ struct PartitionColumn {
 
   /// The writer fills it from `source`, and no input brings it.
   bool is_derived() const { return period != Period::kValue; }
-  /// Of a derived one: a day is a DATE, a year an INT, and the others are text.
-  DataField Field() const;
+  /// Of a derived one. It is text, since readers differ in how they name the folder of a DATE.
+  DataField Field() const { return {.name = name}; }
 
   std::string name;
   /// The same as `name` unless it is derived.
