@@ -11,6 +11,7 @@
 #include "lake/paimon/hash_file.h"
 #include "lake/paimon/index.h"
 #include "lake/paimon/manifest_writer.h"
+#include "lake/paimon/upkeep_options.h"
 #include "support/io/path.h"
 
 namespace lakepact::paimon {
@@ -112,7 +113,7 @@ class IndexHistory {
 
 void ShareHashFiles(const Store& store, const TableSchema& schema, int64_t snapshot_id) {
   if (snapshot_id % kSharingSnapshots != 0 || schema.primary_keys.empty() ||
-      !BoolOption(schema.options, "lakepact.upkeep.enabled", false)) {
+      !ExpiresItself(schema.options)) {
     return;
   }
   const int64_t last = snapshot_id - kUnsharedSnapshots;

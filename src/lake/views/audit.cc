@@ -10,8 +10,12 @@ namespace lakepact::publish {
 bool Audit::HasSeen(const std::string& uri) const { return sizes_.contains(io::Absolute(uri)); }
 
 void Audit::Report(Code code, std::string message, std::string hint) {
-  if (!reported_.insert(message).second) return;
-  findings_.Add({.code = code, .message = std::move(message), .hint = std::move(hint)});
+  Diagnostic fault{.code = code, .message = std::move(message), .hint = std::move(hint)};
+  if (doubted_) {
+    doubted_->push_back(std::move(fault));
+  } else if (reported_.insert(fault.message).second) {
+    findings_.Add(std::move(fault));
+  }
 }
 
 void Audit::Guard(const std::function<void()>& check) {
@@ -22,6 +26,17 @@ void Audit::Guard(const std::function<void()>& check) {
     if (!missing && error.code() != codes::kCorrupt) throw;
     Report(missing ? codes::kMissingFile : codes::kDamagedFile, error.what(),
            error.diagnostic().hint);
+  }
+}
+
+void Audit::GuardExpiring(const std::function<void()>& check,
+                          const std::function<bool()>& has_left) {
+  doubted_.emplace();
+  Guard(check);
+  std::vector<Diagnostic> faults = *std::exchange(doubted_, std::nullopt);
+  if (faults.empty() || has_left()) return;
+  for (Diagnostic& fault : faults) {
+    Report(fault.code, std::move(fault.message), std::move(fault.hint));
   }
 }
 

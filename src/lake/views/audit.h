@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "lake/paimon/store.h"
 #include "lake/views/verify.h"
@@ -30,6 +31,9 @@ class Audit {
   void Add(Diagnostic finding) { findings_.Add(std::move(finding)); }
   /// Reports a missing or damaged file that stops `check`, so that the other checks go on.
   void Guard(const std::function<void()>& check);
+  /// As `Guard`, for something that a running writer may expire. If `check` finds faults and
+  /// `has_left` then holds, they are none.
+  void GuardExpiring(const std::function<void()>& check, const std::function<bool()>& has_left);
   /// Whether the file exists, with the `recorded` size if there is one. Reports it otherwise.
   bool CheckFile(const std::string& uri, std::optional<int64_t> recorded);
 
@@ -39,6 +43,8 @@ class Audit {
   /// Nullopt for a missing file.
   std::map<std::string, std::optional<int64_t>> sizes_;
   std::set<std::string> reported_;
+  /// The faults that `GuardExpiring` has yet to judge.
+  std::optional<std::vector<Diagnostic>> doubted_;
   Verified result_;
 };
 

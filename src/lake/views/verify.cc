@@ -22,13 +22,18 @@ class TableVerifier {
     const int64_t last = *result_.snapshot_id;
     for (int64_t id = store_.EarliestSnapshotId().value_or(last); id <= last; ++id) {
       ++result_.snapshots;
-      if (!audit_.CheckFile(store_.SnapshotPath(id), std::nullopt)) continue;
-      audit_.Guard([&] {
+      const auto check = [&] {
+        if (!audit_.CheckFile(store_.SnapshotPath(id), std::nullopt)) return;
         if (const auto commit = store_.FindSnapshot(id)) CheckCommit(*commit, files);
-      });
+      };
+      audit_.GuardExpiring(check, [&] { return store_.EarliestSnapshotId() > id; });
     }
     for (const paimon::Tag& tag : paimon::ListTags(store_)) {
-      audit_.Guard([&] { CheckCommit(tag.snapshot, files); });
+      const auto has_left = [&] {
+        const std::optional<paimon::Snapshot> tagged = paimon::FindTag(store_, tag.name);
+        return !tagged || tagged->id != tag.snapshot.id;
+      };
+      audit_.GuardExpiring([&] { CheckCommit(tag.snapshot, files); }, has_left);
     }
     result_.tags = std::ranges::count_if(paimon::ListTags(store_), [](const paimon::Tag& tag) {
       return tag.name != kPinTag && tag.name != "main" && !paimon::IsKeptSnapshot(tag.name);

@@ -7,6 +7,7 @@
 
 #include "formats/avro/codec.h"
 #include "lake/paimon/features.h"
+#include "lake/paimon/upkeep_options.h"
 #include "lake/views/iceberg/registration.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "lakepact/diagnostic.h"
@@ -26,7 +27,6 @@ constexpr auto kKeys = std::to_array<std::string_view>(
      "timeout", "snapshots-max"});
 
 constexpr int kNoSnapshotLimit = std::numeric_limits<int>::max();
-constexpr int64_t kHourMillis = 3'600'000;
 
 std::string Key(std::string_view name) { return fmt::format("{}{}", kUserPrefix, name); }
 
@@ -76,12 +76,12 @@ void RefuseMissingFeatures(const Options& options, bool exact) {
 /// Every commit reads and writes the whole list of snapshots, so a table that expires its own
 /// history keeps that list short, and few versions of it.
 void ParseViewHistory(const Options& options, ViewOptions& view) {
-  const bool is_bounded = paimon::BoolOption(options, "lakepact.upkeep.enabled", false);
+  const bool is_bounded = paimon::ExpiresItself(options);
   view.min_snapshots = paimon::IntOption(options, "snapshot.num-retained.min", 10, 1);
   view.max_snapshots = std::min(
       paimon::IntOption(options, "snapshot.num-retained.max", kNoSnapshotLimit, 1),
       paimon::IntOption(options, Key("snapshots-max"), is_bounded ? 100 : kNoSnapshotLimit, 1));
-  view.snapshot_age_ms = paimon::DurationOption(options, "snapshot.time-retained", kHourMillis);
+  view.snapshot_age_ms = paimon::DurationOption(options, "snapshot.time-retained", 3'600'000);
 
   const std::string versions_key = Key("previous-versions-max");
   view.delete_old_versions = paimon::BoolOption(options, Key("delete-after-commit.enabled"), true);
@@ -89,7 +89,7 @@ void ParseViewHistory(const Options& options, ViewOptions& view) {
   view.recent_versions = view.previous_versions;
   if (!is_bounded || options.contains(versions_key)) return;
   view.recent_versions = 100;
-  view.grace_ms = paimon::DurationOption(options, "lakepact.upkeep.grace-period", kHourMillis);
+  view.grace_ms = paimon::UpkeepSettings(options).grace_millis;
 }
 
 }  // namespace

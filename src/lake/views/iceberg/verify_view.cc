@@ -52,7 +52,11 @@ class ViewVerifier {
     const DataFiles files(view->location, schemas);
     const Source source{store_, folder, options, rule, schemas, files};
     for (const iceberg::Snapshot& snapshot : view->snapshots) {
-      audit_.Guard([&] { CheckSnapshot(source, *view, snapshot); });
+      const auto has_left = [&] {
+        const auto newest = ReadOwnView(store_, folder, folder.List());
+        return newest && newest->FindSnapshot(snapshot.snapshot_id) == nullptr;
+      };
+      audit_.GuardExpiring([&] { CheckSnapshot(source, *view, snapshot); }, has_left);
     }
   }
 
@@ -76,7 +80,9 @@ class ViewVerifier {
   }
 
   void CheckIsCurrent(const iceberg::TableMetadata& view, const paimon::TableSchema& schema) {
-    if (view.current_snapshot_id != result_.snapshot_id) {
+    // A writer may have committed and published since the table was checked.
+    if (view.current_snapshot_id < result_.snapshot_id ||
+        view.current_snapshot_id > store_.LatestSnapshotId()) {
       ReportBehind(fmt::format("the view shows snapshot {}, but the table is at {}",
                                *view.current_snapshot_id, *result_.snapshot_id));
     }
