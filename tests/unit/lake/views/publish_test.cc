@@ -106,6 +106,43 @@ TEST(Publish, RetentionBoundsTheFolder) {
             1);
 }
 
+TEST(Publish, OnlyATableThatExpiresItselfHasABoundedView) {
+  TestTable bounded({{"lakepact.upkeep.enabled", "true"}, {"lakepact.upkeep.grace-period", "0 s"}});
+  TestTable earlier;
+  for (TestTable* table : {&bounded, &earlier}) {
+    table->Commit("a", 0);
+    table->Publish();
+    for (int i = 0; i < 109; ++i) table->Commit("a", i, /*overwrite=*/true);
+    table->Publish();
+    table->ExpectCurrent();
+  }
+  EXPECT_EQ(bounded.View().snapshots.size(), 100);
+  EXPECT_EQ(bounded.CountFiles(".json"), 11);
+  EXPECT_EQ(bounded.CountFiles(".avro"), 200);
+  EXPECT_EQ(earlier.View().snapshots.size(), 110);
+  EXPECT_EQ(earlier.CountFiles(".json"), 101);
+}
+
+TEST(Publish, LeavesALargeManifestAloneWhileSmallOnesChange) {
+  TestTable table({{"metadata.iceberg.compaction.min.file-num", "2"},
+                   {"metadata.iceberg.compaction.max.file-num", "4"},
+                   {"snapshot.num-retained.min", "1"}});
+  for (int i = 0; i < 140; ++i) table.Commit(std::to_string(i), i);
+  table.Publish();
+  // This takes a file from the large manifest, and must not put its successor there.
+  table.Commit("7", 0, /*overwrite=*/true);
+  table.Publish();
+  const iceberg::ManifestFile large = table.Manifests().back();
+  EXPECT_EQ(large.existing_files_count, 139);
+  for (int i = 0; i < 12; ++i) {
+    table.Commit("7", i, /*overwrite=*/i == 0);
+    table.Publish();
+    EXPECT_EQ(table.Manifests().front().manifest_path, large.manifest_path);
+    EXPECT_LE(table.Manifests().size(), 3);
+  }
+  table.ExpectCurrent();
+}
+
 TEST(Publish, RebuildsUnderTheSameUuidAfterExpiry) {
   TestTable table;
   table.Commit("a", 1);
