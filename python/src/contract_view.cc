@@ -6,6 +6,7 @@
 
 #include "contract/masks.h"
 #include "errors.h"
+#include "support/base/json.h"
 #include "support/base/node_writer.h"
 
 namespace lakepact::python {
@@ -99,7 +100,7 @@ std::vector<Node> OtherServiceLevels(const Contract& contract) {
 Json Metadata(const Contract& contract, const Asset& asset) {
   Json metadata = Json::object();
   const auto add = [&](const char* key, const Json& value) {
-    if (!value.empty()) metadata[key] = Dump(value);
+    if (!value.empty()) metadata[key] = JsonText(value);
   };
   if (contract.standard == Standard::kOdcs || contract.standard == Standard::kLegacyOdcs) {
     add("odcs_api_version", OrNull(contract.api_version));
@@ -125,18 +126,18 @@ std::string DescribeContract(const Contract& contract, const Asset* asset) {
   static const Asset no_asset;
   const Asset& chosen = asset == nullptr ? no_asset : *asset;
   const Json version = OrNull(contract.version.empty() ? contract.api_version : contract.version);
-  return Dump({{"info",
-                {{"title", OrNull(contract.title().empty() ? chosen.name : contract.title())},
-                 {"version", version},
-                 {"status", OrNull(contract.status)},
-                 {"description", OrNull(contract.description)},
-                 {"owner", OrNull(contract.owner)},
-                 {"domain", OrNull(contract.domain)},
-                 {"data_product", OrNull(contract.data_product)},
-                 {"table_name", OrNull(chosen.stored_name())}}},
-               {"metadata", Metadata(contract, chosen)},
-               {"fields", Fields(chosen.fields)},
-               {"primary_key", chosen.primary_key}});
+  return JsonText({{"info",
+                    {{"title", OrNull(contract.title().empty() ? chosen.name : contract.title())},
+                     {"version", version},
+                     {"status", OrNull(contract.status)},
+                     {"description", OrNull(contract.description)},
+                     {"owner", OrNull(contract.owner)},
+                     {"domain", OrNull(contract.domain)},
+                     {"data_product", OrNull(contract.data_product)},
+                     {"table_name", OrNull(chosen.stored_name())}}},
+                   {"metadata", Metadata(contract, chosen)},
+                   {"fields", Fields(chosen.fields)},
+                   {"primary_key", chosen.primary_key}});
 }
 
 }  // namespace lakepact::python

@@ -3,6 +3,8 @@
 #include <exception>
 #include <nlohmann/json.hpp>
 
+#include "support/base/json.h"
+
 namespace lakepact::python {
 namespace {
 
@@ -25,14 +27,10 @@ void TranslateErrors() {
   });
 }
 
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string DumpFindings(const Diagnostics& findings, const Document* document) {
   Json list = Json::array();
   for (const Diagnostic& finding : findings.all()) list.push_back(RenderJson(finding, document));
-  return Dump(list);
+  return JsonText(list);
 }
 
 void Raise(const Error& error, const Diagnostics& findings, const Document* document) {

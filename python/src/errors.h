@@ -11,9 +11,6 @@ namespace lakepact::python {
 /// From now on, an Error that leaves a bound function is raised as `lakepact.Error`.
 void TranslateErrors();
 
-/// Compact text, in which invalid UTF-8 is replaced.
-std::string Dump(const Json& json);
-
 /// A JSON array, as `lakepact._errors.parse_diagnostics` reads it. `document` may be null.
 std::string DumpFindings(const Diagnostics& findings, const Document* document);
 

@@ -10,6 +10,7 @@
 #include "lakepact/iceberg/codec.h"
 #include "module.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 
 namespace lakepact::python {
 namespace {
@@ -25,7 +26,7 @@ nb::bytes EncodedBytes(const std::string& bytes) { return nb::bytes(bytes.data()
 std::string_view View(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 std::string SpecToJson(const PartitionSpec& spec) {
-  return iceberg::DumpJson({{"spec-id", spec.spec_id}, {"fields", PartitionFieldsToJson(spec)}});
+  return JsonText({{"spec-id", spec.spec_id}, {"fields", PartitionFieldsToJson(spec)}});
 }
 
 PartitionSpec SpecFromJson(const std::string& text) {

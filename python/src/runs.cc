@@ -18,6 +18,7 @@
 #include "run/all_assets.h"
 #include "run/pass/failed_rows.h"
 #include "run/run.h"
+#include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
 #include "support/columnar/status.h"
@@ -73,7 +74,7 @@ std::string RenderWords(const RunResult& result) {
                       {"details", details},
                       {"publishing_failed", report.publishing_failed}});
   }
-  return Dump(assets);
+  return JsonText(assets);
 }
 
 std::optional<Rows> FailedRowsOf(const RunResult& result, size_t asset) {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/cloud/storage.h"
 #include "support/io/path.h"
@@ -82,8 +83,8 @@ std::string CallOnTables(const TableWork& work, const Document* contract, Callin
   const auto report = [&](const Cancelled& cancelled) {
     CancellableStorage fs(cancelled);
     Json json = work(fs, cancelled, findings);
-    json["diagnostics"] = Json::parse(DumpFindings(findings, contract));
-    return Dump(json);
+    json["diagnostics"] = ReadJson(DumpFindings(findings, contract));
+    return JsonText(json);
   };
   try {
     return Call(report, caller);

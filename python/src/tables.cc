@@ -13,6 +13,7 @@
 #include "input_rows.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "rows.h"
+#include "support/base/json.h"
 #include "support/cloud/storage.h"
 #include "table_call.h"
 
@@ -34,7 +35,7 @@ Rows Query(const std::string& sql, const std::string& warehouse, std::optional<i
 
 template <Json (*kReport)(FileSystem&, const app::TableRef&)>
 std::string ReportOn(const app::TableRef& table) {
-  return Call([&](const Cancelled&) { return Dump(kReport(cloud::Storage(), table)); });
+  return Call([&](const Cancelled&) { return JsonText(kReport(cloud::Storage(), table)); });
 }
 
 Json Tags(FileSystem& fs, const app::TableRef& table) {
@@ -130,8 +131,9 @@ void BindTables(nb::module_& module) {
     });
   });
   module.def("list_tables", [](const std::string& warehouse) {
-    return Call(
-        [&](const Cancelled&) { return Dump(app::ListWarehouse(cloud::Storage(), warehouse)); });
+    return Call([&](const Cancelled&) {
+      return JsonText(app::ListWarehouse(cloud::Storage(), warehouse));
+    });
   });
   module.def("describe_table", ReportOn<app::DescribeTable>);
   module.def("table_history", ReportOn<app::TableHistory>);

@@ -13,6 +13,7 @@
 
 #include "lakepact/iceberg/bounds.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 
 namespace lakepact::iceberg {
 namespace {
@@ -255,7 +256,7 @@ void Serve(std::istream& requests) {
     } catch (const std::exception& error) {
       reply = {{"error", error.what()}};
     }
-    std::cout << DumpJson(reply) << '\n' << std::flush;
+    std::cout << JsonText(reply) << '\n' << std::flush;
   }
 }
 

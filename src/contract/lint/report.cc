@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/base/json.h"
 #include "support/base/percent.h"
 #include "support/base/text.h"
 
@@ -54,7 +55,7 @@ std::string AsJson(Files files) {
                        {"errors", Count(files, Severity::kError)},
                        {"warnings", Count(files, Severity::kWarning)},
                        {"findings", std::move(findings)}};
-  return report.dump(2) + "\n";
+  return JsonText(report, 2) + "\n";
 }
 
 // `printable` has no control character but line feeds. XML also forbids U+FFFE and U+FFFF.
@@ -158,7 +159,7 @@ std::string AsSarif(Files files) {
   run["results"] = std::move(results);
   Json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
   log["runs"][0] = std::move(run);
-  return log.dump(2) + "\n";
+  return JsonText(log, 2) + "\n";
 }
 
 std::string AsGithub(Files files) {

@@ -35,7 +35,7 @@ Json DescriptionOf(const std::vector<Command>& commands) {
 }  // namespace
 
 std::string DescribeCommands(const std::vector<Command>& commands) {
-  return DescriptionOf(commands).dump() + "\n";
+  return ExactJsonText(DescriptionOf(commands)) + "\n";
 }
 
 }  // namespace lakepact::cli

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "lakepact/file_system.h"
+#include "support/base/json.h"
 #include "support/io/path.h"
 
 namespace lakepact::cli {
@@ -68,10 +69,10 @@ void FinishResult(const Diagnostic* failure) {
   std::optional<std::string> held = std::exchange(HeldResult(), std::nullopt);
   if (!held) return;
   if (failure != nullptr) {
-    Json document = Json::parse(*held, nullptr, /*allow_exceptions=*/false);
+    Json document = TryReadJson(*held);
     if (!document.is_object()) document = Json::object();
     document["error"] = RenderJson(*failure, nullptr);
-    held = document.dump(2) + "\n";
+    held = JsonText(document, 2) + "\n";
   }
   PrintResult(*held);
 }

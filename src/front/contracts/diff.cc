@@ -5,6 +5,7 @@
 
 #include "contract/diff/report.h"
 #include "contract/load.h"
+#include "support/base/json.h"
 
 namespace lakepact::app {
 namespace {
@@ -35,14 +36,15 @@ Comparison CompareDocuments(FileSystem& fs, Document before, Document after) {
 }
 
 std::string RenderJson(const Comparison& comparison) {
-  if (comparison.changes) return contract::diff::RenderJson(*comparison.changes).dump(2) + "\n";
+  if (comparison.changes)
+    return JsonText(contract::diff::RenderJson(*comparison.changes), 2) + "\n";
   Json report = {{"changes", nullptr}};
   for (const ComparedFile* file : {&comparison.before, &comparison.after}) {
     for (const Diagnostic& error : file->errors.all()) {
       report["findings"].push_back(lakepact::RenderJson(error, &file->document));
     }
   }
-  return report.dump(2) + "\n";
+  return JsonText(report, 2) + "\n";
 }
 
 }  // namespace lakepact::app

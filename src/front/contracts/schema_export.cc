@@ -8,6 +8,7 @@
 #include "contract/assets.h"
 #include "contract/export/export.h"
 #include "contract/load.h"
+#include "support/base/json.h"
 
 namespace lakepact::app {
 namespace {
@@ -74,7 +75,7 @@ std::string SchemaFormatsJson() {
       formats.back()["profiles"].push_back(entry(*target.profile, target));
     }
   }
-  return Json{{"formats", std::move(formats)}}.dump(2) + "\n";
+  return JsonText(Json{{"formats", std::move(formats)}}, 2) + "\n";
 }
 
 }  // namespace lakepact::app

@@ -5,6 +5,7 @@
 #include "front/contracts/schema_export.h"
 #include "front/lsp/message.h"
 #include "front/lsp/requests.h"
+#include "support/base/json.h"
 
 namespace lakepact::lsp {
 namespace {
@@ -28,7 +29,7 @@ std::string FileName(Analysis& analysis, std::string_view asset, std::string_vie
 }  // namespace
 
 Json ListFormats(Workspace& /*workspace*/, const Json& /*params*/) {
-  return Json::parse(app::SchemaFormatsJson());
+  return ReadJson(app::SchemaFormatsJson());
 }
 
 Json ListAssets(Workspace& workspace, const Json& params) {

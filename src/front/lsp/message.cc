@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "lakepact/diagnostic.h"
+#include "support/base/json.h"
 #include "support/base/text.h"
 
 namespace lakepact::lsp {
@@ -60,9 +61,7 @@ Message Faulty(RpcCode code, std::string problem, Json id = nullptr) {
   return {.id = std::move(id), .fault = code, .problem = std::move(problem)};
 }
 
-std::string Serialize(const Json& message) {
-  return WithHeader(message.dump(-1, ' ', false, Json::error_handler_t::replace));
-}
+std::string Serialize(const Json& message) { return WithHeader(JsonText(message)); }
 
 [[noreturn]] void ThrowNot(std::string_view path, std::string_view expected) {
   throw Error(codes::kInvalidArgument, fmt::format("\"{}\" must be {}", path, expected));
@@ -74,7 +73,7 @@ Message ParseMessage(const Frame& frame) {
   if (!frame.problem.empty()) return Faulty(RpcCode::kParseError, frame.problem);
   const std::optional<std::string> body = Repair(frame.body);
   if (!body) return Faulty(RpcCode::kParseError, "the message is nested too deeply");
-  Json json = Json::parse(*body, nullptr, /*allow_exceptions=*/false);
+  Json json = TryReadJson(*body);
   if (json.is_discarded()) return Faulty(RpcCode::kParseError, "the message is not JSON");
   if (!json.is_object()) return Faulty(RpcCode::kInvalidRequest, "a message must be an object");
   if (!json.contains("method") && (json.contains("result") || json.contains("error"))) return {};

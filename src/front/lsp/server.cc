@@ -10,6 +10,7 @@
 #include "front/lsp/framing.h"
 #include "front/lsp/message.h"
 #include "front/lsp/requests.h"
+#include "support/base/json.h"
 
 namespace lakepact::lsp {
 namespace {
@@ -117,12 +118,12 @@ class Server::Impl {
     for (const Frame& frame : frames_.Feed(bytes)) {
       const Message& message = messages.emplace_back(ParseMessage(frame));
       if (message.method == "$/cancelRequest")
-        cancelled.insert(Member(message.params, "id").dump());
+        cancelled.insert(ExactJsonText(Member(message.params, "id")));
     }
     for (const Message& message : messages) {
       if (exited) return;
       if (message.method == "shutdown") PublishChanged();
-      Emit(Handle(message, cancelled.contains(message.id.dump())));
+      Emit(Handle(message, cancelled.contains(ExactJsonText(message.id))));
     }
     PublishChanged();
   }

@@ -5,6 +5,7 @@
 
 #include "front/reports/report_words.h"
 #include "run/pass/outcome_json.h"
+#include "support/base/json.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -115,7 +116,7 @@ std::string RenderJson(std::span<const Report> reports, const Diagnostics& findi
     json["diagnostics"].push_back(lakepact::RenderJson(finding, &contract));
   }
   // A file name need not be UTF-8.
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return JsonText(json, 2) + "\n";
 }
 
 }  // namespace lakepact::pipeline

@@ -9,6 +9,7 @@
 #include "schemas/paimon/json_file.h"
 #include "sinks/files/file_store.h"
 #include "sources/checkpoint/intake.h"
+#include "support/base/json.h"
 #include "support/io/path.h"
 
 namespace lakepact::app {
@@ -57,9 +58,9 @@ bool ErasePaths(const Texts& texts, Json& json) {
 // `edit` says whether it changed the JSON in `text`. Any other text stays as it is.
 template <typename Edit>
 bool EditJson(std::string& text, Edit edit) {
-  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  Json json = TryReadJson(text);
   if (!json.is_object() || !edit(json)) return false;
-  text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  text = JsonText(json);
   return true;
 }
 

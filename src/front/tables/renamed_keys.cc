@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "support/base/json.h"
+
 namespace lakepact::app {
 namespace {
 
-std::string Quoted(const std::string& name) { return nlohmann::json(name).dump(); }
+std::string Quoted(const std::string& name) { return ExactJsonText(name); }
 
 // A whole string, or else one character.
 std::string_view FirstToken(std::string_view json) {

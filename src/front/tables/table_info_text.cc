@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "front/tables/table_info.h"
+#include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/base/text_table.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 std::string Text(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
-  if (!value.is_array()) return value.is_null() ? "" : value.dump();
+  if (!value.is_array()) return value.is_null() ? "" : ExactJsonText(value);
   std::string text;
   for (const Json& item : value) text += (text.empty() ? "" : ", ") + Text(item);
   return text;

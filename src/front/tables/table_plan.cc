@@ -7,6 +7,7 @@
 #include "lake/views/iceberg/options.h"
 #include "lakepact/diagnostic.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
 
@@ -123,19 +124,19 @@ void RenderText(const TablePlan& plan, bool with_tasks, const TextSink& write) {
 void RenderJson(const TablePlan& plan, bool with_tasks, const TextSink& write) {
   const iceberg::ScanPlan& scan = plan.scan;
   std::string summary =
-      iceberg::DumpJson({{"iceberg_metadata", plan.table.metadata_path()},
-                         {"snapshot_id", scan.snapshot_id ? Json(*scan.snapshot_id) : Json()},
-                         {"schema_id", scan.schema.schema_id()},
-                         {"data", CountsJson(scan.data)},
-                         {"deletes", CountsJson(scan.deletes)},
-                         {"task_count", scan.tasks.size()},
-                         {"bytes", TotalBytes(scan)}});
+      JsonText({{"iceberg_metadata", plan.table.metadata_path()},
+                {"snapshot_id", scan.snapshot_id ? Json(*scan.snapshot_id) : Json()},
+                {"schema_id", scan.schema.schema_id()},
+                {"data", CountsJson(scan.data)},
+                {"deletes", CountsJson(scan.deletes)},
+                {"task_count", scan.tasks.size()},
+                {"bytes", TotalBytes(scan)}});
   if (!with_tasks) return write(summary + '\n');
   summary.back() = ',';
   write(summary + R"("tasks":[)");
   const char* separator = "\n";
   for (const FileScanTask& task : scan.tasks) {
-    write(std::exchange(separator, ",\n") + iceberg::DumpJson(TaskJson(plan.table, task)));
+    write(std::exchange(separator, ",\n") + JsonText(TaskJson(plan.table, task)));
   }
   write("]}\n");
 }

@@ -11,6 +11,7 @@
 #include "lake/catalogs/http.h"
 #include "schemas/iceberg/json.h"
 #include "schemas/paimon/options.h"
+#include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/base/unicode.h"
 #include "support/cloud/aws.h"
@@ -293,7 +294,7 @@ class GlueEntry {
     if (!options_.catalog_id.empty()) request["CatalogId"] = options_.catalog_id;
     return cloud::CallAws({.service = "glue",
                            .target = fmt::format("AWSGlue.{}", operation),
-                           .body = iceberg::DumpJson(request),
+                           .body = JsonText(request),
                            .region = region_,
                            .endpoint = options_.endpoint,
                            .timeout = options_.timeout,

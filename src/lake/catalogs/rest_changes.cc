@@ -8,6 +8,7 @@
 
 #include "lake/iceberg/snapshot_json.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 
 namespace lakepact::catalog {
 namespace {
@@ -83,7 +84,7 @@ class Commit {
     SetRefs(missing);
     RemoveSnapshots(/*replaced=*/false);
     if (updates_.empty()) return std::nullopt;
-    return iceberg::DumpJson({{"requirements", Requirements()}, {"updates", updates_}});
+    return JsonText({{"requirements", Requirements()}, {"updates", updates_}});
   }
 
  private:
@@ -241,13 +242,12 @@ class Commit {
 }  // namespace
 
 std::string StageRequest(const std::string& name, const TableMetadata& view) {
-  return iceberg::DumpJson(
-      {{"name", name},
-       {"location", view.location},
-       {"schema", iceberg::SchemaToJson(*view.FindSchema(view.current_schema_id))},
-       {"partition-spec", SpecToJson(view)},
-       {"stage-create", true},
-       {"properties", {{"format-version", std::to_string(view.format_version)}}}});
+  return JsonText({{"name", name},
+                   {"location", view.location},
+                   {"schema", iceberg::SchemaToJson(*view.FindSchema(view.current_schema_id))},
+                   {"partition-spec", SpecToJson(view)},
+                   {"stage-create", true},
+                   {"properties", {{"format-version", std::to_string(view.format_version)}}}});
 }
 
 std::string CreateRequest(const TableMetadata& view, const std::string& staged_uuid,

@@ -6,6 +6,7 @@
 
 #include "lake/catalogs/rest_changes.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 #include "support/base/percent.h"
 
 namespace lakepact::catalog {
@@ -30,7 +31,7 @@ Entry RestEntry::EntryIn(const HttpReply& reply, const std::string& action) cons
   std::string text;
   try {
     const Json body = iceberg::ParseJson(reply.body);
-    text = iceberg::DumpJson(iceberg::JsonObject(body).Get("metadata"));
+    text = JsonText(iceberg::JsonObject(body).Get("metadata"));
     const auto location = body.find("metadata-location");
     if (location != body.end() && location->is_string()) location->get_to(entry.metadata_location);
   } catch (const Error&) {
@@ -53,7 +54,7 @@ void RestEntry::Drop() {
 void RestEntry::EnsureNamespace() {
   if (client_.Call("GET", namespace_path_).status != 404) return;
   const Json body = {{"namespace", Json::array({name_.database})}, {"properties", Json::object()}};
-  const HttpReply reply = client_.Call("POST", "namespaces", iceberg::DumpJson(body));
+  const HttpReply reply = client_.Call("POST", "namespaces", JsonText(body));
   if (!reply.ok() && reply.status != 409) {
     client_.Fail("create the namespace " + name_.database, reply);
   }

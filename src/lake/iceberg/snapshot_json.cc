@@ -9,6 +9,7 @@
 
 #include "lakepact/diagnostic.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 
 namespace lakepact::iceberg {
 namespace {
@@ -65,7 +66,8 @@ std::map<std::string, std::string> ReadSummary(Value object) {
   for (simdjson::ondemand::field member : object.get_object()) {
     std::string key(member.unescaped_key().value());
     Value value = member.value();
-    std::string text = value.type() == JsonKind::string ? String(value, key) : Tree(value).dump();
+    std::string text =
+        value.type() == JsonKind::string ? String(value, key) : ExactJsonText(Tree(value));
     summary.insert_or_assign(summary.end(), std::move(key), std::move(text));
   }
   return summary;
@@ -133,7 +135,7 @@ void AppendString(std::string_view text, std::string& out) {
   if (std::ranges::all_of(text, is_plain)) {
     out.append(1, '"').append(text).push_back('"');
   } else {
-    out += DumpJson(text);
+    out += JsonText(text);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "lake/iceberg/snapshot_json.h"
 #include "lakepact/diagnostic.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 #include "support/base/text.h"
 
 namespace lakepact::iceberg {
@@ -135,7 +136,7 @@ TableMetadata Parse(std::string_view text, History history) {
   ParseLayout(json, table);
   ParseHistory(json, table);
   for (const char* key : kCarriedKeys) {
-    if (const Json* value = json.Find(key)) table.carried[key] = DumpJson(*value);
+    if (const Json* value = json.Find(key)) table.carried[key] = JsonText(*value);
   }
   CheckReferences(table);
   return table;
@@ -227,7 +228,7 @@ std::string TableMetadata::ToJson() const {
   json["properties"] = properties;
   for (const auto& [key, text] : carried) json[key] = ParseJson(text);
   WriteHistory(*this, json);
-  std::string text = DumpJson(json);
+  std::string text = JsonText(json);
   text.pop_back();  // Reopens the object.
   AppendSnapshots(*this, text);
   text += '}';

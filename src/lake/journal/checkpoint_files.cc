@@ -71,7 +71,7 @@ std::optional<StoredCheckpoint> CheckpointFiles::Read(std::string_view name) con
   if (!text.starts_with(ChecksumLine(body))) return std::nullopt;
   const size_t header_size = body.find('\n');
   try {
-    const Json header = Json::parse(body.substr(0, header_size));
+    const Json header = ReadJson(body.substr(0, header_size));
     if (header.at("version") != kFileVersion || header.at("epoch") != epoch_) return std::nullopt;
     StoredCheckpoint checkpoint = FromHeader(header);
     checkpoint.state = body.substr(header_size + 1);
@@ -82,9 +82,7 @@ std::optional<StoredCheckpoint> CheckpointFiles::Read(std::string_view name) con
 }
 
 void CheckpointFiles::Write(std::string_view name, const StoredCheckpoint& checkpoint) const {
-  const std::string body =
-      HeaderOf(checkpoint, epoch_).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n' +
-      checkpoint.state;
+  const std::string body = JsonText(HeaderOf(checkpoint, epoch_)) + '\n' + checkpoint.state;
   io::BestEffort([&] {
     if (ReadEpoch() != epoch_) return;
     fs_->Put(PathOf(name), ChecksumLine(body) + body);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lakepact/diagnostic.h"
+#include "support/base/json.h"
 #include "support/base/number.h"
 #include "support/base/text.h"
 
@@ -45,7 +46,7 @@ RuleResult RuleFromJson(const Json& json) {
                   .quarantines = json.value("quarantines", false),
                   .repeated_keys = json.value("repeated_keys", decltype(rule.repeated_keys)())};
   if (const Json& value = json.at("value"); !value.is_null()) {
-    rule.value = value.is_string() ? value.get<std::string>() : value.dump();
+    rule.value = value.is_string() ? value.get<std::string>() : ExactJsonText(value);
   }
   for (const Json& example : json.value("examples", Json::array())) {
     rule.examples.push_back({.source = example.at("source"), .row = example.at("row")});
@@ -83,12 +84,12 @@ std::string Serialize(const Outcome& outcome) {
   Outcome counts = outcome;
   std::ranges::for_each(counts.rules, DropDataValues);
   // A file name need not be UTF-8.
-  return ToJson(counts).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return JsonText(ToJson(counts));
 }
 
 Outcome ParseOutcome(const std::string& text) {
   try {
-    const Json json = Json::parse(text);
+    const Json json = ReadJson(text);
     Outcome outcome{.rows_read = json.at("rows_read"),
                     .rows_accepted = json.at("rows_accepted"),
                     .rows_quarantined = json.at("rows_quarantined"),

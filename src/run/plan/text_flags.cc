@@ -233,14 +233,14 @@ std::string Serialize(const TextFlags& flags) {
   ForEachFlag([&](const char* key, auto flag) {
     if (flags.*flag != unset.*flag) json[key] = flags.*flag;
   });
-  return json.is_null() ? "" : json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json.is_null() ? "" : JsonText(json);
 }
 
 TextFlags ParseTextFlags(std::string_view text) {
   TextFlags flags;
   if (text.empty()) return flags;
   try {
-    const Json json = Json::parse(text);
+    const Json json = ReadJson(text);
     ForEachFlag([&](const char* key, auto flag) { flags.*flag = json.value(key, flags.*flag); });
   } catch (const Json::exception&) {
     throw Error(codes::kCorrupt, "the record of a run's text flags is damaged");

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lakepact/diagnostic.h"
+#include "support/base/json.h"
 
 namespace lakepact::iceberg {
 namespace {
@@ -118,13 +119,9 @@ void RequireObject(const Json& json) {
 
 Json ParseJson(std::string_view text) {
   CheckDepth(text);
-  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  Json json = TryReadJson(text);
   if (json.is_discarded()) ThrowNotJson();
   return json;
-}
-
-std::string DumpJson(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 int64_t JsonLong(const Json& value, std::string_view key) {
@@ -199,7 +196,7 @@ std::map<std::string, std::string> JsonObject::OptionalStringMap(const char* key
   if (object == nullptr) return map;
   if (!object->is_object()) ThrowWrongType(key, "an object");
   for (const auto& [name, value] : object->get_ref<const Json::object_t&>()) {
-    map[name] = value.is_string() ? value.get<std::string>() : value.dump();
+    map[name] = value.is_string() ? value.get<std::string>() : ExactJsonText(value);
   }
   return map;
 }
@@ -229,7 +226,7 @@ Schema SchemaFromJson(const Json& json) {
 }
 
 Schema Schema::FromJson(std::string_view json) { return SchemaFromJson(ParseJson(json)); }
-std::string Schema::ToJson() const { return DumpJson(SchemaToJson(*this)); }
+std::string Schema::ToJson() const { return JsonText(SchemaToJson(*this)); }
 
 Json PartitionFieldsToJson(const PartitionSpec& spec) {
   Json array = Json::array();
@@ -243,7 +240,7 @@ Json PartitionFieldsToJson(const PartitionSpec& spec) {
 }
 
 std::string PartitionFieldsText(const PartitionSpec& spec) {
-  return DumpJson(PartitionFieldsToJson(spec));
+  return JsonText(PartitionFieldsToJson(spec));
 }
 
 PartitionSpec PartitionSpecFromJson(int spec_id, std::span<const Json> fields) {

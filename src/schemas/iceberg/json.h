@@ -22,9 +22,6 @@ void RequireObject(const Json& json);
 /// Throws Error with kCorrupt for text that is not JSON, or is nested too deeply to walk.
 Json ParseJson(std::string_view text);
 
-/// Compact text, in which invalid UTF-8 is replaced.
-std::string DumpJson(const Json& json);
-
 /// The typed members of a JSON object, which must outlive this. A null member counts as absent.
 /// Throws Error with kCorrupt, naming the key that is missing or has another type.
 class JsonObject {

@@ -8,6 +8,7 @@
 
 #include "lakepact/diagnostic.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 
 namespace lakepact::iceberg {
 namespace {
@@ -89,7 +90,7 @@ NameMapping NameMapping::FromJson(std::string_view json) {
   return {ReadFields(array.get_ref<const Json::array_t&>(), ids)};
 }
 
-std::string NameMapping::ToJson() const { return DumpJson(WriteFields(fields)); }
+std::string NameMapping::ToJson() const { return JsonText(WriteFields(fields)); }
 
 const MappedField* NameMapping::Find(std::string_view name) const {
   return FindByName(fields, name);

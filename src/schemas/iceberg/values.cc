@@ -11,6 +11,7 @@
 #include "schemas/iceberg/json.h"
 #include "schemas/iceberg/temporal_text.h"
 #include "support/base/calendar.h"
+#include "support/base/json.h"
 #include "support/base/number.h"
 #include "support/base/text.h"
 
@@ -157,7 +158,7 @@ struct Writer {
   }
 
   Text operator()(const std::string& value) const {
-    if (type.id == kString && EscapeInvalidUtf8(value) == value) return DumpJson(value);
+    if (type.id == kString && EscapeInvalidUtf8(value) == value) return JsonText(value);
     if (type.id == kBinary || (type.id == kFixed && std::ssize(value) == type.length)) {
       return Quoted(Hex(value));
     }
@@ -201,7 +202,7 @@ Datum ValueFromJson(const Type& type, std::string_view json) {
   }
   Datum value = FromJson(type, parsed);
   if (IsNull(value) && !parsed.is_null()) {
-    Refuse("{} is not a value of the type {}", DumpJson(parsed), ToString(type));
+    Refuse("{} is not a value of the type {}", JsonText(parsed), ToString(type));
   }
   return value;
 }

@@ -20,7 +20,7 @@ inline Json WithoutFloats(Json json) {
   for (std::vector<Json*> pending = {&json}; !pending.empty();) {
     Json& value = *pending.back();
     pending.pop_back();
-    if (value.is_number_float()) value = value.dump();
+    if (value.is_number_float()) value = ExactJsonText(value);
     if (!value.is_structured()) continue;
     for (Json& child : value) pending.push_back(&child);
   }
@@ -31,7 +31,7 @@ inline Json WithoutFloats(Json json) {
 template <typename Read>
 auto ReadJsonFile(std::string_view text, std::string_view path, Read read) {
   try {
-    return read(WithoutFloats(Json::parse(text)));
+    return read(WithoutFloats(ReadJson(text)));
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw Error(codes::kCorrupt,
@@ -62,8 +62,6 @@ void SetOptional(Json& json, const char* key, const std::optional<T>& value) {
   if (value) json[key] = *value;
 }
 
-inline std::string DumpJsonFile(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
-}
+inline std::string DumpJsonFile(const Json& json) { return JsonText(json, 2); }
 
 }  // namespace lakepact::paimon

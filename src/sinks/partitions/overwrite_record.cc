@@ -6,6 +6,7 @@
 #include "lake/journal/run.h"
 #include "lake/paimon/binary_row.h"
 #include "schemas/paimon/json_file.h"
+#include "support/base/json.h"
 
 namespace lakepact::sink {
 namespace {
@@ -39,7 +40,7 @@ std::optional<OverwriteRecord> OverwriteRecord::Parse(const std::string& text) {
 
 void OverwriteRecord::AddTo(std::map<std::string, std::string>& properties) const {
   const Json json = {{"partitions", partitions}, {"openColumns", open_columns}, {"files", files}};
-  properties[table::kOverwriteProperty] = json.dump();
+  properties[table::kOverwriteProperty] = ExactJsonText(json);
 }
 
 bool OverwriteRecord::Replaced(std::vector<Datum> values,

@@ -145,12 +145,10 @@ std::string EncodeCheckpoint(const Checkpoint& checkpoint) {
   json["undone"] = PackedRuns(checkpoint.undone, indexes);
   Json& settings = json["settings"] = Json::array();
   for (const auto& [each, index] : indexes) settings[index] = Packed(each);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return JsonText(json);
 }
 
-std::string EncodeSummary(const Summary& summary) {
-  return Packed(summary).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string EncodeSummary(const Summary& summary) { return JsonText(Packed(summary)); }
 
 Checkpoint DecodeCheckpoint(std::string_view bytes) {
   return Decoded(bytes, [](Element json) {

@@ -88,12 +88,12 @@ std::string Serialize(const Intake& intake) {
   table["commit"] = intake.table.commit;
   table["whole"] = intake.whole_table;
   json["replacesAll"] = intake.replaces_all;
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return JsonText(json);
 }
 
 Intake ParseIntake(std::string_view text) {
   try {
-    return IntakeOfJson(Json::parse(text));
+    return IntakeOfJson(ReadJson(text));
   } catch (const Json::exception& error) {
     throw Error(codes::kCorrupt, fmt::format("the record of a run is damaged: {}", error.what()));
   }

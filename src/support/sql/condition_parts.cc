@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/sql/restricted.h"
 #include "support/sql/syntax.h"
@@ -55,7 +56,7 @@ std::optional<std::string> ConstantOf(const Json& node) {
   const Json& value = node["value"];
   const std::string type = TextAt(value["type"], "id");
   if (type == "VARCHAR") return TextAt(value, "value");
-  if (type == "INTEGER" || type == "BIGINT") return value["value"].dump();
+  if (type == "INTEGER" || type == "BIGINT") return ExactJsonText(value["value"]);
   return std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/sql/limit_functions.h"
 #include "support/sql/syntax.h"
@@ -118,13 +119,15 @@ class Guard {
     column["alias"] = ExpressionToSql(connection_, written);
   }
 
-  static bool Expands(const Json& column) { return column.dump().contains(R"("class":"STAR")"); }
+  static bool Expands(const Json& column) {
+    return ExactJsonText(column).contains(R"("class":"STAR")");
+  }
 
   void VisitExpression(Json& node) {
     const std::string kind = TextAt(node, "class");
     if (TextAt(node, "type") == "OPERATOR_TRY") {
       GuardTry(node);
-    } else if (kind == "CAST" && node["cast_type"].dump().contains(R"("id":"VARIANT")")) {
+    } else if (kind == "CAST" && ExactJsonText(node["cast_type"]).contains(R"("id":"VARIANT")")) {
       RequireShallow(node["child"]);
     } else if (kind == "LAMBDA" && IsDeepPath(node["expr"])) {
       RequireShallow(node["lhs"]);

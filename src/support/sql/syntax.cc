@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "support/base/json.h"
 #include "support/base/text.h"
 
 namespace lakepact::sql {
@@ -54,7 +55,7 @@ std::string ToSql(Connection& connection, Json select) {
   KeepDoubles(connection, select);
   Json tree = {{"error", false}};
   tree["statements"][0]["node"] = std::move(select);
-  return connection.QueryText("SELECT json_deserialize_sql($1::JSON)", {tree.dump()});
+  return connection.QueryText("SELECT json_deserialize_sql($1::JSON)", {ExactJsonText(tree)});
 }
 
 std::string ExpressionToSql(Connection& connection, const Json& expression) {

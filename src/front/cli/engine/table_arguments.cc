@@ -6,6 +6,7 @@
 
 #include "front/cli/output.h"
 #include "support/base/calendar.h"
+#include "support/base/json.h"
 #include "support/base/text.h"
 
 namespace lakepact::cli {
@@ -41,9 +42,7 @@ std::vector<Option> TableOptions(TableArguments& args, std::vector<Option> own) 
   return own;
 }
 
-void PrintJson(const Json& report) {
-  PrintResult(report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
-}
+void PrintJson(const Json& report) { PrintResult(JsonText(report, 2) + "\n"); }
 
 int64_t RequireValue(std::optional<int64_t> value, std::string_view flag, std::string_view text,
                      std::string hint) {

@@ -9,6 +9,7 @@
 
 #include "lakepact/diagnostic.h"
 #include "schemas/iceberg/json.h"
+#include "support/base/json.h"
 #include "support/base/number.h"
 #include "support/base/text.h"
 
@@ -24,8 +25,8 @@ bool TakesList(Op op) { return op == Op::kIn || op == Op::kNotIn; }
 
 Literal ReadLiteral(const Json& json) {
   if (json.is_string()) return {Literal::Kind::kString, json.get<std::string>()};
-  if (json.is_boolean()) return {Literal::Kind::kBoolean, DumpJson(json)};
-  if (json.is_number()) return {Literal::Kind::kNumber, DumpJson(json)};
+  if (json.is_boolean()) return {Literal::Kind::kBoolean, JsonText(json)};
+  if (json.is_number()) return {Literal::Kind::kNumber, JsonText(json)};
   if (json.is_object()) return ReadLiteral(JsonObject(json).Get("value"));
   throw Error(codes::kCorrupt, "a filter's value is not a string, a number or a boolean");
 }
@@ -34,7 +35,7 @@ std::string ReadTerm(const Json& json) {
   if (!json.is_object()) return JsonString(json, "term");
   const JsonObject term(json);
   if (term.String("type") == "reference") return term.String("term");
-  throw Error(codes::kUnsupported, fmt::format("a filter tests {}", DumpJson(json)),
+  throw Error(codes::kUnsupported, fmt::format("a filter tests {}", JsonText(json)),
               "filter on the column itself");
 }
 
@@ -69,7 +70,7 @@ Json WriteLiteral(const Literal& literal) {
   if (literal.kind == Literal::Kind::kString || !number) return literal.text;
   if (const std::optional<int64_t> integer = ParseInt64(literal.text)) return *integer;
   const Json rounded = number->ToDouble();
-  return Number::Parse(DumpJson(rounded)) == number ? rounded : Json(literal.text);
+  return Number::Parse(JsonText(rounded)) == number ? rounded : Json(literal.text);
 }
 
 Json WriteExpression(const Expression& expression);
@@ -99,7 +100,7 @@ Json WriteExpression(const Expression& expression) {
 
 Expression Expression::FromJson(std::string_view json) { return ReadExpression(ParseJson(json)); }
 
-std::string Expression::ToJson() const { return DumpJson(WriteExpression(*this)); }
+std::string Expression::ToJson() const { return JsonText(WriteExpression(*this)); }
 
 Expression Negate(Expression expression) {
   expression.op = Opposite(expression.op);

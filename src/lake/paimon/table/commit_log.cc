@@ -7,6 +7,7 @@
 #include "lake/paimon/table/row_note.h"
 #include "lake/paimon/table/run_record.h"
 #include "schemas/paimon/json_file.h"
+#include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
 
@@ -174,7 +175,7 @@ void CommitLog::ArchiveIn(const paimon::Store& table,
   // not replace a file that is there already.
   std::ignore = table.fs().PutIfAbsent(
       io::Join(table.root(), fmt::format("{}/{}-{}.json", kFolder, ids.front(), ids.back())),
-      json.dump(-1, ' ', false, Json::error_handler_t::replace));
+      JsonText(json));
 }
 
 }  // namespace lakepact::table

@@ -8,6 +8,7 @@
 #include "lake/paimon/masking.h"
 #include "schemas/paimon/json_file.h"
 #include "support/base/ids.h"
+#include "support/base/json.h"
 #include "support/columnar/status.h"
 #include "support/io/path.h"
 
@@ -60,7 +61,7 @@ void AttachNote(const paimon::Store& store, const RowNote& note, paimon::CommitR
     stored["to"] = move.to;
     stored["keptAndDeleted"] = move.kept_and_deleted;
   }
-  std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text = JsonText(json);
   if (text.size() > kMaxPropertyBytes) {
     std::string name = NewUuid() + ".json";
     store.fs().Put(NotePath(store, name), text);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "schemas/paimon/json_file.h"
+#include "support/base/json.h"
 #include "support/io/path.h"
 
 namespace lakepact::table {
@@ -63,7 +64,7 @@ void RepeatInSnapshot(const RunRecord& record, std::map<std::string, std::string
   for (const auto& [key, value] : record.committed.run.properties) {
     if (!in_snapshot.contains(key)) rest[key] = value;
   }
-  std::string text = rest.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text = JsonText(rest);
   if (text.size() <= kMaxRepeatedBytes) in_snapshot[kRecordedProperty] = std::move(text);
 }
 

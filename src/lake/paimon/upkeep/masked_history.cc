@@ -16,6 +16,7 @@
 #include "lake/views/retention.h"
 #include "schemas/paimon/json_file.h"
 #include "support/base/ids.h"
+#include "support/base/json.h"
 #include "support/io/path.h"
 
 namespace lakepact::upkeep {
@@ -158,7 +159,7 @@ class HistoryMasker {
                      root.snapshot.delta_manifest_list) {
       return;
     }
-    Json json = Json::parse(*text);
+    Json json = ReadJson(*text);
     for (const auto& [key, list] :
          {std::pair("baseManifestList", base), std::pair("deltaManifestList", delta)}) {
       if (!list) continue;

@@ -18,6 +18,7 @@
 #include "formats/datafile/reader.h"
 #include "formats/parquet/seal.h"
 #include "lakepact/iceberg/manifest.h"
+#include "support/base/json.h"
 #include "support/columnar/status.h"
 #include "support/io/path.h"
 
@@ -82,15 +83,14 @@ std::string EncodePositions(const std::string& data_path, const RowPositions& hi
 }
 
 std::string EncodePuffin(const iceberg::DataFile& file, std::string_view blob) {
-  const nlohmann::json properties = {{"referenced-data-file", *file.referenced_data_file},
-                                     {"cardinality", std::to_string(file.record_count)}};
-  const nlohmann::json description = {
+  const Json properties = {{"referenced-data-file", *file.referenced_data_file},
+                           {"cardinality", std::to_string(file.record_count)}};
+  const Json description = {
       {"type", "deletion-vector-v1"}, {"fields", {kRowPositionId}},     {"snapshot-id", -1},
       {"sequence-number", -1},        {"offset", *file.content_offset}, {"length", blob.size()},
       {"properties", properties}};
-  const std::string footer =
-      fmt::format(R"({{"blobs":[{}],"properties":{{"created-by":"lakepact"}}}})",
-                  description.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  const std::string footer = fmt::format(
+      R"({{"blobs":[{}],"properties":{{"created-by":"lakepact"}}}})", JsonText(description));
   std::string bytes = fmt::format("{0}{1}{0}{2}", kPuffinMagic, blob, footer);
   // The footer's length in four bytes, then four of flags.
   for (int shift = 0; shift < 64; shift += 8) {
