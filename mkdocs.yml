@@ -120,6 +120,7 @@ nav:
           - reference/side-doors.md
       - Tables:
           - reference/tables.md
+          - reference/partitions.md
           - reference/key-tables.md
           - reference/maintenance.md
           - reference/compaction.md

@@ -13,6 +13,7 @@ class Peer:
     | reader         | `read(table, where=None)`: the rows, as dicts of Python values |
     | paimon_reader  | the same, from the Paimon metadata                             |
     | iceberg_reader | the same, from the Iceberg view                                |
+    | python_paimon  | `read(table)`: the rows, as pypaimon reads them                |
     | planner        | `plan(table, where=None)`: the number of files a scan reads    |
     | paimon_writer  | `create(table, columns, ...)`, `write(table, rows, ...)`       |
     | engine         | `attach(warehouse)`, once: the table options that it needs;    |

@@ -21,6 +21,7 @@ class Table:
     options: dict[str, str] = field(default_factory=dict)
     database: str = "shop"
     name: str = "items"
+    periods: dict[str, str] = field(default_factory=dict)
 
     @property
     def identifier(self):
@@ -90,6 +91,10 @@ class Table:
             if entry["name"] in self.partition_keys:
                 position = self.partition_keys.index(entry["name"]) + 1
                 entry.update(partitioned=True, partitionKeyPosition=position)
+            if period := self.periods.get(entry["name"]):
+                entry["customProperties"] = [
+                    {"property": "lakepact.partitionPeriod", "value": period}
+                ]
         return {
             "apiVersion": "v3.2.0",
             "kind": "DataContract",

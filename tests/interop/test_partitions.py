@@ -24,7 +24,9 @@ KEYS = {
 def partitioned(request, tmp_path_factory):
     keys = KEYS[request.param]
     columns = [ID, *reversed(keys)]
-    table = Table(tmp_path_factory.mktemp("partitioned"), columns, [key.name for key in keys])
+    names = [key.name for key in keys]
+    by_value = dict.fromkeys(names, "value")
+    table = Table(tmp_path_factory.mktemp("partitioned"), columns, names, periods=by_value)
     rows = make_rows(columns, range(24))
     table.load(rows[:20])
     table.load(rows[20:])

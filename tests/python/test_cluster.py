@@ -180,6 +180,19 @@ def test_scd2_takes_late_rows_and_has_one_unknown_member(twins, partition_by):
     assert versions(report, "id").count((-1,)) == 1
 
 
+@pytest.mark.parametrize("strategy", ["append", "overwrite", "merge"])
+def test_tasks_derive_the_period_of_a_timestamp(twins, strategy):
+    settings = {"strategy": strategy, "partition_by": ["month(at)"]}
+    key = {"primary_key": ["id"]} if strategy == "merge" else {}
+    native(twins.project, {"id": "long", "at": "timestamp"}, materialization=settings, **key)
+    for shift in (0, 20):
+        twins.project.csv("id,at", *(f"{i},{day(i + shift)}T12:00:00" for i in range(1, 60)))
+        report = twins.compare()
+    assert {(row["at"].strftime("%Y-%m"), row["at_month"]) for row in accepted(report)} == {
+        (month, month) for month in ("2024-01", "2024-02", "2024-03")
+    }
+
+
 def test_scd2_derives_its_versions_again_after_a_lost_race(twins):
     project = dimension(twins.project)
     sightings(project, [1])
