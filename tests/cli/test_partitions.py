@@ -383,6 +383,6 @@ def test_diff_compares_periods(project, period, differs):
 
 def test_export_to_odcs_keeps_the_period(project):
     define(project, by="month(ts)")
-    exported = lakepact("export", "odcs", project.contract).stdout
+    exported = lakepact("export-odcs", project.contract).stdout
     (ts,) = (it for it in yaml.safe_load(exported)["schema"][0]["properties"] if it["name"] == "ts")
     assert {"property": "lakepact.partitionPeriod", "value": "month"} in ts["customProperties"]

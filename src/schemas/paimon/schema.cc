@@ -149,6 +149,8 @@ table::PartitionColumns PartitionColumnsOf(const TableSchema& schema) {
   columns.reserve(schema.partition_keys.size());
   for (const std::string& key : schema.partition_keys) {
     table::PartitionColumn& column = columns.emplace_back(key, key);
+    const std::optional<size_t> own = FindField(schema.fields, key);
+    if (!own || !IsText(schema.fields[*own].type)) continue;
     for (const DataField& field : schema.fields) {
       if (!IsTimestamp(field.type) && field.type.root != TypeRoot::kDate) continue;
       for (const table::Period period : table::kCalendarPeriods) {
