@@ -60,6 +60,7 @@ nav:
           - guides/running.md
           - guides/reports.md
           - guides/incremental.md
+          - guides/following.md
           - guides/bronze-to-silver.md
           - guides/table-sources.md
           - guides/ci.md

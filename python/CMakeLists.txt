@@ -8,7 +8,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/lakepact)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
 function(lakepact_python_module target folder)
-  lakepact_link(${target} PRIVATE front/tables run/cluster)
+  lakepact_link(${target} PRIVATE front/tables run/cluster run/follow)
   lakepact_group_sources(${target} ${sources})
   target_compile_definitions(${target} PRIVATE LAKEPACT_VERSION="${PROJECT_VERSION}")
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)

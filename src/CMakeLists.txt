@@ -77,7 +77,7 @@ lakepact_layer(lake/catalogs support/cloud support/http lake/iceberg schemas/pai
                PkgConfig::thrift pugixml::pugixml)
 
 lakepact_library(lake)
-lakepact_layer(lake/journal support/io PkgConfig::deflate)
+lakepact_layer(lake/journal support/io PkgConfig::deflate PkgConfig::xxhash PkgConfig::zstd)
 lakepact_layer(lake/purges schemas/paimon support/columnar support/secrets)
 lakepact_layer(lake/write schemas/table lake/journal)
 lakepact_layer(lake/rows formats/datafile lake/write schemas/arrow schemas/paimon)
@@ -121,11 +121,14 @@ lakepact_layer(run/pass sinks/all check/rules check/masking sources/checkpoint)
 lakepact_layer(run/plan run/pass sources/connectors)
 lakepact_layer(run/slice run/plan lake/purges)
 lakepact_layer(run/notify run/plan support/http)
-lakepact_layer(run run/slice run/notify)
+lakepact_layer(run/metrics run/pass)
+lakepact_layer(run run/slice run/notify run/metrics)
+lakepact_layer(run/follow run)
 lakepact_layer(run/cluster run support/tasks)
 
 lakepact_library(front)
 lakepact_layer(front/reports run sinks/files)
 lakepact_layer(front/tables front/contracts front/reports run check/infer lake/paimon/upkeep
                sinks/files)
-lakepact_program(lakepact-engine front/cli/engine front/tables front/cli indicators::indicators)
+lakepact_program(lakepact-engine front/cli/engine front/tables front/cli run/follow
+                 indicators::indicators)

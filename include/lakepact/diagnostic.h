@@ -63,6 +63,8 @@ struct Diagnostic {
   /// The place in the contract's text.
   std::optional<Span> span;
   std::string hint;
+  /// For kIo: the operation was refused, so waiting would not help, as it may with an outage.
+  bool is_lasting = false;
 };
 
 /// Collects findings, so that one pass reports every problem.

@@ -3,6 +3,7 @@
 from lakepact import _loading, iceberg, results
 from lakepact._contract import DataContract, Field, Info, Model, init, to_odcs
 from lakepact._errors import ContractError, Diagnostic, Error, TableError
+from lakepact._follow import follow
 from lakepact._report import (
     Forecast,
     ForeseenInput,
@@ -44,6 +45,7 @@ __all__ = [
     "diff",
     "drop_table",
     "export_schema",
+    "follow",
     "iceberg",
     "init",
     "lint",

@@ -78,6 +78,35 @@ class RunRequest:
     load_mode: str
     replay: bool
     dry_run: bool
+    metrics_file: str
+
+@final
+class FollowOptions:
+    interval: str
+    commit_size: str
+    metrics_port: str
+    rereads_contract: bool
+
+@final
+class FollowerStep:
+    @property
+    def result(self) -> RunResult | None: ...
+    @property
+    def findings(self) -> str: ...
+    @property
+    def failure(self) -> str: ...
+    @property
+    def is_blocked(self) -> bool: ...
+    @property
+    def pause_ms(self) -> int: ...
+
+@final
+class Follower:
+    def __init__(
+        self, contract: Document, request: RunRequest, options: FollowOptions, /
+    ) -> None: ...
+    def step(self) -> FollowerStep: ...
+    def finish(self) -> str: ...
 
 @final
 class RunResult:

@@ -41,6 +41,7 @@ class RunOptions(CheckOptions, total=False):
     load_mode: Literal["full", "incremental"] | None
     replay: bool
     run_id: str | None
+    metrics_file: StrPath | None
 
 
 def check(
@@ -58,7 +59,7 @@ def check(
     that a run would quarantine, masked. If it is a path, they also go to that CSV or Parquet file.
     """
     _arguments.refuse_unknown(options, CheckOptions)
-    request, rows, is_in_memory = _prepare(source, all_assets, options)
+    request, rows, is_in_memory = prepare(source, all_assets, options)
     request.check.stored_table = _arguments.optional_text("table", table)
     path = (
         ""
@@ -84,14 +85,14 @@ def run(
     After any exception, a call with the same `run_id` and input finishes the work exactly once.
     A `dry_run` changes nothing, and says in the report's `forecast` what the run would do.
     """
-    request, rows, is_in_memory = _prepare(source, all_assets, options)
+    request, rows, is_in_memory = prepare(source, all_assets, options)
     request.dry_run = _arguments.flag("dry_run", dry_run)
     with _sources.interrupt_goes_first():
         result = _native.execute(document_of(contract), request, rows, is_in_memory, True, "")
     return Report._from_native(result)
 
 
-def _prepare(
+def prepare(
     source: object, all_assets: bool, options: Mapping[str, Any]
 ) -> tuple[_native.RunRequest, object, bool]:
     """The request, the stream or None, and whether the stream's rows are all in memory."""

@@ -12,6 +12,7 @@ NB_MODULE(_native, module) {
   StopActivitiesAtExit();
   BindContracts(module);
   BindRuns(module);
+  BindFollow(module);
   BindRows(module);
   BindTables(module);
   BindTableChanges(module);

@@ -39,6 +39,7 @@ namespace nb = nanobind;
 // A source for each topic. module.cc calls them in this order.
 void BindContracts(nb::module_& module);
 void BindRuns(nb::module_& module);
+void BindFollow(nb::module_& module);
 void BindRows(nb::module_& module);
 void BindTables(nb::module_& module);
 void BindTableChanges(nb::module_& module);

@@ -141,6 +141,7 @@ void BindRuns(nb::module_& module) {
       .def_rw("file_order", &RunRequest::file_order)
       .def_rw("run_id", &RunRequest::run_id)
       .def_rw("load_mode", &RunRequest::load_mode)
+      .def_rw("metrics_file", &RunRequest::metrics_file)
       .def_rw("dry_run", &RunRequest::dry_run)
       .def_rw("replay", &RunRequest::replay);
   nb::class_<RunResult>(module, "RunResult")

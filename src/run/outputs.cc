@@ -3,6 +3,7 @@
 #include "check/masking/field_notes.h"
 #include "run/pass/load.h"
 #include "run/plan/destinations.h"
+#include "run/plan/following.h"
 #include "run/plan/remembered.h"
 #include "run/plan/skipped_rules.h"
 #include "run/plan/table_freshness.h"
@@ -59,6 +60,13 @@ void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan,
     options.run.properties[std::string(kQuarantineProperty)] =
         EscapeInvalidUtf8(plan.quarantine.Name());
   }
+  if (request.following != nullptr) {
+    const Feed& feed = request.following->feeds[plan.asset.name];
+    options.bad_rows_before = feed.bad_rows_in_a_row;
+    options.review = [&](pipeline::Outcome& outcome) {
+      ExcuseLateRows(*plan.stored, plan.contract, plan.asset, feed.has_more, outcome);
+    };
+  }
   options.run.properties.insert_range(slice.properties);
   pipeline::Load(fs, executor, job, options, report, findings);
 }
@@ -74,7 +82,20 @@ void JudgeIdleRun(const Plan& plan, pipeline::Report& report, Diagnostics& findi
     return;
   }
   rules::SkipList skips(check.skip_rules);
-  JudgeTableFreshness(*plan.stored, plan.contract, plan.asset, skips, report, findings);
+  const Following* const following = plan.request.following;
+  if (following == nullptr) {
+    return JudgeTableFreshness(*plan.stored, plan.contract, plan.asset, skips, report, findings);
+  }
+  if (!following->judges_freshness || !report.passed) return;
+  // To stop would only keep a stale table from becoming fresh again.
+  Diagnostics found;
+  JudgeTableFreshness(*plan.stored, plan.contract, plan.asset, skips, report, found);
+  report.passed = true;
+  for (Diagnostic finding : found.all()) {
+    if (finding.severity == Severity::kError) finding.severity = Severity::kWarning;
+    if (finding.code == codes::kRunBlocked) finding.code = codes::kFollowing;
+    findings.Add(std::move(finding));
+  }
 }
 
 }  // namespace lakepact::app

@@ -8,6 +8,7 @@
 #include "run/check_rows.h"
 #include "run/executors.h"
 #include "run/forecast.h"
+#include "run/metrics/metrics.h"
 #include "run/notify/watched_run.h"
 #include "run/outputs.h"
 #include "run/pass/cost.h"
@@ -83,6 +84,10 @@ Report PlanAndRun(FileSystem& fs, Executors& executors, const Document& contract
     if (request.dry_run) return;
     if (request.on_finish) request.on_finish(report, findings);
     watch.End(findings);
+    if (request.metrics_file.empty()) return;
+    metrics::Metrics figures(request.metrics_file);
+    figures.Note(report, contract.name);
+    figures.Save(findings);
   };
   try {
     plan = MakePlan(fs, contract, request, /*writes=*/true, report, findings);

@@ -23,6 +23,12 @@ struct Deletion {
   std::optional<PartitionList> partitions;
 };
 
+struct NewestCommit {
+  /// Both are 0 if there is none.
+  int64_t commit = 0;
+  int64_t time_ms = 0;
+};
+
 struct PartitionChanges {
   bool is_overwrite = false;
   /// Where the commit added rows, and where it removed files.
@@ -44,6 +50,7 @@ class TableLog {
 
   /// The oldest commit that has not expired, or 0.
   virtual int64_t OldestCommit() const = 0;
+  virtual NewestCommit Newest() const = 0;
   /// Nullopt if that commit has expired.
   virtual std::optional<PartitionChanges> ChangesOf(int64_t commit) const = 0;
   /// Those after `first` and up to `last` that no rollback has undone, newest first.

@@ -51,6 +51,7 @@ KEYWORDS = {
     "--no-primary-key": "primary_key",
 }
 OWN_FUNCTIONS = {
+    ("run", "--follow"): lakepact.follow,
     ("table purge", "--all-tables"): lakepact.purge_tables,
     ("table tag", "--delete"): Table.untag,
 }
@@ -81,6 +82,8 @@ def lacking(command, flags):
     functions = [FUNCTIONS[command]] if command in FUNCTIONS else method and [Table, method]
     if not functions:
         return [command]
+    if command == "run":
+        functions.append(lakepact.follow)
     keywords = {keyword for function in functions for keyword in keywords_of(function)}
     return [
         f"{command} {flag}"

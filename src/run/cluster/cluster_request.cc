@@ -17,7 +17,7 @@ LAKEPACT_WIRE(app::CheckRequest, asset, all_assets, loaded, masked_elsewhere, va
               order_by, skip_rules, keeps_failed_rows, memory_limit, progress, cancelled);
 LAKEPACT_WIRE(app::RunRequest, check, table, strategy, target_format, options, partition,
               max_quarantined, allow_empty, allow_shrink, file_order, run_id, load_mode, replay,
-              dry_run);
+              dry_run, metrics_file, following, notifier, on_finish);
 LAKEPACT_WIRE(app::SliceTraits, text, op_column, without_operations, reads_table,
               had_decimal_commas, masks, vacated_partitions);
 

@@ -190,6 +190,7 @@ class Loader {
     report_.outcome = outcome;
     report_.bytes_read = StoredSize(job_.source().inputs());
     rows.left_out.Correct(report_.outcome);
+    if (options_.review) options_.review(report_.outcome);
     report_.rows_superseded += rows.left_out.superseded;
     // A racing run with this id may have committed these very rows, which the rules would then have
     // rejected as repeated keys.

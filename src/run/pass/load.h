@@ -37,6 +37,10 @@ struct LoadOptions {
   std::map<std::string, std::string> partition;
   /// A percentage. By default an overwrite has 10, and any other run 50 once it rejects ten rows.
   std::optional<double> max_quarantined;
+  /// Set for a run of a follower: the rows that it has quarantined since it last accepted one.
+  std::optional<int64_t> bad_rows_before;
+  /// If set, may change the rules' results before they decide whether the run commits.
+  std::function<void(Outcome&)> review;
   bool allow_empty = false;
   bool allow_shrink = false;
   /// The rows come from the quarantine.

@@ -165,7 +165,10 @@ void ExplainBlocks(const Outcome& outcome, const LoadOptions& options, Diagnosti
   const double share =
       100.0 * static_cast<double>(bad_rows) /
       static_cast<double>(std::max<int64_t>(outcome.rows_read + outcome.rows_added, 1));
-  const bool may_reject_all = !options.overwrite && options.max_quarantined >= 100;
+  // It is chance that a follower meets a few bad rows alone, and not among good ones.
+  const bool are_few =
+      options.bad_rows_before && *options.bad_rows_before + bad_rows < kFewestRowsToBlock;
+  const bool may_reject_all = are_few || (!options.overwrite && options.max_quarantined >= 100);
   if (bad_rows > 0 && bad_rows == outcome.rows_quarantined && outcome.rows_accepted == 0 &&
       !may_reject_all) {
     block("no row was accepted",

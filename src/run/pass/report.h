@@ -162,6 +162,11 @@ struct Report {
   /// without metadata and compaction.
   int64_t bytes_written = 0;
 
+  /// When the oldest input arrived that the run took, or left to its writer; 0 if none is known.
+  int64_t input_since_ms = 0;
+  /// When the table's newest commit before this run was made. Only a run with metrics looks.
+  int64_t earlier_commit_ms = 0;
+
   /// For `check`: the stored table that it has judged, if any.
   std::string checked_table;
   /// Null unless the request `keeps_failed_rows` and the rows were checked.

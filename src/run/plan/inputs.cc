@@ -67,9 +67,12 @@ bool FoldersAreMasked(const Plan& plan) {
 
 }  // namespace
 
+source::Request RequestOf(const Plan& plan) {
+  return RequestFor(plan.choice, plan.request.check.warehouse, /*ordered=*/false);
+}
+
 const source::Connector& ConnectorOf(FileSystem& fs, const Plan& plan) {
-  return source::ChooseConnector(
-      fs, RequestFor(plan.choice, plan.request.check.warehouse, /*ordered=*/false));
+  return source::ChooseConnector(fs, RequestOf(plan));
 }
 
 std::unique_ptr<source::Source> OpenInput(FileSystem& fs, const Plan& plan,

@@ -11,6 +11,9 @@
 
 namespace lakepact::app {
 
+/// What the plan has chosen, without the settings for decoding it.
+source::Request RequestOf(const Plan& plan);
+
 /// The connector of what the plan has chosen.
 const source::Connector& ConnectorOf(FileSystem& fs, const Plan& plan);
 

@@ -45,6 +45,11 @@ LoadMode ChooseLoadMode(const contract::Asset& asset, const RunRequest& run) {
 
 // Only a table's commits record what was loaded.
 void RequireTables(const Plan& plan) {
+  if (plan.request.following != nullptr && !plan.target.is_table()) {
+    throw Error(codes::kInvalidArgument,
+                "--follow needs a table, which remembers what it has taken",
+                fmt::format("pass --target-format {}", sink::DefaultConnector().name));
+  }
   if (plan.mode != LoadMode::kFull && !plan.target.is_table()) {
     throw Error(
         codes::kUnsupported, "an incremental load or a replay into files is not supported",

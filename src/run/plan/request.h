@@ -28,6 +28,8 @@ struct Report;
 
 namespace lakepact::app {
 
+struct Following;
+
 struct CheckRequest {
   /// Empty to let the contract decide.
   std::string asset;
@@ -93,6 +95,10 @@ struct RunRequest {
   /// Does all the work on a private scratch copy of what it would write, and fills
   /// `Report::forecast`.
   bool dry_run = false;
+  /// A local file for Prometheus's metrics, which each run counts on from. A dry run leaves it.
+  std::string metrics_file;
+  /// Set for each run of a follower.
+  Following* following = nullptr;
   /// For a series of runs that share one. If it is null, the run makes its own and waits for it.
   notify::Notifier* notifier = nullptr;
   /// Sees the end of each asset's run, unless it is a dry run. If the run throws, the report has

@@ -150,6 +150,13 @@ pipeline::RuleResult Judge(const rules::Rule& rule, const rules::QueryTest& age,
   return result;
 }
 
+bool IsFreshnessRule(const contract::Contract& levels, const std::string& name) {
+  return name == kNativeRule || std::ranges::contains(levels.rules, name, &contract::Rule::name) ||
+         std::ranges::any_of(levels.service_levels, [&](const ServiceLevel& level) {
+           return name.substr(0, name.find('#')) == "sla:" + level.property;
+         });
+}
+
 }  // namespace
 
 bool PromisesFreshness(const contract::Contract& contract, const contract::Asset& asset) {
@@ -188,6 +195,29 @@ void JudgeTableFreshness(const sink::StoredTarget& stored, const contract::Contr
                                          report.table, rule.name),
                   .hint = fmt::format("find out why no data arrives, or pass {}",
                                       rules::SkipFlag(rule.name))});
+  }
+}
+
+void ExcuseLateRows(const sink::StoredTarget& stored, const contract::Contract& contract,
+                    const contract::Asset& asset, bool has_more, pipeline::Outcome& outcome) {
+  using pipeline::Status;
+  if (!PromisesFreshness(contract, asset)) return;
+  const contract::Contract levels = WithOnlyFreshness(contract);
+  for (pipeline::RuleResult& rule : outcome.rules) {
+    if (rule.status != Status::kFailed || !IsFreshnessRule(levels, rule.name)) continue;
+    if (has_more) {
+      rule = {.name = rule.name, .reason = "the last commit of the backlog is judged"};
+      continue;
+    }
+    pipeline::Report table;
+    rules::SkipList none({});
+    Diagnostics unsaid;
+    JudgeTableFreshness(stored, contract, asset, none, table, unsaid);
+    for (const pipeline::RuleResult& on_table : table.outcome.rules) {
+      if (on_table.name != rule.name || on_table.status != Status::kPassed) continue;
+      rule = on_table;
+      rule.reason = "judged on the table, which has newer rows than these";
+    }
   }
 }
 

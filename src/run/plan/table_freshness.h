@@ -13,6 +13,11 @@ void JudgeTableFreshness(const sink::StoredTarget& stored, const contract::Contr
                          const contract::Asset& asset, rules::SkipList& skips,
                          pipeline::Report& report, Diagnostics& findings);
 
+/// For a run of a follower, whose rows are together only by chance. If they are too old for the
+/// contract, that is no failure where the table has fresh rows, or while more of a backlog follows.
+void ExcuseLateRows(const sink::StoredTarget& stored, const contract::Contract& contract,
+                    const contract::Asset& asset, bool has_more, pipeline::Outcome& outcome);
+
 /// Whether the contract says how old the asset's newest row may be.
 bool PromisesFreshness(const contract::Contract& contract, const contract::Asset& asset);
 

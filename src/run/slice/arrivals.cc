@@ -42,16 +42,6 @@ int64_t NextArrival(const SliceContext& context) {
   return context.log->NextArrival(number);
 }
 
-std::string FileOrder(const SliceContext& context) {
-  const std::string& flag = context.run.file_order;
-  std::string order =
-      flag.empty() ? contract::odcs::FindCustom(context.asset.custom_properties, "fileOrder").text()
-                   : flag;
-  if (order.empty() || order == "names" || order == "times") return order;
-  throw Error(codes::kInvalidArgument, fmt::format("\"{}\" is not an order of files", order),
-              "the orders are names and times");
-}
-
 // Gives the inputs their ranks in the order of `key`, and their own order where that ties.
 template <typename Key>
 std::vector<size_t> Rank(std::vector<Arrival>& arrivals, Key key) {
@@ -274,6 +264,16 @@ class DeliveryOrder {
 };
 
 }  // namespace
+
+std::string FileOrder(const SliceContext& context) {
+  const std::string& flag = context.run.file_order;
+  std::string order =
+      flag.empty() ? contract::odcs::FindCustom(context.asset.custom_properties, "fileOrder").text()
+                   : flag;
+  if (order.empty() || order == "names" || order == "times") return order;
+  throw Error(codes::kInvalidArgument, fmt::format("\"{}\" is not an order of files", order),
+              "the orders are names and times");
+}
 
 std::vector<Arrival> PlanArrivals(SliceContext& context, const source::Source& source) {
   const Plan& plan = context.plan;

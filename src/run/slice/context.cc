@@ -79,6 +79,10 @@ bool SliceContext::SkipsTaken() const {
          plan.request.run_id.empty() && source_connector.resumes;
 }
 
+void SliceContext::NoteInputSince(int64_t time_ms) {
+  if (time_ms > 0 && (input_since_ms == 0 || time_ms < input_since_ms)) input_since_ms = time_ms;
+}
+
 source::ReadOptions QuietReadOptions(const contract::Asset& described) {
   Diagnostics unsaid;
   source::ReadOptions options{.fallback = formats::FormatNamed(described.text_format.format),
@@ -118,6 +122,7 @@ void RecordFiles(SliceContext& context, SourcePtr& source, const AdoptSource& ad
       intake.reread_numberings[location] = input.numbering;
     }
     if (intake.reread.contains(location) || recorded.contains(location)) continue;
+    if (!intake.is_replay()) context.NoteInputSince(info.modified_ms);
     const auto earlier = context.earlier_rows.find(location);
     const bool is_decoded = info.size != input.size && !io::RemoteScheme(location).empty();
     intake.files.push_back(

@@ -38,6 +38,10 @@ struct SliceContext {
   bool Admits(const std::string& location) const;
   /// Whether this is an append without a run id, which leaves out what its target has taken.
   bool SkipsTaken() const;
+  /// Whether metrics or a log will tell of the run, so that it is worth finding out some times.
+  bool WantsFigures() const { return run.following != nullptr || !run.metrics_file.empty(); }
+  /// Some input has waited since this time, unless it is 0.
+  void NoteInputSince(int64_t time_ms);
 
   FileSystem& fs;
   const contract::Asset& asset;
@@ -65,6 +69,8 @@ struct SliceContext {
   std::map<std::string, int64_t> earlier_rows;
   /// Quarantined rows that a replay does not read, since all of the table was overwritten.
   int64_t rows_superseded = 0;
+  /// As `Report::input_since_ms`.
+  int64_t input_since_ms = 0;
   /// The run reads only a part of its source table, but that part may hold rows that were taken
   /// before.
   bool rereads_table = false;

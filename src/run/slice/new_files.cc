@@ -12,6 +12,7 @@
 #include "run/slice/decimal_commas.h"
 #include "run/slice/deleted_rows.h"
 #include "run/slice/other_sheets.h"
+#include "run/slice/portion.h"
 #include "run/slice/read_settings.h"
 #include "run/slice/rebuild.h"
 #include "run/slice/table_increment.h"
@@ -37,7 +38,8 @@ using State = Candidate::State;
 
 std::vector<Candidate> FindCandidates(SliceContext& context, const FileProgress& progress) {
   std::vector<FoundFile> files =
-      FindFiles(context.fs, context.plan.choice.locations, source::IfNone::kAllow);
+      FindFiles(context.fs, context.plan.choice.locations,
+                context.run.following != nullptr ? source::IfNone::kAwait : source::IfNone::kAllow);
   std::erase_if(files, [&](const FoundFile& file) { return !context.Admits(LocationOf(file)); });
   ForgetOtherSheets(context, files);
   std::vector<Candidate> candidates = source::CompareWithLoaded(
@@ -72,11 +74,13 @@ void LeaveUnfinished(SliceContext& context, std::vector<Candidate>& candidates) 
            .message = fmt::format("{} seems to be still being written, so it and the files after "
                                   "it wait for the next run",
                                   each.file.path),
-           .hint = "a file is loaded once it ends with a whole record, or has not changed for a "
-                   "minute"});
+           .hint = "a file is loaded once it ends with a whole record, or is closed and has not "
+                   "changed for a minute"});
     } else if (!holds_later || !each.is_due()) {
       ready.push_back(std::move(each));
+      continue;
     }
+    context.NoteInputSince(each.file.modified_ms);
   }
   candidates = std::move(ready);
 }
@@ -214,6 +218,7 @@ std::unique_ptr<source::Source> OpenNewFiles(SliceContext& context) {
   std::vector<Candidate> candidates = FindCandidates(context, progress);
   LeaveUnfinished(context, candidates);
   LeaveOtherFiles(context, candidates);
+  KeepPortion(context, candidates);
   if (std::ranges::none_of(candidates, &Candidate::is_due)) return nullptr;
   if (context.strategy != Strategy::kOverwrite) {
     std::erase_if(candidates, [](const Candidate& each) { return !each.is_due(); });
@@ -236,7 +241,7 @@ std::unique_ptr<source::Source> OpenUnloaded(SliceContext& context) {
   if (context.source_connector.decodes) return OpenNewFiles(context);
   auto table =
       source::OpenIfTable(context.fs, context.plan.choice.locations, context.run.check.warehouse);
-  return table ? KeepNewRows(context, std::move(table)) : OpenNewFiles(context);
+  return table ? KeepNewRows(context, PortionOf(context, std::move(table))) : OpenNewFiles(context);
 }
 
 }  // namespace lakepact::app

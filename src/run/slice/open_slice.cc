@@ -7,6 +7,7 @@
 #include "run/plan/table_owner.h"
 #include "run/slice/arrivals.h"
 #include "run/slice/context.h"
+#include "run/slice/portion.h"
 #include "run/slice/purged_rows.h"
 #include "run/slice/read_settings.h"
 #include "run/slice/rebuild.h"
@@ -78,7 +79,8 @@ void CatchUpViews(const SliceContext& context, pipeline::Report& report) {
 void ReportIdle(const SliceContext& context, pipeline::Report& report) {
   const auto& settings = context.asset.execution.source;
   const bool is_replay = context.intake.is_replay();
-  report.passed = is_replay || !settings || !settings->fail_if_empty;
+  report.passed =
+      is_replay || context.run.following != nullptr || !settings || !settings->fail_if_empty;
   context.findings.Add(
       {.code = codes::kNothingToLoad,
        .severity = report.passed ? Severity::kInfo : Severity::kError,
@@ -149,6 +151,7 @@ class Opener {
 
   // An incremental load or a replay.
   SourcePtr OpenPart() {
+    const bool may_load = AttendFeed(context_);
     if (const source::Connector& connector = context_.source_connector; !connector.resumes) {
       throw Error(codes::kInvalidArgument,
                   fmt::format("the {} is always loaded in full", connector.name),
@@ -156,8 +159,9 @@ class Opener {
     }
     report_.table = context_.plan.target.Name();
     const InputChoice& choice = context_.plan.choice;
-    SourcePtr source =
-        Screen(is_replay() ? OpenQuarantined(context_, choice) : OpenUnloaded(context_));
+    SourcePtr source;
+    if (may_load)
+      source = Screen(is_replay() ? OpenQuarantined(context_, choice) : OpenUnloaded(context_));
     if (findings_.has_errors()) return nullptr;
     report_.rows_superseded = context_.rows_superseded;
     if (!source) {
@@ -168,6 +172,7 @@ class Opener {
     KeepPurgedRowsOut(context_, *source);
     if (findings_.has_errors()) return nullptr;
     if (context_.notes.partitions.has_all_files) NoteRereadInputs(context_, *source);
+    RecordPortion(context_);
     if (slice_.run_id.empty()) slice_.run_id = DeriveRunId(context_, report_.contract);
     return source;
   }
@@ -206,6 +211,8 @@ Slice OpenSlice(FileSystem& fs, const Plan& plan, SliceNotes& notes, pipeline::R
   const RunRequest& run = plan.request;
   Slice slice{.traits = {.text = run.check.text}, .run_id = run.run_id};
   SliceContext context = SliceContext::Begin(fs, plan, slice, notes, findings);
+  if (context.log && context.WantsFigures())
+    report.earlier_commit_ms = context.log->Newest().time_ms;
   slice.properties = CheckOwner(fs, plan, context.checkpoint.summary.owner, findings);
   if (findings.has_errors()) return {};
 
@@ -222,6 +229,7 @@ Slice OpenSlice(FileSystem& fs, const Plan& plan, SliceNotes& notes, pipeline::R
   } else {
     source = opener.OpenAll();
   }
+  report.input_since_ms = context.input_since_ms;
   if (!source) return {};
   if (plan.target.is_table()) slice.arrivals = PlanArrivals(context, *source);
   RecallDecimalMark(context);

@@ -161,6 +161,9 @@ std::unique_ptr<source::Source> KeepNewRows(SliceContext& context,
   }
   if (context.findings.has_errors()) return nullptr;
   table->KeepFiles([&](const source::Input& input) { return context.Admits(LocationOf(input)); });
+  if (table->has_files() && context.WantsFigures()) {
+    context.NoteInputSince(table->TimeOfCommitAfter(earlier == nullptr ? 0 : earlier->snapshot_id));
+  }
   // An overwrite has to run even if the source has become empty, to empty the target too.
   return table->has_files() || (overwrites && earlier != nullptr) ? std::move(table) : nullptr;
 }

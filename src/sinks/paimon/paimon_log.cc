@@ -59,6 +59,11 @@ class PaimonLog final : public TableLog {
 
   int64_t OldestCommit() const override { return store_.EarliestSnapshotId().value_or(0); }
 
+  NewestCommit Newest() const override {
+    const std::optional<paimon::Snapshot> newest = store_.LatestSnapshot();
+    return newest ? NewestCommit{newest->id, newest->time_millis} : NewestCommit();
+  }
+
   std::optional<PartitionChanges> ChangesOf(int64_t commit) const override {
     const std::optional<paimon::Snapshot> snapshot = store_.FindSnapshot(commit);
     if (!snapshot) return std::nullopt;

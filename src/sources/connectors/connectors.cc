@@ -41,7 +41,8 @@ constexpr Connector kConnectors[] = {
      },
      .open_parts = [](FileSystem& fs, const Split& split, const Notify&) -> SourcePtr {
        return TableSource::OpenParts(fs, split);
-     }},
+     },
+     .glance = GlanceAtTable},
     {.name = kFilesConnector,
      .usage = "A file, folder or glob, - for standard input",
      .contract_types = "landing file",
@@ -57,7 +58,8 @@ constexpr Connector kConnectors[] = {
          },
      .open_parts = [](FileSystem& fs, const Split& split, const Notify& notify) -> SourcePtr {
        return std::make_unique<FileSource>(fs, split, notify);
-     }},
+     },
+     .glance = GlanceAtFiles},
 };
 
 const Connector& ConnectorNamed(std::string_view name) {

@@ -11,6 +11,7 @@
 
 #include "lakepact/diagnostic.h"
 #include "lakepact/file_system.h"
+#include "sources/connectors/glance.h"
 #include "sources/files/files.h"
 #include "sources/source.h"
 #include "sources/split_rows.h"
@@ -57,6 +58,8 @@ struct Connector {
   std::unique_ptr<Source> (*open)(FileSystem&, const Request&, Diagnostics&) = nullptr;
   /// As `SplitRows::OpenParts`. Null if its sources make no splits.
   std::unique_ptr<Source> (*open_parts)(FileSystem&, const Split&, const Notify&) = nullptr;
+  /// Looks at the source as it is now, given the last glance. Null if it cannot be followed.
+  Glance (*glance)(FileSystem&, const Request&, const Glance&) = nullptr;
 };
 
 /// The first connector that takes the request. That of files takes whatever no other does.

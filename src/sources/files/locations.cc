@@ -100,7 +100,11 @@ class Walk {
     for (const std::string& name : fs_.ListNames(OrCurrent(folder))) {
       if (!is_wanted(name)) continue;
       const std::string path = io::Join(folder, name);
-      if (const auto entry = must_exist ? Require(path) : fs_.Stat(path)) visit(*entry);
+      if (const auto entry = fs_.Stat(path)) {
+        visit(*entry);
+      } else if (must_exist) {
+        RefuseBrokenLink(path);
+      }
     }
   }
 
@@ -112,9 +116,11 @@ class Walk {
     }
   }
 
-  FileInfo Require(const std::string& path) {
-    if (auto info = fs_.Stat(path)) return std::move(*info);
-    throw Error(codes::kNotFound, fmt::format("{} is a broken link or was just removed", path));
+  // Any other entry that is gone has just been moved away, or renamed into place by its writer.
+  static void RefuseBrokenLink(const std::string& path) {
+    std::error_code gone;
+    if (!std::filesystem::is_symlink(io::StripFileScheme(path), gone)) return;
+    throw Error(codes::kNotFound, fmt::format("{} is a broken link", path));
   }
 
   bool FirstVisit(std::string_view folder, size_t parts_left) {
@@ -130,11 +136,12 @@ std::vector<FileInfo> Expand(FileSystem& fs, const std::string& location, IfNone
   if (IsStandardInput(location)) return {{.path = location}};
   Walk walk(fs);
   const auto entry = fs.Stat(location);
+  const bool may_be_absent = if_none == IfNone::kAwait && !io::RemoteScheme(location).empty();
   if (entry) {
     walk.Add(*entry);
   } else if (HasWildcard(location)) {
-    if (!walk.AddGlob(location)) if_none = IfNone::kThrow;
-  } else {
+    if (!walk.AddGlob(location) && !may_be_absent) if_none = IfNone::kThrow;
+  } else if (!may_be_absent) {
     throw Error(codes::kNotFound, fmt::format("the source {} does not exist", location),
                 "give a file, a folder or a glob");
   }

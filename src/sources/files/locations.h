@@ -16,8 +16,9 @@ struct FoundFile {
   int64_t modified_ms = 0;
 };
 
-/// What to do about a folder or a glob that yields no file.
-enum class IfNone { kThrow, kAllow };
+/// What to do about a folder or a glob that yields no file. `kAwait` also allows a prefix in an
+/// object store, which exists only while it has objects.
+enum class IfNone { kThrow, kAllow, kAwait };
 
 /// The files that `locations` stand for, each once, in the order given and then by
 /// `IsNamedBefore`. Throws Error with kNotFound if a location yields none. Standard input keeps its

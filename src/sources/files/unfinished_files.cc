@@ -1,8 +1,13 @@
 #include "sources/files/unfinished_files.h"
 
-#include <chrono>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include <cerrno>
+#include <chrono>
+#include <csignal>
 #include <utility>
+
 #include "formats/input/companion_files.h"
 #include "formats/reading/record_ends.h"
 #include "sources/files/standard_input.h"
@@ -17,6 +22,19 @@ namespace {
 bool IsRecent(int64_t modified_ms) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::abs(now - std::chrono::milliseconds(modified_ms)) < std::chrono::minutes(1);
+}
+
+// The kernel grants a read lease only on a file that nobody has open for writing. It answers only
+// the file's owner, and knows only this machine's writers.
+bool IsOpenForWriting(std::string_view path) {
+  const std::string native(io::StripFileScheme(path));
+  const int descriptor = ::open(native.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  // A writer that opens the file during the lease sends us a signal. This one is ignored.
+  const bool is_open = ::fcntl(descriptor, F_SETSIG, SIGURG) == 0 &&
+                       ::fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+  ::close(descriptor);
+  return is_open;
 }
 
 // Under another name, the file has been compressed since it was taken.
@@ -40,12 +58,12 @@ FileProgress::FileProgress(FileSystem& fs, ReadOptions options)
 bool FileProgress::IsBeingWritten(const FoundFile& file) const {
   // An object store shows an object only once it is whole.
   if (IsStandardInput(file.path) || !io::RemoteScheme(file.path).empty()) return false;
-  if (!IsRecent(file.modified_ms)) return false;
+  if (!IsRecent(file.modified_ms) && !IsOpenForWriting(file.path)) return false;
   try {
     return LooksUnfinished(file);
   } catch (const Error& error) {
-    // A compressed stream or a header that is cut off.
-    if (error.code() != codes::kCorrupt) throw;
+    // A compressed stream or a header that is cut off, or an upload that has just been renamed.
+    if (error.code() != codes::kCorrupt && error.code() != codes::kNotFound) throw;
     return true;
   }
 }

@@ -16,7 +16,8 @@ class FileProgress {
   /// `fs` outlives it.
   FileProgress(FileSystem& fs, ReadOptions options);
 
-  /// It has changed in the last minute, and is empty, ends inside a record or has a temporary name.
+  /// It has changed in the last minute or is open for writing, and is empty, ends inside a record
+  /// or has a temporary name.
   bool IsBeingWritten(const FoundFile& file) const;
 
   /// It unpacks to what the packed file `taken` did, whatever its own packing.

@@ -87,8 +87,9 @@ iceberg::FileScanTask DecodeTask(const EncodedTask& task, const iceberg::Table& 
 
 class IcebergSource final : public TableSource {
  public:
-  explicit IcebergSource(iceberg::Table table) : TableSource(table.fs()), table_(std::move(table)) {
-    const iceberg::Snapshot* const current = table_.SelectSnapshot({});
+  explicit IcebergSource(iceberg::Table table, std::optional<int64_t> snapshot_id = std::nullopt)
+      : TableSource(table.fs()), table_(std::move(table)) {
+    const iceberg::Snapshot* const current = table_.SelectSnapshot({.id = snapshot_id});
     Describe(
         {io::Absolute(table_.metadata().location), current != nullptr ? current->snapshot_id : 0},
         {std::from_range,
@@ -100,6 +101,23 @@ class IcebergSource final : public TableSource {
 
   void TakeTasks(const std::map<std::string, EncodedTask>& tasks) {
     for (const auto& [identity, task] : tasks) tasks_.emplace(identity, DecodeTask(task, table_));
+  }
+
+  std::unique_ptr<TableSource> AsOf(int64_t snapshot_id) const override {
+    if (Find(snapshot_id) == nullptr) return nullptr;
+    auto source = std::make_unique<IcebergSource>(table_, snapshot_id);
+    source->SetFiles(source->FilesAt(snapshot_id));
+    return source;
+  }
+
+  int64_t TimeOfCommitAfter(int64_t snapshot_id) const override {
+    int64_t time_ms = 0;
+    for (const iceberg::Snapshot* each = Find(version().snapshot_id);
+         each != nullptr && each->snapshot_id != snapshot_id;
+         each = Find(each->parent_snapshot_id.value_or(0))) {
+      time_ms = each->timestamp_ms;
+    }
+    return time_ms;
   }
 
   // A compacted file has the sequence number of its compaction, so while the table has all of its
@@ -241,6 +259,12 @@ std::unique_ptr<TableSource> OpenIcebergSource(FileSystem& fs, const std::string
   auto source = std::make_unique<IcebergSource>(iceberg::Table::Open(fs, location));
   source->TakeLiveFiles();
   return source;
+}
+
+std::string MarkOfIcebergTable(FileSystem& fs, const std::string& location) {
+  const iceberg::Table table = iceberg::Table::Open(fs, location);
+  const iceberg::Snapshot* const current = table.SelectSnapshot({});
+  return std::to_string(current != nullptr ? current->snapshot_id : 0);
 }
 
 std::unique_ptr<TableSource> ReopenIcebergSource(FileSystem& fs, std::string_view state) {

@@ -63,6 +63,19 @@ class PaimonSource final : public TableSource {
 
   void TakeEntries(std::map<std::string, ManifestEntry> entries) { entries_ = std::move(entries); }
 
+  std::unique_ptr<TableSource> AsOf(int64_t snapshot_id) const override {
+    std::optional<paimon::Snapshot> then = data_.store().FindSnapshot(snapshot_id);
+    if (!then) return nullptr;
+    auto source = std::make_unique<PaimonSource>(data_.store(), data_.schema(), std::move(then));
+    source->TakeLiveFiles();
+    return source;
+  }
+
+  int64_t TimeOfCommitAfter(int64_t snapshot_id) const override {
+    if (const auto next = data_.store().FindSnapshot(snapshot_id + 1)) return next->time_millis;
+    return snapshot_ ? snapshot_->time_millis : 0;
+  }
+
   void SortByArrival() override {
     // Each file that has ever held a row has its own deletion vector.
     if (key().empty() && !has_index()) SetOrigins(table::FindAllOrigins(Live()), false);
@@ -314,6 +327,11 @@ std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs, const std::string&
   auto source = std::make_unique<PaimonSource>(store, table.schema(), table.snapshot());
   source->TakeLiveFiles();
   return source;
+}
+
+std::string MarkOfPaimonTable(FileSystem& fs, const std::string& root) {
+  const std::optional<paimon::Snapshot> newest = paimon::Store(fs, root).LatestSnapshot();
+  return newest ? std::to_string(newest->id) + " " + paimon::CommitIdentity(*newest) : "0";
 }
 
 std::unique_ptr<TableSource> PreferViewedTable(FileSystem& fs,

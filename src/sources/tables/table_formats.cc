@@ -13,11 +13,12 @@ struct TableOpeners {
   TableFormat format;
   std::unique_ptr<TableSource> (*open)(FileSystem&, const std::string& location);
   std::unique_ptr<TableSource> (*reopen)(FileSystem&, std::string_view state);
+  std::string (*mark)(FileSystem&, const std::string& location);
 };
 
 constexpr TableOpeners kTableOpeners[] = {
-    {TableFormat::kPaimon, OpenPaimonSource, ReopenPaimonSource},
-    {TableFormat::kIceberg, OpenIcebergSource, ReopenIcebergSource},
+    {TableFormat::kPaimon, OpenPaimonSource, ReopenPaimonSource, MarkOfPaimonTable},
+    {TableFormat::kIceberg, OpenIcebergSource, ReopenIcebergSource, MarkOfIcebergTable},
 };
 
 // `RequireReadable` has refused the formats that have none.
@@ -48,6 +49,13 @@ std::optional<TableFormat> FormatOfOnlyTable(FileSystem& fs,
   return std::nullopt;
 }
 
+std::string PlaceOfTable(FileSystem& fs, const std::string& location,
+                         const std::string& warehouse) {
+  if (!location.starts_with(app::kTableScheme)) return location;
+  const app::TableRef ref{location.substr(app::kTableScheme.size()), warehouse};
+  return app::OpenTable(fs, ref).root();
+}
+
 }  // namespace
 
 bool NamesTable(FileSystem& fs, const std::vector<std::string>& locations) {
@@ -58,12 +66,13 @@ std::unique_ptr<TableSource> OpenIfTable(FileSystem& fs, const std::vector<std::
                                          const std::string& warehouse) {
   const std::optional<TableFormat> format = FormatOfOnlyTable(fs, locations);
   if (!format) return nullptr;
-  std::string location = locations.front();
-  if (location.starts_with(app::kTableScheme)) {
-    const app::TableRef ref{location.substr(app::kTableScheme.size()), warehouse};
-    location = app::OpenTable(fs, ref).root();
-  }
-  return OpenersOf(*format).open(fs, location);
+  return OpenersOf(*format).open(fs, PlaceOfTable(fs, locations.front(), warehouse));
+}
+
+std::string MarkOfTable(FileSystem& fs, const std::vector<std::string>& locations,
+                        const std::string& warehouse) {
+  const std::optional<TableFormat> format = FormatOfOnlyTable(fs, locations);
+  return format ? OpenersOf(*format).mark(fs, PlaceOfTable(fs, locations.front(), warehouse)) : "";
 }
 
 std::unique_ptr<TableSource> ReopenTable(FileSystem& fs, const TableHandle& handle) {

@@ -23,6 +23,11 @@ bool NamesTable(FileSystem& fs, const std::vector<std::string>& locations);
 std::unique_ptr<TableSource> OpenIfTable(FileSystem& fs, const std::vector<std::string>& locations,
                                          const std::string& warehouse);
 
+/// Names the newest snapshot of that table, without reading its list of files. Empty where
+/// `NamesTable` is false.
+std::string MarkOfTable(FileSystem& fs, const std::vector<std::string>& locations,
+                        const std::string& warehouse);
+
 /// The table of another process. It has no files, but can read those that the handle was made for.
 std::unique_ptr<TableSource> ReopenTable(FileSystem& fs, const TableHandle& handle);
 
@@ -32,8 +37,10 @@ std::unique_ptr<TableSource> PreferViewedTable(FileSystem& fs, std::unique_ptr<T
 
 std::unique_ptr<TableSource> OpenPaimonSource(FileSystem& fs, const std::string& root);
 std::unique_ptr<TableSource> ReopenPaimonSource(FileSystem& fs, std::string_view state);
+std::string MarkOfPaimonTable(FileSystem& fs, const std::string& root);
 
 std::unique_ptr<TableSource> OpenIcebergSource(FileSystem& fs, const std::string& location);
 std::unique_ptr<TableSource> ReopenIcebergSource(FileSystem& fs, std::string_view state);
+std::string MarkOfIcebergTable(FileSystem& fs, const std::string& location);
 
 }  // namespace lakepact::source

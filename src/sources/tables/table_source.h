@@ -119,6 +119,11 @@ class TableSource : public Source {
   /// For one pass over these of the table's columns.
   virtual Opener NewOpener(const std::vector<size_t>& columns) const = 0;
 
+  /// The table as it was at an earlier snapshot, with today's columns. Null if that one is gone.
+  virtual std::unique_ptr<TableSource> AsOf(int64_t snapshot_id) const = 0;
+  /// When the next commit after that snapshot was made, or a later one if that has expired.
+  virtual int64_t TimeOfCommitAfter(int64_t snapshot_id) const = 0;
+
   /// Without a key: names the rows by the files that first held them, and puts the oldest first.
   virtual void SortByArrival() = 0;
   /// Keeps the rows that were appended after `earlier`, oldest first, unless they cannot be told.

@@ -8,10 +8,12 @@
 
 namespace lakepact {
 
-void BackOff::Pause(int attempt) const {
+std::chrono::microseconds BackOff::Wait(int attempt) const {
   const std::chrono::microseconds wait = std::min(first * (1 << std::min(attempt, 20)), longest);
   const auto half = static_cast<uint64_t>(wait.count() / 2);
-  std::this_thread::sleep_for(std::chrono::microseconds(half + RandomBits() % (half + 1)));
+  return std::chrono::microseconds(half + RandomBits() % (half + 1));
 }
+
+void BackOff::Pause(int attempt) const { std::this_thread::sleep_for(Wait(attempt)); }
 
 }  // namespace lakepact

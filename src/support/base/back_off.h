@@ -9,8 +9,10 @@ struct BackOff {
   std::chrono::milliseconds first;
   std::chrono::milliseconds longest;
 
-  /// Sleeps for a random time between half the wait and all of it, so that racing writers fall out
-  /// of step. `attempt` counts from 0.
+  /// A random time between half the wait and all of it, so that racing writers fall out of step.
+  /// `attempt` counts from 0.
+  std::chrono::microseconds Wait(int attempt) const;
+  /// Sleeps that long.
   void Pause(int attempt) const;
 };
 

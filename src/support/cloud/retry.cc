@@ -67,8 +67,10 @@ void Retrier::Run(std::string_view action, std::string_view path,
       if (!transient && !denied && error.code() != kLastingFault) throw;
       std::string message = fmt::format("cannot {} {}: {}", action, path, error.what());
       if (!transient) {
-        throw Error(denied ? codes::kDenied : codes::kIo, std::move(message),
-                    error.diagnostic().hint);
+        throw Error(Diagnostic{.code = denied ? codes::kDenied : codes::kIo,
+                               .message = std::move(message),
+                               .hint = error.diagnostic().hint,
+                               .is_lasting = true});
       }
       if (count >= limit) {
         *is_down_ = true;

@@ -24,9 +24,13 @@ namespace {
 
 [[noreturn]] void Fail(std::string_view action, std::string_view path, int error = errno) {
   const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-  throw Error(codes::kIo,
-              fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(error)),
-              full ? "free some disk space and run again" : "");
+  constexpr std::array kRefusals = {EACCES, EPERM,        EROFS, ENOTDIR,
+                                    EISDIR, ENAMETOOLONG, ELOOP, EFBIG};
+  throw Error(Diagnostic{.code = codes::kIo,
+                         .message = fmt::format("cannot {} {}: {}", action, path,
+                                                std::generic_category().message(error)),
+                         .hint = full ? "free some disk space and run again" : "",
+                         .is_lasting = std::ranges::contains(kRefusals, error)});
 }
 
 std::string Native(std::string_view path) {
@@ -247,7 +251,10 @@ class LocalDisk final : public FileSystem {
     if (fd.get() < 0 || ::fstat(fd.get(), &status) != 0) Fail("read", path);
     if (S_ISDIR(status.st_mode)) Fail("read", path, EISDIR);
     if (!S_ISREG(status.st_mode)) {
-      throw Error(codes::kIo, fmt::format("cannot read {}: it is not a regular file", path));
+      throw Error(
+          Diagnostic{.code = codes::kIo,
+                     .message = fmt::format("cannot read {}: it is not a regular file", path),
+                     .is_lasting = true});
     }
     return std::make_unique<LocalInput>(std::string(path), std::move(fd), status.st_size);
   }

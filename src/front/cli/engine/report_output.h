@@ -19,6 +19,9 @@ class ReportOutput {
   /// For before the work starts. Throws Error if a report file could not be written.
   void CheckFiles() const;
 
+  const std::string& format() const { return format_; }
+  bool has_files() const { return !files_.empty(); }
+
   /// Prints the reports, one for each asset, and the findings, and writes the report files.
   /// Returns how the command ends.
   Exit Deliver(std::vector<pipeline::Report> reports, const Diagnostics& findings,

@@ -4,6 +4,7 @@
 #include "contract/load.h"
 #include "formats/format.h"
 #include "front/cli/engine/commands.h"
+#include "front/cli/engine/follow_loop.h"
 #include "front/cli/engine/report_output.h"
 #include "front/cli/engine/table_arguments.h"
 #include "front/cli/engine/terminal.h"
@@ -12,6 +13,7 @@
 #include "front/cli/output.h"
 #include "front/reports/failed_rows_file.h"
 #include "run/all_assets.h"
+#include "run/notify/notifier.h"
 #include "run/run.h"
 #include "sinks/all/connectors.h"
 #include "sources/connectors/connectors.h"
@@ -28,6 +30,8 @@ struct RunArguments {
   std::string memory_limit = "1GiB";
   std::string max_quarantined;
   std::string failed_rows;
+  bool follows = false;
+  app::FollowOptions follow;
 };
 
 std::vector<Option> CheckOptions(RunArguments& args) {
@@ -94,6 +98,18 @@ std::vector<Option> RunOptions(RunArguments& args) {
       {"--replay", "", "Read the quarantined rows again from their sources", &run.replay},
       {"--run-id", "ID", "Name the run, so that repeating it commits at most once", &run.run_id},
       {"--dry-run", "", "Say what the run would read and change, and write nothing", &run.dry_run},
+      {"--follow", "", "Keep loading what is new, until SIGTERM or Ctrl-C", &args.follows},
+      {"--interval", "TIME", "With --follow: the time between commits (default 5s)",
+       &args.follow.interval},
+      {"--commit-size", "SIZE",
+       "With --follow: commit sooner once this much input has gathered, and take a backlog of "
+       "files "
+       "in commits of this size (default 256MiB)",
+       &args.follow.commit_size},
+      {"--metrics-file", "FILE", "Keep Prometheus metrics in this file", &run.metrics_file},
+      {"--metrics-port", "[IP:]PORT",
+       "With --follow: serve Prometheus metrics on this port (default IP: 127.0.0.1)",
+       &args.follow.metrics_port},
   };
 }
 
@@ -105,15 +121,53 @@ double ParsePercent(std::string_view text) {
               "give a percentage from 0 to 100");
 }
 
+app::RunRequest ParseRequest(const RunArguments& args) {
+  app::RunRequest request = args.request;
+  request.check.memory_limit = ParseMemoryLimit(args.memory_limit);
+  if (!args.max_quarantined.empty()) request.max_quarantined = ParsePercent(args.max_quarantined);
+  return request;
+}
+
+Document ReadContract(const RunArguments& args, bool commit) {
+  try {
+    return contract::ReadDocument(cloud::Storage(), args.contract);
+  } catch (const Error& error) {
+    if (commit && !args.request.dry_run) notify::TellOfUnreadContract(args.contract, error);
+    throw;
+  }
+}
+
+Exit ExecuteFollow(const RunArguments& args) {
+  const std::string& format = args.output.format();
+  if (args.output.has_files() || (format != "text" && format != "json")) {
+    throw Error(codes::kInvalidArgument, "--follow writes no report, but a line for each commit",
+                "leave out --report, and pass --format text or json");
+  }
+  app::Follower follower(cloud::Storage(), ReadContract(args, /*commit=*/true), ParseRequest(args),
+                         args.follow);
+  return Follow(follower, format == "json");
+}
+
+void RefuseFollowFlags(const app::FollowOptions& options) {
+  const auto refuse = [](const std::string& value, std::string_view flag) {
+    if (value.empty()) return;
+    throw Error(codes::kInvalidArgument, fmt::format("{} is only for --follow", flag),
+                "add --follow, or leave it out");
+  };
+  refuse(options.interval, "--interval");
+  refuse(options.commit_size, "--commit-size");
+  refuse(options.metrics_port, "--metrics-port");
+}
+
 Exit ExecuteRun(const RunArguments& args, bool commit) {
+  if (args.follows) return ExecuteFollow(args);
+  RefuseFollowFlags(args.follow);
   args.output.CheckFiles();
-  const Document contract = contract::ReadDocument(cloud::Storage(), args.contract);
+  const Document contract = ReadContract(args, commit);
   Diagnostics findings;
   app::AssetReports result;
   try {
-    app::RunRequest request = args.request;
-    request.check.memory_limit = ParseMemoryLimit(args.memory_limit);
-    if (!args.max_quarantined.empty()) request.max_quarantined = ParsePercent(args.max_quarantined);
+    app::RunRequest request = ParseRequest(args);
     request.check.cancelled = &WatchForInterrupt();
     request.check.progress = NewProgressBar();
     if (!args.failed_rows.empty()) {

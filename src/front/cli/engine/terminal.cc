@@ -16,6 +16,7 @@ namespace lakepact::cli {
 namespace {
 
 std::atomic<bool> interrupted = false;
+std::atomic<Exit> exit_of_last_resort = Exit::kInterrupted;
 
 class Bar {
  public:
@@ -39,12 +40,13 @@ class Bar {
 
 }  // namespace
 
-const std::atomic<bool>& WatchForInterrupt() {
+const std::atomic<bool>& WatchForInterrupt(Exit exit) {
+  exit_of_last_resort = exit;
   sql::SetLastResort([](const Error& reason) {
     Diagnostics findings;
     findings.Add(reason.diagnostic());
     PrintFindings(findings, nullptr);
-    ::_exit(static_cast<int>(Exit::kInterrupted));
+    ::_exit(static_cast<int>(exit_of_last_resort.load()));
   });
   struct sigaction action{};
   action.sa_handler = [](int) { interrupted = true; };
