@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from bench import (
+    ageing,
     codec,
     export,
     growth,
@@ -44,6 +45,7 @@ BENCHMARKS: dict[str, Callable[[Options], Result]] = {
     **on_each(TABLES, "write-keys", write.keyed),
     **on_each(TABLES, "scan", scan.compare),
     "snapshots": growth.snapshots,
+    **{name: partial(ageing.compare, shape) for name, shape in ageing.SHAPES.items()},
     "rows": growth.rows,
     "partitions": growth.partitions,
     "plan": plan.compare,
