@@ -12,6 +12,9 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 export CCACHE_SLOPPINESS := pch_defines,time_macros
 export AWS_EC2_METADATA_DISABLED := true
+# No test or benchmark tells the developer's own lineage server or chat of its runs.
+export OPENLINEAGE_DISABLED := true
+unexport LAKEPACT_WEBHOOK_URL
 export SPARK_LOCAL_IP := 127.0.0.1
 
 build_dir := $(if $(filter release,$(PRESET)),build,build-$(PRESET))

@@ -59,6 +59,7 @@ nav:
       - Pipelines:
           - guides/running.md
           - guides/reports.md
+          - guides/monitoring.md
           - guides/incremental.md
           - guides/following.md
           - guides/bronze-to-silver.md

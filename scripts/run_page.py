@@ -8,8 +8,8 @@ The page's blocks are taken in order, in one folder:
   ```LANG title="FILE"  Is saved as that file.
   ```diff title="FILE"  Changes that file.
 
-Other blocks are not run. The folder is shown as `…`. Run ids, the current time, a run's duration and
-the bytes that it wrote may differ from the page's, and nothing else may. This file needs only
+Other blocks are not run. The folder is shown as `…`. Run ids, the current time, a run's duration
+and the bytes that it wrote may differ from the page's, and nothing else may. This file needs only
 Python 3.11, so it can be copied elsewhere.
 """
 
@@ -181,7 +181,7 @@ class Session:
 
 
 def shows(shown: str, output: str, started: datetime) -> bool:
-    """Whether the two are the same but for the output's run ids, costs and times since `started`."""
+    """Whether the two are the same but for run ids, costs, and times since `started`."""
     pattern = ""
     for part in re.finditer(f"(?P<id>{RUN_ID})|(?P<time>{TIME})|(?P<cost>{COST})|.", output, re.S):
         if part["id"]:

@@ -1,6 +1,6 @@
 """Keeps every test away from real cloud services, which the public corpus names.
 
-Also gives every test a salt, and none of the developer's own secrets.
+Also gives every test a salt, and none of the developer's own secrets and receivers.
 """
 
 import os
@@ -28,3 +28,8 @@ for name in [name for name in os.environ if name.startswith(("LAKEPACT_PII_", "L
     del os.environ[name]
 # The second of the two variables, so that a test may set either.
 os.environ["LAKELOGIC_PII_SALT"] = "9fK2mQ7xW4bZ1cV8nH5jT3rY6pL0sD2g"
+
+for name in [name for name in os.environ if name.startswith(("OPENLINEAGE_", "LAKEPACT_WEBHOOK"))]:
+    del os.environ[name]
+# The home folder may hold an openlineage.yml too.
+os.environ["OPENLINEAGE_DISABLED"] = "true"

@@ -14,6 +14,7 @@ from lakepact._report import (
 )
 from lakepact._rows import Rows
 from lakepact._runs import check, run
+from lakepact._status import LastRun, Status, TableStatus, status
 from lakepact._tables import Table, create_table, decrypt, query
 from lakepact._tools import Change, SchemaExport, diff, export_schema, lint
 from lakepact._warehouse import drop_table, list_tables, purge_tables, rename_table, write_table
@@ -31,14 +32,17 @@ __all__ = [
     "ForeseenInput",
     "ForeseenWrite",
     "Info",
+    "LastRun",
     "Model",
     "ReplacedPartition",
     "Report",
     "Rows",
     "RuleResult",
     "SchemaExport",
+    "Status",
     "Table",
     "TableError",
+    "TableStatus",
     "check",
     "create_table",
     "decrypt",
@@ -55,6 +59,7 @@ __all__ = [
     "rename_table",
     "results",
     "run",
+    "status",
     "to_odcs",
     "write_table",
 ]

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, Unpack
 from lakepact import _arguments, _native, _sources
 from lakepact._arguments import StrPath
 from lakepact._contract import ContractLike, document_of
-from lakepact._errors import invalid_argument
+from lakepact._errors import Error, invalid_argument
 from lakepact._report import Report
 from lakepact._sources import Source, TextOptions
 
@@ -87,9 +87,20 @@ def run(
     """
     request, rows, is_in_memory = prepare(source, all_assets, options)
     request.dry_run = _arguments.flag("dry_run", dry_run)
+    document = document_of(contract) if dry_run else document_for_run(contract)
     with _sources.interrupt_goes_first():
-        result = _native.execute(document_of(contract), request, rows, is_in_memory, True, "")
+        result = _native.execute(document, request, rows, is_in_memory, True, "")
     return Report._from_native(result)
+
+
+def document_for_run(contract: ContractLike) -> _native.Document:
+    """A contract that cannot be read makes a run that could not run, of which people are told."""
+    try:
+        return document_of(contract)
+    except Error as error:
+        if isinstance(contract, str | os.PathLike):
+            _native.tell_of_unread_contract(_arguments.text("contract", contract), error.code)
+        raise
 
 
 def prepare(

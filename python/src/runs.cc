@@ -16,6 +16,7 @@
 #include "input_rows.h"
 #include "rows.h"
 #include "run/all_assets.h"
+#include "run/notify/notifier.h"
 #include "run/pass/failed_rows.h"
 #include "run/run.h"
 #include "support/base/json.h"
@@ -152,6 +153,9 @@ void BindRuns(nb::module_& module) {
       .def("failed_rows", FailedRowsOf);
   module.def("execute", Execute, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
              nb::arg());
+  module.def("tell_of_unread_contract", [](const std::string& path, const std::string& code) {
+    Call([&](const Cancelled&) { notify::TellOfUnreadContract(path, Error(Code{code}, "")); });
+  });
   module.def("parse_byte_size", [](const std::string& text) { return ParseByteSize(text); });
   module.def("refuse_credentials", [](const std::string& text) { io::RefuseCredentialsIn(text); });
 }

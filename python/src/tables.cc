@@ -7,6 +7,7 @@
 #include "front/tables/init.h"
 #include "front/tables/masking.h"
 #include "front/tables/query.h"
+#include "front/tables/status.h"
 #include "front/tables/table_info.h"
 #include "front/tables/table_json.h"
 #include "front/tables/table_plan.h"
@@ -117,6 +118,16 @@ std::vector<std::string> Decrypt(std::vector<std::string> values) {
   return values;
 }
 
+std::string Status(const std::string& warehouse, bool notifies) {
+  return Call([&](const Cancelled&) {
+    Diagnostics findings;
+    Json report = app::WarehouseStatus(cloud::Storage(), warehouse, notifies, findings);
+    report["text"] = app::WarehouseStatusText(report);
+    report["diagnostics"] = ReadJson(DumpFindings(findings, nullptr));
+    return JsonText(report);
+  });
+}
+
 }  // namespace
 
 void BindTables(nb::module_& module) {
@@ -135,6 +146,7 @@ void BindTables(nb::module_& module) {
       return JsonText(app::ListWarehouse(cloud::Storage(), warehouse));
     });
   });
+  module.def("warehouse_status", Status);
   module.def("describe_table", ReportOn<app::DescribeTable>);
   module.def("table_history", ReportOn<app::TableHistory>);
   module.def("table_tags", ReportOn<Tags>);

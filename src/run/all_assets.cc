@@ -8,6 +8,7 @@
 #include "contract/assets.h"
 #include "contract/resolver.h"
 #include "lake/write/trial_file_system.h"
+#include "run/notify/watched_run.h"
 #include "run/pass/cost.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/skipped_rules.h"
@@ -234,10 +235,8 @@ void CheckFlags(const RunRequest& request, const Assets& assets) {
   }
 }
 
-}  // namespace
-
-AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunRequest& request,
-                          bool commit, Diagnostics& findings) {
+AssetReports TakeAllAssets(FileSystem& fs, const Document& document, const RunRequest& request,
+                           bool commit, Diagnostics& findings) {
   const std::optional<Contract> contract = LoadContract(fs, document, request.check, findings);
   if (!contract || findings.has_errors()) {
     pipeline::Report report{.started_ms = NowMillis()};
@@ -261,6 +260,32 @@ AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunReq
   Series series(request.dry_run ? trial : fs, document, *contract, std::move(shared), commit);
   for (const Asset* asset : assets) series.Take(*asset, findings);
   return std::move(series).Finish();
+}
+
+}  // namespace
+
+AssetReports ForAllAssets(FileSystem& fs, const Document& document, const RunRequest& request,
+                          bool commit, Diagnostics& findings) {
+  if (!commit || request.dry_run) return TakeAllAssets(fs, document, request, commit, findings);
+  // One for all, so that a receiver that hangs is waited for once.
+  std::optional<notify::Notifier> own;
+  RunRequest shared = request;
+  if (shared.notifier == nullptr) shared.notifier = &own.emplace();
+  pipeline::Report whole{.started_ms = NowMillis()};
+  // Each asset's run tells of itself, but none has if the series could not begin.
+  const auto finish = [&](bool has_begun) {
+    if (!has_begun) notify::WatchedRun(document, shared, whole).End(findings);
+    if (own) own->Finish(findings);
+  };
+  try {
+    AssetReports result = TakeAllAssets(fs, document, shared, commit, findings);
+    finish(/*has_begun=*/!result.reports.front().asset.empty());
+    return result;
+  } catch (const Error& error) {
+    whole.failure = error.diagnostic();
+    finish(/*has_begun=*/error.code() == codes::kCancelled);
+    throw;
+  }
 }
 
 AssetReports CheckAssets(FileSystem& fs, const Document& document, const CheckRequest& request,

@@ -6,6 +6,7 @@
 #include "run/plan/following.h"
 #include "run/plan/remembered.h"
 #include "run/plan/skipped_rules.h"
+#include "run/plan/stored_freshness.h"
 #include "run/plan/table_freshness.h"
 #include "run/slice/context.h"
 #include "support/base/ids.h"
@@ -41,6 +42,7 @@ void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan,
       .table_options = request.options,
       .primary_keys = plan.primary_keys,
       .order_by = plan.order_by,
+      .freshness = RecordFreshness(plan.contract, plan.asset),
       .overwrite = plan.strategy == contract::Strategy::kOverwrite,
       .partition = request.partition,
       .max_quarantined = ChooseMaxQuarantined(request, job.asset()),

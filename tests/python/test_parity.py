@@ -16,6 +16,7 @@ FUNCTIONS = {
     "run": lakepact.run,
     "init": lakepact.init,
     "query": lakepact.query,
+    "status": lakepact.status,
     "decrypt": lakepact.decrypt,
     "lint": lakepact.lint,
     "diff": lakepact.diff,

@@ -7,7 +7,7 @@ from lakepact import _native
 from lakepact._arguments import StrPath, refuse_unknown
 from lakepact._contract import ContractLike, document_of
 from lakepact._report import Report
-from lakepact._runs import CheckOptions, RunOptions, new_request
+from lakepact._runs import CheckOptions, RunOptions, document_for_run, new_request
 from lakepact.spark import _frames
 from lakepact.spark._session import context_of, split_bytes
 from lakepact.spark._stages import Stages
@@ -59,7 +59,8 @@ def _execute(
     if not is_frame and hasattr(source, "__arrow_c_stream__"):
         raise TypeError(f"source takes paths or a Spark DataFrame, not {type(source).__name__}")
     request = new_request(None if is_frame else source, options)
-    document, size = document_of(contract), split_bytes(split_size)
+    document = document_for_run(contract) if commit else document_of(contract)
+    size = split_bytes(split_size)
     frame = _frames.to_pieces(source) if is_frame else None
     stages = Stages(context, frame)
     result = _native.execute_on_cluster(

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "check/rules/wording.h"
 #include "contract/odcs/odcs.h"
@@ -45,13 +47,16 @@ std::string_view ElementsOf(const ServiceLevel& level, const contract::Contract&
   return usual == contract.carried.end() ? std::string_view() : usual->value.text();
 }
 
+bool YieldsToLatency(const ServiceLevel& level, const contract::Contract& contract) {
+  return level.kind == ServiceLevel::Kind::kFrequency &&
+         std::ranges::contains(contract.service_levels, ServiceLevel::Kind::kLatency,
+                               &ServiceLevel::kind);
+}
+
 // Empty if the level can be measured on rows.
 std::string_view Obstacle(const ServiceLevel& level, const contract::Contract& contract) {
-  if (level.kind == ServiceLevel::Kind::kFrequency &&
-      std::ranges::contains(contract.service_levels, ServiceLevel::Kind::kLatency,
-                            &ServiceLevel::kind)) {
+  if (YieldsToLatency(level, contract))
     return "the contract's latency says how old the newest row may be";
-  }
   // A value with digits is meant as a length of time, and one such as "daily" is prose.
   if (!level.milliseconds && level.value.text().find_first_of("0123456789") == std::string::npos) {
     return kNoLength;
@@ -80,7 +85,54 @@ std::string FindSlip(const ServiceLevel& level) {
   return "";
 }
 
-// In the largest unit that gives a whole number.
+bool HasColumn(const contract::Asset& asset, std::string_view name) {
+  return std::ranges::contains(asset.fields, name, &contract::Field::name) ||
+         std::ranges::contains(asset.fields, name, &contract::Field::stored_name);
+}
+
+// As `Freshness::column`. Nullopt if the element is another asset's.
+std::optional<std::vector<std::string>> ColumnOfElement(const std::string& element,
+                                                        const contract::Contract& contract,
+                                                        const contract::Asset& asset) {
+  std::vector<std::string> names;
+  if (element.empty()) return names;
+  contract::Resolver resolver(contract);
+  const auto reference = contract::odcs::ParseReference({element});
+  const contract::Target target = resolver.Resolve(reference, asset);
+  if (target.path.empty() || target.path.size() != reference.path.size()) {
+    const contract::Asset* const whole = resolver.FindAsset(element);
+    return whole != nullptr && whole->name == asset.name ? std::optional(names) : std::nullopt;
+  }
+  if (target.asset != nullptr && target.asset->name != asset.name) return std::nullopt;
+  names.reserve(target.path.size());
+  for (const contract::Field* field : target.path) names.push_back(field->stored_name());
+  return names;
+}
+
+}  // namespace
+
+std::vector<Freshness> ListFreshness(const contract::Contract& contract,
+                                     const contract::Asset& asset) {
+  std::vector<Freshness> promises;
+  for (const ServiceLevel& level : contract.service_levels) {
+    const bool is_freshness =
+        level.kind == ServiceLevel::Kind::kLatency || level.kind == ServiceLevel::Kind::kFrequency;
+    if (!is_freshness || !level.milliseconds || YieldsToLatency(level, contract)) continue;
+    for (const std::string_view element : Split(ElementsOf(level, contract), ',')) {
+      if (auto column = ColumnOfElement(std::string(Trim(element)), contract, asset))
+        promises.push_back({"sla:" + level.property, *std::move(column), *level.milliseconds});
+    }
+  }
+  const contract::ServiceLevels& levels = asset.execution.service_levels;
+  if (!levels.freshness_seconds) return promises;
+  promises.push_back({.rule = "sla:freshness", .limit_ms = *levels.freshness_seconds * 1000});
+  for (const contract::Field& field : asset.fields) {
+    if (EqualsIgnoreAsciiCase(field.stored_name(), levels.freshness_field))
+      promises.back().column = {field.stored_name()};
+  }
+  return promises;
+}
+
 std::string LengthOfTime(double seconds) {
   constexpr std::pair<std::string_view, double> kUnits[] = {
       {"day", 86400}, {"hour", 3600}, {"minute", 60}};
@@ -92,13 +144,6 @@ std::string LengthOfTime(double seconds) {
   }
   return spell(seconds, "second");
 }
-
-bool HasColumn(const contract::Asset& asset, std::string_view name) {
-  return std::ranges::contains(asset.fields, name, &contract::Field::name) ||
-         std::ranges::contains(asset.fields, name, &contract::Field::stored_name);
-}
-
-}  // namespace
 
 std::vector<Rule> ServiceLevelBinder::Bind(const ServiceLevel& level,
                                            const std::string& name) const {

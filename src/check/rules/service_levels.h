@@ -2,7 +2,9 @@
 
 // Service levels as rules on the whole input.
 
+#include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +12,21 @@
 #include "check/rules/sql_rules.h"
 
 namespace lakepact::rules {
+
+/// A promise of how recent an asset's rows are.
+struct Freshness {
+  std::string rule;
+  /// The stored names on the way to a date or a time. Empty if the promise names none.
+  std::vector<std::string> column;
+  int64_t limit_ms = 0;
+};
+
+/// The contract's latency, or else its frequency, and LakeLogic's freshness.
+std::vector<Freshness> ListFreshness(const contract::Contract& contract,
+                                     const contract::Asset& asset);
+
+/// In the largest unit that gives a whole number, such as `36 hours`.
+std::string LengthOfTime(double seconds);
 
 class ServiceLevelBinder {
  public:

@@ -18,10 +18,13 @@ inline constexpr EngineCommand kRun{"run",
 inline constexpr EngineCommand kInit{"init", "Write a starting contract for some data"};
 inline constexpr EngineCommand kQuery{"query",
                                       "Run SQL over a warehouse's tables, or over Iceberg tables"};
+inline constexpr EngineCommand kStatus{
+    "status", "Say of each table whether it is fresh and its last run passed"};
 inline constexpr EngineCommand kDecrypt{"decrypt",
                                         "Decrypt masked values, one a line, from standard input"};
 inline constexpr EngineCommand kTable{"table", "Create, write, inspect and maintain tables"};
 
-inline constexpr std::array kEngineCommands = {kCheck, kRun, kInit, kQuery, kDecrypt, kTable};
+inline constexpr std::array kEngineCommands = {kCheck,  kRun,     kInit, kQuery,
+                                               kStatus, kDecrypt, kTable};
 
 }  // namespace lakepact::cli

@@ -17,17 +17,20 @@ struct Alert;
 struct RunFacts;
 
 struct NotifierOptions {
-  /// Its runs poll a source: one that finds nothing sends no event, and a trouble that lasts calls
-  /// the webhook once an hour.
+  /// Its runs poll a source: one that finds nothing sends no event, and one that cannot run calls
+  /// the webhook only if it is the third in a row, or the last.
   bool follows = false;
+  /// It is for alerts that are about no run, and so leaves OpenLineage alone.
+  bool only_webhook = false;
 };
 
 /// Tells OpenLineage and the webhook of runs, as the environment says when it is made. It sends on
-/// threads of its own, and what goes wrong there becomes a warning. Not thread-safe.
+/// threads of its own, and what goes wrong there becomes a warning. The same trouble of the same
+/// table calls the webhook at most once an hour. Not thread-safe.
 class Notifier {
  public:
   explicit Notifier(NotifierOptions options = {});
-  /// Gives up whatever is still unsent.
+  /// Gives up whatever is still unsent, which may take a second.
   ~Notifier();
 
   /// Whether anyone listens to runs.
@@ -42,7 +45,7 @@ class Notifier {
 
   /// Adds the warnings that have come up since the last call, without waiting.
   void Collect(Diagnostics& findings);
-  /// Waits at most three seconds for what is unsent, and then collects. Nothing is sent afterwards.
+  /// Waits at most two seconds for what is unsent, and then collects. Nothing is sent afterwards.
   void Finish(Diagnostics& findings);
 
  private:

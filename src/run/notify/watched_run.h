@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "run/notify/notifier.h"
@@ -26,6 +27,10 @@ class WatchedRun {
   void End(Diagnostics& findings);
 
  private:
+  /// Whatever `step` throws becomes a warning at the end.
+  void Guard(const std::function<void()>& step);
+
+  bool has_failed_ = false;
   std::unique_ptr<Notifier> own_;
   Notifier* notifier_ = nullptr;
   /// Null if there is nothing to do.

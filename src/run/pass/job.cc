@@ -116,6 +116,11 @@ std::vector<std::string> Job::OriginsOf(const cast::FieldRef& field) const {
   return stages_ ? stages_->OriginsOf(field.name) : std::vector{field.name};
 }
 
+ColumnLineage Job::LineageOf(const contract::Field& field) const {
+  return stages_ ? stages_->LineageOf(field.stored_name())
+                 : ColumnLineage{.columns = {field.stored_name()}};
+}
+
 void Job::CompareHeaders(const std::vector<size_t>& inputs, bool pooled,
                          Diagnostics& findings) const {
   RequireOperations(inputs, findings);

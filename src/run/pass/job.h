@@ -14,6 +14,7 @@
 #include "check/rules/context.h"
 #include "check/rules/plan.h"
 #include "contract/model.h"
+#include "run/pass/column_lineage.h"
 #include "run/pass/job_counts.h"
 #include "schemas/table/masks.h"
 #include "sources/source.h"
@@ -94,6 +95,8 @@ class Job {
   cast::NumberMarks& marks() const { return marks_; }
   /// The field's name, and every column that transformations make it from.
   std::vector<std::string> OriginsOf(const cast::FieldRef& field) const;
+  /// For one of the asset's fields. The source may lack some of the columns.
+  ColumnLineage LineageOf(const contract::Field& field) const;
 
  private:
   std::vector<contract::Field> ExpectedColumns() const;

@@ -52,6 +52,7 @@ table::Definition TableDefinition(const Job& job, const LoadOptions& options,
       !name.empty() && name != transform::kChangeColumn) {
     definition.remembered[table::kOpColumn] = name;
   }
+  definition.remembered[table::kFreshnessOption] = options.freshness;
   if (options.filled.dimension) definition.remembered[table::kHistoryOption] = "true";
   for (const contract::Field& field : options.filled.version_fields)
     definition.fields.push_back(contract::ToStoredField(field));

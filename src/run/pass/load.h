@@ -33,6 +33,8 @@ struct LoadOptions {
   std::vector<std::string> primary_keys;
   /// The column that orders the changes to a key.
   std::string order_by;
+  /// What the table is to remember as `table::kFreshnessOption`.
+  std::string freshness;
   bool overwrite = false;
   std::map<std::string, std::string> partition;
   /// A percentage. By default an overwrite has 10, and any other run 50 once it rejects ten rows.

@@ -106,6 +106,10 @@ class Stages final : public StagedPass {
     return {names.begin(), names.end()};
   }
 
+  ColumnLineage LineageOf(const std::string& column) const override {
+    return inputs_.LineageOf(column);
+  }
+
   const rules::Plan& plan() const override { return *stages_.back().plan; }
 
   bool NeedsAllRows() const override {

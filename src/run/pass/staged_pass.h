@@ -29,6 +29,7 @@ class StagedPass {
 
   /// The columns that the steps make this one from.
   virtual std::vector<std::string> OriginsOf(const std::string& column) const = 0;
+  virtual ColumnLineage LineageOf(const std::string& column) const = 0;
 
   /// Those of the last pass.
   virtual const rules::Plan& plan() const = 0;

@@ -15,8 +15,7 @@ namespace {
 namespace step = contract::step;
 using transform::Names;
 using Columns = std::vector<std::string>;
-// A step's outputs, each with the columns that the step makes it from.
-using Made = std::map<std::string, Columns>;
+using Made = LineageTracer::Made;
 
 Columns NamedIn(const std::string& expression, transform::Flow& flow) {
   Columns names;
@@ -127,6 +126,7 @@ void StepInputs::Note(const contract::Transformation& step,
   for (const transform::Column& column : before) names.insert(AsciiLower(column.name));
   const Made made =
       std::visit([&](const auto& kind) { return MadeBy(kind, names, flow); }, step.operation);
+  lineage_.Note(step, made, names, flow);
   std::map<std::string, Names> next = made_;
   // The other steps that read several columns take one of them, or can do without some.
   const bool computes = std::holds_alternative<step::Derive>(step.operation) ||

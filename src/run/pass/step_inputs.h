@@ -12,6 +12,7 @@
 #include "check/rules/row_set.h"
 #include "check/transform/flow.h"
 #include "contract/model.h"
+#include "run/pass/column_lineage.h"
 #include "sources/source.h"
 #include "support/sql/combining.h"
 
@@ -41,6 +42,8 @@ class StepInputs {
   /// Whether a step gives the column values that it has worked out.
   bool IsRewritten(const std::string& column) const;
 
+  ColumnLineage LineageOf(const std::string& column) const { return lineage_.Of(column); }
+
   /// Some step has made one row of several records.
   bool combined() const { return combined_; }
   void NoteCombined() { combined_ = true; }
@@ -51,6 +54,7 @@ class StepInputs {
   std::map<std::string, transform::Names> made_;
   transform::Names computed_;
   transform::Names rewritten_;
+  LineageTracer lineage_;
   bool combined_ = false;
 };
 

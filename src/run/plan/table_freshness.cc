@@ -28,16 +28,6 @@ bool IsFreshness(const ServiceLevel& level) {
   return level.kind == ServiceLevel::Kind::kLatency || level.kind == ServiceLevel::Kind::kFrequency;
 }
 
-// Passes the values that are no older than `since_ms`.
-Predicate Since(const DataField& field, int64_t since_ms) {
-  if (field.type.root == TypeRoot::kDate) {
-    return Predicate::Test(Op::kGtEq, field.id,
-                           {static_cast<int32_t>(since_ms / kMillisPerDay - 1)});
-  }
-  if (!IsTimestamp(field.type) || field.type.precision > 6) return {};
-  return Predicate::Test(Op::kGtEq, field.id, {since_ms * 1000});
-}
-
 // A table's rows, perhaps without the files whose bounds show them to be old.
 class RecentRows final : public source::Source {
  public:
@@ -52,7 +42,7 @@ class RecentRows final : public source::Source {
     const std::vector<DataField>& fields = stored_.memory().table.value().fields;
     const auto only = columns.size() == 1 ? FindField(fields, columns.front()) : std::nullopt;
     const sql::TableSource rows =
-        stored_.ReadTable(since_ms_ && only ? Since(fields[*only], *since_ms_) : Predicate());
+        stored_.ReadTable(since_ms_ && only ? RowsSince(fields[*only], *since_ms_) : Predicate());
     std::vector<int> indexes;
     for (const std::string& name : columns) {
       if (const int index = rows.schema->GetFieldIndex(name); index >= 0) indexes.push_back(index);
@@ -158,6 +148,15 @@ bool IsFreshnessRule(const contract::Contract& levels, const std::string& name) 
 }
 
 }  // namespace
+
+Predicate RowsSince(const DataField& field, int64_t since_ms) {
+  if (field.type.root == TypeRoot::kDate) {
+    return Predicate::Test(Op::kGtEq, field.id,
+                           {static_cast<int32_t>(since_ms / kMillisPerDay - 1)});
+  }
+  if (!IsTimestamp(field.type) || field.type.precision > 6) return {};
+  return Predicate::Test(Op::kGtEq, field.id, {since_ms * 1000});
+}
 
 bool PromisesFreshness(const contract::Contract& contract, const contract::Asset& asset) {
   return asset.execution.service_levels.freshness_seconds ||

@@ -18,6 +18,9 @@ void JudgeTableFreshness(const sink::StoredTarget& stored, const contract::Contr
 void ExcuseLateRows(const sink::StoredTarget& stored, const contract::Contract& contract,
                     const contract::Asset& asset, bool has_more, pipeline::Outcome& outcome);
 
+/// A filter for `StoredTarget::ReadTable`, which passes at least the values since this time.
+Predicate RowsSince(const DataField& field, int64_t since_ms);
+
 /// Whether the contract says how old the asset's newest row may be.
 bool PromisesFreshness(const contract::Contract& contract, const contract::Asset& asset);
 

@@ -19,6 +19,9 @@ inline constexpr const char* kOpColumn = "lakepact.op-column";
 /// The table option that says that the last column of the primary key starts a member's version.
 inline constexpr const char* kHistoryOption = "lakepact.scd2";
 
+/// The table option that says how recent the contract of the last run wants its rows to be.
+inline constexpr const char* kFreshnessOption = "lakepact.service-levels";
+
 /// The shape of the rows that a writer brings, and of the table if it has to be created.
 struct Definition {
   /// Their ids are ignored: a new table numbers its fields from 1.
@@ -37,7 +40,8 @@ struct Definition {
   std::optional<FieldNotes> notes;
   /// The column that orders the changes to a key. A key table remembers it.
   std::string order_by;
-  /// Options that the table stores with the commit, in place of the values that it has.
+  /// Options that the table stores with the commit, in place of the values that it has. An empty
+  /// value removes its option.
   std::map<std::string, std::string> remembered;
 };
 

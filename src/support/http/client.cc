@@ -78,6 +78,10 @@ HttpReply HttpClient::Send(const HttpRequest& request) {
     // Otherwise curl waits for a name server that hangs.
     curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
   }
+  if (!request.verifies) {
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
+  }
   TrustNamedAuthorities(curl);
   if (std::string_view(request.method) == "POST") {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
@@ -100,6 +104,22 @@ HttpReply HttpClient::Send(const HttpRequest& request) {
     reply.timed_out = result == CURLE_OPERATION_TIMEDOUT;
   }
   return reply;
+}
+
+std::string ResolveUrl(const std::string& base, const std::string& reference) {
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);
+  if (!url) throw std::bad_alloc();
+  const auto set = [&](const std::string& text) {
+    return curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK;
+  };
+  char* text = nullptr;
+  if (!set(base) || (!reference.empty() && !set(reference)) ||
+      curl_url_get(url.get(), CURLUPART_URL, &text, 0) != CURLUE_OK) {
+    return "";
+  }
+  const std::unique_ptr<char, void (*)(void*)> owner(text, curl_free);
+  const std::string_view resolved = text;
+  return resolved.starts_with("http://") || resolved.starts_with("https://") ? text : "";
 }
 
 }  // namespace lakepact

@@ -16,6 +16,8 @@ struct HttpRequest {
   std::vector<std::string> headers;
   /// Sent with POST only.
   std::string body;
+  /// Whether the server must show a valid certificate.
+  bool verifies = true;
   /// Once this is true, the request ends within a second, without a reply.
   const std::atomic<bool>* abandoned = nullptr;
 };
@@ -33,8 +35,8 @@ struct HttpReply {
   bool transient() const { return status == 0 || status == 408 || status == 429 || status >= 500; }
 };
 
-/// Sends requests over kept connections. It verifies certificates and follows no redirect, so
-/// headers reach only the host that a request names. Not thread-safe.
+/// Sends requests over kept connections. It follows no redirect, so headers
+/// reach only the host that a request names. Not thread-safe.
 class HttpClient {
  public:
   /// `timeout` bounds each request.
@@ -46,5 +48,9 @@ class HttpClient {
   std::unique_ptr<void, void (*)(void*)> handle_;
   std::chrono::milliseconds timeout_;
 };
+
+/// `reference` resolved against `base`, as a browser does it. Empty unless that is an http:// or
+/// https:// address.
+std::string ResolveUrl(const std::string& base, const std::string& reference);
 
 }  // namespace lakepact

@@ -8,6 +8,7 @@ Command CheckCommand();
 Command RunCommand();
 Command InitCommand();
 Command QueryCommand();
+Command StatusCommand();
 Command DecryptCommand();
 Command TableCommand();
 Command TableCreateCommand();

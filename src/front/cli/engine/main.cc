@@ -3,9 +3,10 @@
 
 int main(int argc, char** argv) {
   namespace cli = lakepact::cli;
-  const int status = cli::Main({cli::CheckCommand(), cli::RunCommand(), cli::InitCommand(),
-                                cli::QueryCommand(), cli::DecryptCommand(), cli::TableCommand()},
-                               argc, argv);
+  const int status =
+      cli::Main({cli::CheckCommand(), cli::RunCommand(), cli::InitCommand(), cli::QueryCommand(),
+                 cli::StatusCommand(), cli::DecryptCommand(), cli::TableCommand()},
+                argc, argv);
   lakepact::cloud::ShutDown();
   return status;
 }

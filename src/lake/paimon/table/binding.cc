@@ -176,8 +176,9 @@ Binding Binding::Make(FileSystem& fs, const Location& location, Definition defin
                                                         location.database, location.name, order)});
   }
   for (const auto& [key, value] : definition.remembered) {
-    if (std::exchange(evolution.schema.options[key], value) == value || !stored) continue;
-    Succeed(*stored, evolution.schema);
+    const bool is_changed = std::exchange(evolution.schema.options[key], value) != value;
+    if (value.empty()) evolution.schema.options.erase(key);
+    if (is_changed && stored) Succeed(*stored, evolution.schema);
   }
   const paimon::TableSchema& schema = evolution.schema;
   CheckSchema(schema);

@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view kOwnNames =
     "lakepact.compaction.masked-percent lakepact.contract lakepact.deletes.time-retained "
     "lakepact.iceberg.freshness lakepact.op-column lakepact.order-by metadata.iceberg.timeout "
+    "lakepact.service-levels "
     "metadata.iceberg.glue.id metadata.iceberg.glue.region metadata.iceberg.glue.endpoint "
     "metadata.iceberg.glue.given-client-class metadata.iceberg.rest.uri "
     "metadata.iceberg.rest.warehouse fields.default-aggregate-function manifest.format comment "
