@@ -62,13 +62,16 @@ endfunction()
 
 function(lakepact_add_library library)
   add_library(${library} STATIC)
+  set_target_properties(${library} PROPERTIES LAKEPACT_LIGHT "${LAKEPACT_LIBRARY_LIGHT}")
   target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   cmake_language(EVAL CODE "cmake_language(DEFER CALL lakepact_compile_library ${library})")
 endfunction()
 
-# lakepact_library(<name>) compiles the layers that follow into one static library. Each group of files
-# has a fixed cost of several seconds, so small layers share their groups.
+# lakepact_library(<name> [LIGHT]) compiles the layers that follow into one static library. Each group
+# of files has a fixed cost of several seconds, so small layers share their groups. LIGHT optimises
+# them less: see Unity.cmake.
 macro(lakepact_library name)
+  cmake_parse_arguments(LAKEPACT_LIBRARY LIGHT "" "" ${ARGN})
   set(LAKEPACT_LIBRARY lakepact-layers-${name})
 endmacro()
 
@@ -93,9 +96,11 @@ function(lakepact_layer folder)
   set(LAKEPACT_LAST_LIBRARY ${library} PARENT_SCOPE)
 endfunction()
 
-# lakepact_program(<name> <folder> [<dependency>...]) makes an executable in the same way.
+# lakepact_program(<name> <folder> [<dependency>...]) makes an executable in the same way, and as
+# lightly as the library before it.
 function(lakepact_program name folder)
   add_executable(${name})
+  set_target_properties(${name} PROPERTIES LAKEPACT_LIGHT "${LAKEPACT_LIBRARY_LIGHT}")
   lakepact_own(${name} ${folder} ${ARGN})
   add_dependencies(${name} ${name}-includes)
   target_sources(${name} PRIVATE ${files})

@@ -4,6 +4,12 @@
 
 set(LAKEPACT_GROUP_SIZE 56)
 
+# A target with the property LAKEPACT_LIGHT has no loop over cells that bounds a run's speed. It
+# compiles a quarter faster with these flags.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
+  set(LAKEPACT_LIGHT_FLAGS $<$<CONFIG:Release>:-O1>)
+endif()
+
 # A group takes up to 2 GiB to compile, and more jobs than cores only slow each other down.
 cmake_host_system_information(RESULT machine QUERY NUMBER_OF_LOGICAL_CORES TOTAL_PHYSICAL_MEMORY)
 list(GET machine 0 jobs)
@@ -29,14 +35,18 @@ if(LAKEPACT_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # garbage so often that a group takes a tenth longer.
   add_compile_options(-Wno-subobject-linkage --param=ggc-min-heapsize=1000000)
 
+  # A precompiled header loads only at its own level of optimisation.
   file(CONFIGURE OUTPUT common_headers.cc CONTENT "")
-  add_library(common-headers OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/common_headers.cc)
-  target_link_libraries(common-headers PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-  target_compile_options(common-headers PRIVATE -fpch-preprocess) # For ccache.
-  target_precompile_headers(
-    common-headers PRIVATE <algorithm> <functional> <map> <memory> <mutex> <optional>
-    <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
-    <fmt/ranges.h> <nlohmann/json.hpp>)
+  foreach(headers common-headers common-headers-light)
+    add_library(${headers} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/common_headers.cc)
+    target_link_libraries(${headers} PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+    target_compile_options(${headers} PRIVATE -fpch-preprocess) # For ccache.
+    target_precompile_headers(
+      ${headers} PRIVATE <algorithm> <functional> <map> <memory> <mutex> <optional> <ranges> <set>
+      <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
+      <fmt/ranges.h> <nlohmann/json.hpp>)
+  endforeach()
+  target_compile_options(common-headers-light PRIVATE ${LAKEPACT_LIGHT_FLAGS})
 endif()
 
 # Splits the `target`'s sources, given as absolute paths, into groups of about equal size.
@@ -61,11 +71,17 @@ endfunction()
 # The same, with the precompiled header. That suits only targets with the project's own flags.
 function(lakepact_compile_together target)
   lakepact_group_sources(${target} ${ARGN})
-  if(TARGET common-headers)
+  set(headers common-headers)
+  get_target_property(is_light ${target} LAKEPACT_LIGHT)
+  if(is_light)
+    set(headers common-headers-light)
+    target_compile_options(${target} PRIVATE ${LAKEPACT_LIGHT_FLAGS})
+  endif()
+  if(TARGET ${headers})
     target_compile_options(${target} PRIVATE -fpch-preprocess)
     # A program would get -fPIE, with which the header does not load.
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
     target_compile_options(${target} PRIVATE -fPIC)
-    target_precompile_headers(${target} REUSE_FROM common-headers)
+    target_precompile_headers(${target} REUSE_FROM ${headers})
   endif()
 endfunction()
