@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "front/reports/report_words.h"
+#include "support/base/text.h"
 
 namespace lakepact::pipeline {
 namespace {
@@ -20,10 +21,6 @@ void AddLines(std::string_view label, std::vector<std::string> texts,
   for (std::string& text : texts) lines.push_back({std::exchange(label, ""), std::move(text)});
 }
 
-std::string CountOf(int64_t count, std::string_view what) {
-  return fmt::format("{} {}{}", Grouped(count), what, count == 1 ? "" : "s");
-}
-
 }  // namespace
 
 std::vector<ForecastLine> DescribeReads(const Forecast& forecast) {
@@ -31,7 +28,7 @@ std::vector<ForecastLine> DescribeReads(const Forecast& forecast) {
   if (forecast.source_snapshot_id) {
     const std::optional<int64_t>& since = forecast.since_snapshot_id;
     reads.push_back(fmt::format("{} of {} at snapshot {}{}",
-                                CountOf(std::ssize(forecast.inputs), "file"), forecast.source_table,
+                                Counted(std::ssize(forecast.inputs), "file"), forecast.source_table,
                                 *forecast.source_snapshot_id,
                                 since ? fmt::format(", for the changes since {}", *since) : ""));
   } else {
@@ -59,7 +56,7 @@ std::vector<ForecastLine> DescribeWrites(const Forecast& forecast) {
     }
     evolved.append_range(write.schema_changes);
     changed.push_back(fmt::format("{}: {} before, {} after", write.name,
-                                  CountOf(write.rows_before, "row"), Grouped(write.rows_after)));
+                                  Counted(write.rows_before, "row"), Grouped(write.rows_after)));
     replaced.append_range(write.files_replaced);
     written.append_range(write.files_written);
   }

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <ranges>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,6 +15,7 @@
 #include "sinks/digest.h"
 #include "support/base/text.h"
 #include "support/io/cleanup.h"
+#include "support/io/folders.h"
 #include "support/io/path.h"
 
 namespace lakepact::sink {
@@ -161,9 +163,7 @@ std::vector<std::string> FilesAt(FileSystem& fs, const std::string& path) {
   const std::optional<FileInfo> info = fs.Stat(path);
   if (!info) return {};
   if (!info->is_directory) return {path};
-  std::vector<std::string> files;
-  for (const FileInfo& entry : fs.List(path)) files.append_range(FilesAt(fs, entry.path));
-  return files;
+  return {std::from_range, std::views::transform(io::ListBelow(fs, path).files, &FileInfo::path)};
 }
 
 void MoveByCopy(FileSystem& fs, const std::string& from, const std::string& to) {

@@ -106,7 +106,7 @@ bool IsAmong(std::string_view word, std::string_view words) {
 }
 
 std::string Counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
 }
 
 std::optional<int64_t> ParseInt64(std::string_view text) {
