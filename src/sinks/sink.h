@@ -75,6 +75,16 @@ class Sink {
   /// before its quarantine takes any row.
   virtual void Admit(const table::RunIdentity& /*run*/, Diagnostics& /*findings*/) {}
 
+  /// For a quarantine: makes it exist without a commit, unless it does. Returns whether it did so.
+  virtual bool Create() { return false; }
+
+  /// Lets upkeep find `place`, a quarantine other than its own, before bad rows go there.
+  virtual void AnnounceQuarantine(const std::string& /*place*/) {}
+
+  /// Throws Error with kConflict if it is being masked, dropped or renamed, or has been since it
+  /// was opened. Its quarantine must then take no row either.
+  virtual void RequireUndisturbed() {}
+
   /// The options that a new quarantine table takes over from this sink.
   virtual std::map<std::string, std::string> QuarantineOptions() const { return {}; }
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shutil
 
 import pyarrow.parquet as pq
 import pytest
@@ -119,6 +120,31 @@ def test_a_value_that_looks_like_a_hash_is_hashed(lake):
     lake.mask("email=hash")
     assert lake.emails() == [hashed("ab" * 32)]
     assert lake.emails(table="bronze_quarantine") == [hashed("cd" * 32)]
+
+
+@pytest.mark.parametrize("way", ["export", "moved", "link"])
+def test_our_own_hashes_that_came_in_a_file_are_not_hashed_again(lake, way):
+    form = [] if way == "export" else ["--target-format", "csv"]
+    lake.contract(name="first", masking="hash")
+    report = lake.run("first", "--source", lake.file([(1, 11, address(11))], HEADER), *form).report
+    delivery = lake.folder / "delivery.csv"
+    if way == "export":
+        delivery.write_text(lake.call("query", "FROM first", "--format", "csv").stdout)
+    elif way == "moved":
+        shutil.copy(*report["files"], delivery)
+    else:
+        delivery.symlink_to(*report["files"])
+    lake.run("bronze", "--source", delivery)
+    lake.add((2, 12))
+    lake.mask("email=hash")
+    assert lake.emails() == [hashed(address(11)), hashed(address(12))]
+
+
+def test_a_contract_says_that_hashes_from_elsewhere_are_masked_already(lake):
+    lake.deliver([(1, 11, hashed(address(11))), (2, 12, address(12))], header=HEADER)
+    lake.contract(masking="hash", already_masked=True)
+    lake.mask(flags=("--contract", lake.folder / "bronze.yaml"))
+    assert lake.emails() == [hashed(address(11)), hashed(address(12))]
 
 
 def test_a_dry_run_reports_the_same_and_changes_nothing(lake):

@@ -9,9 +9,13 @@
 #include <ranges>
 #include "check/masking/cipher.h"
 #include "front/tables/mask_salt.h"
-#include "lake/paimon/table/stored_masks.h"
+#include "front/tables/quarantine_users.h"
+#include "front/tables/quarantines.h"
+#include "lake/paimon/hold.h"
 #include "lake/paimon/table/table_journal.h"
+#include "lake/paimon/table/warehouse.h"
 #include "sinks/all/connectors.h"
+#include "sinks/files/stored_files.h"
 #include "sources/checkpoint/checkpoint.h"
 #include "sources/tables/moved_tables.h"
 #include "support/io/path.h"
@@ -45,14 +49,36 @@ std::vector<std::string> SourcesOf(const paimon::Store& store) {
   return roots;
 }
 
-void VisitValues(FileSystem& fs, const std::string& root, const std::string& path,
-                 const std::function<bool(std::string_view)>& visit) {
+table::Location LocationOfRoot(const std::string& root) {
   std::string_view database = io::BaseName(io::Parent(root));
   database.remove_suffix(kDatabaseSuffix.size());
-  const table::Location location{.warehouse = std::string(io::Parent(io::Parent(root))),
-                                 .database = std::string(database),
-                                 .name = std::string(io::BaseName(root))};
-  sink::Inspect(fs, sink::TableAt(location))->VisitText({path}, visit);
+  return {.warehouse = std::string(io::Parent(io::Parent(root))),
+          .database = std::string(database),
+          .name = std::string(io::BaseName(root))};
+}
+
+// The warehouse's other tables, and the targets of files that lie in it as `DATABASE/NAME`. Their
+// values may have come here by any way, such as an export.
+std::vector<sink::Destination> NeighboursOf(const paimon::Store& store) {
+  FileSystem& fs = store.fs();
+  const table::Location own = LocationOfRoot(store.root());
+  std::vector<sink::Destination> found;
+  for (const table::Location& other : ListTables(fs, own.warehouse)) {
+    const std::optional<paimon::TableSchema> schema = FindSoundSchema(StoreAt(fs, other));
+    if (schema && !IsQuarantine(*schema) && paimon::HolderOf(*schema).empty() &&
+        FullName(other) != FullName(own)) {
+      found.push_back(sink::TableAt(other));
+    }
+  }
+  if (!io::RemoteScheme(own.warehouse).empty()) return found;
+  for (const FileInfo& database : fs.List(own.warehouse)) {
+    if (!database.is_directory || database.path.ends_with(kDatabaseSuffix)) continue;
+    for (const FileInfo& target : fs.List(database.path)) {
+      if (!sink::MasksOfFiles(target.path)) continue;
+      if (auto files = FindPlainFiles(target.path)) found.push_back(*std::move(files));
+    }
+  }
+  return found;
 }
 
 bool IsResultOf(const std::string& strategy, std::string_view value) {
@@ -61,36 +87,54 @@ bool IsResultOf(const std::string& strategy, std::string_view value) {
 
 Values MaskedLooking(const paimon::Store& store, const std::string& path) {
   Values values;
-  VisitValues(store.fs(), store.root(), path, [&](std::string_view value) {
-    if (IsHash(value) || pipeline::Cipher::IsToken(value)) values.emplace(value);
-    return values.size() < kMostCopiedValues;
-  });
+  sink::Inspect(store.fs(), sink::TableAt(LocationOfRoot(store.root())))
+      ->VisitText({path}, [&](std::string_view value) {
+        if (IsHash(value) || pipeline::Cipher::IsToken(value)) values.emplace(value);
+        return values.size() < kMostCopiedValues;
+      });
   return values;
 }
 
-bool HasAnyOf(FileSystem& fs, const std::string& root, const std::string& path,
-              const Values& values) {
-  bool has_one = false;
-  VisitValues(fs, root, path, [&](std::string_view value) {
-    has_one = values.contains(value);
-    return !has_one;
-  });
-  return has_one;
+// The mask of a field of `other` that has one of `values`, or else that is at `same_path`.
+std::optional<table::StoredMask> FindMaskOfValues(const sink::StoredTarget& other,
+                                                  const Values& values,
+                                                  std::string_view same_path) {
+  if (!other.HasCommits()) return std::nullopt;
+  for (const auto& [path, mask] : other.memory().masks.value_or(table::StoredMasks())) {
+    if (!table::SecretOf(mask.strategy) ||
+        std::ranges::none_of(values, std::bind_front(IsResultOf, mask.strategy))) {
+      continue;
+    }
+    if (path == same_path) return mask;
+    bool has_one = false;
+    other.VisitText({path}, [&](std::string_view value) {
+      has_one = values.contains(value);
+      return !has_one;
+    });
+    if (has_one) return mask;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-// A real value may look like a hash, so the source must have the same field or the same values.
+// A real value may look like a hash. So a source must have the same field or the same values, and
+// any other table the same values.
 std::optional<table::StoredMask> FindCopiedMask(const paimon::Store& store,
                                                 const std::string& path) {
-  std::optional<Values> own;
+  FileSystem& fs = store.fs();
+  const Values values = MaskedLooking(store, path);
+  if (values.empty()) return std::nullopt;
   for (const std::string& root : SourcesOf(store)) {
-    const paimon::TableSchema schema = paimon::Store(store.fs(), root).LatestSchema().value();
-    for (const auto& [other, mask] : table::HeldMasks(schema)) {
-      if (!table::SecretOf(mask.strategy)) continue;
-      if (!own) own = MaskedLooking(store, path);
-      if (std::ranges::none_of(*own, std::bind_front(IsResultOf, mask.strategy))) continue;
-      if (other == path || HasAnyOf(store.fs(), root, other, *own)) return mask;
+    const auto source = sink::Inspect(fs, sink::TableAt(LocationOfRoot(root)));
+    if (auto mask = FindMaskOfValues(*source, values, path)) return mask;
+  }
+  for (const sink::Destination& other : NeighboursOf(store)) {
+    try {
+      if (auto mask = FindMaskOfValues(*sink::Inspect(fs, other), values, "")) return mask;
+    } catch (const Error& error) {
+      // Damage in another table must not keep real values in this one.
+      if (error.code() != codes::kCorrupt && error.code() != codes::kUnsupported) throw;
     }
   }
   return std::nullopt;

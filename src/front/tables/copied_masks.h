@@ -8,9 +8,9 @@
 
 namespace lakepact::app {
 
-/// The mask `hash` or `encrypt` that values of the field at `path` had in a table from which runs
-/// copied them, directly or through other tables. A table need not have noted that. `store` has an
-/// absolute root.
+/// The mask `hash` or `encrypt` that values of the field at `path` came with: from a table that
+/// runs have read, directly or through others, or by any way from a table or a target of files in
+/// the same warehouse. A table need not have noted that. `store` has an absolute root.
 std::optional<table::StoredMask> FindCopiedMask(const paimon::Store& store,
                                                 const std::string& path);
 

@@ -8,12 +8,14 @@
 #include "front/tables/mask_plan.h"
 #include "lake/paimon/commit.h"
 #include "lake/paimon/masking.h"
+#include "lake/paimon/table/quarantine_notices.h"
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/paimon/upkeep/masked_history.h"
 #include "lake/views/publish.h"
 #include "run/pass/quarantine.h"
 #include "sinks/files/edit_files.h"
+#include "sinks/files/file_store.h"
 
 namespace lakepact::app {
 namespace {
@@ -98,6 +100,13 @@ void NoteQuarantineFiles(FileSystem& fs, const Quarantines& quarantines,
                          paimon::TableSchema& masking) {
   for (const sink::Destination& files : quarantines.files) {
     masking.options[kFilesOption] += StateOf(fs, files.path) + ";";
+  }
+}
+
+void AwaitNewQuarantineFiles(const paimon::Store& table) {
+  for (const std::string& place : table::ReadAnnouncedQuarantines(table)) {
+    // The run has had the lock since it opened the quarantine.
+    if (place.starts_with('/') && !FindPlainFiles(place)) const sink::FileStore turn(place, [] {});
   }
 }
 

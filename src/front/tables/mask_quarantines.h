@@ -22,6 +22,9 @@ struct MaskedQuarantine {
 void NoteQuarantineFiles(FileSystem& fs, const Quarantines& quarantines,
                          paimon::TableSchema& masking);
 
+/// Waits for each run that is about to write the first bad rows of a quarantine of files.
+void AwaitNewQuarantineFiles(const paimon::Store& table);
+
 enum class MaskAttempt { kDryRun, kFirst, kRepeated };
 
 /// Applies the table's `masking`, as `PlanMasking` gives it, to each quarantine.

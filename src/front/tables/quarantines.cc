@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "front/tables/table_upkeep.h"
+#include "lake/paimon/table/quarantine_notices.h"
 #include "lake/paimon/table/runs.h"
 #include "lake/paimon/table/warehouse.h"
 #include "run/plan/destinations.h"
@@ -47,8 +48,9 @@ void AddUnrecorded(FileSystem& fs, const table::Location& location,
   }
 }
 
-// Nullopt if no data file is there.
-std::optional<sink::Destination> FindFiles(const std::string& path) {
+}  // namespace
+
+std::optional<sink::Destination> FindPlainFiles(const std::string& path) {
   const std::optional<FileInfo> info = LocalFileSystem().Stat(path);
   if (!info) return std::nullopt;
   const std::vector<std::string> names =
@@ -64,15 +66,15 @@ std::optional<sink::Destination> FindFiles(const std::string& path) {
   return std::nullopt;
 }
 
-}  // namespace
-
 bool IsQuarantine(const paimon::TableSchema& schema) {
   return FindField(schema.fields, "_errors") && FindField(schema.fields, "_run_id");
 }
 
 Quarantines ListQuarantines(FileSystem& fs, const table::Location& location) {
-  const std::vector<table::RunRecord> records = table::RunLog(OpenForUpkeep(fs, location)).All();
+  const paimon::Store table = OpenForUpkeep(fs, location);
+  const std::vector<table::RunRecord> records = table::RunLog(table).All();
   std::set<std::string> places = ValuesOf(records, kQuarantineProperty);
+  places.merge(table::ReadAnnouncedQuarantines(table));
   AddUnrecorded(fs, location, ValuesOf(records, table::kContractKey), places);
   const std::string own = FullName(location) + "_quarantine";
   places.erase(own);
@@ -83,7 +85,7 @@ Quarantines ListQuarantines(FileSystem& fs, const table::Location& location) {
   Quarantines found;
   for (std::string& place : ordered) {
     if (place.starts_with('/')) {
-      if (auto files = FindFiles(place)) found.files.push_back(*std::move(files));
+      if (auto files = FindPlainFiles(place)) found.files.push_back(*std::move(files));
       continue;
     }
     paimon::Store store = StoreAt(fs, Locate({place, location.warehouse}));

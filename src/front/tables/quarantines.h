@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct Quarantines {
   std::vector<QuarantineTable> tables;
   std::vector<sink::Destination> files;
 };
+
+/// The Parquet or CSV file, or the folder of them, at a local path. Nullopt if none is there.
+std::optional<sink::Destination> FindPlainFiles(const std::string& path);
 
 /// Whether a table has the columns that a run adds to its bad rows.
 bool IsQuarantine(const paimon::TableSchema& schema);

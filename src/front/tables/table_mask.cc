@@ -27,6 +27,7 @@ using table::StoredMasks;
 void AddDeclared(const contract::Field& field, const std::string& path, StoredMasks& masks) {
   if (field.mask != contract::Mask::kNone || field.mask_cause == contract::MaskCause::kNamed) {
     masks[path].strategy = contract::kMaskNames[std::to_underlying(field.mask)];
+    masks[path].binds = !field.already_masked;
     if (field.mask == contract::Mask::kPartial) masks[path].format = field.mask_format;
     if (field.mask != contract::Mask::kNone) return;
   }
@@ -171,6 +172,7 @@ class Masker {
     report_.was_due = true;
     const upkeep::Rewritten rewritten = upkeep::MaskHistory(store_, masking, Edits(masking, past));
     ForgetRecordedValues(store_);
+    AwaitNewQuarantineFiles(store_);
     Add(rewritten, MaskQuarantines(fs_, ListQuarantines(fs_, location_), masking, past, attempt));
     upkeep::FinishMasking(store_, masking.options.at(paimon::kMaskingOption));
   }

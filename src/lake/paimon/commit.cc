@@ -236,10 +236,7 @@ class Committer {
     }
     CheckFeatures(*latest);
     for (int64_t id = schema_.id + 1; id <= latest->id; ++id) {
-      if (!store_.ReadSchema(id).options.contains(kMaskingOption)) continue;
-      throw Error(codes::kConflict,
-                  fmt::format("`lakepact table mask` has begun on {} meanwhile", store_.root()),
-                  "run again once it has finished");
+      RefuseIfOvertaken(store_.ReadSchema(id), store_.root());
     }
     return latest->id;
   }

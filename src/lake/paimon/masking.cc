@@ -19,6 +19,13 @@ void RefuseIfMasking(const TableSchema& schema) {
               fmt::format("wait for it, or finish it with: lakepact table mask {}", table));
 }
 
+void RefuseIfOvertaken(const TableSchema& schema, std::string_view root) {
+  if (!schema.options.contains(kMaskingOption)) return;
+  throw Error(codes::kConflict,
+              fmt::format("`lakepact table mask` has begun on {} meanwhile", root),
+              "run again once it has finished");
+}
+
 std::string MaskedName(std::string_view name, std::string_view job, std::string_view attempt) {
   return fmt::format("{}{}{}-{}.parquet", FirstName(name), kMark, job, attempt);
 }

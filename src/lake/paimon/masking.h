@@ -19,6 +19,10 @@ inline constexpr const char* kMaskingTableOption = "lakepact.masking.table";
 /// are not.
 void RefuseIfMasking(const TableSchema& schema);
 
+/// For a schema that the table at `root` got after a writer began. Throws Error with kConflict if
+/// it is that of a masking, since the writer's rows lack the new masks.
+void RefuseIfOvertaken(const TableSchema& schema, std::string_view root);
+
 /// The name for a masked copy of a data file. `attempt` tells apart the tries of one `job`.
 std::string MaskedName(std::string_view name, std::string_view job, std::string_view attempt);
 

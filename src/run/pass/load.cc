@@ -179,6 +179,13 @@ class Loader {
     if (options_.target.is_table()) report_.snapshot_id = snapshot_id;
   }
 
+  // A masking that begins after this finds the quarantine, and masks the rows or keeps them out.
+  void ClearQuarantineToCommit() {
+    if (!report_.quarantine.empty()) target_->AnnounceQuarantine(report_.quarantine);
+    target_->RequireUndisturbed();
+    if (quarantine_->Create()) target_->RequireUndisturbed();
+  }
+
   // The quarantine is committed first, so a crash between the two commits loses no row.
   void WriteAndCommit() {
     if (!options_.complete_run) target_->Admit(run_, findings_);
@@ -231,6 +238,7 @@ class Loader {
         accepted->bytes_written() + (quarantines ? rejected->bytes_written() : 0);
     StopClock(report_);
     if (quarantines) {
+      ClearQuarantineToCommit();
       Commit(*rejected, {.run = run_.WithoutInput(), .note = rejections}, *quarantine_,
              options_.quarantine, &Forecast::quarantine);
     }

@@ -9,6 +9,7 @@
 #include "contract/masks.h"
 #include "sinks/files/stored_files.h"
 #include "sources/tables/table_masks.h"
+#include "support/io/folders.h"
 #include "support/io/path.h"
 
 namespace lakepact::sink {
@@ -33,10 +34,11 @@ class FileOwners {
         (input.format == formats::Format::kParquet || input.format == formats::Format::kCsv) &&
         input.location.starts_with('/');
     if (!may_be_target) return {};
-    const Folder& folder = Look(parent);
+    const std::string file =
+        io::IsLink(input.location) ? io::LinkTarget(input.location) : input.location;
+    const Folder& folder = Look(std::string(io::Parent(file)));
     if (folder.masks) return *folder.masks;
-    return MasksOfFiles(io::Join(folder.path, io::BaseName(input.location)))
-        .value_or(StoredMasks());
+    return MasksOfFiles(io::Join(folder.path, io::BaseName(file))).value_or(StoredMasks());
   }
 
  private:

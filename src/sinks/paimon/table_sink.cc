@@ -7,6 +7,7 @@
 #include "lake/paimon/table/binding.h"
 #include "lake/paimon/table/lost_runs.h"
 #include "lake/paimon/table/partition_spec.h"
+#include "lake/paimon/table/quarantine_notices.h"
 #include "lake/scan/plan.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "lake/views/publish.h"
@@ -65,6 +66,14 @@ class PaimonSink final : public Sink {
       findings.Add(std::move(loss));
     }
   }
+
+  bool Create() override { return table_.Create(); }
+
+  void AnnounceQuarantine(const std::string& place) override {
+    table::AnnounceQuarantine(table_.binding(), place);
+  }
+
+  void RequireUndisturbed() override { table::RequireUndisturbed(table_.binding()); }
 
   // The quarantine is published as its table is.
   std::map<std::string, std::string> QuarantineOptions() const override {
