@@ -1,6 +1,7 @@
 """A copy that takes its original's name goes on as the original would have, whatever its layout."""
 
 import hashlib
+import json
 import os
 
 import pytest
@@ -263,39 +264,81 @@ def test_a_purge_does_not_hide_the_rows_that_a_reader_lacks(lake):
     assert "source-changed" in lake.promote(check=1).stdout
 
 
+LAYOUTS = [
+    ("append", BY_DAY),
+    ("append", ("--primary-key", "id")),
+    ("merge", BY_DAY),
+    ("merge", ("--no-primary-key",)),
+]
+
+
+def quarantine_in_silver(lake, before, strategy="merge"):
+    """Silver takes the keys 1 and 4, and rejects the others, whose order no layout keeps."""
+    lake.define("bronze", before).define("silver", strategy, most=9)
+    lake.deliver([(5, 55, 3), (1, 1, 1), (3, 33, 2), (4, 4, 2), (2, 22, 2)])
+    lake.promote(*LENIENT)
+
+
 @pytest.mark.parametrize("strategy", ["append", "merge"])
-def test_a_copy_names_the_readers_that_must_replay_first(lake, strategy):
-    lake.define("bronze", strategy).define("silver", "merge", most=9)
-    lake.deliver([(1, 1, 1), (2, 22, 2), (3, 33, 1)])
-    lake.promote(*LENIENT)
-    assert "not-replayed" not in lake.call("table", "copy", "bronze", "plain").stdout
-    [warning] = copy(lake, *BY_DAY)["diagnostics"]
-    assert (warning["code"], warning["severity"]) == ("not-replayed", "warning")
-    assert "default.silver has 2 quarantined rows from default.bronze" in warning["message"]
+@pytest.mark.parametrize(("before", "flags"), LAYOUTS)
+def test_a_reader_replays_from_the_copy(lake, before, flags, strategy):
+    quarantine_in_silver(lake, before, strategy)
+    lake.call("table", "purge", "silver", "--where", "id = 1")
+    assert replace(lake, *flags)["diagnostics"] == []
+    lake.bronze("delete", "--where", "id = 3")
+    lake.define("silver", strategy, most=29).run("silver", "--replay", *LENIENT)
+    assert lake.rows() == [(2, 22), (4, 4)]
+    lake.upkeep("compact")
+    for _ in range(2):
+        lake.define("silver", strategy).replay()
+    assert lake.rows() == [(2, 22), (4, 4), (5, 55)]
 
-    lake.define("silver", "merge").replay()
-    assert replace(lake, *BY_DAY)["diagnostics"] == []
-    lake.replay()
-    assert lake.rows() == [(1, 1), (2, 22), (3, 33)]
 
-
-@pytest.mark.parametrize(
-    ("before", "flags"),
-    [("append", BY_DAY), ("append", ("--primary-key", "id")), ("merge", BY_DAY)],
-)
-def test_a_replay_stops_for_rows_that_a_copy_has_moved(lake, before, flags):
-    lake.define("bronze", before).define("silver", "merge", most=9)
-    lake.deliver([(1, 1, 1), (2, 22, 2)])
-    lake.promote(*LENIENT)
+@pytest.mark.parametrize(("before", "flags"), LAYOUTS)
+def test_a_replay_follows_its_rows_through_several_copies_and_a_purge(lake, before, flags):
+    quarantine_in_silver(lake, before)
     replace(lake, *flags)
-    [error] = lake.define("silver", "merge").replay(check=1).report["diagnostics"]
-    assert error["code"] == "source-changed"
-    assert "brings back every row that was purged" in error["hint"]
+    lake.bronze("purge", "--where", "id = 3")
+    replace(lake)
+    replace(lake, "--partition-by", "v")
+    lake.define("silver", "merge", most=29).run("silver", "--replay", *LENIENT)
+    lake.define("silver", "merge").replay()
+    assert lake.rows() == [(1, 1), (2, 22), (4, 4), (5, 55)]
 
-    [(source,)] = lake.rows("_source", "silver_quarantine")
-    lake.call("table", "delete", "silver_quarantine", "--where", f"_source = '{source}'")
-    lake.replay()
-    assert lake.rows() == [(1, 1)]
+
+def test_a_replay_from_a_purged_key_table_takes_no_row_of_another_commit(lake):
+    lake.define("bronze", "merge").define("silver", "merge", most=9)
+    lake.deliver([(1, 1, 1)])
+    lake.promote()
+    lake.call("table", "delete", "silver", "--where", "id = 1")
+    lake.deliver([(2, 22, 1), (99, 9, 1)])
+    lake.promote(*LENIENT)
+    replace(lake, *BY_DAY)
+    lake.upkeep("purge")
+    lake.define("silver", "merge").replay()
+    assert lake.rows() == [(2, 22), (99, 9)]
+
+
+@pytest.mark.parametrize("leave", [("drop", "--yes"), ("rename", "old")])
+def test_rows_that_are_quarantined_after_the_copy_can_be_replayed(lake, leave):
+    lake.define("silver", "append", most=9).deliver([(1, 1, 1), (2, 22, 2), (2, 22, 2)])
+    copy(lake, *BY_DAY)
+    lake.promote(*LENIENT)
+    lake.bronze(*leave)
+    lake.call("table", "rename", "new", "bronze")
+    lake.define("silver", "append").replay()
+    assert lake.rows() == [(1, 1), (2, 22), (2, 22)]
+
+
+def test_a_row_that_is_replayed_from_a_copy_keeps_its_age_and_what_it_lacked(lake):
+    lake.define("silver", "merge", most=9).deliver([(1, 1, 7), (2, 22, 7)])
+    lake.promote(*LENIENT)
+    (lake.folder / "lacking.csv").write_text("id,v\n1,11\n2,2\n")
+    lake.run("bronze", "--source", lake.folder / "lacking.csv")
+    lake.promote(*LENIENT)
+    replace(lake, "--partition-by", "id")
+    lake.define("silver", "merge").replay()
+    assert lake.rows("*") == [(1, 11, 7), (2, 2, None)]
 
 
 def test_new_partitions_keep_the_order_of_deliveries_and_what_they_lacked(lake):
@@ -411,3 +454,75 @@ def test_the_keys_are_kept_until_a_copy_can_lose_them(people):
     assert purge_all(people)["complete"]
     for table in ("bronze", "silver", "early"):
         assert people.rows(table=table) == [(2, "other")], table
+
+
+def test_a_stale_copy_tells_the_keys_that_have_not_changed_since(people):
+    people.deliver([(1, "present"), (3, "former"), (3, "present")])
+    people.call("table", "copy", "bronze", "early", "--primary-key", "id", "--deduplicate")
+    people.deliver([(3, "newer"), (4, "fourth")])
+    assert purge_all(people)["complete"]
+    assert bronze(people) == [(2, "other"), (3, "former"), (3, "newer"), (4, "fourth")]
+
+
+@pytest.mark.parametrize(("newer", "check"), [(3, 0), (1, 1)])
+def test_a_stale_copy_tells_a_table_without_the_columns(people, newer, check):
+    people.call("table", "copy", "silver", "early")
+    people.deliver([(newer, "newer")])
+    people.promote()
+    people.bronze("drop", "--yes")
+    people.call("table", "alter", "silver", "--rename-column", "v=address")
+    assert purge_all(people, "v = 'former'", check=check)["complete"] == (check == 0)
+    assert people.rows("id") == ([(2,), (3,)] if check == 0 else [(1,), (2,)])
+    assert len(people.rows(table="early")) == 1 + check
+
+
+@pytest.fixture
+def members(lake, monkeypatch):
+    """Bronze has an earlier address `v` of the member ann, whose name is her key."""
+    monkeypatch.setenv("LAKEPACT_PII_SALT", SALT)
+    lake.fields = [{"name": name, "type": "string"} for name in ("id", "v", "day")]
+    lake.define("bronze", "append", fields=lake.fields)
+    lake.deliver([("ann", "former"), ("bob", "other")], [("ann", "present")])
+    return lake
+
+
+@pytest.mark.parametrize("salt", [SALT, SALT[::-1]])
+def test_a_copy_under_another_salt_is_not_taken_for_purged(members, monkeypatch, salt):
+    members.call("table", "copy", "bronze", "plain")
+    members.call("table", "mask", "plain", "--mask", "id=hash")
+    members.call("table", "copy", "plain", "keyed", "--primary-key", "id", "--deduplicate")
+    monkeypatch.setenv("LAKEPACT_PII_SALT", salt)
+    members.bronze("mask", "--mask", "id=hash")
+    report = purge_all(members, check=0 if salt == SALT else 1)
+    assert report["complete"] == (traces(members.warehouse, "former") == []) == (salt == SALT)
+
+
+def test_a_source_loses_the_key_that_its_reader_has_hashed(members, monkeypatch):
+    members.define("silver", "merge", fields=members.fields).promote("--mask", "id=hash")
+    monkeypatch.setenv("LAKEPACT_PII_SALT", SALT[::-1])
+    assert not purge_all(members, check=1)["complete"]
+    monkeypatch.setenv("LAKEPACT_PII_SALT", SALT)
+    assert purge_all(members)["complete"]
+    assert bronze(members) == [("bob", "other")]
+
+
+def test_a_drop_knows_a_copy_whose_first_schema_was_written_again(lake):
+    lake.define("bronze", "append", fields=[FIELDS[0], FIELDS[1] | {"required": True}, FIELDS[2]])
+    lake.deliver([(1, 1)])
+    copy(lake)
+    lake.call("table", "alter", "new", "--drop-not-null", "v")
+    lake.call("table", "mask", "new", "--mask", "v=nullify")
+    assert "it is a copy of this table" in lake.bronze("drop", "--yes").stdout
+
+
+def test_tables_that_were_made_at_the_same_moment_are_no_copies(people):
+    change_address(people)
+    people.define("other", "merge", fields=[FIELDS[0], {"name": "v", "type": "string"}, FIELDS[2]])
+    people.run("other", "--source", people.file([(1, "stranger")]))
+    ours, theirs = (
+        people.warehouse / f"default.db/{t}/schema/schema-0" for t in ("silver", "other")
+    )
+    moment = {"timeMillis": json.loads(ours.read_text())["timeMillis"]}
+    theirs.write_text(json.dumps(json.loads(theirs.read_text()) | moment))
+    assert purge_all(people)["complete"]
+    assert people.rows(table="other") == [(1, "stranger")]

@@ -4,34 +4,24 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <optional>
-#include <ranges>
-#include <set>
 #include <utility>
 
+#include "front/tables/copied_replays.h"
 #include "front/tables/copied_runs.h"
 #include "front/tables/copy_layout.h"
+#include "front/tables/copy_origin.h"
 #include "front/tables/quarantine_users.h"
-#include "front/tables/quarantines.h"
 #include "front/tables/table_transfer.h"
 #include "lake/paimon/hold.h"
 #include "lake/paimon/table/binding.h"
 #include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/table.h"
-#include "lake/paimon/table/table_journal.h"
 #include "lake/paimon/upkeep/copy_table.h"
 #include "lake/paimon/upkeep/table_folder.h"
-#include "run/slice/quarantined.h"
-#include "sinks/all/connectors.h"
-#include "sources/checkpoint/checkpoint.h"
-#include "sources/tables/moved_tables.h"
-#include "sources/tables/table_identity.h"
-#include "sources/tables/table_reading.h"
 #include "support/base/ids.h"
 #include "support/base/text.h"
 #include "support/io/cleanup.h"
-#include "support/io/path.h"
 
 namespace lakepact::app {
 namespace {
@@ -63,6 +53,7 @@ class UnfinishedCopy {
   upkeep::CopiedRows Fill(const upkeep::CopySource& source, const upkeep::CopyOptions& options) {
     // A table of this name whose folder was deleted by hand has left its view.
     publish::WithdrawViews(store_, {}, /*dry_run=*/false);
+    CopyOrigin::Of(source.store).StoreIn(store_);
     try {
       return upkeep::CopyInto(source, store_, schema_, options);
     } catch (const Error& error) {
@@ -155,64 +146,6 @@ void NoteEntryName(const upkeep::CopySource& source, const paimon::TableSchema& 
   }
 }
 
-// The inputs that runs took from the table at `root`, each with the run whose quarantined rows a
-// replay would take.
-std::set<Quarantined::key_type> FindInputsFrom(FileSystem& fs, const source::Checkpoint& past,
-                                               const std::string& root) {
-  const std::map<std::string, std::string> moved = source::FindMovedTables(fs, past);
-  std::set<Quarantined::key_type> inputs;
-  std::set<std::string_view> taken_later;
-  for (const source::PastRun& run : std::views::reverse(past.runs)) {
-    const std::string& read = run.intake.table.location;
-    const std::string& now = moved.contains(read) ? moved.at(read) : read;
-    if (now == root || source::IsEarlierVersion(fs, {.location = now}, {.location = root})) {
-      for (const source::TakenFile& file : run.intake.files) {
-        if (taken_later.insert(file.location).second) inputs.emplace(run.run_id, file.location);
-      }
-      if (run.intake.whole_table) break;
-    }
-    if (run.intake.replaces_all) break;
-  }
-  return inputs;
-}
-
-int64_t CountRowsToReplay(FileSystem& fs, const table::Location& reader, const std::string& root) {
-  const paimon::Store store = StoreAt(fs, reader);
-  const std::optional<paimon::TableSchema> schema = store.LatestSchema();
-  if (!schema || IsQuarantine(*schema)) return 0;
-  const std::set<Quarantined::key_type> inputs =
-      FindInputsFrom(fs, source::ReadCheckpoint(*table::OpenTableJournal(store)), root);
-  if (inputs.empty()) return 0;
-  int64_t count = 0;
-  for (const QuarantineTable& each : ListQuarantines(fs, reader).tables) {
-    const sink::Destination place = sink::TableAt(Locate({each.name, reader.warehouse}));
-    for (const auto& [input, rows] : ReadQuarantine(fs, place).rows) {
-      if (!inputs.contains(input) || input.second.ends_with(source::kDeletesSuffix)) continue;
-      count += static_cast<int64_t>(rows.cardinality());
-    }
-  }
-  return count;
-}
-
-// A quarantine knows a row by its data file, which a copy that writes rows anew does not have.
-void WarnOfRowsToReplay(FileSystem& fs, const table::Location& from, Diagnostics& findings) {
-  const std::string root = io::Absolute(StoreAt(fs, from).root());
-  for (const table::Location& reader : ListTables(fs, from.warehouse)) {
-    int64_t rows = 0;
-    // A table that cannot be read must not fail the copy of another.
-    io::BestEffort([&] { rows = CountRowsToReplay(fs, reader, root); });
-    if (rows == 0) continue;
-    findings.Add(
-        {.code = codes::kNotReplayed,
-         .severity = Severity::kWarning,
-         .message = fmt::format("{} has {} from {}, which a replay cannot find in the copy",
-                                FullName(reader), Counted(rows, "quarantined row"), FullName(from)),
-         .hint = fmt::format("before you drop or rename {}, mend the contract of {} and run: "
-                             "lakepact run --contract FILE --table {} --replay",
-                             FullName(from), FullName(reader), FullName(reader))});
-  }
-}
-
 // The table is read before its quarantine, which may be ahead of it, as after an interrupted run.
 upkeep::CopiedRows MakeCopy(const upkeep::CopySource& source, const table::Location& from,
                             const table::Location& to, const paimon::TableSchema& schema,
@@ -281,8 +214,8 @@ TransferReport CopyTable(FileSystem& fs, const CopyRequest& request, Diagnostics
     }
     NoteEntryName(source, schema, FullName(to), findings);
   }
+  if (rewrites) RelocateRowsToReplay(fs, from, to, /*is_fresh=*/true);
   TransferReport report = ConcludeTransfer(fs, from, to, is_new, findings);
-  if (rewrites) WarnOfRowsToReplay(fs, from, findings);
   report.commit.counts = {{"rows_copied", copied.rows}, {"rows_dropped", copied.repeated}};
   return report;
 }

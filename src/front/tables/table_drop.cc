@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "check/transform/dialect.h"
+#include "front/tables/copied_replays.h"
+#include "front/tables/copy_origin.h"
 #include "front/tables/quarantine_users.h"
 #include "front/tables/quarantines.h"
 #include "front/tables/real_condition.h"
@@ -184,10 +186,10 @@ QuarantineFates DecideFates(FileSystem& fs, const table::Location& location,
 }
 
 // Why `other` still has rows of `table` after the drop, or empty.
-std::string WhyItKeepsRows(const paimon::Store& other, const paimon::Store& table) {
+std::string WhyItKeepsRows(const paimon::Store& other, const paimon::Store& table,
+                           const std::optional<CopyOrigin>& origin) {
   FileSystem& fs = table.fs();
-  // A copy has the first schema of its original, with the time at which that was made.
-  if (fs.ReadIfExists(other.SchemaPath(0)).value_or("") == fs.ReadIfExists(table.SchemaPath(0))) {
+  if (origin && origin->IsSharedWith(CopyOrigin::Of(other))) {
     return "it is a copy of this table, or its original, and has files of its own";
   }
   const source::Checkpoint past = source::ReadCheckpoint(*table::OpenTableJournal(other));
@@ -203,12 +205,14 @@ std::string WhyItKeepsRows(const paimon::Store& other, const paimon::Store& tabl
 // A table that cannot be read must not stop the drop of another.
 void NoteOtherTables(const paimon::Store& store, const table::Location& location,
                      DropReport& report) {
+  std::optional<CopyOrigin> origin;
+  io::BestEffort([&] { origin = CopyOrigin::Of(store); });
   for (const table::Location& other : ListTables(store.fs(), location.warehouse)) {
     const std::string name = FullName(other);
     if (std::ranges::contains(report.removed, name, &DropReport::Removed::table)) continue;
     std::string reason;
     try {
-      reason = WhyItKeepsRows(StoreAt(store.fs(), other), store);
+      reason = WhyItKeepsRows(StoreAt(store.fs(), other), store, origin);
     } catch (const Error& error) {
       if (error.code() == codes::kCancelled) throw;
       reason =
@@ -255,6 +259,7 @@ DropReport DropTable(FileSystem& fs, const DropRequest& request) {
   NoteOtherTables(table.store(), location, report);
   if (!request.confirmed) return report;
 
+  RelocateRowsToReplayInCopies(fs, location);
   const std::string command = fmt::format("lakepact table drop {} --yes", report.table);
   table.Hold(command);
   // A run may have committed since the first look. The table goes last, since its records lead to

@@ -2,7 +2,6 @@
 
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -24,7 +23,6 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/runs.h"
-#include "lake/paimon/table/stored_masks.h"
 #include "lake/write/trial_file_system.h"
 #include "run/plan/table_owner.h"
 #include "sinks/files/edit_files.h"
@@ -59,42 +57,6 @@ std::vector<std::string> PersonalNames(const RealCondition& condition) {
   return names;
 }
 
-// The columns of `schema` that have the names and the types of `key`; empty unless all are there.
-std::vector<DataField> SameColumns(const paimon::TableSchema& schema,
-                                   const std::vector<DataField>& key) {
-  std::vector<DataField> same;
-  for (const DataField& field : key) {
-    const auto own = std::ranges::find(schema.fields, field.name, &DataField::name);
-    if (own == schema.fields.end() || own->type.root != field.type.root) return {};
-    same.push_back(*own);
-  }
-  return same;
-}
-
-std::vector<std::string> MasksOfKey(const paimon::TableSchema& schema,
-                                    const std::vector<DataField>& key) {
-  table::StoredMasks masks = table::HeldMasks(schema);
-  return {std::from_range, std::views::transform(key, [&](const DataField& field) {
-            return masks[field.name].strategy;
-          })};
-}
-
-KeySet FitKeysOfCopy(const paimon::TableSchema& schema, const KeysOfCopy& copy) {
-  std::vector<DataField> same = SameColumns(schema, copy.keys->fields());
-  if (!same.empty() && MasksOfKey(schema, same) == copy.masks) {
-    return copy.keys->For(std::move(same));
-  }
-  throw Error(
-      codes::kPurgeIncomplete,
-      fmt::format("it shares rows with {} through a copy, but the keys that leave that table "
-                  "cannot be found here, since ({}) differs in name, type or mask",
-                  copy.table,
-                  fmt::join(std::views::transform(copy.keys->fields(), &DataField::name), ", ")),
-      fmt::format("make those columns alike or drop one of the two tables, and repeat the command; "
-                  "or purge this table alone by the person's key, and then {} in the same way",
-                  copy.table));
-}
-
 // The keys whose rows are all erased, whether or not the condition selects them. The first set has
 // the table's own keys. The next sets have keys that are erased from the tables which load from
 // this one. Such a key counts only if a selected row here has it too, which shows that the columns
@@ -102,16 +64,17 @@ KeySet FitKeysOfCopy(const paimon::TableSchema& schema, const KeysOfCopy& copy) 
 class FollowedKeys {
  public:
   FollowedKeys(const paimon::Store& store, const paimon::TableSchema& schema,
-               const PurgeOptions& options) {
+               const RealCondition& condition, const PurgeOptions& options) {
     sets_.emplace_back(MemberKey(store, schema));
-    for (const std::shared_ptr<const KeySet>& keys : options.keys_of_readers) {
-      std::vector<DataField> same = SameColumns(schema, keys->fields());
+    for (const ErasedKeys& reader : options.keys_of_readers) {
+      std::vector<DataField> same = SameColumns(schema, reader.keys->fields());
       if (same.empty()) continue;
+      readers_.emplace_back(store, schema, reader);
       sets_.emplace_back(std::move(same));
-      readers_.push_back(keys.get());
     }
-    for (const KeysOfCopy& copy : options.keys_of_copies) {
-      sets_.push_back(FitKeysOfCopy(schema, copy));
+    for (const ErasedKeys& copy : options.keys_of_copies) {
+      sets_.push_back(
+          FitKeysOfCopy(store, schema, options.by_key_alone ? nullptr : &condition, copy));
     }
   }
 
@@ -134,7 +97,7 @@ class FollowedKeys {
     const std::scoped_lock lock(mutex_);
     sets_.front().Add(rows, verdict.matching);
     for (const auto& [keys, reader] : std::views::zip(std::views::drop(sets_, 1), readers_)) {
-      const Rows others = columnar::Difference(verdict.matching, reader->Find(rows));
+      const Rows others = columnar::Difference(verdict.matching, reader.Find(rows));
       keys.Add(rows, columnar::Difference(verdict.matching, others));
     }
   }
@@ -163,7 +126,7 @@ class FollowedKeys {
 
  private:
   std::vector<KeySet> sets_;
-  std::vector<const KeySet*> readers_;
+  std::vector<KeysOfReader> readers_;
   bool is_settled_ = false;
   std::mutex mutex_;
 };
@@ -199,29 +162,28 @@ class TablePurge {
         condition_(store_, schema_, FullName(location), parts),
         erased_(schema_, condition_),
         names_(PersonalNames(condition_)),
-        keys_(store_, schema_, options),
+        keys_(store_, schema_, condition_, options),
         columns_(columnar::Union(erased_.ColumnsToRead(), keys_.Columns(schema_))),
         in_text_(store_, schema_, condition_, columns_, names_),
         by_range_(condition_.SelectsByRange()) {}
 
-  std::shared_ptr<const KeySet> KeysToFollow() {
-    if (by_range_) return std::make_shared<KeySet>();
+  ErasedKeys KeysToFollow() {
+    if (by_range_) return Describe({});
     SurveyTable();
-    return std::make_shared<KeySet>(keys_.sets().front());
+    return Describe(keys_.sets().front());
   }
 
-  std::vector<KeysOfCopy> KeysForCopies() {
+  std::vector<ErasedKeys> KeysForCopies() {
     if (by_range_) return {};
     SurveyTable();
-    std::vector<KeysOfCopy> found;
+    std::vector<ErasedKeys> found;
     for (const KeySet& keys : keys_.sets()) {
       const auto is_of_key = [&](int column) {
         return FindField(keys.fields(), schema_.fields[column].name).has_value();
       };
       // A condition that reads nothing but the key selects all rows of these keys anyway.
       if (keys.empty() || std::ranges::all_of(condition_.columns(), is_of_key)) continue;
-      found.push_back({FullName(location_), std::make_shared<KeySet>(keys),
-                       MasksOfKey(schema_, keys.fields())});
+      found.push_back(Describe(keys));
     }
     return found;
   }
@@ -240,6 +202,12 @@ class TablePurge {
   }
 
  private:
+  ErasedKeys Describe(const KeySet& keys) const {
+    return {.table = FullName(location_),
+            .keys = std::make_shared<KeySet>(keys),
+            .masks = MasksOfKey(store_, schema_, keys.fields())};
+  }
+
   void Remember() {
     erased_.Store(store_, options_.purged_with);
     if (by_range_) return;
@@ -485,8 +453,8 @@ PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::Conditi
   return report;
 }
 
-std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& table,
-                                               const sql::ConditionParts& condition) {
+ErasedKeys FindKeysToFollow(FileSystem& fs, const TableRef& table,
+                            const sql::ConditionParts& condition) {
   const table::Location location = Locate(table);
   const PurgeOptions options{.dry_run = true};
   PurgeReport report;
@@ -494,9 +462,9 @@ std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& t
   return TablePurge(fs, location, condition, options, report, unused).KeysToFollow();
 }
 
-std::vector<KeysOfCopy> FindKeysForCopies(
-    FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
-    std::vector<std::shared_ptr<const KeySet>> keys_of_readers) {
+std::vector<ErasedKeys> FindKeysForCopies(FileSystem& fs, const TableRef& table,
+                                          const sql::ConditionParts& condition,
+                                          std::vector<ErasedKeys> keys_of_readers) {
   const table::Location location = Locate(table);
   const PurgeOptions options{.dry_run = true, .keys_of_readers = std::move(keys_of_readers)};
   PurgeReport report;

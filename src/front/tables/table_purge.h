@@ -6,21 +6,12 @@
 #include <vector>
 
 #include "front/tables/commit_report.h"
+#include "front/tables/erased_keys.h"
 #include "lake/paimon/table/warehouse.h"
 #include "lake/paimon/upkeep/purge.h"
 #include "support/sql/condition_parts.h"
 
 namespace lakepact::app {
-
-class KeySet;
-
-/// Keys that a purge erases from a table, for its copies and its original to lose too.
-struct KeysOfCopy {
-  std::string table;
-  std::shared_ptr<const KeySet> keys;
-  /// The strategy that each of their columns is masked with there, or an empty text.
-  std::vector<std::string> masks;
-};
 
 struct PurgeOptions {
   /// Reports what would go, and changes nothing.
@@ -32,9 +23,11 @@ struct PurgeOptions {
   /// The table is the quarantine of none that is purged, so its malformed records are untested.
   bool as_quarantine = false;
   /// The keys that the same command erases from the tables that load from this one.
-  std::vector<std::shared_ptr<const KeySet>> keys_of_readers;
+  std::vector<ErasedKeys> keys_of_readers;
   /// The keys that it erases from this table's copies or its original. All their rows go.
-  std::vector<KeysOfCopy> keys_of_copies;
+  std::vector<ErasedKeys> keys_of_copies;
+  /// The table lacks the columns of the command's condition, and loses rows only for those keys.
+  bool by_key_alone = false;
 };
 
 /// Of a table, or of a quarantine's table or files.
@@ -64,13 +57,13 @@ PurgeReport PurgeTable(FileSystem& fs, const TableRef& table, const sql::Conditi
 
 /// The keys that such a purge would take out of the tables that this one loads from. Changes
 /// nothing, and throws Error where that purge would fail.
-std::shared_ptr<const KeySet> FindKeysToFollow(FileSystem& fs, const TableRef& table,
-                                               const sql::ConditionParts& condition);
+ErasedKeys FindKeysToFollow(FileSystem& fs, const TableRef& table,
+                            const sql::ConditionParts& condition);
 
 /// The keys that it would take out of this table's copies: its own, and those of `keys_of_readers`
 /// that it would erase. No set is empty. Changes nothing, and throws in the same way.
-std::vector<KeysOfCopy> FindKeysForCopies(
-    FileSystem& fs, const TableRef& table, const sql::ConditionParts& condition,
-    std::vector<std::shared_ptr<const KeySet>> keys_of_readers);
+std::vector<ErasedKeys> FindKeysForCopies(FileSystem& fs, const TableRef& table,
+                                          const sql::ConditionParts& condition,
+                                          std::vector<ErasedKeys> keys_of_readers);
 
 }  // namespace lakepact::app

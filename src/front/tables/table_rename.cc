@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "front/tables/copied_replays.h"
 #include "front/tables/quarantine_users.h"
 #include "front/tables/quarantines.h"
 #include "front/tables/table_transfer.h"
@@ -64,6 +65,7 @@ class Renaming {
     OpenTable(fs_, from_);
     try {
       Check();
+      RelocateRowsToReplayInCopies(fs_, from_);
       paimon::Hold(StoreAt(fs_, from_), command_);
       if (const auto quarantine = FindOwnQuarantine(fs_, from_)) {
         paimon::Hold(StoreAt(fs_, *quarantine), command_);

@@ -4,11 +4,13 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <tuple>
 #include <utility>
 
 #include <ranges>
+#include "front/tables/copy_origin.h"
 #include "front/tables/key_set.h"
 #include "front/tables/quarantines.h"
 #include "front/tables/real_condition.h"
@@ -28,16 +30,6 @@ bool HasColumns(const paimon::TableSchema& schema, const std::set<std::string>& 
       return EqualsIgnoreAsciiCase(field.name, column);
     });
   });
-}
-
-// A text that a table has in common with its copies, which get its first schema. Masking writes
-// that again with other types and options, so only its time and its names count.
-std::string LineageOf(const paimon::Store& store) {
-  if (!store.fs().Stat(store.SchemaPath(0))) return store.root();
-  const paimon::TableSchema first = store.ReadSchema(0);
-  if (!first.time_millis) return paimon::SerializeSchema(first);
-  return fmt::format("{} {}", *first.time_millis,
-                     std::views::transform(first.fields, &DataField::name));
 }
 
 class PurgePlanner {
@@ -71,17 +63,24 @@ class PurgePlanner {
   // The other tables that `table copy` has made of `name` or of its original, and that original.
   std::vector<std::string> Copies(const std::string& name) const {
     std::vector<std::string> found;
-    if (!lineages_.contains(name)) return found;
-    for (const auto& [other, lineage] : lineages_) {
-      if (other != name && lineage == lineages_.at(name)) found.push_back(other);
+    if (!origins_.contains(name)) return found;
+    for (const auto& [other, origin] : origins_) {
+      if (other != name && origin.IsSharedWith(origins_.at(name))) found.push_back(other);
     }
     return found;
   }
 
-  // Whether `copy` has had all the runs of `name`, and more.
-  bool IsBehind(const std::string& name, const std::string& copy) {
-    return runs_[name].size() < runs_[copy].size() &&
-           std::ranges::includes(runs_[copy], runs_[name]);
+  // If `copy` has had all the runs of `name`, and more: the snapshot of the last that they share.
+  std::optional<int64_t> BehindSince(const std::string& name, const std::string& copy) {
+    const std::map<std::string, int64_t>& newer = runs_[copy];
+    if (runs_[name].size() >= newer.size()) return std::nullopt;
+    int64_t last = 0;
+    for (const std::string& id : std::views::keys(runs_[name])) {
+      const auto shared = newer.find(id);
+      if (shared == newer.end()) return std::nullopt;
+      last = std::max(last, shared->second);
+    }
+    return last;
   }
 
   // Greater for a table than for those that it loads from, and the same for its copies.
@@ -118,9 +117,9 @@ class PurgePlanner {
 
  private:
   source::Checkpoint ReadPast(const std::string& name, const paimon::Store& store) {
-    lineages_[name] = LineageOf(store);
+    origins_[name] = CopyOrigin::Of(store);
     source::Checkpoint past = source::ReadCheckpoint(*table::OpenTableJournal(store));
-    runs_[name].insert_range(std::views::transform(past.runs, &source::PastRun::run_id));
+    for (const source::PastRun& run : past.runs) runs_[name][run.run_id] = run.snapshot_id;
     return past;
   }
 
@@ -137,11 +136,12 @@ class PurgePlanner {
   std::set<std::string> columns_;
   std::map<std::string, std::string> names_;
   std::map<std::string, std::set<std::string>> sources_;
-  std::map<std::string, std::string> lineages_;
-  std::map<std::string, std::set<std::string>> runs_;
+  std::map<std::string, CopyOrigin> origins_;
+  // By table, the snapshot of each run.
+  std::map<std::string, std::map<std::string, int64_t>> runs_;
 };
 
-using KeysByTable = std::map<std::string, std::vector<std::shared_ptr<const KeySet>>>;
+using KeysByTable = std::map<std::string, std::vector<ErasedKeys>>;
 
 // For each table, the keys that the purge erases from the tables which load from it. A failure is
 // ignored here, since that table's own purge reports it.
@@ -152,7 +152,8 @@ KeysByTable FindKeysOfReaders(FileSystem& fs, const std::string& warehouse,
     const std::set<std::string> sources = plan.Upstream(reader);
     if (sources.empty()) continue;
     try {
-      const auto gone = FindKeysToFollow(fs, {reader, warehouse}, condition);
+      const ErasedKeys gone = FindKeysToFollow(fs, {reader, warehouse}, condition);
+      if (gone.keys->empty()) continue;
       for (const std::string& source : sources) keys[source].push_back(gone);
     } catch (const Error& error) {
       if (error.code() == codes::kCancelled) throw;
@@ -163,26 +164,26 @@ KeysByTable FindKeysOfReaders(FileSystem& fs, const std::string& warehouse,
 
 struct KeysAmongCopies {
   // By the table that must lose them.
-  std::map<std::string, std::vector<KeysOfCopy>> due;
+  std::map<std::string, std::vector<ErasedKeys>> due;
   // How many keys each table tells its copies.
   std::map<std::string, size_t> told;
 };
 
-// A table that is behind its copy tells it no keys, since their newest rows may be only in the
-// copy. A failure is ignored as above.
+// A failure is ignored as above.
 KeysAmongCopies FindKeysAmongCopies(FileSystem& fs, const std::string& warehouse,
                                     const sql::ConditionParts& condition, PurgePlanner& plan,
                                     KeysByTable& keys_of_readers) {
   KeysAmongCopies keys;
   for (const std::string& name : plan.tables) {
-    std::vector<std::string> copies = plan.Copies(name);
-    std::erase_if(copies, [&](const std::string& copy) { return plan.IsBehind(name, copy); });
+    const std::vector<std::string> copies = plan.Copies(name);
     if (copies.empty()) continue;
     try {
-      for (const KeysOfCopy& gone :
+      for (const ErasedKeys& gone :
            FindKeysForCopies(fs, {name, warehouse}, condition, keys_of_readers[name])) {
         keys.told[name] += gone.keys->size();
-        for (const std::string& copy : copies) keys.due[copy].push_back(gone);
+        for (const std::string& copy : copies) {
+          keys.due[copy].emplace_back(gone).behind_since = plan.BehindSince(name, copy);
+        }
       }
     } catch (const Error& error) {
       if (error.code() == codes::kCancelled) throw;
@@ -216,8 +217,7 @@ WarehousePurge::Table PurgeOne(FileSystem& fs, const TableRef& table,
 // keep their keys. A condition that cannot be applied does not count, since it would only fail
 // again.
 bool MustBeRepeated(const WarehousePurge::Table& table, const PurgeOptions& options) {
-  return (!std::ranges::all_of(options.keys_of_readers, &KeySet::empty) ||
-          !options.keys_of_copies.empty()) &&
+  return (!options.keys_of_readers.empty() || !options.keys_of_copies.empty()) &&
          std::ranges::any_of(table.findings.all(), [](const Diagnostic& finding) {
            return finding.severity == Severity::kError &&
                   finding.code != codes::kConditionNotApplied;
@@ -283,13 +283,15 @@ WarehousePurge PurgeAllTables(FileSystem& fs, const std::string& warehouse,
     }
     options.keys_of_readers = keys[name];
     options.keys_of_copies = among.due[name];
+    options.by_key_alone = by_key_alone.contains(name);
     const sql::ConditionParts own =
-        by_key_alone.contains(name) ? NoRowOfKey(*options.keys_of_copies.front().keys) : condition;
+        options.by_key_alone ? NoRowOfKey(*options.keys_of_copies.front().keys) : condition;
     const auto& done = purge.tables.emplace_back(PurgeOne(fs, {name, warehouse}, own, options));
     if (!options.dry_run && MustBeRepeated(done, options)) unfinished.insert(name);
   }
   options.keys_of_readers.clear();
   options.keys_of_copies.clear();
+  options.by_key_alone = false;
   const std::set<std::string> followed = FollowedQuarantines(purge);
   options.as_quarantine = true;
   for (const std::string& name : plan.quarantines) {

@@ -176,7 +176,7 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
   std::map<std::string, std::string> read_at;
   for (const auto& [location, each] : due) read_at[location] = each.table->location;
   RecogniseTable(context, *table);
-  std::map<std::string, int64_t> paths;
+  source::SoughtFiles paths;
   for (const auto& [location, each] : due) {
     if (read_at[location] != each.table->location) {
       context.findings.Add(
@@ -191,7 +191,7 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
     // its key out of the target too.
     if (each.table->location == table->version().location &&
         !location.ends_with(source::kDeletesSuffix)) {
-      paths.emplace(location, each.table->snapshot_id);
+      paths[location] = {each.table->snapshot_id, each.rows};
     }
   }
   for (const std::string& location : table->KeepNamed(paths)) {
@@ -216,8 +216,8 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
     context.rereads_table = true;
   }
   int64_t gone = 0;
-  for (const auto& [location, seen_at] : paths) {
-    gone += static_cast<int64_t>(due.at(location).rows.cardinality());
+  for (const auto& [location, sought] : paths) {
+    gone += static_cast<int64_t>(sought.numbers.cardinality());
   }
   if (!context.findings.has_errors()) NoteGone(context, gone, *table);
   return table->has_files() ? std::move(table) : nullptr;

@@ -153,7 +153,7 @@ class IcebergSource final : public TableSource {
     return {};
   }
 
-  std::set<std::string> KeepNamed(const std::map<std::string, int64_t>& paths) override {
+  std::set<std::string> KeepNamed(const SoughtFiles& paths) override {
     TableFiles all = files();
     for (const iceberg::Snapshot* snapshot = Find(version().snapshot_id); snapshot != nullptr;) {
       const std::string operation = Operation(*snapshot);

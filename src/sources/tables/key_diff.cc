@@ -35,21 +35,6 @@ void ForEachBatch(const TableSource& table, const TableFiles& files,
   }
 }
 
-// For each row, bytes that are equal exactly where the values in these columns are.
-std::vector<std::string> Spell(const arrow::RecordBatch& rows, size_t first, size_t end) {
-  std::vector<std::string> spelt(rows.num_rows());
-  for (size_t column = first; column < end; ++column) {
-    const columnar::ArrayPtr text = columnar::ToText(rows.column(static_cast<int>(column)));
-    const columnar::ValueBytes values(*text);
-    for (int64_t row = 0; row < rows.num_rows(); ++row) {
-      if (text->IsValid(row)) spelt[row].append(std::to_string(values[row].size()));
-      spelt[row] += ':';
-      if (text->IsValid(row)) spelt[row].append(values[row]);
-    }
-  }
-  return spelt;
-}
-
 TableFiles Narrow(const TableFiles& files, std::vector<RowPositions> rows) {
   TableFiles narrowed;
   for (size_t i = 0; i < files.size(); ++i) {
@@ -121,8 +106,10 @@ class Comparison {
     const std::hash<std::string> hash;
     ForEachBatch(rows.table, rows.files, columns, [&](size_t file, const datafile::Batch& batch) {
       NoteKeyTypes(*batch.rows, width);
-      std::vector<std::string> keys = Spell(*batch.rows, 0, width);
-      const std::vector<std::string> rest = Spell(*batch.rows, width, columns.size());
+      const std::span values(batch.rows->columns());
+      const int64_t count = batch.rows->num_rows();
+      std::vector<std::string> keys = SpellRows(values.first(width), count);
+      const std::vector<std::string> rest = SpellRows(values.subspan(width), count);
       const std::vector<int64_t> positions = PositionsOf(batch);
       for (size_t i = 0; i < keys.size(); ++i) {
         if (passes_ > 1 && hash(keys[i]) % passes_ != pass_) continue;
@@ -158,6 +145,20 @@ std::optional<KeyDiff> CompareByKey(const KeyedRows& before, const KeyedRows& no
                                     bool compare_values) {
   if (before.files.empty()) return KeyDiff{.changed = compare_values ? now.files : TableFiles()};
   return Comparison(before, now, compare_values).Run();
+}
+
+std::vector<std::string> SpellRows(std::span<const columnar::ArrayPtr> columns, int64_t rows) {
+  std::vector<std::string> spelt(rows);
+  for (const columnar::ArrayPtr& column : columns) {
+    const columnar::ArrayPtr text = columnar::ToText(column);
+    const columnar::ValueBytes values(*text);
+    for (int64_t row = 0; row < rows; ++row) {
+      if (text->IsValid(row)) spelt[row].append(std::to_string(values[row].size()));
+      spelt[row] += ':';
+      if (text->IsValid(row)) spelt[row].append(values[row]);
+    }
+  }
+  return spelt;
 }
 
 bool HasNulls(const TableSource& table, const TableFiles& files,

@@ -2,7 +2,9 @@
 
 // Compares two sets of a table's rows by their keys, in bounded memory.
 
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,6 +32,10 @@ struct KeyDiff {
 /// Values can be compared only within one table. Nullopt if the keys are of unlike types.
 std::optional<KeyDiff> CompareByKey(const KeyedRows& before, const KeyedRows& now,
                                     bool compare_values);
+
+/// For each row, bytes that are equal exactly where the values in these `columns` are.
+std::vector<std::string> SpellRows(std::span<const std::shared_ptr<arrow::Array>> columns,
+                                   int64_t rows);
 
 bool HasNulls(const TableSource& table, const TableFiles& files,
               const std::vector<size_t>& columns);

@@ -11,6 +11,7 @@
 #include "lake/paimon/wired_files.h"
 #include "lake/scan/plan.h"
 #include "lake/scan/table_scan.h"
+#include "sources/tables/relocated_rows.h"
 #include "sources/tables/table_formats.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"
@@ -90,30 +91,18 @@ class PaimonSource final : public TableSource {
     return increment;
   }
 
-  std::set<std::string> KeepNamed(const std::map<std::string, int64_t>& paths) override {
-    if (!key().empty()) return KeepSurvivors(paths);
-    std::set<std::string> names;
-    for (const std::string& path : std::views::keys(paths)) {
-      names.emplace(io::BaseName(WithoutSuffix(path)));
-    }
-    table::Origins origins = table::FindNamedOrigins(Live(), names);
-    std::set<std::string> lost;
-    for (const std::string& path : std::views::keys(paths)) {
-      if (origins.lost.contains(std::string(io::BaseName(WithoutSuffix(path))))) lost.insert(path);
-    }
-    SetOrigins(std::move(origins), /*prefers_originals=*/!has_index());
-    TableFiles named;
-    for (const TableFile& file : files()) {
-      // The history that divides a file into its deliveries may be missing now, or was not read.
-      for (auto path = paths.lower_bound(file.path);
-           path != paths.end() && WithoutSuffix(path->first) == file.path; ++path) {
-        const std::string suffix = path->first.substr(file.path.size());
-        if (!suffix.empty() && !file.suffix.empty() && suffix != file.suffix) continue;
-        named.emplace_back(file).suffix = suffix;
-        lost.erase(path->first);
+  std::set<std::string> KeepNamed(const SoughtFiles& paths) override {
+    const table::Relocations relocations = table::ReadRelocations(data_.store());
+    SoughtFiles own = paths;
+    SoughtFiles relocated;
+    for (const auto& [path, sought] : paths) {
+      const auto found = relocations.find(NameOfFile(path));
+      if (found != relocations.end() && Covers(found->second, sought)) {
+        relocated.insert(own.extract(path));
       }
     }
-    SetFiles(std::move(named));
+    std::set<std::string> lost = key().empty() ? KeepOrigins(own) : KeepSurvivors(own);
+    if (!relocated.empty()) AddRelocated(relocated, relocations, lost);
     return lost;
   }
 
@@ -274,6 +263,32 @@ class PaimonSource final : public TableSource {
     SetFiles(std::move(files));
   }
 
+  std::set<std::string> KeepOrigins(const SoughtFiles& paths) {
+    std::set<std::string> names;
+    for (const std::string& path : std::views::keys(paths)) {
+      names.insert(NameOfFile(path));
+    }
+    table::Origins origins = table::FindNamedOrigins(Live(), names);
+    std::set<std::string> lost;
+    for (const std::string& path : std::views::keys(paths)) {
+      if (origins.lost.contains(NameOfFile(path))) lost.insert(path);
+    }
+    SetOrigins(std::move(origins), /*prefers_originals=*/!has_index());
+    TableFiles named;
+    for (const TableFile& file : files()) {
+      // The history that divides a file into its deliveries may be missing now, or was not read.
+      for (auto path = paths.lower_bound(file.path);
+           path != paths.end() && WithoutSuffix(path->first) == file.path; ++path) {
+        const std::string suffix = path->first.substr(file.path.size());
+        if (!suffix.empty() && !file.suffix.empty() && suffix != file.suffix) continue;
+        named.emplace_back(file).suffix = suffix;
+        lost.erase(path->first);
+      }
+    }
+    SetFiles(std::move(named));
+    return lost;
+  }
+
   // The newest commit after `since` with which a copy wrote the rows anew, or 0.
   int64_t FindCopyAfter(int64_t since) const {
     table::CommitLog log(data_.store());
@@ -284,13 +299,15 @@ class PaimonSource final : public TableSource {
     return 0;
   }
 
-  std::set<std::string> KeepSurvivors(const std::map<std::string, int64_t>& paths) {
+  std::set<std::string> KeepSurvivors(const SoughtFiles& paths) {
     TableFiles kept;
     std::set<std::string> lost;
     // Survivors are sought in their old folder, which a copy may have taken them out of.
-    const int64_t copied_at =
-        paths.empty() ? 0 : FindCopyAfter(std::ranges::min(std::views::values(paths)));
-    for (const auto& [path, seen_at] : paths) {
+    int64_t oldest = version().snapshot_id;
+    for (const auto& [path, sought] : paths) oldest = std::min(oldest, sought.seen_at);
+    const int64_t copied_at = FindCopyAfter(oldest);
+    for (const auto& [path, sought] : paths) {
+      const int64_t seen_at = sought.seen_at;
       if (const auto live = std::ranges::find(files(), path, &TableFile::path);
           live != files().end()) {
         kept.push_back(*live);
@@ -310,6 +327,86 @@ class PaimonSource final : public TableSource {
     }
     SetFiles(std::move(kept));
     return lost;
+  }
+
+  // Of an append table.
+  void FindWhereabouts(const std::set<std::string>& names, TableFiles& holders,
+                       std::map<std::string, Whereabouts>& found) {
+    table::Origins origins = table::FindNamedOrigins(Live(), names);
+    for (const std::string& name : names) found[name].is_lost = origins.lost.contains(name);
+    for (table::Origin& origin : origins.files) {
+      for (table::Piece& piece : origin.pieces) piece.holder += holders.size();
+      std::vector<table::Piece>& pieces = found[origin.name].pieces;
+      pieces.append_range(origin.pieces);
+      std::ranges::sort(pieces, {}, &table::Piece::first);
+    }
+    holders.append_range(RememberAll(origins.holders));
+  }
+
+  // Of a key table, whose files are `plan`.
+  Whereabouts FindWhereabouts(const std::string& name, int64_t seen_at, const PlannedFiles& plan,
+                              TableFiles& holders) {
+    const auto is_named = [&](const auto& file) {
+      return paimon::FirstName(file.entry.file.file_name) == name;
+    };
+    if (const auto live = std::ranges::find_if(plan, is_named); live != plan.end()) {
+      holders.append_range(WithLiveRows({*live}));
+    } else if (const auto survivors = snapshot_
+                                          ? table::FindSurvivors(data_, *snapshot_, name, seen_at)
+                                          : std::nullopt;
+               survivors && survivors->size() == 1 && is_named(survivors->front())) {
+      holders.push_back(Remember(survivors->front()));
+    } else {
+      return {.is_lost = true};
+    }
+    return {.pieces = {{.rows = holders.back().rows, .holder = holders.size() - 1}}};
+  }
+
+  // The rows of a key table, with any others that the same commit gave the same numbers.
+  TableFiles FindByNumbers(const std::string& location, const table::Relocation& relocation,
+                           const paimon::Snapshot& snapshot) {
+    std::vector<int64_t> numbers;
+    for (const table::Relocation::Row& row : std::views::values(relocation.rows)) {
+      if (row.file >= 0) numbers.push_back(row.sequence);
+    }
+    TableFiles found = RememberAll(table::FindRowsNumbered(data_, snapshot, numbers));
+    for (TableFile& file : found) {
+      file.read_from = std::exchange(file.path, std::string(WithoutSuffix(location)));
+      file.suffix = location.substr(file.path.size());
+    }
+    return found;
+  }
+
+  // Adds the rows that a copy has taken out of these files.
+  void AddRelocated(const SoughtFiles& paths, const table::Relocations& relocations,
+                    std::set<std::string>& lost) {
+    std::map<std::string, int64_t> needed;
+    for (const std::string& path : std::views::keys(paths)) {
+      const table::Relocation& relocation = relocations.at(NameOfFile(path));
+      for (const std::string& name : relocation.files) needed[name] = relocation.snapshot_id;
+    }
+    TableFiles all_holders = holders();
+    std::map<std::string, Whereabouts> found;
+    if (key().empty()) {
+      FindWhereabouts({std::from_range, std::views::keys(needed)}, all_holders, found);
+    } else {
+      const PlannedFiles plan = PlanAt(snapshot_);
+      for (const auto& [name, id] : needed)
+        found[name] = FindWhereabouts(name, id, plan, all_holders);
+    }
+    TableFiles kept = files();
+    for (const auto& [path, sought] : paths) {
+      const table::Relocation& relocation = relocations.at(NameOfFile(path));
+      if (auto file = FollowRelocation(path, sought, relocation, found, data_.schema().fields)) {
+        if (!file->pieces.empty()) kept.push_back(*std::move(file));
+      } else if (key().empty() || !snapshot_) {
+        lost.insert(path);
+      } else {
+        kept.append_range(FindByNumbers(path, relocation, *snapshot_));
+      }
+    }
+    SetHolders(std::move(all_holders));
+    SetFiles(std::move(kept));
   }
 
   paimon::DataFiles data_;

@@ -124,10 +124,15 @@ class TableFileScan final : public Scan {
       for (int64_t i = 0; i < std::ssize(positions); ++i) {
         while (slot != slots.end() && ends_by(*slot, positions[i])) ++slot;
         const bool is_wanted = slot != slots.end() && slot->piece.start <= positions[i];
-        if (!is_wanted || slot->input != input) flush(i);
-        if (!is_wanted) continue;
+        if (!is_wanted) {
+          flush(i);
+          continue;
+        }
+        // The numbers of a batch ascend, and a copy may have put the rows in another order.
+        const int64_t number = slot->piece.first + positions[i] - slot->piece.start + 1;
+        if (slot->input != input || (!numbers.empty() && number < numbers.back())) flush(i);
         input = slot->input;
-        numbers.push_back(slot->piece.first + positions[i] - slot->piece.start + 1);
+        numbers.push_back(number);
       }
       flush(std::ssize(positions));
     }

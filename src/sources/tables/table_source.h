@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <roaring/roaring64map.hh>
 #include <set>
 #include <string>
 #include <string_view>
@@ -27,7 +28,8 @@ struct TableFile {
   int64_t rows = 0;
   /// Names the files that delete some of its rows.
   std::string deletes;
-  /// If they are read from another file, its path. They are then numbered by their places there.
+  /// If they are read from another file, its path, and with `pieces` any text. They then have other
+  /// numbers than they had in `path`.
   std::string read_from;
   /// If they have moved to the source's holders, where they lie.
   std::vector<table::Piece> pieces;
@@ -47,6 +49,17 @@ struct TableFile {
 std::string_view WithoutSuffix(std::string_view location);
 
 using TableFiles = std::vector<TableFile>;
+
+/// Rows of a data file that a replay asks for.
+struct SoughtRows {
+  /// A snapshot at which the file was read.
+  int64_t seen_at = 0;
+  /// From 1.
+  roaring::Roaring64Map numbers;
+};
+
+/// By the location of the input.
+using SoughtFiles = std::map<std::string, SoughtRows>;
 
 /// What a table with a key has recorded of the changes since some snapshot.
 struct RecordedChanges {
@@ -130,9 +143,9 @@ class TableSource : public Source {
   /// `taken` names the data files that were read up to then.
   virtual Increment KeepAppendedSince(const TableVersion& earlier,
                                       const std::set<std::string>& taken) = 0;
-  /// Keeps what is left of the files at these paths, each with a snapshot at which it was read.
-  /// Returns the paths of those whose rows may be in the table, but cannot be found.
-  virtual std::set<std::string> KeepNamed(const std::map<std::string, int64_t>& paths) = 0;
+  /// Keeps what is left of these files, or at least of their sought rows. Returns the paths of
+  /// those whose rows may be in the table, but cannot be found.
+  virtual std::set<std::string> KeepNamed(const SoughtFiles& paths) = 0;
 
   /// With a key.
   virtual RecordedChanges FindChangesSince(const TableVersion& earlier) = 0;

@@ -201,6 +201,23 @@ std::optional<LoggedFile> FindAddition(CommitLog& log, std::string_view name, in
   return std::nullopt;
 }
 
+// An empty `folder` stands for all.
+std::vector<RowsOfFile> FindLiveRows(const paimon::DataFiles& data,
+                                     const paimon::Snapshot& snapshot, const Numbers& numbers,
+                                     std::string_view folder) {
+  std::vector<RowsOfFile> found;
+  for (const scan::PlannedFile& file : scan::PlanFiles(data, snapshot, {})) {
+    const paimon::DataFileMeta& meta = file.entry.file;
+    if (!numbers.Overlaps(meta.min_sequence_number, meta.max_sequence_number) ||
+        (!folder.empty() && io::Parent(data.paths().FilePath(file.entry)) != folder)) {
+      continue;
+    }
+    Picked picked = PickRows(data, file, numbers);
+    if (!picked.live->isEmpty()) found.push_back({file.entry, std::move(picked.live)});
+  }
+  return found;
+}
+
 RowsOfFile FindInOriginal(const paimon::DataFiles& data, const paimon::ManifestEntry& original,
                           const std::vector<RowsOfFile>& survivors) {
   RowPositions numbers;
@@ -261,18 +278,29 @@ std::optional<std::vector<RowsOfFile>> FindSurvivors(const paimon::DataFiles& da
   if (!original) return std::nullopt;
   Numbers numbers;
   numbers.Add(original->min_sequence, original->max_sequence);
-  std::vector<RowsOfFile> survivors;
-  for (const scan::PlannedFile& file : scan::PlanFiles(data, snapshot, {})) {
-    const paimon::DataFileMeta& meta = file.entry.file;
-    if (!numbers.Overlaps(meta.min_sequence_number, meta.max_sequence_number) ||
-        io::Parent(data.paths().FilePath(file.entry)) != io::Parent(path)) {
-      continue;
-    }
-    Picked picked = PickRows(data, file, numbers);
-    if (!picked.live->isEmpty()) survivors.push_back({file.entry, std::move(picked.live)});
-  }
+  const std::string known = original->entry ? data.paths().FilePath(*original->entry) : path;
+  const std::string_view folder = known.contains('/') ? io::Parent(known) : "";
+  std::vector<RowsOfFile> survivors = FindLiveRows(data, snapshot, numbers, folder);
   if (survivors.empty() || !original->entry) return survivors;
   return {{FindInOriginal(data, *original->entry, survivors)}};
+}
+
+std::map<int64_t, int64_t> ReadSequenceNumbers(const paimon::DataFiles& data,
+                                               const paimon::ManifestEntry& entry,
+                                               const RowPositions& positions) {
+  std::map<int64_t, int64_t> numbers;
+  ForEachVersion(data, entry, [&](uint64_t position, int64_t number, bool /*retracts*/) {
+    if (positions.contains(position)) numbers[static_cast<int64_t>(position)] = number;
+  });
+  return numbers;
+}
+
+std::vector<RowsOfFile> FindRowsNumbered(const paimon::DataFiles& data,
+                                         const paimon::Snapshot& snapshot,
+                                         const std::vector<int64_t>& sequence_numbers) {
+  Numbers numbers;
+  for (const int64_t number : sequence_numbers) numbers.Add(number, number);
+  return FindLiveRows(data, snapshot, numbers, /*folder=*/"");
 }
 
 }  // namespace lakepact::table

@@ -4,6 +4,7 @@
 // sequence number, so they can be told from the older rows that share their files.
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -40,8 +41,19 @@ KeyChanges FindKeyChanges(const paimon::DataFiles& data, const paimon::Snapshot&
 /// The live rows that were in the file at `path`, which is no longer live. While that file is
 /// stored they are read from it. Later they are read from where they are now, together with the
 /// other rows in its range of sequence numbers. Nullopt if the history does not know the file.
+/// If `path` is only a name, every folder is searched.
 std::optional<std::vector<RowsOfFile>> FindSurvivors(const paimon::DataFiles& data,
                                                      const paimon::Snapshot& snapshot,
                                                      const std::string& path, int64_t seen_at);
+
+/// The sequence numbers of these rows of a file, by their positions.
+std::map<int64_t, int64_t> ReadSequenceNumbers(const paimon::DataFiles& data,
+                                               const paimon::ManifestEntry& entry,
+                                               const datafile::RowPositions& positions);
+
+/// The live rows that have one of these sequence numbers. Rows of one commit may share a number.
+std::vector<RowsOfFile> FindRowsNumbered(const paimon::DataFiles& data,
+                                         const paimon::Snapshot& snapshot,
+                                         const std::vector<int64_t>& sequence_numbers);
 
 }  // namespace lakepact::table

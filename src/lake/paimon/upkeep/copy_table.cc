@@ -10,6 +10,7 @@
 #include "lake/paimon/manifest_writer.h"
 #include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/lost_runs.h"
+#include "lake/paimon/table/relocations.h"
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/upkeep/copy_rows.h"
 #include "lake/paimon/upkeep/references.h"
@@ -90,6 +91,8 @@ void CopySnapshot(const CopySource& source, const paimon::Store& to, const CopyO
   }
   CopyPaths(source, to, paths, options);
   CopyTableFile(source.store, to, root.path);
+  // The files keep their names and their rows, so what is recorded of them still holds.
+  table::AddRelocations(to, table::ReadRelocations(source.store));
 }
 
 void WriteFirstSnapshot(const CopySource& source, const paimon::Store& to,
