@@ -9,9 +9,9 @@ from typing import Unpack
 
 from lakepact import _arguments, _errors, _native
 from lakepact._arguments import StrPath
-from lakepact._contract import ContractLike, document_of
+from lakepact._contract import ContractLike
 from lakepact._report import Report
-from lakepact._runs import AssetSources, RunOptions, prepare
+from lakepact._runs import AssetSources, RunOptions, document_for_run, prepare
 
 _LOG = logging.getLogger("lakepact")
 _LEVELS = {"error": logging.ERROR, "warning": logging.WARNING, "info": logging.INFO}
@@ -44,7 +44,7 @@ def follow(
     settings.commit_size = _number_or_text("commit_size", commit_size)
     settings.metrics_port = _number_or_text("metrics_port", metrics_port)
     settings.rereads_contract = isinstance(contract, str | os.PathLike)
-    follower = _native.Follower(document_of(contract), request, settings)
+    follower = _native.Follower(document_for_run(contract), request, settings)
     return _commits(follower, stop or threading.Event())
 
 

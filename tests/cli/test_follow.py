@@ -356,6 +356,16 @@ def test_an_asset_waits_for_the_backlog_of_the_one_that_it_refers_to(shop):
     assert select(shop.warehouse, "SELECT id FROM orders ORDER BY 1") == [{"id": 2}, {"id": 9}]
 
 
+def test_files_that_are_named_like_an_asset_may_come_and_go(shop):
+    shop.amend(schema=[{"name": name, "properties": [column("id", "integer")]} for name in "ab"])
+    with shop.put("a.1.csv", "id\n1\n").put("b.csv", "id\n1\n").follow("--all-assets") as follower:
+        follower.has_read(2)
+        shop.put("a.2.csv", "id\n2\n")
+        (shop.source / "a.1.csv").unlink()
+        follower.has_read(3)
+    assert shop.ids("a") == [1, 2]
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [

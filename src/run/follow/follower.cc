@@ -15,10 +15,12 @@
 #include "run/metrics/metrics.h"
 #include "run/metrics/server.h"
 #include "run/notify/notifier.h"
+#include "run/plan/asset_sources.h"
 #include "run/plan/following.h"
 #include "run/run.h"
 #include "run/slice/context.h"
 #include "support/base/ids.h"
+#include "support/io/cleanup.h"
 
 namespace lakepact::app {
 namespace {
@@ -82,15 +84,16 @@ class Follower::Loop {
     Round round{.findings = std::exchange(opening_words_, {})};
     const int64_t started_ms = NowMillis();
     Attempt attempt;
+    bool has_contract = false;
     try {
-      if (!HasSettledContract(round.findings)) {
+      has_contract = HasSettledContract(round.findings);
+      if (!has_contract) {
         round.pause_ms = kEditSettles;
         return round;
       }
-      attempt.is_failure_of_glance = true;
-      Look();
-      attempt.is_failure_of_glance = false;
-      if (!IsDue()) {
+      // If a glance fails, a run meets the same failure, and tells those who watch runs of it.
+      attempt.is_failure_of_glance = !io::BestEffort([&] { Look(); });
+      if (!attempt.is_failure_of_glance && !IsDue()) {
         round.pause_ms = PauseAfterSuccess();
         return round;
       }
@@ -102,6 +105,9 @@ class Follower::Loop {
       }
     }
     Conclude(attempt, round);
+    if (round.failure && !has_contract) {
+      notify::TellOfUnreadContract(contract_.name, Error(*round.failure));
+    }
     return round;
   }
 
@@ -129,7 +135,21 @@ class Follower::Loop {
     return true;
   }
 
+  // `--all-assets` shares out the entries of a folder by their names, and a feed watches only those
+  // that its last run was given.
+  void LookAtSharedFolders() {
+    std::vector<std::string> entries;
+    for (const std::string& source : request_.check.sources) {
+      if (source.contains('=') || HoldsAssetName(source)) continue;
+      const std::optional<FileInfo> info = fs_.Stat(source);
+      if (info && info->is_directory) entries.append_range(fs_.ListNames(source));
+    }
+    looks_again_ = looks_again_ || entries != shared_entries_;
+    shared_entries_ = std::move(entries);
+  }
+
   void Look() {
+    if (request_.check.all_assets) LookAtSharedFolders();
     for (Feed& feed : std::views::values(following_.feeds)) {
       if (!feed.look) continue;
       source::Glance now = feed.look(feed.seen);
@@ -148,7 +168,7 @@ class Follower::Loop {
     }
     if (must_run_) return true;
     const int64_t waited = began_ - last_run_;
-    return waited >= interval_ && (has_changed || awaits_writer_ || waited >= kFullLookPeriod ||
+    return waited >= interval_ && (has_changed || looks_again_ || waited >= kFullLookPeriod ||
                                    (is_behind() && began_ >= next_catch_up_));
   }
 
@@ -232,7 +252,7 @@ class Follower::Loop {
       bad_rows = report.outcome.rows_accepted > 0 ? 0 : bad_rows + report.outcome.rows_quarantined;
     }
     if (following_.judges_freshness) next_freshness_ = began_ + kFullLookPeriod;
-    awaits_writer_ =
+    looks_again_ =
         std::ranges::contains(attempt.findings.all(), codes::kFileUnfinished, &Diagnostic::code);
     must_run_ = std::ranges::any_of(std::views::values(following_.feeds), &Feed::has_more);
     round.pause_ms = must_run_ ? 0 : PauseAfterSuccess();
@@ -262,12 +282,14 @@ class Follower::Loop {
 
   // The contract's text at the last step, if that differed from `contract_`.
   std::optional<std::string> edit_;
+  std::vector<std::string> shared_entries_;
   News news_;
   Trouble trouble_;
   bool has_told_trouble_ = false;
   // The next step runs, whatever it sees.
   bool must_run_ = true;
-  bool awaits_writer_ = false;
+  // A run is due after the interval, even if no glance changes.
+  bool looks_again_ = false;
   bool needs_new_id_ = false;
   int catch_up_attempts_ = 0;
 
