@@ -12,7 +12,13 @@ from tests.support.pages import check_page, reader_env
 
 @pytest.mark.parametrize(
     "page",
-    ["start/tutorial", "guides/bronze-to-silver", "guides/erasure-request", "guides/messy-files"],
+    [
+        "start/tutorial",
+        "guides/bronze-to-silver",
+        "guides/erasure-request",
+        "guides/messy-files",
+        "guides/monitoring",
+    ],
 )
 def test_the_commands_print_what_the_page_shows(tmp_path, page):
     check_page(f"docs/{page}.md", tmp_path)
