@@ -45,7 +45,7 @@ class Stored:
     def step(self, line):
         line = line.replace("$HERE", HERE)
         words = shlex.split(line)
-        if words[0] not in ("run", "table"):
+        if words[0] not in ("run", "status", "table"):
             return subprocess.run(line, shell=True, cwd=self.launcher.folder, check=True)
         if words[0] == "run" and "--contract" not in words:
             words += ["--contract", f"{HERE}/contract.yaml"]
