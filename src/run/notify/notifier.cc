@@ -25,7 +25,7 @@ constexpr std::chrono::hours kQuietTime(1);
 // A follower tries again, and a race or a hiccup is over by then.
 constexpr int kFailuresWorthTelling = 3;
 
-// What a follower remembers of one job.
+// What a follower remembers of one asset.
 struct Streak {
   int failures = 0;
   // The alert of the last run, if it failed and that has not been told.
@@ -106,7 +106,9 @@ void Notifier::Ended(const RunFacts& run) {
   const pipeline::Report& report = run.report;
   const bool follows = state_->options.follows;
   const bool is_cancelled = report.failure && report.failure->code == codes::kCancelled;
-  Streak& streak = state_->streaks[JobName(run)];
+  // A run that fails before it has read the contract has no asset.
+  if (!report.failure) state_->streaks.erase("");
+  Streak& streak = state_->streaks[report.asset];
   if (!is_cancelled) streak = {.failures = report.failure ? streak.failures + 1 : 0};
 
   const bool is_poll = follows && !run.has_started &&
@@ -139,7 +141,7 @@ void Notifier::Collect(Diagnostics& findings) {
 }
 
 void Notifier::Finish(Diagnostics& findings) {
-  for (const auto& [job, streak] : state_->streaks) {
+  for (const auto& [asset, streak] : state_->streaks) {
     if (streak.held) state_->CallUnlessTold(*streak.held);
   }
   const auto deadline = Courier::Clock::now() + kLastWait;
