@@ -319,6 +319,16 @@ def test_a_replay_from_a_purged_key_table_takes_no_row_of_another_commit(lake):
     assert lake.rows() == [(2, 22), (99, 9)]
 
 
+def test_a_replay_into_an_append_takes_no_row_twice(lake):
+    lake.define("bronze", "merge").define("silver", "append", most=9)
+    lake.deliver([(1, 1), (2, 22), (99, 9)])
+    lake.promote(*LENIENT)
+    lake.upkeep("purge")
+    [error] = lake.define("silver", "append").replay(check=1).report["diagnostics"]
+    assert error["code"] == "source-changed"
+    assert lake.rows() == [(1, 1), (99, 9)]
+
+
 @pytest.mark.parametrize("leave", [("drop", "--yes"), ("rename", "old")])
 def test_rows_that_are_quarantined_after_the_copy_can_be_replayed(lake, leave):
     lake.define("silver", "append", most=9).deliver([(1, 1, 1), (2, 22, 2), (2, 22, 2)])

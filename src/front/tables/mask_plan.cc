@@ -327,6 +327,7 @@ void RefuseFixed(const paimon::TableSchema& schema, const std::string& column,
                 "take the rows that were deleted or purged out of the source, load it into a new "
                 "table under a contract that masks the column, and drop this table");
   }
+  const bool is_text = IsText(schema.fields[FindField(schema.fields, column).value()].type);
   std::string without;
   std::string with;
   if (frees_key) {
@@ -354,9 +355,9 @@ void RefuseFixed(const paimon::TableSchema& schema, const std::string& column,
   throw Error(codes::kMaskConflict, message,
               fmt::format("replay the quarantined rows, and mask a copy in which it is an ordinary "
                           "column: `lakepact table copy {0} COPY{1}`, `lakepact table mask COPY "
-                          "--mask {2}=hash` and `lakepact table copy COPY NEW{3}`; then drop {0} "
+                          "--mask {2}={4}` and `lakepact table copy COPY NEW{3}`; then drop {0} "
                           "and COPY, and rename NEW",
-                          name, without, column, with));
+                          name, without, column, with, is_text ? "hash" : "redact"));
 }
 
 }  // namespace lakepact::app

@@ -188,9 +188,10 @@ void RealCondition::FindSuspects(const paimon::Store& store) {
 }
 
 bool RealCondition::SelectsByRange() const {
+  const table::PartitionColumns partitions = paimon::PartitionColumnsOf(schema_);
   return std::ranges::any_of(ListPlaces(schema_), [&](const FieldPlace& place) {
-    return parts_.computed.contains(AsciiLower(place.path)) && !IsText(*place.type) &&
-           !IsNested(*place.type);
+    const bool is_text = IsText(*place.type) && !table::IsDerived(partitions, place.path);
+    return parts_.computed.contains(AsciiLower(place.path)) && !is_text && !IsNested(*place.type);
   });
 }
 

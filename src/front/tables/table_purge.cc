@@ -400,7 +400,9 @@ class TablePurge {
   void CleanRecords() {
     std::vector<std::string> texts = names_;
     const std::vector<DataField> columns = paimon::PartitionFields(schema_);
-    if (!options_.dry_run && std::ranges::any_of(columns, IsText, &DataField::type)) {
+    const std::vector<DataField> given =
+        table::WithoutDerived(columns, paimon::PartitionColumnsOf(schema_));
+    if (!options_.dry_run && std::ranges::any_of(given, IsText, &DataField::type)) {
       for (const std::vector<Datum>& partition : tables_.front().purge->EmptiedPartitions()) {
         texts.push_back(sink::DigestPartition(partition, columns));
       }

@@ -194,7 +194,14 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
       paths[location] = {each.table->snapshot_id, each.rows};
     }
   }
-  for (const std::string& location : table->KeepNamed(paths)) {
+  std::set<std::string> lost = table->KeepNamed(paths);
+  // Rows that have lost their numbers come with others, which such a target would take twice.
+  if (context.strategy == Strategy::kAppend && context.asset.primary_key.empty()) {
+    for (const auto& [file, input] : std::views::zip(table->files(), table->inputs())) {
+      if (!file.read_from.empty()) lost.insert(LocationOf(input));
+    }
+  }
+  for (const std::string& location : lost) {
     context.findings.Add(
         {.code = codes::kSourceChanged,
          .message = fmt::format("{} has left its table since its rows were quarantined", location),
