@@ -16,6 +16,7 @@
 #include "lake/paimon/table/stored_masks.h"
 #include "run/pass/quarantine.h"
 #include "run/slice/read_settings.h"
+#include "schemas/arrow/periods.h"
 #include "schemas/arrow/types.h"
 #include "support/base/text.h"
 #include "support/columnar/select.h"
@@ -277,11 +278,17 @@ QuarantineCondition::QuarantineCondition(const paimon::Store& table,
     if (mask.strategy == "redact") redacted_.insert(pipeline::QuarantineName(path));
   }
   Diagnostics unused;
+  const table::PartitionColumns partitions = paimon::PartitionColumnsOf(schema);
   for (const int column : columns) {
-    const DataField& field = schema.fields[column];
-    inputs_.push_back({field.name, SpellingsOf(field, schemas), RenamedInside(field, schemas),
-                       cast::Caster(fields_.emplace_back(cast::CastField(field)), unused)});
-    types_.push_back(ToArrowType(field.type));
+    const DataField& own = schema.fields[column];
+    const auto found = std::ranges::find(partitions, own.name, &table::PartitionColumn::name);
+    const table::PartitionColumn origin =
+        found == partitions.end() ? table::PartitionColumn{.source = own.name} : *found;
+    const DataField& field = schema.fields[FindField(schema.fields, origin.source).value()];
+    inputs_.push_back({own.name, SpellingsOf(field, schemas), RenamedInside(field, schemas),
+                       cast::Caster(fields_.emplace_back(cast::CastField(field)), unused),
+                       origin.period});
+    types_.push_back(ToArrowType(own.type));
   }
 }
 
@@ -322,7 +329,7 @@ RealCondition::Verdict QuarantineCondition::Test(const arrow::RecordBatch& text,
                     NearlyWanted(input.name, *cells))
               : AllRows(text.num_rows());
     // The cast gives integers at least 32 bits.
-    const ArrayPtr values = columnar::Plain(cast.values);
+    const ArrayPtr values = table::PeriodsOf(columnar::Plain(cast.values), input.period);
     const ArrayPtr narrow = columnar::TryCast(values, type);
     columns.push_back(narrow ? narrow : values);
     fields.push_back(arrow::field(input.name, columns.back()->type()));

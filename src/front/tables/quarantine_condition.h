@@ -12,6 +12,7 @@
 #include "check/cast/recorded_spellings.h"
 #include "front/tables/real_condition.h"
 #include "lake/paimon/table/table.h"
+#include "schemas/table/periods.h"
 
 namespace lakepact::app {
 
@@ -53,6 +54,8 @@ class QuarantineCondition {
     /// The earlier names of the fields inside it, each with the present one; empty if ambiguous.
     std::map<std::string, std::string> renamed;
     cast::Caster caster;
+    /// A quarantine lacks a derived column, so the members above are those of its source.
+    table::Period period = table::Period::kValue;
   };
 
   columnar::Rows NearlyWanted(const std::string& column, const arrow::Array& text) const;
