@@ -18,6 +18,7 @@
 #include "sinks/files/stored_files.h"
 #include "sources/checkpoint/checkpoint.h"
 #include "sources/tables/moved_tables.h"
+#include "support/io/cleanup.h"
 #include "support/io/path.h"
 #include "support/secrets/secrets.h"
 
@@ -73,9 +74,14 @@ std::vector<sink::Destination> NeighboursOf(const paimon::Store& store) {
   if (!io::RemoteScheme(own.warehouse).empty()) return found;
   for (const FileInfo& database : fs.List(own.warehouse)) {
     if (!database.is_directory || database.path.ends_with(kDatabaseSuffix)) continue;
-    for (const FileInfo& target : fs.List(database.path)) {
-      if (!sink::MasksOfFiles(target.path)) continue;
-      if (auto files = FindPlainFiles(target.path)) found.push_back(*std::move(files));
+    // The folder may be anyone's, such as `lost+found`.
+    std::vector<FileInfo> targets;
+    io::BestEffort([&] { targets = fs.List(database.path); });
+    for (const FileInfo& target : targets) {
+      io::BestEffort([&] {
+        if (!sink::MasksOfFiles(target.path)) return;
+        if (auto files = FindPlainFiles(target.path)) found.push_back(*std::move(files));
+      });
     }
   }
   return found;

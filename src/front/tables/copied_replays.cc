@@ -117,7 +117,9 @@ class Relocator {
       relocation.is_renumbered = true;
       numbers.addRange(1, file.rows + 1);
     }
-    for (const DataField& field : data_.schema().fields) {
+    const paimon::TableSchema& schema = data_.schema();
+    for (const DataField& field :
+         table::WithoutDerived(schema.fields, paimon::PartitionColumnsOf(schema))) {
       if (!std::ranges::contains(original->columns(), field.name)) continue;
       names_.push_back(field.name);
       ids_.push_back(field.id);
