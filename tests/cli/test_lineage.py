@@ -160,6 +160,16 @@ def test_files_are_named_by_a_folder_that_holds_no_value(orders, server, source)
     assert [each["name"] for each in events[1]["inputs"]] == [str(orders.folder / "in")]
 
 
+@pytest.mark.parametrize("name", ["ada@example.com.csv", "ada@example.com/data.csv"])
+def test_a_persons_name_is_cut_from_a_path_in_a_replay_too(orders, server, name):
+    orders.file(f"in/{name}", orders.source.read_text())
+    run(orders, server)
+    options = settings(orders, OPENLINEAGE_URL=server.url)
+    lakepact("run", "--contract", orders.contract, "--replay", check=False, **options)
+    named = [each["name"] for event in server.bodies for each in event["inputs"]]
+    assert named == [str(orders.folder / "in")] * 4
+
+
 def test_a_blocked_run_fails_without_quoting_its_input(orders, server):
     _, events = run(orders.csv("id,email,amount", "1,a,1"), server, check=1)
     assert kinds(events) == ["START", "FAIL"]

@@ -1,11 +1,14 @@
 #include "run/notify/datasets.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
+#include "contract/personal_data.h"
 #include "schemas/table/table_ref.h"
 #include "sinks/all/connectors.h"
 #include "sources/files/standard_input.h"
+#include "support/base/text.h"
 #include "support/cloud/address.h"
 #include "support/io/path.h"
 
@@ -14,6 +17,15 @@ namespace {
 
 constexpr const char* kInMemory = "inmemory://";
 
+// Whether a file's or a folder's name is a pattern, or may hold a value from the data.
+bool IsLeftOutOfNames(std::string_view name) {
+  if (name.find_first_of("*?[=") != std::string_view::npos) return true;
+  for (; !contract::LooksPersonal(name); name = name.substr(0, name.rfind('.'))) {
+    if (!name.contains('.')) return false;
+  }
+  return true;
+}
+
 Dataset DatasetOfLocation(const std::string& location, const std::string& warehouse,
                           bool is_one_of_several) {
   if (source::IsStandardInput(location)) return {kInMemory, "stdin"};
@@ -21,13 +33,13 @@ Dataset DatasetOfLocation(const std::string& location, const std::string& wareho
     const app::TableRef table{location.substr(app::kTableScheme.size()), warehouse};
     return DatasetAt(sink::TableAt(app::Locate(table)).Root());
   }
-  std::string path = io::Absolute(location);
-  if (const size_t mark = path.find_first_of("*?[="); mark != std::string::npos) {
-    path.resize(std::max<size_t>(path.rfind('/', mark), 1));
-  } else if (is_one_of_several && io::BaseName(path).contains('.')) {
-    path.resize(io::Parent(path).size());
-  }
-  return DatasetAt(path);
+  Dataset dataset = DatasetAt(location);
+  std::vector<std::string_view> names = Split(dataset.name, '/');
+  if (is_one_of_several && names.back().contains('.')) names.pop_back();
+  names.erase(std::ranges::find_if(names, IsLeftOutOfNames), names.end());
+  const std::string kept = fmt::format("{}", fmt::join(names, "/"));
+  dataset.name = kept.empty() ? "/" : kept;
+  return dataset;
 }
 
 }  // namespace

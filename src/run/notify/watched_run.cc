@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "contract/storage_type.h"
@@ -81,6 +82,20 @@ std::vector<ColumnSource> SourcesOfColumn(const pipeline::Job& job, const contra
   return sources;
 }
 
+// Nobody has typed these paths, so only the deepest folder that holds them all is named. There is
+// one for each disk or bucket.
+std::vector<std::string> FoldersOf(const std::vector<source::Input>& inputs) {
+  std::map<std::string, std::string> by_store;
+  for (const source::Input& input : inputs) {
+    const std::string& path = input.location;
+    std::string& folder =
+        by_store.try_emplace(DatasetAt(path).space, io::Parent(path)).first->second;
+    while (folder.size() > 1 && !path.starts_with(folder + "/"))
+      folder.resize(io::Parent(folder).size());
+  }
+  return {std::from_range, std::views::values(by_store)};
+}
+
 std::vector<Dataset> ChosenDatasets(const RunFacts& run) {
   return DatasetsOf(run.plan->choice, run.plan->request.check.warehouse, JobName(run));
 }
@@ -121,10 +136,8 @@ void WatchedRun::Start(const source::Source& source) {
     if (const std::optional<source::TableVersion> table = source.table_version()) {
       run.inputs = {DatasetAt(table->location)};
       run.input_snapshot = table->snapshot_id;
-    } else if (run.plan->mode == app::LoadMode::kReplay) {
-      app::InputChoice files;
-      for (const source::Input& input : source.inputs()) files.locations.push_back(input.location);
-      run.inputs = DatasetsOf(files, "", "");
+    } else if (run.plan->mode == app::LoadMode::kReplay && run.plan->choice.locations.empty()) {
+      run.inputs = DatasetsOf({.locations = FoldersOf(source.inputs())}, "", "");
     } else {
       run.inputs = ChosenDatasets(run);
     }
