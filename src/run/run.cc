@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lake/write/trial_file_system.h"
+#include "run/attempts.h"
 #include "run/check_rows.h"
 #include "run/executors.h"
 #include "run/forecast.h"
@@ -82,6 +83,7 @@ Report PlanAndRun(FileSystem& fs, Executors& executors, const Document& contract
   const auto finish = [&] {
     StopClock(report);
     if (request.dry_run) return;
+    RecordAttempt(fs, plan ? &*plan : nullptr, report, findings);
     if (request.on_finish) request.on_finish(report, findings);
     watch.End(findings);
     if (request.metrics_file.empty()) return;

@@ -16,6 +16,7 @@
 #include "sinks/all/connectors.h"
 #include "sinks/partitions/overwrite_record.h"
 #include "sources/checkpoint/checkpoint.h"
+#include "sources/checkpoint/replayable.h"
 #include "sources/tables/delivery_places.h"
 #include "sources/tables/moved_tables.h"
 
@@ -94,28 +95,12 @@ bool HasRowsBeforeOverwrite(const source::Checkpoint& past, const Quarantined& q
   return false;
 }
 
-// Only the newest run that took a file counts, and a replay takes the file too. `moved` has the
-// present folders of the source tables that were renamed.
+// `moved` has the present folders of the source tables that were renamed.
 bool HasRowsToReplay(const source::Checkpoint& past, const Quarantined& quarantined,
                      const std::map<std::string, std::string>& moved) {
-  std::set<std::string> taken_later;
-  std::set<std::string> tables_taken_whole;
-  for (const source::PastRun& run : std::views::reverse(past.runs)) {
-    const std::string& read = run.intake.table.location;
-    const std::string& table = moved.contains(read) ? moved.at(read) : read;
-    if (tables_taken_whole.contains(table)) continue;
-    for (const source::TakenFile& file : run.intake.files) {
-      std::string now = file.location;
-      if (now.starts_with(read)) now.replace(0, read.size(), table);
-      if (taken_later.insert(std::move(now)).second &&
-          quarantined.contains({run.run_id, file.location})) {
-        return true;
-      }
-    }
-    if (run.intake.replaces_all) break;
-    if (run.intake.whole_table) tables_taken_whole.insert(table);
-  }
-  return false;
+  return std::ranges::any_of(source::FindReplayable(past, moved), [&](const auto& each) {
+    return quarantined.contains({each.run->run_id, each.file->location});
+  });
 }
 
 // `problem` follows the name of the first quarantine whose rows are `in_the_way`.

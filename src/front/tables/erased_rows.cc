@@ -8,12 +8,11 @@
 
 #include "contract/personal_data.h"
 #include "lake/paimon/table/columns.h"
-#include "lake/paimon/table/run_record.h"
+#include "lake/paimon/table/runs.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/scan/table_scan.h"
 #include "support/columnar/select.h"
 #include "support/columnar/to_text.h"
-#include "support/io/path.h"
 
 namespace lakepact::app {
 namespace {
@@ -34,10 +33,6 @@ bool AreShort(const std::vector<columnar::ArrayPtr>& numbers) {
     const auto is_long = [](std::string_view digits) { return digits.size() > kMostDigits; };
     return columnar::SelectBytes(*columnar::ToText(column), is_long).empty();
   });
-}
-
-bool HasRuns(const paimon::Store& store) {
-  return !store.fs().ListNames(io::Join(store.root(), table::kRecordsFolder)).empty();
 }
 
 // No input has a derived column, so its time stands for it.
@@ -133,7 +128,7 @@ bool ErasedRows::CoversOtherRows(const paimon::Store& store) const {
 }
 
 void ErasedRows::Store(const paimon::Store& store, std::vector<std::string> purged_with) {
-  if (!has_rows_ || !HasRuns(store)) return;
+  if (!has_rows_ || !table::RunLog(store).HasRecords()) return;
   entry_.snapshot_id = store.LatestSnapshotId().value_or(0);
   entry_.purged_with = std::move(purged_with);
   if (columns_.empty() || could_be_guessed_ || fingerprints_.size() > kMaxFingerprints ||
@@ -153,7 +148,7 @@ void ErasedRows::Store(const paimon::Store& store, std::vector<std::string> purg
 
 void ErasedRows::StoreKeys(const paimon::Store& store, const KeySet& keys,
                            const std::vector<std::string>& purged_with) const {
-  if (keys.empty() || !HasRuns(store)) return;
+  if (keys.empty() || !table::RunLog(store).HasRecords()) return;
   table::PurgeEntry entry{.snapshot_id = store.LatestSnapshotId().value_or(0),
                           .purged_with = purged_with};
   const bool is_safe =

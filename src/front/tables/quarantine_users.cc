@@ -7,11 +7,9 @@
 
 #include "front/tables/quarantines.h"
 #include "lake/paimon/paths.h"
-#include "lake/paimon/table/run_record.h"
+#include "lake/paimon/table/runs.h"
 #include "run/plan/destinations.h"
-#include "support/base/parallel.h"
 #include "support/io/cleanup.h"
-#include "support/io/path.h"
 
 namespace lakepact::app {
 namespace {
@@ -28,19 +26,12 @@ auto UnlessDamaged(const Read& read) -> decltype(read()) {
 
 // Claims count too, since their runs may have committed.
 std::vector<table::RunIdentity> ReadSoundRuns(const paimon::Store& store) {
-  std::vector<std::string> paths;
-  for (const std::string_view name : {table::kClaimsFolder, table::kRecordsFolder}) {
-    const std::string folder = io::Join(store.root(), name);
-    for (const std::string& file : store.fs().ListNames(folder)) {
-      if (file.ends_with(".json")) paths.push_back(io::Join(folder, file));
-    }
+  const std::vector<table::RunRecord> records = table::RunLog(store).Sound();
+  std::vector<table::RunIdentity> runs;
+  runs.reserve(records.size());
+  for (const table::RunRecord& record : records) {
+    runs.push_back(record.committed.run.WithoutInput());
   }
-  std::vector<table::RunIdentity> runs(paths.size());
-  ParallelFor(paths.size(), [&](size_t i) {
-    const auto record = UnlessDamaged([&] { return table::ReadRecord(store.fs(), paths[i]); });
-    if (record) runs[i] = record->committed.run.WithoutInput();
-  });
-  std::erase_if(runs, [](const table::RunIdentity& run) { return run.id.empty(); });
   return runs;
 }
 

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "front/tables/masking.h"
+#include "front/tables/run_history.h"
+#include "front/tables/run_tables.h"
 #include "lake/paimon/table/warehouse.h"
 #include "lake/rows/file_schema.h"
 #include "lake/scan/iceberg_scan.h"
@@ -21,18 +23,24 @@ namespace {
 
 using ReaderFactory = std::function<sql::BatchReader()>;
 
-// SQL ignores the case of names, and a file system may not.
-paimon::Store OpenInAnyCase(FileSystem& fs, const TableRef& ref) {
+// SQL ignores the case of names, and a file system may not. With `may_be_unborn`, a name that has
+// only blocked runs counts too.
+table::Location LocateInAnyCase(FileSystem& fs, const TableRef& ref, bool may_be_unborn) {
   try {
-    return OpenTable(fs, ref);
+    OpenTable(fs, ref);
+    return Locate(ref);
   } catch (const Error& error) {
     if (error.code() != codes::kNotFound) throw;
     std::vector<table::Location> tables = ListTables(fs, ref.warehouse);
-    std::erase_if(tables, [wanted = FullName(Locate(ref))](const table::Location& table) {
+    if (may_be_unborn) tables.append_range(ListUnbornTables(fs, ref.warehouse));
+    const std::string wanted = FullName(Locate(ref));
+    std::erase_if(tables, [&](const table::Location& table) {
       return !EqualsIgnoreAsciiCase(FullName(table), wanted);
     });
+    const auto is_exact = [&](const table::Location& table) { return FullName(table) == wanted; };
+    if (std::ranges::any_of(tables, is_exact)) return Locate(ref);
     if (tables.size() != 1) throw;
-    return OpenTable(fs, tables.front());
+    return tables.front();
   }
 }
 
@@ -55,10 +63,18 @@ sql::QueryTable WarehouseTable(const scan::TableScan& table) {
 sql::QueryTable OpenQueryTable(FileSystem& fs, const QueryRequest& request,
                                const sql::TableName& name) {
   paimon::Version version{name.snapshot_id, name.tag, name.as_of_millis};
+  if (const auto of_runs = name.is_iceberg ? std::nullopt : RunTableName::Parse(name.name)) {
+    if (!version.is_latest()) {
+      throw Error(codes::kInvalidSql, name.name + " has no versions", "filter it by ended_at");
+    }
+    const TableRef ref{of_runs->table, request.warehouse};
+    return OpenRunTable(fs, LocateInAnyCase(fs, ref, /*may_be_unborn=*/true), of_runs->kind);
+  }
   if (version.is_latest()) version = request.version;
   if (!name.is_iceberg) {
-    return WarehouseTable(
-        scan::TableScan::Open(OpenInAnyCase(fs, {name.name, request.warehouse}), version));
+    const table::Location location =
+        LocateInAnyCase(fs, {name.name, request.warehouse}, /*may_be_unborn=*/false);
+    return WarehouseTable(scan::TableScan::Open(OpenTable(fs, location), version));
   }
   const scan::IcebergScan table(iceberg::Table::Open(fs, name.name, {.relocate = name.relocate}),
                                 {version.snapshot_id, version.tag, version.as_of_millis});

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "lake/paimon/table/run_edits.h"
 #include "lake/paimon/table/run_record.h"
-#include "lake/paimon/table/table_journal.h"
 #include "lake/paimon/upkeep/references.h"
 #include "schemas/paimon/json_file.h"
 #include "sinks/files/file_store.h"
@@ -118,19 +118,8 @@ int64_t ForgetRecordedValues(const paimon::Store& store, const std::vector<std::
                              bool dry_run) {
   FileSystem& fs = store.fs();
   if (!dry_run && !texts.empty()) ForgetInSnapshots(store, texts);
-  int64_t count = 0;
-  // A claim may become a record meanwhile, so the claims come first.
-  for (const std::string_view folder : {table::kClaimsFolder, table::kRecordsFolder}) {
-    for (const FileInfo& file : fs.List(io::Join(store.root(), folder))) {
-      if (!file.path.ends_with(".json")) continue;
-      std::optional<table::RunRecord> record = table::ReadRecord(fs, file.path);
-      if (!record || !Forget(texts, record->committed)) continue;
-      if (!dry_run) fs.Put(file.path, table::SerializeRecord(*record));
-      ++count;
-    }
-  }
+  const int64_t count = table::EditRecords(store, std::bind_front(Forget, texts), dry_run);
   if (dry_run) return count;
-  table::DiscardCheckpoints(store, /*has_edited=*/count > 0);
   // An earlier version kept digests of the files' names there.
   if (const std::string index = io::Join(store.root(), "lakepact/taken"); fs.Stat(index)) {
     fs.Delete(index);

@@ -16,9 +16,10 @@
 #include "front/tables/real_condition.h"
 #include "front/tables/table_purge.h"
 #include "front/tables/table_transfer.h"
+#include "lake/journal/attempt_log.h"
 #include "lake/paimon/commit.h"
 #include "lake/paimon/hold.h"
-#include "lake/paimon/table/run_record.h"
+#include "lake/paimon/table/run_edits.h"
 #include "lake/paimon/table/table_journal.h"
 #include "lake/paimon/upkeep/history.h"
 #include "lake/paimon/upkeep/table_folder.h"
@@ -141,13 +142,7 @@ void EraseRowsOfRuns(FileSystem& fs, const SharedQuarantine& shared) {
   }
 
   // A new table of this name derives the same run ids, and must get its bad rows stored again.
-  const paimon::Store store = StoreAt(fs, shared.location);
-  for (const std::string& id : shared.runs) {
-    const std::string path = table::RecordPath(store, id);
-    const std::optional<table::RunRecord> record = table::ReadRecord(fs, path);
-    if (record && !store.FindSnapshot(record->committed.snapshot_id)) fs.Delete(path);
-  }
-  table::DiscardCheckpoints(store, /*has_edited=*/true);
+  table::ForgetExpiredRuns(StoreAt(fs, shared.location), {std::from_range, shared.runs});
 }
 
 // What a drop does with each of a table's quarantines.
@@ -222,6 +217,23 @@ void NoteOtherTables(const paimon::Store& store, const table::Location& location
   }
 }
 
+// For a name whose runs were all blocked or failed. False if it has none.
+bool DropAttempts(FileSystem& fs, const table::Location& location, const DropRequest& request,
+                  DropReport& report) {
+  const std::string root = StoreAt(fs, location).root();
+  const table::AttemptLog attempts(fs, root);
+  if (!attempts.HasEntries()) return false;
+  DropReport::Removed removed{.table = report.table, .location = root};
+  for (const FileInfo& file : fs.List(attempts.archive().folder())) {
+    ++removed.files;
+    removed.bytes += file.size;
+  }
+  report.removed.push_back(std::move(removed));
+  if (request.confirmed) attempts.Remove();
+  report.dropped = request.confirmed;
+  return true;
+}
+
 }  // namespace
 
 DropReport DropTable(FileSystem& fs, const DropRequest& request) {
@@ -231,6 +243,9 @@ DropReport DropTable(FileSystem& fs, const DropRequest& request) {
     OpenTable(fs, location);
   } catch (const Error& error) {
     if (error.code() != codes::kNotFound) throw;
+    if (!FindOwnQuarantine(fs, location) && DropAttempts(fs, location, request, report)) {
+      return report;
+    }
     // A drop that was killed at its very end has left empty folders.
     if (request.confirmed) io::PruneFolders(fs, StoreAt(fs, location).root());
     // A run commits to its quarantine first, so that may exist without its table.

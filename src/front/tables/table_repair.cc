@@ -17,6 +17,19 @@
 namespace lakepact::app {
 namespace {
 
+std::string DescribeMending(const table::RecordFault& fault) {
+  if (fault.archive) {
+    return fmt::format("rebuilt {} from what could be read{}", fault.damaged_path,
+                       fault.is_harmless ? "" : ", and forgot what the other runs loaded");
+  }
+  const std::string done =
+      fault.rebuilt
+          ? fmt::format("rebuilt the record of the run \"{}\" from snapshot {}",
+                        fault.rebuilt->committed.run.id, fault.rebuilt->committed.snapshot_id)
+          : "removed " + fault.damaged_path;
+  return fault.is_harmless ? done : done + ", and forgot what that run loaded";
+}
+
 class Repairer {
  public:
   Repairer(const paimon::Store& store, Diagnostics& findings)
@@ -46,12 +59,7 @@ class Repairer {
         continue;
       }
       table::MendRecord(store_, fault);
-      const std::string done =
-          fault.rebuilt
-              ? fmt::format("rebuilt the record of the run \"{}\" from snapshot {}",
-                            fault.rebuilt->committed.run.id, fault.rebuilt->committed.snapshot_id)
-              : "removed " + fault.damaged_path;
-      repairs_.push_back(fault.is_harmless ? done : done + ", and forgot what that run loaded");
+      repairs_.push_back(DescribeMending(fault));
     }
   }
 
@@ -109,7 +117,7 @@ class Repairer {
   }
 
   std::string NameRun(const table::RecordFault& fault) const {
-    if (!fault.rebuilt) return "that run";
+    if (!fault.rebuilt) return fault.archive ? "the runs in it" : "that run";
     const table::CommittedRun& run = fault.rebuilt->committed;
     const std::optional<paimon::Snapshot> snapshot = store_.FindSnapshot(run.snapshot_id);
     return fmt::format(

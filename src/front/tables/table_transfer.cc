@@ -7,6 +7,7 @@
 #include <utility>
 #include "front/tables/quarantine_users.h"
 #include "front/tables/quarantines.h"
+#include "lake/journal/attempt_log.h"
 #include "lake/paimon/hold.h"
 #include "lake/views/publish.h"
 #include "support/io/folders.h"
@@ -87,7 +88,10 @@ void RequireFreeName(FileSystem& fs, const table::Location& location,
     throw Error(codes::kAlreadyExists, fmt::format("the table {} exists already", name),
                 fmt::format("choose another name, or first run: lakepact table drop {}", name));
   }
-  const io::FolderContents contents = io::ListBelow(fs, store.root());
+  io::FolderContents contents = io::ListBelow(fs, store.root());
+  const std::string attempts = io::Join(store.root(), table::kAttemptsFolder);
+  std::erase_if(contents.files,
+                [&](const FileInfo& file) { return io::Parent(file.path) == attempts; });
   if (io::IsLink(store.root()) || !contents.links.empty() ||
       !std::ranges::all_of(contents.files, IsLeftOfPut)) {
     throw Error(codes::kAlreadyExists,

@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@
 #include "lake/journal/run.h"
 
 namespace lakepact::table {
+
+class CheckpointFiles;
 
 /// A sink's runs up to one commit.
 struct Recollection {
@@ -34,6 +37,8 @@ struct Recollection {
   /// Set if enough commits have passed for a new checkpoint. Stores one that sums up all of this
   /// under a name, if it can, and never throws Error.
   std::function<void(std::string_view name, std::string checkpoint)> keep;
+  /// Where the packs lie that a checkpoint names. Null if the sink has no commit.
+  std::shared_ptr<const CheckpointFiles> files;
 };
 
 /// What has been committed after some commit.

@@ -17,6 +17,7 @@
 #include "run/pass/outcome_json.h"
 #include "run/pass/output_rows.h"
 #include "run/pass/overwrite.h"
+#include "run/pass/recorded_run.h"
 #include "run/pass/write_secrets.h"
 #include "sinks/all/connectors.h"
 #include "sources/checkpoint/intake.h"
@@ -211,7 +212,7 @@ class Loader {
     source::NoteUnpacked(job_.source().inputs(), run_.properties);
     if (findings_.has_errors()) return;
     secrets_->RequireSameSalt(rows.hashes);
-    table::CommitOptions commit{.run = run_, .note = Serialize(report_.outcome)};
+    table::CommitOptions commit{.run = run_};
     if (options_.overwrite) {
       if (!MayOverwrite(rows.partitions, *accepted, commit)) return;
     } else {
@@ -237,6 +238,7 @@ class Loader {
     report_.bytes_written =
         accepted->bytes_written() + (quarantines ? rejected->bytes_written() : 0);
     StopClock(report_);
+    commit.note = NoteOfCommit(report_);
     if (quarantines) {
       ClearQuarantineToCommit();
       Commit(*rejected, {.run = run_.WithoutInput(), .note = rejections}, *quarantine_,

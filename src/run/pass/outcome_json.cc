@@ -80,26 +80,28 @@ Json ToJson(const Outcome& outcome) {
   return json;
 }
 
-std::string Serialize(const Outcome& outcome) {
+Json ToRecordJson(const Outcome& outcome) {
   Outcome counts = outcome;
   std::ranges::for_each(counts.rules, DropDataValues);
-  // A file name need not be UTF-8.
-  return JsonText(ToJson(counts));
+  return ToJson(counts);
+}
+
+Outcome OutcomeOfJson(const Json& json) {
+  Outcome outcome{.rows_read = json.at("rows_read"),
+                  .rows_accepted = json.at("rows_accepted"),
+                  .rows_quarantined = json.at("rows_quarantined"),
+                  .rows_removed = json.value("rows_removed", int64_t{0}),
+                  .rows_added = json.value("rows_added", int64_t{0})};
+  for (const Json& mask : json.at("masks")) {
+    outcome.masks.push_back({.column = mask.at("column"), .strategy = mask.at("strategy")});
+  }
+  for (const Json& rule : json.at("rules")) outcome.rules.push_back(RuleFromJson(rule));
+  return outcome;
 }
 
 Outcome ParseOutcome(const std::string& text) {
   try {
-    const Json json = ReadJson(text);
-    Outcome outcome{.rows_read = json.at("rows_read"),
-                    .rows_accepted = json.at("rows_accepted"),
-                    .rows_quarantined = json.at("rows_quarantined"),
-                    .rows_removed = json.value("rows_removed", int64_t{0}),
-                    .rows_added = json.value("rows_added", int64_t{0})};
-    for (const Json& mask : json.at("masks")) {
-      outcome.masks.push_back({.column = mask.at("column"), .strategy = mask.at("strategy")});
-    }
-    for (const Json& rule : json.at("rules")) outcome.rules.push_back(RuleFromJson(rule));
-    return outcome;
+    return OutcomeOfJson(ReadJson(text));
   } catch (const Json::exception&) {
     throw Error(codes::kCorrupt, "the run is committed, but its record cannot be read");
   }

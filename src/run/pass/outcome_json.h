@@ -11,7 +11,10 @@ namespace lakepact::pipeline {
 Json ToJson(const Outcome& outcome);
 
 /// The form in which a run's record keeps its outcome: counts and verdicts, and no data value.
-std::string Serialize(const Outcome& outcome);
+Json ToRecordJson(const Outcome& outcome);
+
+/// Throws Json::exception.
+Outcome OutcomeOfJson(const Json& json);
 
 /// Throws Error with kCorrupt.
 Outcome ParseOutcome(const std::string& text);

@@ -10,6 +10,7 @@
 
 #include "contract/odcs/odcs.h"
 #include "formats/input/name_order.h"
+#include "run/slice/recall.h"
 #include "sources/tables/delivery_places.h"
 
 namespace lakepact::app {
@@ -17,24 +18,14 @@ namespace {
 
 using source::Delivery;
 using source::DeliveryPlace;
+using source::SeriesOf;
 using source::TakenFile;
 using table::Arrival;
-
-// How many sequence numbers to reserve for a file's rows. Its size in bytes is nearly always
-// enough, and reserving that many does not put the clock ahead of the time that reading the file
-// takes.
-int64_t SpanOf(const TakenFile& file) {
-  // An input without a digest may be only part of a table's file. Its rows keep the numbers that
-  // they have in the whole file, so it needs more room.
-  const int64_t least = file.digest.empty() ? 1 << 26 : 1 << 16;
-  constexpr int64_t kMost = int64_t{1} << 32;
-  return file.size > 0 ? std::min(file.size + least, kMost) : kMost;
-}
 
 // The first sequence number for this run. It skips the numbers of earlier runs' quarantined rows
 // too, since a replay will store those rows under them.
 int64_t NextArrival(const SliceContext& context) {
-  int64_t number = 0;
+  int64_t number = context.checkpoint.older.arrivals_end;
   for (const source::PastRun& run : context.checkpoint.runs) {
     for (const TakenFile& file : run.intake.files)
       number = std::max(number, file.arrival + SpanOf(file));
@@ -52,18 +43,16 @@ std::vector<size_t> Rank(std::vector<Arrival>& arrivals, Key key) {
   return order;
 }
 
-// Files are one series if their paths differ only in numbers.
-std::string SeriesOf(std::string path) {
-  std::ranges::replace_if(path, [](char c) { return c >= '0' && c <= '9'; }, '0');
-  path.erase(std::ranges::unique(path, [](char a, char b) { return a == '0' && b == '0'; }).begin(),
-             path.end());
-  return path;
-}
-
-void FindOvertakers(const SliceContext& context, std::span<const TakenFile> files,
+void FindOvertakers(SliceContext& context, std::span<const TakenFile> files,
                     std::vector<Arrival>& arrivals) {
   std::multimap<std::string, size_t> inputs;
-  for (size_t i = 0; i < files.size(); ++i) inputs.emplace(SeriesOf(files[i].location), i);
+  std::vector<uint64_t> keys;
+  for (size_t i = 0; i < files.size(); ++i) {
+    inputs.emplace(SeriesOf(files[i].location), i);
+    if (files[i].modified_ms == 0) continue;
+    source::AddKeysOfLaterNames(context.checkpoint.older, files[i].location, keys);
+  }
+  source::Recall(*context.journal, keys, context.checkpoint);
   for (const source::PastRun& run : context.checkpoint.runs) {
     if (run.intake.is_replay()) continue;
     for (const TakenFile& taken : run.intake.files) {
@@ -78,7 +67,7 @@ void FindOvertakers(const SliceContext& context, std::span<const TakenFile> file
   }
 }
 
-void ArriveNow(const SliceContext& context, std::span<const TakenFile> files,
+void ArriveNow(SliceContext& context, std::span<const TakenFile> files,
                std::vector<Arrival>& arrivals) {
   const std::string order = FileOrder(context);
   int64_t clock = NextArrival(context);
@@ -147,7 +136,7 @@ void ArriveAgain(const SliceContext& context, std::span<const TakenFile> files,
 // rows.
 class DeliveryOrder {
  public:
-  DeliveryOrder(const SliceContext& context, std::span<const TakenFile> files,
+  DeliveryOrder(SliceContext& context, std::span<const TakenFile> files,
                 std::vector<Arrival>& arrivals)
       : context_(context),
         files_(files),
@@ -175,6 +164,7 @@ class DeliveryOrder {
 
  private:
   void FindTaken() {
+    RecallAllRuns(context_);
     for (const source::PastRun& run : context_.checkpoint.runs) {
       if (run.intake.table.location != context_.intake.table.location) continue;
       for (const TakenFile& file : run.intake.files) {
@@ -252,7 +242,7 @@ class DeliveryOrder {
     }
   }
 
-  const SliceContext& context_;
+  SliceContext& context_;
   std::span<const TakenFile> files_;
   std::vector<Arrival>& arrivals_;
   bool replays_;
@@ -290,7 +280,11 @@ std::vector<Arrival> PlanArrivals(SliceContext& context, const source::Source& s
     arrivals.push_back({.name = input.path});
   }
   const bool replays = context.intake.is_replay();
-  (replays ? ArriveAgain : ArriveNow)(context, files, arrivals);
+  if (replays) {
+    ArriveAgain(context, files, arrivals);
+  } else {
+    ArriveNow(context, files, arrivals);
+  }
   if (context.intake.reads_table()) DeliveryOrder(context, files, arrivals).Apply();
   for (const auto& [file, arrival] : std::views::zip(files, arrivals)) {
     if (TakenFile* const record = records[file.location]) {

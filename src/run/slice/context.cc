@@ -10,6 +10,7 @@
 #include "run/plan/inputs.h"
 #include "run/plan/text_options.h"
 #include "run/slice/other_sheets.h"
+#include "run/slice/recall.h"
 #include "sources/checkpoint/intake_guard.h"
 #include "support/base/parallel.h"
 #include "support/io/path.h"
@@ -24,6 +25,13 @@ source::Intake::Mode ModeOf(const SliceContext& context) {
   using enum source::Intake::Mode;
   if (plan.mode == LoadMode::kReplay) return kReplay;
   return plan.mode == LoadMode::kIncremental || context.SkipsTaken() ? kIncremental : kFull;
+}
+
+bool NeedsAllRuns(const SliceContext& context) {
+  if (context.checkpoint.has_all_runs()) return false;
+  if (context.intake.is_replay() || context.strategy == contract::Strategy::kOverwrite) return true;
+  // A repeat goes back to the checkpoint that its first run saw.
+  return !context.run.run_id.empty() && context.journal->Find(context.run.run_id);
 }
 
 // If this run's id has been committed, drops that run and all later ones from the checkpoint. The
@@ -64,7 +72,8 @@ SliceContext SliceContext::Begin(FileSystem& fs, const Plan& plan, Slice& slice,
   if (context.intake.mode == source::Intake::Mode::kFull) {
     context.checkpoint.summary = source::ReadSummary(*context.journal, source::Refresh::kYes);
   } else {
-    context.checkpoint = source::ReadCheckpoint(*context.journal, source::Refresh::kYes);
+    context.checkpoint = source::ReadRecentCheckpoint(*context.journal, source::Refresh::kYes);
+    if (NeedsAllRuns(context)) RecallAllRuns(context);
     GoBackBeforeOwnRun(context);
   }
   return context;

@@ -58,8 +58,11 @@ struct SliceContext {
   std::shared_ptr<const table::Journal> journal;
   std::unique_ptr<sink::TableLog> log;
   /// What the target has taken. If this run's id has been committed, it ends before that run. A run
-  /// that takes all of its source regardless has only the summary.
+  /// that takes all of its source regardless has only the summary. An overwrite and a replay have
+  /// every run, and any other load the recent ones and those that it recalls (recall.h).
   source::Checkpoint checkpoint;
+  /// The source table, once the checkpoint's runs have been given its present path.
+  std::optional<source::TableVersion> recognised;
   /// If this run's id has been committed: the locations that it took then, sorted.
   std::optional<std::vector<std::string>> repeated;
 

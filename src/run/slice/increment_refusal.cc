@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <ranges>
 
+#include "run/slice/recall.h"
 #include "schemas/table/table_ref.h"
 #include "support/base/text.h"
 
@@ -10,8 +11,9 @@ namespace lakepact::app {
 namespace {
 
 // The target's last snapshot from before it read anything that came after `restored`.
-std::optional<int64_t> FindSnapshotBefore(const SliceContext& context,
-                                          const source::TableSource& table, int64_t restored) {
+std::optional<int64_t> FindSnapshotBefore(SliceContext& context, const source::TableSource& table,
+                                          int64_t restored) {
+  RecallAllRuns(context);
   std::optional<int64_t> before;
   for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
     const source::TableVersion& read = run.intake.table;

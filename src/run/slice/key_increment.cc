@@ -13,6 +13,7 @@
 #include "formats/input/columns.h"
 #include "run/slice/carried_columns.h"
 #include "run/slice/increment_refusal.h"
+#include "run/slice/recall.h"
 #include "sources/tables/key_diff.h"
 #include "sources/tables/table_formats.h"
 #include "sources/tables/table_reading.h"
@@ -165,6 +166,7 @@ class KeyIncrement {
     const auto read_source = [&](const source::PastRun& run) {
       return run.intake.table.location == EscapeInvalidUtf8(table_.version().location);
     };
+    RecallAllRuns(context_);
     return std::ranges::none_of(context_.asset.fields, is_masked) &&
            std::ranges::all_of(context_.checkpoint.runs, read_source) &&
            context_.log->HasOnlyRowsOfRuns();

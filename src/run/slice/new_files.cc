@@ -15,6 +15,7 @@
 #include "run/slice/portion.h"
 #include "run/slice/read_settings.h"
 #include "run/slice/rebuild.h"
+#include "run/slice/recall.h"
 #include "run/slice/table_increment.h"
 #include "sources/chosen_rows.h"
 #include "sources/files/files.h"
@@ -41,6 +42,7 @@ std::vector<Candidate> FindCandidates(SliceContext& context, const FileProgress&
       FindFiles(context.fs, context.plan.choice.locations,
                 context.run.following != nullptr ? source::IfNone::kAwait : source::IfNone::kAllow);
   std::erase_if(files, [&](const FoundFile& file) { return !context.Admits(LocationOf(file)); });
+  RecallRunsOf(context, files);
   ForgetOtherSheets(context, files);
   std::vector<Candidate> candidates = source::CompareWithLoaded(
       context.fs, context.checkpoint, context.strategy == Strategy::kAppend, progress, files);

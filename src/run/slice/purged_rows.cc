@@ -14,6 +14,7 @@
 #include "check/masking/mask_values.h"
 #include "lake/purges/ledger.h"
 #include "run/pass/comparable.h"
+#include "run/slice/recall.h"
 #include "sources/files/packing.h"
 #include "support/columnar/select.h"
 #include "support/io/path.h"
@@ -26,17 +27,6 @@ using columnar::Rows;
 using Mode = source::Intake::Mode;
 
 constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
-
-// The location with each run of digits as one 0. So `2026-03-01/a.csv` and `2026-03-02/a.csv` are
-// of one series.
-std::string SeriesOfLocation(std::string_view location) {
-  std::string series;
-  for (const char c : location) {
-    const bool is_digit = c >= '0' && c <= '9';
-    if (!is_digit || !series.ends_with('0')) series.push_back(is_digit ? '0' : c);
-  }
-  return series;
-}
 
 // The same for a file in each of its packings, such as `a.csv`, `a.csv.gz` and `a.zip`.
 std::string WithoutPacking(std::string_view location) {
@@ -68,7 +58,7 @@ class FirstTaken {
   int64_t BeforeMove(FileSystem& fs, const std::string& location) {
     int64_t first = kNever;
     if (renewed_[location] > 0) return first;
-    const std::string own = SeriesOfLocation(location);
+    const std::string own = source::SeriesOf(location);
     for (const auto& [series, places] : by_name_[std::string(io::BaseName(location))]) {
       if (series == own) continue;
       for (const std::string& place : places) {
@@ -98,7 +88,7 @@ class FirstTaken {
       note(file.location);
       note(file.digest);
       note(WithoutPacking(file.location));
-      by_name_[std::string(io::BaseName(file.location))][SeriesOfLocation(file.location)].insert(
+      by_name_[std::string(io::BaseName(file.location))][source::SeriesOf(file.location)].insert(
           file.location);
     }
   }
@@ -112,14 +102,22 @@ class FirstTaken {
 };
 
 // For each input that the run reads again, the snapshot that first took it; otherwise kNever.
-std::vector<int64_t> FindRereads(const SliceContext& context, const source::Source& source) {
-  FirstTaken taken(context.checkpoint);
+std::vector<int64_t> FindRereads(SliceContext& context, const source::Source& source) {
   const source::Intake& intake = context.intake;
   if (const std::string& table = intake.table.location; !table.empty()) {
     const bool rereads = intake.whole_table || context.rereads_table || intake.is_replay() ||
-                         taken.IsDueAgain(table);
-    return std::vector(source.inputs().size(), rereads ? taken.Of(table) : kNever);
+                         FirstTaken(context.checkpoint).IsDueAgain(table);
+    if (rereads) RecallAllRuns(context);
+    return std::vector(source.inputs().size(),
+                       rereads ? FirstTaken(context.checkpoint).Of(table) : kNever);
   }
+  std::vector<uint64_t> keys;
+  keys.reserve(source.inputs().size());
+  for (const source::Input& input : source.inputs()) {
+    keys.push_back(source::KeyOfDigest(input.digest));
+  }
+  source::Recall(*context.journal, keys, context.checkpoint);
+  FirstTaken taken(context.checkpoint);
   std::vector<int64_t> since;
   since.reserve(source.inputs().size());
   for (const source::Input& input : source.inputs()) {

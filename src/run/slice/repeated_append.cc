@@ -11,6 +11,7 @@
 #include "run/plan/inputs.h"
 #include "run/slice/decimal_commas.h"
 #include "run/slice/other_sheets.h"
+#include "run/slice/recall.h"
 #include "run/slice/table_increment.h"
 #include "sources/chosen_rows.h"
 #include "sources/files/files.h"
@@ -81,13 +82,6 @@ class TakenFiles {
   std::map<std::string_view, const TakenFile*> last_;
 };
 
-// An overwrite of the whole target has replaced the rows of the runs before it.
-void ForgetReplacedRuns(std::vector<PastRun>& runs) {
-  const auto since =
-      std::ranges::find_last_if(runs, [](const PastRun& run) { return run.intake.replaces_all; });
-  if (!since.empty()) runs.erase(runs.begin(), since.begin());
-}
-
 const PastRun* LastRunFrom(const source::Checkpoint& checkpoint, const std::string& table) {
   const std::string location = EscapeInvalidUtf8(table);
   for (const PastRun& run : std::views::reverse(checkpoint.runs)) {
@@ -98,7 +92,7 @@ const PastRun* LastRunFrom(const source::Checkpoint& checkpoint, const std::stri
 
 std::unique_ptr<source::Source> OpenUntakenRows(SliceContext& context,
                                                 std::unique_ptr<source::TableSource> table) {
-  RecogniseTable(context, *table);
+  RecallRunsOf(context, table->version());
   context.intake.table = table->version();
   if (LastRunFrom(context.checkpoint, table->version().location) != nullptr) {
     return KeepNewRows(context, std::move(table));
@@ -173,8 +167,10 @@ std::vector<std::string> UntakenPaths(SliceContext& context, const InputChoice& 
   const std::vector<std::string>& locations = choice.locations;
   const bool is_inline = context.asset.text_format.data.node.has_value() &&
                          context.run.check.sources.empty() && context.run.check.server.empty();
+  if (is_inline) RecallAllRuns(context);
   if (is_inline || context.checkpoint.runs.empty()) return locations;
   const std::vector<FoundFile> files = source::FindFiles(context.fs, locations);
+  RecallRunsOf(context, files);
   ForgetOtherSheets(context, files);
   const FileProgress progress = ProgressOf(context, context.plan.described);
   AddOtherNames(context, progress, files);
@@ -234,7 +230,7 @@ std::unique_ptr<source::Source> OpenUntaken(SliceContext& context, const InputCh
   auto table = context.source_connector.decodes
                    ? nullptr
                    : source::OpenIfTable(context.fs, choice.locations, context.run.check.warehouse);
-  ForgetReplacedRuns(context.checkpoint.runs);
+  source::ForgetReplacedRuns(context.checkpoint);
   return table ? OpenUntakenRows(context, std::move(table))
                : WithoutEarlierRows(context, open_files(UntakenPaths(context, choice)));
 }

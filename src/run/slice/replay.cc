@@ -1,7 +1,4 @@
 // Reads quarantined rows again from their sources.
-//
-// Only the newest run that took a file counts. A replay takes the file too, and quarantines under
-// its own id whatever still fails, so no row is due twice.
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -25,6 +22,7 @@
 #include "run/slice/same_records.h"
 #include "run/slice/split_records.h"
 #include "run/slice/table_increment.h"
+#include "sources/checkpoint/replayable.h"
 #include "sources/chosen_rows.h"
 #include "sources/files/packing.h"
 #include "sources/files/unfinished_files.h"
@@ -53,29 +51,17 @@ void WarnLeft(SliceContext& context, const std::string& location, const Roaring6
 
 DueRows FindDue(SliceContext& context, Quarantined quarantined) {
   DueRows due;
-  std::map<std::string_view, std::string_view> newest_digests;
-  std::set<std::pair<std::string_view, std::string_view>> contents;
-  std::set<std::string_view> tables_taken_whole;
-  bool replaced = false;
-  for (const source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
-    const source::Intake& intake = run.intake;
-    if (tables_taken_whole.contains(intake.table.location)) continue;
-    for (const source::TakenFile& file : intake.files) {
-      const auto newest = newest_digests.emplace(file.location, file.digest).first;
-      const bool was_taken_again = !contents.emplace(file.location, file.digest).second;
-      const auto rows = quarantined.find({run.run_id, file.location});
-      if (rows == quarantined.end() || was_taken_again || !context.Admits(file.location)) continue;
-      if (newest->second != file.digest) {
-        WarnLeft(context, file.location, rows->second, "a later run loaded other content from it");
-      } else if (replaced) {
-        WarnLeft(context, file.location, rows->second, "the table has been overwritten since");
-        context.rows_superseded += static_cast<int64_t>(rows->second.cardinality());
-      } else {
-        due[file.location] = {&file, &intake.table, std::move(rows->second)};
-      }
+  for (const auto& [run, file, state] : source::FindLastTakings(context.checkpoint)) {
+    const auto rows = quarantined.find({run->run_id, file->location});
+    if (rows == quarantined.end() || !context.Admits(file->location)) continue;
+    if (state == source::LastTaking::State::kContentReplaced) {
+      WarnLeft(context, file->location, rows->second, "a later run loaded other content from it");
+    } else if (state == source::LastTaking::State::kOverwritten) {
+      WarnLeft(context, file->location, rows->second, "the table has been overwritten since");
+      context.rows_superseded += static_cast<int64_t>(rows->second.cardinality());
+    } else {
+      due[file->location] = {file, &run->intake.table, std::move(rows->second)};
     }
-    if (intake.whole_table) tables_taken_whole.insert(intake.table.location);
-    replaced = replaced || intake.replaces_all;
   }
   return due;
 }

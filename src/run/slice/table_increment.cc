@@ -1,15 +1,16 @@
 #include "run/slice/table_increment.h"
 
 #include <fmt/format.h>
+#include <optional>
 #include <ranges>
 #include <set>
 #include <utility>
 
 #include "run/slice/increment_refusal.h"
 #include "run/slice/key_increment.h"
+#include "run/slice/recall.h"
 #include "run/slice/vacated_partitions.h"
 #include "sources/tables/table_formats.h"
-#include "sources/tables/table_identity.h"
 #include "sources/tables/table_reading.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
@@ -22,37 +23,48 @@ using table::Continuity;
 
 // What the target has read of one table.
 struct Progress {
-  // Null if it has read nothing.
-  const source::TableVersion* version = nullptr;
+  // Nullopt if it has read nothing.
+  std::optional<source::TableVersion> version;
   // The last version whose deletes the target has followed. A full load reads a version without
   // following them.
-  const source::TableVersion* followed = nullptr;
-  // The names of the data files that were taken, starting with the last run that read the whole
-  // table.
-  std::set<std::string> files;
+  std::optional<source::TableVersion> followed;
   // The last run read the whole table.
   bool is_whole = false;
 };
 
+// The runs that loaded from the table, oldest first.
+auto LoadsFrom(const SliceContext& context, const source::TableSource& table) {
+  return std::views::filter(
+      context.checkpoint.runs,
+      [location = EscapeInvalidUtf8(table.version().location)](const source::PastRun& run) {
+        return !run.intake.is_replay() && run.intake.table.location == location;
+      });
+}
+
 Progress FindProgress(const SliceContext& context, const source::TableSource& table) {
   Progress progress;
-  for (const source::PastRun& run : context.checkpoint.runs) {
-    if (run.intake.is_replay() ||
-        run.intake.table.location != EscapeInvalidUtf8(table.version().location)) {
-      continue;
-    }
-    progress.version = &run.intake.table;
-    if (progress.followed == nullptr || run.intake.mode != source::Intake::Mode::kFull ||
+  for (const source::PastRun& run : LoadsFrom(context, table)) {
+    progress.version = run.intake.table;
+    if (!progress.followed || run.intake.mode != source::Intake::Mode::kFull ||
         run.intake.replaces_all) {
       progress.followed = progress.version;
     }
     progress.is_whole = run.intake.whole_table;
-    if (run.intake.whole_table) progress.files.clear();
-    for (const source::TakenFile& file : run.intake.files) {
-      progress.files.emplace(io::BaseName(source::WithoutSuffix(file.location)));
-    }
   }
   return progress;
+}
+
+// The names of the data files that were taken, starting with the last run that read all the table.
+std::set<std::string> FindTakenNames(SliceContext& context, const source::TableSource& table) {
+  RecallAllRuns(context);
+  std::set<std::string> names;
+  for (const source::PastRun& run : LoadsFrom(context, table)) {
+    if (run.intake.whole_table) names.clear();
+    for (const source::TakenFile& file : run.intake.files) {
+      names.emplace(io::BaseName(source::WithoutSuffix(file.location)));
+    }
+  }
+  return names;
 }
 
 void FollowOverwrite(SliceContext& context, const source::TableSource& table, bool is_partial) {
@@ -75,7 +87,8 @@ void FollowOverwrite(SliceContext& context, const source::TableSource& table, bo
 }
 
 void KeepAppendedRows(SliceContext& context, source::TableSource& table, const Progress& progress) {
-  const auto [continuity, restored] = table.KeepAppendedSince(*progress.version, progress.files);
+  const auto [continuity, restored] =
+      table.KeepAppendedSince(*progress.version, [&] { return FindTakenNames(context, table); });
   switch (continuity) {
     case Continuity::kAppended:
       return;
@@ -99,8 +112,8 @@ void KeepAppendedRows(SliceContext& context, source::TableSource& table, const P
 // them.
 bool KeepPassedDeletes(SliceContext& context, source::TableSource& table,
                        const Progress& progress) {
-  if (context.strategy != Strategy::kMerge || table.key().empty() ||
-      progress.followed == progress.version || progress.followed->snapshot_id == 0 ||
+  if (context.strategy != Strategy::kMerge || table.key().empty() || !progress.followed ||
+      progress.followed->snapshot_id == 0 ||
       progress.followed->snapshot_id == progress.version->snapshot_id) {
     return false;
   }
@@ -122,36 +135,23 @@ void NoteGone(SliceContext& context, int64_t rows, const source::TableSource& ta
 
 }  // namespace
 
-void RecogniseTable(SliceContext& context, const source::TableSource& table) {
-  const source::TableVersion& now = table.version();
-  const std::string location = EscapeInvalidUtf8(now.location);
-  // The last run from each path decides.
-  std::map<std::string, bool> verdicts = {{"", false}, {location, true}};
-  for (source::PastRun& run : std::views::reverse(context.checkpoint.runs)) {
-    source::TableVersion& read = run.intake.table;
-    const auto [verdict, is_new] = verdicts.try_emplace(read.location);
-    if (is_new) verdict->second = source::IsEarlierVersion(context.fs, read, now);
-    if (verdict->second) read.location = location;
-  }
-}
-
 std::unique_ptr<source::Source> KeepNewRows(SliceContext& context,
                                             std::unique_ptr<source::TableSource> table) {
   table = source::PreferViewedTable(context.fs, std::move(table));
   const source::TableVersion& now = table->version();
-  RecogniseTable(context, *table);
+  RecallRunsOf(context, table->version());
   const Progress progress = FindProgress(context, *table);
-  const source::TableVersion* const earlier = progress.version;
+  const std::optional<source::TableVersion>& earlier = progress.version;
   const bool overwrites = context.strategy == Strategy::kOverwrite;
   const bool is_chosen = KeepPassedDeletes(context, *table, progress);
   context.rereads_table = is_chosen;
-  if (!is_chosen && earlier != nullptr && earlier->snapshot_id == now.snapshot_id &&
+  if (!is_chosen && earlier && earlier->snapshot_id == now.snapshot_id &&
       earlier->commit == now.commit && (progress.is_whole || !overwrites)) {
     return nullptr;
   }
-  if (overwrites && earlier != nullptr) VacateEarlierPartitions(context, *table);
+  if (overwrites && earlier) VacateEarlierPartitions(context, *table);
   context.intake.table = now;
-  if (earlier == nullptr || earlier->snapshot_id == 0 || overwrites) {
+  if (!earlier || earlier->snapshot_id == 0 || overwrites) {
     context.intake.whole_table = true;
     table->SortByArrival();
   } else if (table->key().empty()) {
@@ -162,10 +162,10 @@ std::unique_ptr<source::Source> KeepNewRows(SliceContext& context,
   if (context.findings.has_errors()) return nullptr;
   table->KeepFiles([&](const source::Input& input) { return context.Admits(LocationOf(input)); });
   if (table->has_files() && context.WantsFigures()) {
-    context.NoteInputSince(table->TimeOfCommitAfter(earlier == nullptr ? 0 : earlier->snapshot_id));
+    context.NoteInputSince(table->TimeOfCommitAfter(!earlier ? 0 : earlier->snapshot_id));
   }
   // An overwrite has to run even if the source has become empty, to empty the target too.
-  return table->has_files() || (overwrites && earlier != nullptr) ? std::move(table) : nullptr;
+  return table->has_files() || (overwrites && earlier) ? std::move(table) : nullptr;
 }
 
 std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
@@ -175,7 +175,7 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
   context.intake.table = table->version();
   std::map<std::string, std::string> read_at;
   for (const auto& [location, each] : due) read_at[location] = each.table->location;
-  RecogniseTable(context, *table);
+  RecallRunsOf(context, table->version());
   source::SoughtFiles paths;
   for (const auto& [location, each] : due) {
     if (read_at[location] != each.table->location) {

@@ -17,8 +17,4 @@ std::unique_ptr<source::Source> KeepDueFiles(SliceContext& context,
                                              std::unique_ptr<source::TableSource> table,
                                              DueRows& due);
 
-/// Gives `table`'s location to the runs in the context's checkpoint that read it under another
-/// path.
-void RecogniseTable(SliceContext& context, const source::TableSource& table);
-
 }  // namespace lakepact::app

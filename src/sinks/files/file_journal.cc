@@ -29,6 +29,7 @@ class FileJournal final : public table::Journal {
     table::Recollection past{.commit = newest->snapshot_id,
                              .checkpoint = holds ? std::move(stored->state) : "",
                              .runs = Between(holds ? stored->commit : 0, *newest)};
+    past.files = std::make_shared<table::CheckpointFiles>(files);
     past.recorded = std::ssize(past.runs);
     if (is_dry_run_ || past.commit < kFewestCommits || past.runs.empty()) return past;
     past.keep = [files, commit = past.commit, id = newest->run.id](std::string_view as,

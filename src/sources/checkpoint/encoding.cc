@@ -46,6 +46,14 @@ auto MembersOf(Is<Summary> auto& summary) {
   auto& [mark, owner, has_replays] = summary;
   return std::tie(mark, owner, has_replays);
 }
+auto MembersOf(Is<table::PackFile> auto& pack) {
+  auto& [name, bytes] = pack;
+  return std::tie(name, bytes);
+}
+auto MembersOf(Is<OlderRuns> auto& older) {
+  auto& [packs, last_commit, last_overwrite, arrivals_end, last_names] = older;
+  return std::tie(packs, last_commit, last_overwrite, arrivals_end, last_names);
+}
 auto MembersOf(Is<PastRun> auto& run, auto& settings_index) {
   auto& [id, snapshot, fingerprint, has_contract, intake, settings, overwrite] = run;
   return std::tie(id, snapshot, fingerprint, has_contract, intake, settings_index, overwrite);
@@ -81,8 +89,12 @@ void Unpack(Element json, T& value) {
     auto members = MembersOf(value);
     Unpack(json, members);
   } else if constexpr (Tied<T>) {
-    size_t index = 0;
-    std::apply([&](auto&... each) { (Unpack(json.at(index++), each), ...); }, value);
+    const simdjson::dom::array items(json);
+    if (items.size() != std::tuple_size_v<T>) {
+      throw simdjson::simdjson_error(simdjson::INDEX_OUT_OF_BOUNDS);
+    }
+    auto item = items.begin();
+    std::apply([&](auto&... each) { ((Unpack(*item, each), ++item), ...); }, value);
   } else if constexpr (Optional<T>) {
     if (!json.is_null()) Unpack(json, value.emplace());
   } else if constexpr (wire::kIs<T, std::vector>) {
@@ -101,7 +113,7 @@ void Unpack(Element json, T& value) {
 
 using Settings = std::optional<ReadSettings>;
 
-Json PackedRuns(const std::vector<PastRun>& runs, std::map<Settings, int64_t>& indexes) {
+Json PackedRuns(std::span<const PastRun> runs, std::map<Settings, int64_t>& indexes) {
   Json items = Json::array();
   for (const PastRun& run : runs) {
     const int64_t index = indexes.try_emplace(run.settings, std::ssize(indexes)).first->second;
@@ -110,17 +122,22 @@ Json PackedRuns(const std::vector<PastRun>& runs, std::map<Settings, int64_t>& i
   return items;
 }
 
-std::vector<PastRun> UnpackRuns(simdjson::dom::array items, const std::vector<Settings>& settings) {
-  std::vector<PastRun> runs;
-  runs.reserve(items.size());
-  for (const Element item : items) {
+Json PackedSettings(const std::map<Settings, int64_t>& indexes) {
+  Json settings = Json::array();
+  for (const auto& [each, index] : indexes) settings[index] = Packed(each);
+  return settings;
+}
+
+void UnpackRuns(Element json, const char* key, std::vector<PastRun>& runs) {
+  std::vector<Settings> settings;
+  Unpack(json["settings"], settings);
+  for (const Element item : simdjson::dom::array(json[key])) {
     size_t index = 0;
     auto members = MembersOf(runs.emplace_back(), index);
     Unpack(item, members);
     if (index >= settings.size()) throw simdjson::simdjson_error(simdjson::INDEX_OUT_OF_BOUNDS);
     runs.back().settings = settings[index];
   }
-  return runs;
 }
 
 template <typename Read>
@@ -143,8 +160,16 @@ std::string EncodeCheckpoint(const Checkpoint& checkpoint) {
   json["summary"] = Packed(checkpoint.summary);
   json["runs"] = PackedRuns(checkpoint.runs, indexes);
   json["undone"] = PackedRuns(checkpoint.undone, indexes);
-  Json& settings = json["settings"] = Json::array();
-  for (const auto& [each, index] : indexes) settings[index] = Packed(each);
+  json["settings"] = PackedSettings(indexes);
+  json["older"] = Packed(checkpoint.older);
+  return JsonText(json);
+}
+
+std::string EncodeRuns(std::span<const PastRun> runs) {
+  std::map<Settings, int64_t> indexes;
+  Json json;
+  json["runs"] = PackedRuns(runs, indexes);
+  json["settings"] = PackedSettings(indexes);
   return JsonText(json);
 }
 
@@ -153,14 +178,23 @@ std::string EncodeSummary(const Summary& summary) { return JsonText(Packed(summa
 Checkpoint DecodeCheckpoint(std::string_view bytes) {
   return Decoded(bytes, [](Element json) {
     Checkpoint checkpoint;
-    std::vector<Settings> settings;
     Unpack(json["recorded"], checkpoint.recorded);
     Unpack(json["summary"], checkpoint.summary);
-    Unpack(json["settings"], settings);
-    checkpoint.runs = UnpackRuns(json["runs"], settings);
-    checkpoint.undone = UnpackRuns(json["undone"], settings);
+    Unpack(json["older"], checkpoint.older);
+    UnpackRuns(json, "runs", checkpoint.runs);
+    UnpackRuns(json, "undone", checkpoint.undone);
     return checkpoint;
   });
+}
+
+std::vector<PastRun> DecodeRuns(const std::vector<std::string>& blocks) {
+  std::vector<PastRun> runs;
+  // With room for the recent runs, which the caller adds.
+  if (!blocks.empty()) runs.reserve((blocks.size() + 2) * kRunsPerBlock);
+  for (const std::string& block : blocks) {
+    Decoded(table::DecompressBlock(block), [&](Element json) { UnpackRuns(json, "runs", runs); });
+  }
+  return runs;
 }
 
 Summary DecodeSummary(std::string_view bytes) {

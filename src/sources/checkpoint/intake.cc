@@ -1,6 +1,7 @@
 #include "sources/checkpoint/intake.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -74,6 +75,25 @@ Intake IntakeOfJson(const Json& json) {
 }
 
 }  // namespace
+
+// A file's size in bytes is nearly always enough, and reserving that many does not put the clock
+// ahead of the time that reading the file takes.
+int64_t SpanOf(const TakenFile& file) {
+  // An input without a digest may be only part of a table's file. Its rows keep the numbers that
+  // they have in the whole file, so it needs more room.
+  const int64_t least = file.digest.empty() ? 1 << 26 : 1 << 16;
+  constexpr int64_t kMost = int64_t{1} << 32;
+  return file.size > 0 ? std::min(file.size + least, kMost) : kMost;
+}
+
+std::string SeriesOf(std::string_view location) {
+  std::string series;
+  for (const char c : location) {
+    const bool is_digit = c >= '0' && c <= '9';
+    if (!is_digit || !series.ends_with('0')) series.push_back(is_digit ? '0' : c);
+  }
+  return series;
+}
 
 std::string Serialize(const Intake& intake) {
   Json json;

@@ -48,6 +48,13 @@ struct TakenFile {
   int64_t listed_size() const { return stored_size != 0 ? stored_size : size; }
 };
 
+/// How many sequence numbers a merge reserves for the file's rows.
+int64_t SpanOf(const TakenFile& file);
+
+/// The location with each run of digits as one 0. So `2026-03-01/a.csv` and `2026-03-02/a.csv` are
+/// of one series.
+std::string SeriesOf(std::string_view location);
+
 struct Intake {
   /// Records hold these numbers.
   enum class Mode { kFull = 0, kIncremental = 1, kReplay = 2 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "formats/input/fingerprint.h"
@@ -18,22 +20,28 @@ namespace {
 using Content = OtherNames::Content;
 using State = Candidate::State;
 
-// Thread-safe.
+// What was last taken from each location.
+using LastTaken = std::unordered_map<std::string_view, const TakenFile*>;
+
+// For the files whose size and time alone do not show them to be loaded. Thread-safe.
 class LoadedFiles {
  public:
-  LoadedFiles(FileSystem& fs, const Checkpoint& checkpoint, bool appends,
-              const FileProgress& progress, const std::vector<FoundFile>& files)
+  LoadedFiles(FileSystem& fs, const Checkpoint& checkpoint, const LastTaken& by_location,
+              bool appends, const FileProgress& progress, const std::vector<FoundFile>& files)
       : fs_(fs),
         appends_(appends),
         progress_(progress),
-        other_names_(fs_, checkpoint, progress, files) {
+        other_names_(fs_, checkpoint, progress, files),
+        by_location_(by_location) {
+    std::set<std::string_view> names;
+    for (const FoundFile& file : files) names.insert(io::BaseName(file.path));
     for (const PastRun& run : checkpoint.runs) {
       for (const TakenFile& file : run.intake.files) {
-        by_location_[file.location] = &file;
         if (!run.intake.is_replay()) newest_ = &file;
         if (file.location.contains(kErasedText)) renamed_.push_back(&file);
-        by_name_and_size_.emplace(std::pair(io::BaseName(file.location), file.listed_size()),
-                                  &file);
+        const std::string_view name = io::BaseName(file.location);
+        if (!names.contains(name)) continue;
+        by_name_and_size_.emplace(std::pair(name, file.listed_size()), &file);
       }
     }
   }
@@ -116,8 +124,8 @@ class LoadedFiles {
   bool appends_;
   const FileProgress& progress_;
   OtherNames other_names_;
+  const LastTaken& by_location_;
   const TakenFile* newest_ = nullptr;
-  std::map<std::string, const TakenFile*> by_location_;
   std::vector<const TakenFile*> renamed_;
   std::multimap<std::pair<std::string_view, int64_t>, const TakenFile*> by_name_and_size_;
 };
@@ -127,9 +135,30 @@ class LoadedFiles {
 std::vector<Candidate> CompareWithLoaded(FileSystem& fs, const Checkpoint& checkpoint, bool appends,
                                          const FileProgress& progress,
                                          const std::vector<FoundFile>& files) {
-  const LoadedFiles loaded(fs, checkpoint, appends, progress, files);
-  std::vector<Candidate> candidates(files.size());
-  ParallelFor(files.size(), [&](size_t i) { candidates[i] = loaded.Look(files[i]); });
+  LastTaken by_location(checkpoint.runs.size());
+  for (const PastRun& run : checkpoint.runs) {
+    for (const TakenFile& file : run.intake.files) by_location[file.location] = &file;
+  }
+  std::vector<Candidate> candidates;
+  candidates.reserve(files.size());
+  std::vector<FoundFile> others;
+  std::vector<size_t> places;
+  for (const FoundFile& file : files) {
+    Candidate& each = candidates.emplace_back(file, LocationOf(file));
+    const auto found = by_location.find(each.location);
+    if (found != by_location.end() && !IsStandardInput(file.path) &&
+        file.size == found->second->listed_size() &&
+        file.modified_ms == found->second->modified_ms) {
+      each.state = State::kLoaded;
+      each.taken = found->second;
+    } else {
+      others.push_back(file);
+      places.push_back(candidates.size() - 1);
+    }
+  }
+  if (others.empty()) return candidates;
+  const LoadedFiles loaded(fs, checkpoint, by_location, appends, progress, others);
+  ParallelFor(others.size(), [&](size_t i) { candidates[places[i]] = loaded.Look(others[i]); });
   return candidates;
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -39,6 +40,44 @@ std::string Identity(std::string_view path) {
 }
 
 std::string_view OrCurrent(std::string_view folder) { return folder.empty() ? "." : folder; }
+
+// Resolves a folder once for all its files, since a landing folder may hold thousands.
+struct ResolvedFolder {
+  explicit ResolvedFolder(std::string_view path)
+      : identity(Identity(path)), location(EscapeInvalidUtf8(io::Absolute(path))) {
+    if (!io::RemoteScheme(path).empty()) return;
+    std::error_code error;
+    std::filesystem::directory_iterator entry(io::StripFileScheme(path), error);
+    for (; !error && entry != std::filesystem::directory_iterator(); entry.increment(error)) {
+      std::error_code gone;
+      if (entry->is_symlink(gone)) links.insert(entry->path().filename().string());
+    }
+    knows_links = !error;
+  }
+
+  std::string IdentityOf(const std::string& file) const {
+    const std::string_view name = io::BaseName(file);
+    return knows_links && !links.contains(name) ? io::Join(identity, name) : Identity(file);
+  }
+
+  std::string identity;
+  std::string location;
+  // The names of its symbolic links.
+  std::set<std::string, std::less<>> links;
+  bool knows_links = true;
+};
+
+// Comparing the folders that all the files share would take most of the time.
+void SortByName(std::vector<FileInfo>& files) {
+  if (files.empty()) return;
+  std::string_view shared = files.front().path;
+  for (const FileInfo& file : files) {
+    shared = shared.substr(0, std::ranges::mismatch(shared, file.path).in1 - shared.begin());
+  }
+  std::ranges::sort(files, IsNamedBefore, [skip = shared.rfind('/') + 1](const FileInfo& file) {
+    return std::string_view(file.path).substr(skip);
+  });
+}
 
 // Expands one location.
 class Walk {
@@ -147,7 +186,7 @@ std::vector<FileInfo> Expand(FileSystem& fs, const std::string& location, IfNone
   }
   std::vector<FileInfo> files = walk.TakeFiles();
   RefuseFilesOfTables(fs, location, files);
-  std::ranges::sort(files, IsNamedBefore, &FileInfo::path);
+  SortByName(files);
   if (files.empty() && if_none == IfNone::kThrow) {
     throw Error(codes::kNotFound,
                 fmt::format("the source {} {} no files", location, entry ? "holds" : "matches"),
@@ -162,13 +201,30 @@ std::vector<FoundFile> FindFiles(FileSystem& fs, const std::vector<std::string>&
                                  IfNone if_none) {
   std::vector<FoundFile> found;
   std::unordered_map<std::string, size_t> places;
+  std::map<std::string, ResolvedFolder, std::less<>> folders;
+  const auto folder_of = [&](const std::string& file) -> const ResolvedFolder& {
+    const std::string_view path = OrCurrent(io::Parent(file));
+    const auto known = folders.find(path);
+    return (known != folders.end() ? known : folders.emplace(path, path).first)->second;
+  };
   for (const std::string& location : locations) {
-    for (const FileInfo& file : Expand(fs, location, if_none)) {
-      const std::string& path = file.path;
-      const auto [place, is_new] = places.emplace(Identity(path), found.size());
-      if (is_new)
-        found.push_back({.path = path, .size = file.size, .modified_ms = file.modified_ms});
-      if (path == location) found[place->second].named = true;
+    std::vector<FileInfo> files = Expand(fs, location, if_none);
+    places.reserve(found.size() + files.size());
+    for (FileInfo& listed : files) {
+      FoundFile file{
+          .path = std::move(listed.path), .size = listed.size, .modified_ms = listed.modified_ms};
+      const bool is_named = file.path == location;
+      std::string identity;
+      if (is_named || IsStandardInput(file.path)) {
+        identity = Identity(file.path);
+      } else {
+        const ResolvedFolder& folder = folder_of(file.path);
+        identity = folder.IdentityOf(file.path);
+        file.location = io::Join(folder.location, EscapeInvalidUtf8(io::BaseName(file.path)));
+      }
+      const auto [place, is_new] = places.emplace(std::move(identity), found.size());
+      if (is_new) found.push_back(std::move(file));
+      found[place->second].named |= is_named;
     }
   }
   return found;

@@ -14,6 +14,8 @@ struct FoundFile {
   bool named = false;
   int64_t size = 0;
   int64_t modified_ms = 0;
+  /// If it is not empty, it spares `LocationOf` the work.
+  std::string location;
 };
 
 /// What to do about a folder or a glob that yields no file. `kAwait` also allows a prefix in an

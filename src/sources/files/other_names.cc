@@ -45,7 +45,12 @@ OtherNames::OtherNames(FileSystem& fs, const Checkpoint& checkpoint, const FileP
                        std::span<const FoundFile> files)
     : fs_(fs), progress_(progress) {
   std::set<std::string_view> names;
-  for (const FoundFile& file : files) names.insert(BareName(file.path));
+  // Cheaper to compute for every taken file than its bare name.
+  std::set<uint64_t> stems;
+  for (const FoundFile& file : files) {
+    names.insert(BareName(file.path));
+    stems.insert(KeyOfName(file.path));
+  }
   const bool has_archives =
       std::ranges::any_of(files, formats::IsNamedLikeArchive, &FoundFile::path);
   std::map<std::string_view, std::string> real_folders;
@@ -58,6 +63,7 @@ OtherNames::OtherNames(FileSystem& fs, const Checkpoint& checkpoint, const FileP
       if (has_archives && !formats::IsNamedLikeArchive(file.location)) {
         loose_.emplace(PlainName(file.location), Match{&run, &file});
       }
+      if (!stems.contains(KeyOfName(file.location))) continue;
       const std::string_view name = BareName(file.location);
       if (file.digest.empty() || !names.contains(name)) continue;
       const auto [folder, is_new] = real_folders.try_emplace(io::Parent(file.location));

@@ -40,7 +40,9 @@ std::set<std::string> FoldersAbove(const std::string& location, std::span<const 
                                 : location.substr(0, location.rfind('/', wildcard) + 1);
   const size_t top = io::Absolute(start.empty() ? "." : start).size();
   std::set<std::string> folders;
+  std::set<std::string_view> parents;
   for (const FileInfo& file : files) {
+    if (!parents.insert(io::Parent(file.path)).second) continue;
     std::string folder(io::Parent(io::Absolute(file.path)));
     while (!folder.empty() && folders.insert(folder).second &&
            (folder.size() > top || MayBeInsideTable(folder))) {

@@ -9,6 +9,7 @@
 namespace lakepact::source {
 
 std::string LocationOf(const FoundFile& file) {
+  if (!file.location.empty()) return file.location;
   return IsStandardInput(file.path) ? StandardInput().location()
                                     : EscapeInvalidUtf8(io::Absolute(file.path));
 }

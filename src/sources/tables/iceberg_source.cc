@@ -131,7 +131,7 @@ class IcebergSource final : public TableSource {
   }
 
   Increment KeepAppendedSince(const TableVersion& earlier,
-                              const std::set<std::string>& /*taken*/) override {
+                              const std::function<std::set<std::string>()>& /*taken*/) override {
     std::vector<const iceberg::Snapshot*> appends;
     for (int64_t id = version().snapshot_id; id != earlier.snapshot_id;) {
       const iceberg::Snapshot* const snapshot = Find(id);

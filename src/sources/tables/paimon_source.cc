@@ -83,7 +83,7 @@ class PaimonSource final : public TableSource {
   }
 
   Increment KeepAppendedSince(const TableVersion& earlier,
-                              const std::set<std::string>& taken) override {
+                              const std::function<std::set<std::string>()>& taken) override {
     if (!Precedes(earlier)) return {table::Continuity::kUnknown};
     table::Origins origins = table::FindNewOrigins(Live(), earlier.snapshot_id, taken);
     const Increment increment{origins.continuity, origins.restored};

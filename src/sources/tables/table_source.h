@@ -140,9 +140,9 @@ class TableSource : public Source {
   /// Without a key: names the rows by the files that first held them, and puts the oldest first.
   virtual void SortByArrival() = 0;
   /// Keeps the rows that were appended after `earlier`, oldest first, unless they cannot be told.
-  /// `taken` names the data files that were read up to then.
+  /// `taken` names the data files that were read up to then. It is called only if history is lost.
   virtual Increment KeepAppendedSince(const TableVersion& earlier,
-                                      const std::set<std::string>& taken) = 0;
+                                      const std::function<std::set<std::string>()>& taken) = 0;
   /// Keeps what is left of these files, or at least of their sought rows. Returns the paths of
   /// those whose rows may be in the table, but cannot be found.
   virtual std::set<std::string> KeepNamed(const SoughtFiles& paths) = 0;

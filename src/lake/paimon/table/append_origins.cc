@@ -322,9 +322,11 @@ Origins FindAllOrigins(const LiveFiles& table) {
   return std::move(rewind).Finish();
 }
 
-Origins FindNewOrigins(const LiveFiles& table, int64_t since, const std::set<std::string>& taken) {
+Origins FindNewOrigins(const LiveFiles& table, int64_t since,
+                       const std::function<std::set<std::string>()>& find_taken) {
   Rewind rewind(table, since, nullptr);
   if (!rewind.Run()) {
+    const std::set<std::string> taken = find_taken ? find_taken() : std::set<std::string>();
     // The log has a gap. If every file that was read earlier is still live at the gap, their rows
     // have not moved, so all other files hold new rows.
     if (!std::ranges::all_of(taken, [&](const std::string& name) { return rewind.Knows(name); })) {

@@ -5,6 +5,7 @@
 // through compactions, deletes and rollbacks.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -75,10 +76,11 @@ struct LiveFiles {
 /// Every row. A file whose past is unknown is its own origin.
 Origins FindAllOrigins(const LiveFiles& table);
 
-/// The rows that arrived after the snapshot `since`. `taken` names the files that were read up to
-/// then, which can make up for a gap in the history. `files` is of no use for the last two kinds of
-/// continuity.
-Origins FindNewOrigins(const LiveFiles& table, int64_t since, const std::set<std::string>& taken);
+/// The rows that arrived after the snapshot `since`. `find_taken` names the files that were read up
+/// to then, which can make up for a gap in the history. `files` is of no use for the last two kinds
+/// of continuity.
+Origins FindNewOrigins(const LiveFiles& table, int64_t since,
+                       const std::function<std::set<std::string>()>& find_taken);
 
 /// The rows of these files, which need not be the first that held them.
 Origins FindNamedOrigins(const LiveFiles& table, const std::set<std::string>& names);

@@ -1,6 +1,8 @@
 #include "lake/paimon/table/commit_log.h"
 
 #include <fmt/format.h>
+#include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "lake/paimon/masking.h"
@@ -9,6 +11,7 @@
 #include "schemas/paimon/json_file.h"
 #include "support/base/json.h"
 #include "support/base/text.h"
+#include "support/io/folders.h"
 #include "support/io/path.h"
 
 namespace lakepact::table {
@@ -99,39 +102,68 @@ Json FilesToJson(const LoggedCommit& commit) {
   return json;
 }
 
+LoggedCommit CommitFromJson(const Json& stored) {
+  LoggedCommit commit{.id = stored.at("id").get<int64_t>(),
+                      .identity = stored.at("identity").get<std::string>(),
+                      .time_millis = stored.at("timeMillis").get<int64_t>(),
+                      .kind = static_cast<paimon::CommitKind>(stored.at("kind").get<int>()),
+                      .is_ours = stored.at("ours").get<bool>(),
+                      .is_run = stored.at("run").get<bool>(),
+                      .is_copy = stored.value("copy", false),
+                      .restored = stored.at("restored").get<int64_t>(),
+                      .purged = stored.at("purged").get<std::string>(),
+                      .note = stored.at("note").get<std::string>()};
+  for (const Json& bucket : stored.at("buckets")) {
+    commit.buckets.push_back(
+        {FilesFromJson(bucket.at("removed")), FilesFromJson(bucket.at("added"))});
+  }
+  return commit;
+}
+
 std::map<int64_t, LoggedCommit> CommitsFromJson(const Json& json) {
   paimon::CheckVersion(json, kLogVersion);
   std::map<int64_t, LoggedCommit> commits;
   for (const Json& stored : json.at("commits")) {
-    const auto id = stored.at("id").get<int64_t>();
-    LoggedCommit& commit =
-        commits[id] = {.id = id,
-                       .identity = stored.at("identity").get<std::string>(),
-                       .time_millis = stored.at("timeMillis").get<int64_t>(),
-                       .kind = static_cast<paimon::CommitKind>(stored.at("kind").get<int>()),
-                       .is_ours = stored.at("ours").get<bool>(),
-                       .is_run = stored.at("run").get<bool>(),
-                       .is_copy = stored.value("copy", false),
-                       .restored = stored.at("restored").get<int64_t>(),
-                       .purged = stored.at("purged").get<std::string>(),
-                       .note = stored.at("note").get<std::string>()};
-    for (const Json& bucket : stored.at("buckets")) {
-      commit.buckets.push_back(
-          {FilesFromJson(bucket.at("removed")), FilesFromJson(bucket.at("added"))});
-    }
+    commits[stored.at("id").get<int64_t>()] = CommitFromJson(stored);
   }
   return commits;
 }
 
+// Empty if the file has just been packed.
+std::map<int64_t, LoggedCommit> ReadLogFile(FileSystem& fs, const std::string& path) {
+  const std::optional<std::string> text = fs.ReadIfExists(path);
+  if (!text) return {};
+  try {
+    return paimon::ReadJsonFile(*text, path, CommitsFromJson);
+  } catch (const Error& error) {
+    if (error.code() != codes::kCorrupt) throw;
+    throw Error(codes::kCorrupt, error.what(),
+                "restore it, or delete it: only the tables that load from this one read it");
+  }
+}
+
+std::vector<std::string> ListLogFiles(const paimon::Store& store) {
+  std::vector<std::string> names = store.fs().ListNames(io::Join(store.root(), kFolder));
+  std::erase_if(names, [](const std::string& name) { return !name.ends_with(".json"); });
+  return names;
+}
+
+std::string PathOfLogFile(const paimon::Store& store, std::string_view name) {
+  return io::Join(store.root(), fmt::format("{}/{}", kFolder, name));
+}
+
 // A file is named `FIRST-LAST.json` for the ids of its commits.
 bool LogCovers(std::string_view name, int64_t id) {
-  if (!name.ends_with(".json")) return false;
   const std::vector<std::string_view> ids = Split(name.substr(0, name.find('.')), '-');
   return ids.size() == 2 && ParseInt64(ids[0]).value_or(id + 1) <= id &&
          id <= ParseInt64(ids[1]).value_or(0);
 }
 
 }  // namespace
+
+Archive ArchiveOfCommits(const paimon::Store& store) {
+  return {store.fs(), io::Join(store.root(), "lakepact/packed-commits")};
+}
 
 std::optional<LoggedCommit> CommitLog::Find(int64_t id) {
   if (const std::optional<paimon::Snapshot> snapshot = store_.FindSnapshot(id)) {
@@ -140,22 +172,71 @@ std::optional<LoggedCommit> CommitLog::Find(int64_t id) {
   return FindArchived(id);
 }
 
+// The files are listed before the archive is read, since a commit may move there meanwhile.
 std::optional<LoggedCommit> CommitLog::FindArchived(int64_t id) {
-  const std::string folder = io::Join(store_.root(), kFolder);
-  if (!names_) names_ = store_.fs().ListNames(folder);
-  for (auto name = names_->begin(); !loaded_.contains(id); ++name) {
-    if (name == names_->end()) return std::nullopt;
-    if (!LogCovers(*name, id)) continue;
-    const std::string path = io::Join(folder, *name);
+  if (loaded_.contains(id) || LoadFileOf(id)) return loaded_.at(id);
+  names_ = ListLogFiles(store_);
+  if (LoadFileOf(id)) return loaded_.at(id);
+  loaded_.clear();
+  for (const ArchiveEntry& entry : ArchiveOfCommits(store_).Near(fmt::to_string(id))) {
+    LoggedCommit commit = paimon::ReadJsonFile(entry.text, "a packed commit", CommitFromJson);
+    const int64_t its_id = commit.id;
+    loaded_[its_id] = std::move(commit);
+  }
+  return loaded_.contains(id) ? std::optional(loaded_.at(id)) : std::nullopt;
+}
+
+bool CommitLog::LoadFileOf(int64_t id) {
+  return std::ranges::any_of(names_, [&](const std::string& name) {
+    if (LogCovers(name, id)) loaded_ = ReadLogFile(store_.fs(), PathOfLogFile(store_, name));
+    return loaded_.contains(id);
+  });
+}
+
+void CommitLog::CopyArchivedTo(const paimon::Store& table) const {
+  for (const std::string& name : ListLogFiles(store_)) {
+    const std::optional<std::string> text = store_.fs().ReadIfExists(PathOfLogFile(store_, name));
+    if (text) std::ignore = table.fs().PutIfAbsent(PathOfLogFile(table, name), *text);
+  }
+  const std::vector<std::string> blocks = ArchiveOfCommits(store_).Blocks();
+  const auto collect = [&] {
+    std::vector<ArchiveEntry> entries;
+    for (const std::string& block : blocks) entries.append_range(EntriesOfBlock(block));
+    return entries;
+  };
+  if (!blocks.empty() && !ArchiveOfCommits(table).Add(collect)) {
+    throw Error(codes::kConflict, "another command is writing " + table.root());
+  }
+}
+
+int64_t CommitLog::PackFiles(bool dry_run) const {
+  constexpr size_t kFewestFiles = 32;
+  const std::vector<std::string> names = ListLogFiles(store_);
+  if (names.size() < kFewestFiles) return 0;
+  std::map<int64_t, LoggedCommit> commits;
+  std::vector<FileInfo> files;
+  for (const std::string& name : names) {
+    const std::string path = PathOfLogFile(store_, name);
     try {
-      loaded_ = paimon::ReadJsonFile(store_.fs().Read(path), path, CommitsFromJson);
+      commits.merge(ReadLogFile(store_.fs(), path));
+      files.push_back({.path = path});
     } catch (const Error& error) {
+      // A damaged file stays, so that whoever needs it is told.
       if (error.code() != codes::kCorrupt) throw;
-      throw Error(codes::kCorrupt, error.what(),
-                  "restore it, or delete it: only the tables that load from this one read it");
     }
   }
-  return loaded_.at(id);
+  if (dry_run) return std::ssize(files);
+  const auto collect = [&] {
+    std::vector<ArchiveEntry> entries;
+    entries.reserve(commits.size());
+    for (const auto& [id, commit] : commits) {
+      entries.push_back({fmt::to_string(id), JsonText(FilesToJson(commit))});
+    }
+    return entries;
+  };
+  if (!ArchiveOfCommits(store_).Add(collect)) return 0;
+  io::DeleteFiles(store_.fs(), files);
+  return std::ssize(files);
 }
 
 void CommitLog::ArchiveIn(const paimon::Store& table,

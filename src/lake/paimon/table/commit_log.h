@@ -2,7 +2,8 @@
 
 // Which files each commit removed and added. Expiry copies that from the snapshots into
 // `lakepact/commits`, so whoever loads from the table can follow its rows however far behind it is.
-// The copies hold no data value, not even a partition's.
+// Those files later move into the archive `lakepact/packed-commits`. The copies hold no data value,
+// not even a partition's.
 
 #include <cstdint>
 #include <map>
@@ -11,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "lake/journal/archive.h"
 #include "lake/paimon/store.h"
 
 namespace lakepact::table {
@@ -57,6 +59,8 @@ struct LoggedCommit {
   std::vector<BucketChange> buckets;
 };
 
+Archive ArchiveOfCommits(const paimon::Store& store);
+
 /// Not thread-safe. Throws as `paimon::Store` does.
 class CommitLog {
  public:
@@ -73,12 +77,19 @@ class CommitLog {
   /// The same, into the archive of a copy of the table.
   void ArchiveIn(const paimon::Store& table, std::span<const paimon::Snapshot> snapshots) const;
 
+  /// Copies what expiries have archived into a copy of the table.
+  void CopyArchivedTo(const paimon::Store& table) const;
+
+  /// Packs the files of `lakepact/commits`, if enough have gathered. Returns how many that removes.
+  int64_t PackFiles(bool dry_run) const;
+
  private:
   std::optional<LoggedCommit> FindArchived(int64_t id);
+  bool LoadFileOf(int64_t id);
 
   paimon::Store store_;
-  /// Of the archive's files, once they have been listed.
-  std::optional<std::vector<std::string>> names_;
+  /// Of the files in `lakepact/commits`, as they were last listed.
+  std::vector<std::string> names_;
   /// The commits of the files that were read last.
   std::map<int64_t, LoggedCommit> loaded_;
 };

@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 #include <libdeflate.h>
 #include <openssl/sha.h>
+#include <algorithm>
 #include <array>
 #include <set>
 #include <utility>
 
 #include "schemas/paimon/json_file.h"
 #include "support/base/json.h"
+#include "support/base/parallel.h"
 #include "support/io/path.h"
 
 namespace lakepact::table {
@@ -93,6 +95,34 @@ std::optional<RunRecord> ReadRecord(FileSystem& fs, const std::string& path) {
     if (error.code() != codes::kCorrupt) throw;
     throw Error(codes::kCorrupt, fmt::format("the run record {} is damaged", path), kWayOn);
   }
+}
+
+std::vector<FileInfo> ListRecordsIn(const paimon::Store& store, std::string_view folder) {
+  std::vector<FileInfo> files = store.fs().List(io::Join(store.root(), folder));
+  std::erase_if(files, [](const FileInfo& file) { return !file.path.ends_with(".json"); });
+  return files;
+}
+
+std::vector<RunRecord> ReadRecordsIn(const paimon::Store& store, std::string_view folder,
+                                     IfDamaged if_damaged) {
+  const std::vector<FileInfo> files = ListRecordsIn(store, folder);
+  std::vector<std::optional<RunRecord>> read(files.size());
+  ParallelFor(files.size(), [&](size_t i) {
+    try {
+      read[i] = ReadRecord(store.fs(), files[i].path);
+      if (read[i]) read[i]->time_ms = files[i].modified_ms;
+    } catch (const Error& error) {
+      const bool is_damaged =
+          error.code() == codes::kCorrupt || error.code() == codes::kUnsupported;
+      if (!is_damaged || if_damaged == IfDamaged::kThrow) throw;
+    }
+  });
+  std::vector<RunRecord> records;
+  for (std::optional<RunRecord>& record : read) {
+    if (record) records.push_back(*std::move(record));
+  }
+  std::ranges::stable_sort(records, {}, [](auto& record) { return record.committed.snapshot_id; });
+  return records;
 }
 
 std::vector<paimon::Snapshot> UnrecordedSnapshots(const paimon::Store& store, int64_t last,

@@ -42,6 +42,15 @@ std::string SerializeRecord(const RunRecord& record);
 /// Nullopt if there is no such file. Throws Error with kCorrupt if it is damaged, or kUnsupported.
 std::optional<RunRecord> ReadRecord(FileSystem& fs, const std::string& path);
 
+/// The files of the records or of the claims.
+std::vector<FileInfo> ListRecordsIn(const paimon::Store& store, std::string_view folder);
+
+enum class IfDamaged { kThrow, kSkip };
+
+/// Reads those, and sorts them by snapshot. Their `time_ms` is that of their files.
+std::vector<RunRecord> ReadRecordsIn(const paimon::Store& store, std::string_view folder,
+                                     IfDamaged if_damaged);
+
 /// The snapshots up to `last`, oldest first, that a run or a rollback made although none of
 /// `records` says so. It reads only snapshots whose ids no record has.
 std::vector<paimon::Snapshot> UnrecordedSnapshots(const paimon::Store& store, int64_t last,

@@ -5,7 +5,10 @@
 #include <span>
 #include <utility>
 
+#include "lake/journal/attempt_log.h"
+#include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/lost_runs.h"
+#include "lake/paimon/table/packed_runs.h"
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/table_journal.h"
 #include "schemas/paimon/json_file.h"
@@ -59,6 +62,21 @@ bool IsNeedlessClaim(const paimon::Store& store, const std::string& path) {
   return id && *id >= store.EarliestSnapshotId().value_or(0);
 }
 
+// Only the archive of the runs keeps an input from being loaded twice.
+void CheckArchives(const paimon::Store& store, std::vector<RecordFault>& faults) {
+  const auto check = [&](const Archive& archive, bool guards_inputs) {
+    std::optional<Archive::Damage> damage = archive.FindDamage();
+    if (!damage) return;
+    faults.push_back({.problem = std::move(damage->problem),
+                      .damaged_path = archive.folder(),
+                      .archive = archive,
+                      .is_harmless = !guards_inputs || !damage->may_lose_entries});
+  };
+  check(ArchiveOfRuns(store), true);
+  check(ArchiveOfCommits(store), false);
+  check(AttemptLog(store.fs(), store.root()).archive(), false);
+}
+
 }  // namespace
 
 std::vector<RecordFault> FindRecordFaults(const paimon::Store& store) {
@@ -78,6 +96,14 @@ std::vector<RecordFault> FindRecordFaults(const paimon::Store& store) {
   for (paimon::Receipts::Loss& loss : paimon::ReadReceipts(store).losses) {
     faults.push_back({.problem = std::move(loss.problem), .damaged_path = std::move(loss.path)});
   }
+  CheckArchives(store, faults);
+  // Another engine may have restored an expired snapshot from a tag.
+  const int64_t earliest = store.EarliestSnapshotId().value_or(0);
+  for (const std::string& block : ArchiveOfRuns(store).SoundBlocks()) {
+    for (RunRecord& record : RecordsOfBlock(block)) {
+      if (record.committed.snapshot_id >= earliest) records.push_back(std::move(record));
+    }
+  }
 
   for (const paimon::Snapshot& snapshot : UnrecordedSnapshots(store, latest, records)) {
     const auto id = snapshot.properties.find(kRunIdProperty);
@@ -94,7 +120,9 @@ std::vector<RecordFault> FindRecordFaults(const paimon::Store& store) {
 }
 
 void MendRecord(const paimon::Store& store, const RecordFault& fault) {
-  if (fault.rebuilt) {
+  if (fault.archive) {
+    fault.archive->Salvage();
+  } else if (fault.rebuilt) {
     store.fs().Put(RecordPath(store, fault.rebuilt->committed.run.id),
                    SerializeRecord(*fault.rebuilt));
   } else {

@@ -2,21 +2,43 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <memory>
+#include <ranges>
+#include <set>
 #include <tuple>
 
 #include "lake/paimon/renames.h"
 #include "lake/paimon/table/lost_runs.h"
+#include "lake/paimon/table/packed_runs.h"
 #include "lake/paimon/table/run_record.h"
-#include "support/base/parallel.h"
 #include "support/io/cleanup.h"
 #include "support/io/path.h"
 
 namespace lakepact::table {
+namespace {
+
+bool IsNamedRun(const RunRecord& record) {
+  const RunIdentity& run = record.committed.run;
+  return run.id != IdOfUnnamedCommit(record.commit_user) &&
+         !run.properties.contains(kRollbackProperty);
+}
+
+// A record that is being packed can be met twice.
+void SortRecordsOnce(std::vector<RunRecord>& records) {
+  const auto key = [](const RunRecord& record) {
+    return std::tie(record.committed.snapshot_id, record.commit_user);
+  };
+  std::ranges::stable_sort(records, {}, key);
+  records.erase(std::ranges::unique(records, {}, key).begin(), records.end());
+}
+
+}  // namespace
 
 std::optional<CommittedRun> RunLog::Find(const std::string& id) const {
   const std::vector<RunRecord> claims = ReadClaims(NameDigest(id));
   const std::optional<RunRecord> record = ReadRecord(store_.fs(), RecordPath(store_, id));
   if (record && FateOf(store_, *record) != Fate::kLost) return record->committed;
+  if (auto packed = record ? std::nullopt : FindPacked(id)) return std::move(packed->committed);
   if (claims.empty()) return std::nullopt;
   const int64_t latest = store_.LatestSnapshotId().value_or(0);
   const RunRecord* doubtful = nullptr;
@@ -39,63 +61,101 @@ std::optional<CommittedRun> RunLog::Find(const std::string& id) const {
                   ClaimPath(*doubtful)));
 }
 
-std::vector<FileInfo> RunLog::NewestFiles(size_t count) const {
-  std::vector<FileInfo> files = store_.fs().List(io::Join(store_.root(), kRecordsFolder));
-  std::erase_if(files, [](const FileInfo& file) { return !file.path.ends_with(".json"); });
-  std::ranges::sort(files, std::ranges::greater(), &FileInfo::modified_ms);
-  files.resize(std::min(files.size(), count));
-  return files;
-}
-
 std::vector<RunRecord> RunLog::Newest(size_t count) const {
+  std::vector<FileInfo> files = ListRecordsIn(store_, kRecordsFolder);
+  std::ranges::sort(files, std::ranges::greater(), &FileInfo::modified_ms);
   std::vector<RunRecord> records;
-  for (const FileInfo& file : NewestFiles(count)) {
+  for (const FileInfo& file : std::views::take(files, static_cast<ptrdiff_t>(count))) {
     if (auto record = ReadRecord(store_.fs(), file.path)) records.push_back(*std::move(record));
   }
   return records;
 }
 
-std::vector<std::pair<int64_t, CommittedRun>> RunLog::Recent(size_t count) const {
-  std::vector<std::pair<int64_t, CommittedRun>> runs;
-  for (const FileInfo& file : NewestFiles(count)) {
-    const std::optional<RunRecord> record = ReadRecord(store_.fs(), file.path);
-    if (!record) continue;
-    const auto snapshot = store_.FindSnapshot(record->committed.snapshot_id);
-    const bool is_own = snapshot && snapshot->commit_user == record->commit_user;
-    runs.emplace_back(is_own ? snapshot->time_millis : file.modified_ms, record->committed);
-  }
-  std::ranges::sort(runs, {}, [](const auto& run) { return run.second.snapshot_id; });
-  return runs;
-}
-
-std::vector<RunRecord> RunLog::All() const {
-  const int64_t latest = store_.LatestSnapshotId().value_or(0);
+std::vector<RunRecord> RunLog::Latest(size_t count) const {
   std::vector<RunRecord> records;
-  // A committed run may still have only a claim, since turning the claim into a record can fail.
-  for (RunRecord& claim : ReadClaims("")) {
-    const std::optional<CommittedRun> run = Find(claim.committed.run.id);
-    if (run && run->snapshot_id == claim.committed.snapshot_id && OwnsSnapshot(claim) != false &&
-        !store_.fs().Stat(RecordPath(store_, run->run.id))) {
-      records.push_back(std::move(claim));
+  int64_t id = store_.LatestSnapshotId().value_or(0);
+  for (; id > 0 && records.size() < count; --id) {
+    const std::optional<paimon::Snapshot> snapshot = store_.FindSnapshot(id);
+    if (!snapshot) break;
+    const std::optional<std::string> run_id = FindProperty(snapshot->properties, kRunIdProperty);
+    if (std::optional<CommittedRun> run = run_id ? Find(*run_id) : std::nullopt) {
+      records.push_back({.committed = *std::move(run),
+                         .commit_user = snapshot->commit_user,
+                         .time_ms = snapshot->time_millis});
     }
   }
-  const std::string folder = io::Join(store_.root(), kRecordsFolder);
-  std::vector<std::string> names = store_.fs().ListNames(folder);
-  std::erase_if(names, [](const std::string& name) { return !name.ends_with(".json"); });
-  std::vector<std::optional<RunRecord>> sealed(names.size());
-  ParallelFor(names.size(),
-              [&](size_t i) { sealed[i] = ReadRecord(store_.fs(), io::Join(folder, names[i])); });
-  for (std::optional<RunRecord>& record : sealed) {
-    if (record) records.push_back(*std::move(record));
+  if (id == 0 || records.size() == count) return records;
+  // The snapshots up to `id` have expired.
+  const size_t wanted = count - records.size();
+  std::vector<RunRecord> earlier = ReadRecordsIn(store_, kRecordsFolder, IfDamaged::kThrow);
+  const std::vector<std::string> blocks = ArchiveOfRuns(store_).Blocks(wanted);
+  size_t packed = 0;
+  for (auto block = blocks.rbegin(); block != blocks.rend() && packed < wanted; ++block) {
+    std::vector<RunRecord> more = RecordsOfBlock(*block);
+    packed += std::ranges::count_if(more, IsNamedRun);
+    earlier.append_range(std::views::as_rvalue(more));
   }
-  const auto key = [](const RunRecord& record) {
-    return std::tie(record.committed.snapshot_id, record.commit_user);
+  SortRecordsOnce(earlier);
+  for (RunRecord& record : std::views::reverse(earlier)) {
+    if (records.size() < count && record.committed.snapshot_id <= id && IsNamedRun(record)) {
+      records.push_back(std::move(record));
+    }
+  }
+  return records;
+}
+
+std::vector<RunRecord> RunLog::All(Notes notes) const {
+  const int64_t latest = store_.LatestSnapshotId().value_or(0);
+  std::vector<RunRecord> records;
+  const auto add = [&](std::vector<RunRecord> more) {
+    for (RunRecord& record : more) {
+      if (notes == Notes::kLeaveOut) std::string().swap(record.committed.note);
+      records.push_back(std::move(record));
+    }
   };
-  std::ranges::sort(records, {}, key);
-  records.erase(std::ranges::unique(records, {}, key).begin(), records.end());
+  add(Unpacked());
+  for (const std::string& block : ArchiveOfRuns(store_).Blocks()) add(RecordsOfBlock(block));
+  SortRecordsOnce(records);
   const std::vector<paimon::Snapshot> lost = UnrecordedSnapshots(store_, latest, records);
   if (!lost.empty()) throw MissingRecordError(store_, lost.front());
   return records;
+}
+
+std::vector<std::function<std::vector<RunRecord>()>> RunLog::Pages() const {
+  std::vector<RunRecord> unpacked = Unpacked();
+  SortRecordsOnce(unpacked);
+  std::erase_if(unpacked, std::not_fn(IsNamedRun));
+  const auto ids = std::make_shared<std::set<std::string>>();
+  for (const RunRecord& record : unpacked) ids->insert(record.committed.run.id);
+  std::vector<std::string> blocks = ArchiveOfRuns(store_).Blocks();
+  std::vector<std::function<std::vector<RunRecord>()>> pages;
+  pages.reserve(blocks.size() + 1);
+  for (std::string& block : blocks) {
+    pages.emplace_back([ids, block = std::move(block)] {
+      std::vector<RunRecord> records = RecordsOfBlock(block);
+      std::erase_if(records, [&](const RunRecord& record) {
+        return !IsNamedRun(record) || ids->contains(record.committed.run.id);
+      });
+      return records;
+    });
+  }
+  pages.emplace_back([unpacked = std::move(unpacked)] { return unpacked; });
+  return pages;
+}
+
+std::vector<RunRecord> RunLog::Sound() const {
+  std::vector<RunRecord> records = ReadRecordsIn(store_, kClaimsFolder, IfDamaged::kSkip);
+  records.append_range(
+      std::views::as_rvalue(ReadRecordsIn(store_, kRecordsFolder, IfDamaged::kSkip)));
+  for (const std::string& block : ArchiveOfRuns(store_).SoundBlocks()) {
+    records.append_range(std::views::as_rvalue(RecordsOfBlock(block)));
+  }
+  return records;
+}
+
+bool RunLog::HasRecords() const {
+  return !store_.fs().ListNames(io::Join(store_.root(), kRecordsFolder)).empty() ||
+         !ArchiveOfRuns(store_).Blocks(1).empty();
 }
 
 void RunLog::Claim(const RunRecord& claim) const {
@@ -116,6 +176,27 @@ void RunLog::SettleOrThrow() const {
     if (owned == true) Seal(claim);
     if (owned == false) store_.fs().Delete(ClaimPath(claim));
   }
+}
+
+std::optional<RunRecord> RunLog::FindPacked(const std::string& id) const {
+  const std::vector<ArchiveEntry> entries = ArchiveOfRuns(store_).Near(id);
+  const auto found = std::ranges::find(entries, id, &ArchiveEntry::key);
+  return found == entries.end() ? std::nullopt : std::optional(RecordOfEntry(*found));
+}
+
+std::vector<RunRecord> RunLog::Unpacked() const {
+  std::vector<RunRecord> records;
+  // A committed run may still have only a claim, since turning the claim into a record can fail.
+  for (RunRecord& claim : ReadRecordsIn(store_, kClaimsFolder, IfDamaged::kThrow)) {
+    const std::optional<CommittedRun> run = Find(claim.committed.run.id);
+    if (run && run->snapshot_id == claim.committed.snapshot_id && OwnsSnapshot(claim) != false &&
+        !store_.fs().Stat(RecordPath(store_, run->run.id))) {
+      records.push_back(std::move(claim));
+    }
+  }
+  records.append_range(
+      std::views::as_rvalue(ReadRecordsIn(store_, kRecordsFolder, IfDamaged::kThrow)));
+  return records;
 }
 
 std::string RunLog::ClaimPath(const RunRecord& claim) const {

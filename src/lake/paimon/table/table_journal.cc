@@ -101,7 +101,7 @@ void AddUnrecordedCommit(const paimon::Store& store, int64_t last_recorded, Reco
 
 Recollection RecallFromRecords(const paimon::Store& store, int64_t latest) {
   Recollection past{.commit = latest};
-  std::vector<RunRecord> records = RunLog(store).All();
+  std::vector<RunRecord> records = RunLog(store).All(RunLog::Notes::kLeaveOut);
   const int64_t earliest = store.EarliestSnapshotId().value_or(0);
   // Going back in time, a rollback hides what lies between it and the snapshot that it restored.
   int64_t visible = latest;
@@ -160,6 +160,7 @@ class TableJournal final : public Journal {
     } else {
       past = RecallFromRecords(store_, latest->id);
     }
+    past.files = std::make_shared<CheckpointFiles>(files);
     if (lag < kCheckpointLag) return past;
     past.keep = [files, id = latest->id, identity = CommitIdentity(*latest)](std::string_view as,
                                                                              std::string state) {
@@ -175,7 +176,7 @@ class TableJournal final : public Journal {
     }
     LaterCommits later;
     const int64_t earliest = store_.EarliestSnapshotId().value_or(0);
-    for (RunRecord& record : RunLog(store_).All()) {
+    for (RunRecord& record : RunLog(store_).All(RunLog::Notes::kLeaveOut)) {
       if (record.committed.snapshot_id <= commit || WasErased(store_, record, earliest)) continue;
       if (RestoredBy(record)) {
         later.has_rollback = true;

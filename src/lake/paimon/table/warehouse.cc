@@ -10,14 +10,6 @@
 namespace lakepact::app {
 namespace {
 
-bool IsTable(FileSystem& fs, std::string_view root) {
-  const std::string folder = io::Join(root, "schema");
-  const std::optional<FileInfo> info = fs.Stat(folder);
-  return info && info->is_directory &&
-         std::ranges::any_of(fs.ListNames(folder),
-                             [](const std::string& name) { return name.starts_with("schema-"); });
-}
-
 std::string SuggestTable(FileSystem& fs, const table::Location& location) {
   std::vector<std::string> names;
   for (const table::Location& other : ListTables(fs, location.warehouse)) {
@@ -32,6 +24,18 @@ std::string SuggestTable(FileSystem& fs, const table::Location& location) {
 
 }  // namespace
 
+std::string FolderOf(const table::Location& location) {
+  return io::Join(location.warehouse, location.database + ".db/" + location.name);
+}
+
+bool IsTable(FileSystem& fs, std::string_view root) {
+  const std::string folder = io::Join(root, "schema");
+  const std::optional<FileInfo> info = fs.Stat(folder);
+  return info && info->is_directory &&
+         std::ranges::any_of(fs.ListNames(folder),
+                             [](const std::string& name) { return name.starts_with("schema-"); });
+}
+
 paimon::Store StoreAt(FileSystem& fs, const table::Location& location) {
   return {fs,
           paimon::TableRoot(io::Absolute(location.warehouse), location.database, location.name)};
@@ -41,7 +45,7 @@ std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Locati
   return StoreAt(fs, location).LatestSchema();
 }
 
-std::vector<table::Location> ListTables(FileSystem& fs, const std::string& warehouse) {
+std::vector<table::Location> ListTableFolders(FileSystem& fs, const std::string& warehouse) {
   constexpr std::string_view kSuffix = ".db";
   std::vector<table::Location> tables;
   for (const FileInfo& database : fs.List(WarehouseOr(warehouse))) {
@@ -49,12 +53,18 @@ std::vector<table::Location> ListTables(FileSystem& fs, const std::string& wareh
     if (!database.is_directory || !name.ends_with(kSuffix)) continue;
     name.remove_suffix(kSuffix.size());
     for (const FileInfo& folder : fs.List(database.path)) {
-      if (!folder.is_directory || !IsTable(fs, folder.path)) continue;
+      if (!folder.is_directory) continue;
       tables.push_back({.warehouse = WarehouseOr(warehouse),
                         .database = std::string(name),
                         .name = std::string(io::BaseName(folder.path))});
     }
   }
+  return tables;
+}
+
+std::vector<table::Location> ListTables(FileSystem& fs, const std::string& warehouse) {
+  std::vector<table::Location> tables = ListTableFolders(fs, warehouse);
+  std::erase_if(tables, [&](const table::Location& each) { return !IsTable(fs, FolderOf(each)); });
   return tables;
 }
 

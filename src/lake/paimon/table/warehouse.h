@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lake/paimon/store.h"
@@ -15,6 +16,14 @@ paimon::Store StoreAt(FileSystem& fs, const table::Location& location);
 
 /// The newest schema of the table, if it exists.
 std::optional<paimon::TableSchema> FindTable(FileSystem& fs, const table::Location& location);
+
+/// The folder that has this name. Unlike `StoreAt`, it takes a name that no table can have.
+std::string FolderOf(const table::Location& location);
+
+bool IsTable(FileSystem& fs, std::string_view root);
+
+/// The folders in a warehouse's databases, whether they hold a table or not.
+std::vector<table::Location> ListTableFolders(FileSystem& fs, const std::string& warehouse);
 
 /// The tables of a warehouse, by database and then by name; none if it does not exist.
 std::vector<table::Location> ListTables(FileSystem& fs, const std::string& warehouse);

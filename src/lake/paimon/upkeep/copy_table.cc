@@ -11,7 +11,7 @@
 #include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/lost_runs.h"
 #include "lake/paimon/table/relocations.h"
-#include "lake/paimon/table/run_record.h"
+#include "lake/paimon/table/run_edits.h"
 #include "lake/paimon/upkeep/copy_rows.h"
 #include "lake/paimon/upkeep/references.h"
 #include "lake/paimon/upkeep/table_folder.h"
@@ -40,7 +40,7 @@ void CopySchemas(const CopySource& source, const paimon::Store& to, const CopyOp
 }
 
 void CopyRunRecords(const CopySource& source, const paimon::Store& to, const CopyOptions& options) {
-  // One at a time, since the newest records are found by their times.
+  std::vector<table::RunRecord> records;
   for (table::RunRecord& record : table::RunLog(source.store).All()) {
     const int64_t id = record.committed.snapshot_id;
     // The run came later, or another engine's rollback has erased it.
@@ -52,8 +52,9 @@ void CopyRunRecords(const CopySource& source, const paimon::Store& to, const Cop
     }
     ThrowIfCopyCancelled(options);
     if (options.edit_run) options.edit_run(record.committed);
-    to.fs().WriteNew(table::RecordPath(to, record.committed.run.id), SerializeRecord(record));
+    records.push_back(std::move(record));
   }
+  table::ImportRecords(to, records);
 }
 
 // The snapshots are archived before the archive is listed, as a racing expiry moves them there.
@@ -64,9 +65,10 @@ void CopyMemory(const CopySource& source, const paimon::Store& to, const CopyOpt
     if (auto snapshot = source.store.FindSnapshot(id)) past.push_back(*std::move(snapshot));
   }
   table::CommitLog(source.store).ArchiveIn(to, past);
+  table::CommitLog(source.store).CopyArchivedTo(to);
 
   std::vector<std::string> paths;
-  for (const char* name : {"lakepact/commits", "lakepact/notes", "lakepact/purges"}) {
+  for (const char* name : {"lakepact/notes", "lakepact/purges"}) {
     const std::string folder = io::Join(source.store.root(), name);
     const std::vector<std::string> present = to.fs().ListNames(io::Join(to.root(), name));
     for (const std::string& file : source.store.fs().ListNames(folder)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "lake/journal/attempt_log.h"
 #include "lake/paimon/hold.h"
 #include "lakepact/diagnostic.h"
 #include "support/base/parallel.h"
@@ -103,6 +104,8 @@ void ReserveTableFolder(const paimon::Store& store, const paimon::TableSchema& h
 
 void MoveTableFolder(const paimon::Store& from, const paimon::Store& to,
                      const paimon::TableSchema& held) {
+  // Runs that never made a table under the new name are no part of this one's history.
+  if (!to.LatestSchema()) table::AttemptLog(to.fs(), to.root()).Remove();
   if (io::RemoteScheme(from.root()).empty()) {
     io::PruneFolders(to.fs(), to.root());
     return io::MoveLocalFolder(from.root(), to.root());
