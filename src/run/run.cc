@@ -83,9 +83,10 @@ Report PlanAndRun(FileSystem& fs, Executors& executors, const Document& contract
   const auto finish = [&] {
     StopClock(report);
     if (request.dry_run) return;
+    // People are told first, since the record may wait for a store that is down.
+    watch.End(findings);
     RecordAttempt(fs, plan ? &*plan : nullptr, report, findings);
     if (request.on_finish) request.on_finish(report, findings);
-    watch.End(findings);
     if (request.metrics_file.empty()) return;
     metrics::Metrics figures(request.metrics_file);
     figures.Note(report, contract.name);
