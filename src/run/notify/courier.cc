@@ -121,6 +121,11 @@ void Courier::Await(Clock::time_point deadline) {
   shared_->changed.notify_all();
 }
 
+bool Courier::is_failing() const {
+  const std::lock_guard lock(shared_->mutex);
+  return !shared_->told.empty();
+}
+
 std::vector<std::string> Courier::TakeWarnings() {
   const std::lock_guard lock(shared_->mutex);
   return std::exchange(shared_->warnings, {});

@@ -40,6 +40,9 @@ class Courier {
   /// After `Close`: gives up whatever is unsent at `deadline`.
   void Await(Clock::time_point deadline);
 
+  /// Whether a message has been given up since the last one arrived.
+  bool is_failing() const;
+
   /// Those since the last call. A failure that goes on is told once.
   std::vector<std::string> TakeWarnings();
 

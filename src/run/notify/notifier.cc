@@ -1,6 +1,8 @@
 #include "run/notify/notifier.h"
 
 #include <fmt/format.h>
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <list>
 #include <map>
@@ -8,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "lake/write/commit.h"
 #include "run/notify/courier.h"
 #include "run/notify/lineage_config.h"
 #include "run/notify/lineage_events.h"
@@ -21,14 +24,20 @@ namespace {
 
 constexpr std::chrono::seconds kLastWait(2);
 constexpr std::chrono::seconds kWebhookTimeout(10);
-constexpr std::chrono::hours kQuietTime(1);
 // A follower tries again, and a race or a hiccup is over by then.
 constexpr int kFailuresWorthTelling = 3;
+
+// Once it is under way, a follower ends on none of these before they are worth telling.
+bool IsTriedAgain(Code code) {
+  return std::ranges::contains(std::array{codes::kConflict, codes::kCommitUnknown, codes::kNotFound,
+                                          codes::kCorrupt, codes::kRunIdReused, codes::kIo},
+                               code);
+}
 
 // What a follower remembers of one asset.
 struct Streak {
   int failures = 0;
-  // The alert of the last run, if it failed and that has not been told.
+  // The alert of the last run, if its failure has not been told and may end the follower.
   std::optional<Alert> held;
 };
 
@@ -63,7 +72,9 @@ struct Notifier::State {
     if (!webhook) return;
     const auto now = Courier::Clock::now();
     const auto [last, is_first] = told.try_emplace(alert.lines.front(), now);
-    if (!is_first && now - last->second < kQuietTime) return;
+    // A message that was given up is worth sending again soon.
+    const std::chrono::minutes quiet(webhook->is_failing() ? 1 : 60);
+    if (!is_first && now - last->second < quiet) return;
     last->second = now;
     webhook->Post(WebhookBody(alert));
   }
@@ -81,6 +92,7 @@ struct Notifier::State {
   std::optional<LineageEvents> events;
   std::list<Courier> lineage;
   std::optional<Courier> webhook;
+  bool has_passed = false;
   std::map<std::string, Streak> streaks;
   std::map<std::string, Courier::Clock::time_point> told;
 };
@@ -108,6 +120,7 @@ void Notifier::Ended(const RunFacts& run) {
   const bool is_cancelled = report.failure && report.failure->code == codes::kCancelled;
   // A run that fails before it has read the contract has no asset.
   if (!report.failure) state_->streaks.erase("");
+  state_->has_passed = state_->has_passed || report.passed;
   Streak& streak = state_->streaks[report.asset];
   if (!is_cancelled) streak = {.failures = report.failure ? streak.failures + 1 : 0};
 
@@ -122,7 +135,7 @@ void Notifier::Ended(const RunFacts& run) {
   Alert alert{DescribeTrouble(run)};
   if (alert.lines.empty() || is_cancelled) return;
   if (follows && report.failure && streak.failures < kFailuresWorthTelling) {
-    streak.held = std::move(alert);
+    if (!state_->has_passed || !IsTriedAgain(report.failure->code)) streak.held = std::move(alert);
   } else {
     state_->CallUnlessTold(alert);
   }
