@@ -88,6 +88,7 @@ nav:
           - guides/query.md
           - guides/evolution.md
           - guides/history.md
+          - guides/upkeep.md
           - guides/iceberg-view.md
           - guides/catalogs.md
           - guides/glue.md

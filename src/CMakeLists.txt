@@ -89,7 +89,7 @@ lakepact_library(tables LIGHT)
 lakepact_layer(lake/views lake/catalogs lake/iceberg/read lake/paimon/lsm FOLDERS lake/views/iceberg)
 lakepact_layer(lake/scan lake/iceberg/read lake/iceberg/scan lake/paimon/lsm)
 lakepact_layer(lake/paimon/table lake/views lake/scan lake/write support/secrets)
-lakepact_layer(lake/paimon/upkeep lake/paimon/table)
+lakepact_layer(lake/paimon/upkeep lake/paimon/table formats/input)
 
 # Sources and sinks hide their table formats, so that nothing under run/ can include one.
 lakepact_library(sources LIGHT)
@@ -117,7 +117,7 @@ lakepact_layer(sinks/merge sinks lake/rows)
 lakepact_layer(sinks/history sinks/merge)
 lakepact_layer(sinks/partitions sinks HIDES lake/paimon)
 lakepact_layer(sinks/files sinks/merge sources/files lake/paimon/table)
-lakepact_layer(sinks/paimon sinks/partitions lake/paimon/table)
+lakepact_layer(sinks/paimon sinks/partitions lake/paimon/upkeep)
 lakepact_layer(sinks/all sinks/partitions HIDES sinks/files sinks/history sinks/paimon sources/tables)
 
 lakepact_library(run LIGHT)

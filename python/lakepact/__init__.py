@@ -17,7 +17,14 @@ from lakepact._runs import check, run
 from lakepact._status import LastRun, Status, TableStatus, status
 from lakepact._tables import Table, create_table, decrypt, query
 from lakepact._tools import Change, SchemaExport, diff, export_schema, lint
-from lakepact._warehouse import drop_table, list_tables, purge_tables, rename_table, write_table
+from lakepact._warehouse import (
+    drop_table,
+    list_tables,
+    maintain_tables,
+    purge_tables,
+    rename_table,
+    write_table,
+)
 
 __version__: str = _loading.VERSION
 
@@ -54,6 +61,7 @@ __all__ = [
     "init",
     "lint",
     "list_tables",
+    "maintain_tables",
     "purge_tables",
     "query",
     "rename_table",

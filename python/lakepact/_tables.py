@@ -136,6 +136,20 @@ class Table:
         )
         return results.Expiry._require(report)
 
+    def maintain(
+        self,
+        *,
+        automatic: bool | None = None,
+        release: Sequence[str] | None = None,
+        dry_run: bool = False,
+    ) -> results.Maintenance:
+        """Does the upkeep that is due, for the table and its quarantine.
+
+        `automatic` says whether they expire their own history after commits. `release` names
+        readers whose holds are no longer needed.
+        """
+        return _warehouse.maintain(self._ref, False, automatic, release, dry_run)
+
     def purge(
         self, where: str, *, erase_untested: bool = False, dry_run: bool = False
     ) -> results.Purge:

@@ -69,6 +69,35 @@ def write_table(
     return results.Write._require(report)
 
 
+def maintain(
+    table: _native.TableRef,
+    all_tables: bool,
+    automatic: bool | None,
+    release: Sequence[str] | None,
+    dry_run: bool,
+) -> results.Maintenance:
+    report = _native.maintain_tables(
+        table,
+        all_tables,
+        None if automatic is None else _arguments.flag("automatic", automatic),
+        _arguments.optional_texts("release", release),
+        _arguments.flag("dry_run", dry_run),
+    )
+    return results.Maintenance._require(report)
+
+
+def maintain_tables(
+    *,
+    warehouse: StrPath = "warehouse",
+    automatic: bool | None = None,
+    release: Sequence[str] | None = None,
+    dry_run: bool = False,
+) -> results.Maintenance:
+    """As `Table.maintain`, on every table of the warehouse."""
+    every = _native.TableRef("", _arguments.anchored("warehouse", warehouse))
+    return maintain(every, True, automatic, release, dry_run)
+
+
 def purge_tables(
     where: str,
     *,

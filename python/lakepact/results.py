@@ -108,6 +108,35 @@ class Expiry(Commit):
 
 
 @dataclass(frozen=True, kw_only=True)
+class MaintainedTable:
+    """With `automatic` it expires its own history after commits."""
+
+    table: str
+    ok: bool
+    committed: bool
+    iceberg_metadata: str | None = field(repr=False)
+    automatic: bool
+    snapshots_expired: tuple[int, ...]
+    leftovers_deleted: int
+    files_compacted: int
+    records_packed: int
+    view_was_behind: bool
+    holds_released: tuple[str, ...]
+    files_deleted: int
+    bytes_deleted: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Maintenance(Result):
+    """`tables_skipped` are those with a feature that lakepact cannot write."""
+
+    dry_run: bool
+    publishing_failed: bool = field(repr=False)
+    tables: tuple[MaintainedTable, ...]
+    tables_skipped: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class TagChange(Commit):
     """`snapshot_id` is that of the tag."""
 

@@ -9,6 +9,7 @@
 #include "front/tables/table_copy.h"
 #include "front/tables/table_drop.h"
 #include "front/tables/table_json.h"
+#include "front/tables/table_maintain.h"
 #include "front/tables/table_publish.h"
 #include "front/tables/table_rename.h"
 #include "input_rows.h"
@@ -101,6 +102,17 @@ std::string Expire(const TableRef& table, const std::string& keep, const std::st
     const app::ExpireReport report = ExpireTable(
         fs, table, app::ParseExpireOptions(keep, older_than, orphans), dry_run, findings);
     return Committed(report.commit, DetailsOf(report, dry_run));
+  });
+}
+
+std::string Maintain(const TableRef& table, bool all_tables, std::optional<bool> automatic,
+                     const Names& release, bool dry_run) {
+  return CallOnTables([&](FileSystem& fs, const Cancelled&, Diagnostics& findings) {
+    const app::MaintainReport report =
+        app::MaintainTables(fs, {table, all_tables, automatic, release, dry_run}, findings);
+    Json json = MaintainJson(report, dry_run, {});
+    json["publishing_failed"] = report.is_behind();
+    return json;
   });
 }
 
@@ -219,6 +231,8 @@ void BindTableChanges(nb::module_& module) {
   module.def("alter_table", Alter);
   module.def("compact_table", Compact);
   module.def("expire_table", Expire);
+  module.def("maintain_tables", Maintain, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg());
   module.def("purge_table", Purge);
   module.def("purge_tables", PurgeAll);
   module.def("mask_table", Mask, any, any, any, or_none, any, any);

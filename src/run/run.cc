@@ -31,6 +31,13 @@ class OnThreads final : public Executors {
   }
 };
 
+source::Taken TakenBy(const Report& report) {
+  if (!report.committed && !report.already_committed) return source::Taken::kNothing;
+  // The outcome of a racing run that committed the same input may not be known.
+  const bool is_clean = report.committed && report.outcome.rows_quarantined == 0;
+  return is_clean ? source::Taken::kAccepted : source::Taken::kSomeQuarantined;
+}
+
 void RunOnce(FileSystem& fs, Executors& executors, const Plan& plan, SliceNotes& notes,
              notify::WatchedRun& watch, Report& report, Diagnostics& findings) {
   const Slice slice = OpenSlice(fs, plan, notes, report, findings,
@@ -48,6 +55,7 @@ void RunOnce(FileSystem& fs, Executors& executors, const Plan& plan, SliceNotes&
     LoadOutputs(fs, *executor, plan, slice, bound, notes, report, findings);
     watch.Describe(bound.job(), bound.filled());
   }
+  if (slice.acknowledge) slice.acknowledge(TakenBy(report), findings);
   // The real run would draw another id.
   if (report.forecast && slice.run_id.empty()) report.run_id.clear();
 }

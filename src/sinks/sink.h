@@ -103,6 +103,10 @@ class Sink {
 
   /// Brings its views up to the newest commit. It is safe to repeat and to race.
   virtual Published Publish() = 0;
+
+  /// Does the upkeep that is due after `Publish`, such as expiry. That may give the view a newer
+  /// metadata file. A failure is a warning.
+  virtual void Maintain(std::optional<std::string>& /*view_metadata*/, Diagnostics& /*findings*/) {}
 };
 
 }  // namespace lakepact::sink

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "lakepact/datum.h"
@@ -19,8 +21,10 @@ using PartitionList = std::vector<std::vector<Datum>>;
 /// A commit that deleted or purged rows, other than a run.
 struct Deletion {
   int64_t commit = 0;
-  /// Nullopt if nothing tells any longer which partitions it changed.
+  /// Those that it changed. Nullopt once it has expired.
   std::optional<PartitionList> partitions;
+  /// Then, the starts of their `DigestPartition`. Nullopt if nothing tells any longer.
+  std::optional<std::set<std::string>> digest_starts;
 };
 
 struct NewestCommit {

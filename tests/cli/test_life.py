@@ -23,3 +23,4 @@ def test_the_tables_follow_their_models(tmp_path, seed):
     with ThreadPoolExecutor(len(lives)) as pool:
         often, seldom = pool.map(lambda life: life.live(events), lives)
     assert often == seldom
+    assert lives[0].expired_by_loads == {sink.name for sink in lives[0].sinks}

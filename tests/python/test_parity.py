@@ -53,6 +53,7 @@ KEYWORDS = {
 }
 OWN_FUNCTIONS = {
     ("run", "--follow"): lakepact.follow,
+    ("table maintain", "--all-tables"): lakepact.maintain_tables,
     ("table purge", "--all-tables"): lakepact.purge_tables,
     ("table tag", "--delete"): Table.untag,
 }

@@ -248,3 +248,24 @@ def test_a_view_that_is_behind_raises_after_the_commit(project, people):
     assert (error.code, error.exit_code, error.result.rows_deleted) == ("view-behind", 3, 1)
     view.unlink()
     assert people.publish().published
+
+
+def test_maintain_switches_upkeep_and_does_what_is_due(tmp_path):
+    warehouse = tmp_path / "kept"
+    options = {
+        "commit.timeout": "0 ms",
+        "lakepact.upkeep.enabled": "false",
+        "lakepact.upkeep.grace-period": "0 s",
+        "lakepact.upkeep.max-snapshots": "1",
+    }
+    for i in (1, 2):
+        lakepact.write_table("t", pa.table({"id": [i]}), warehouse=warehouse, options=options)
+    table = lakepact.Table("t", warehouse=warehouse)
+    assert table.maintain().tables[0].snapshots_expired == ()
+    (foreseen,) = lakepact.maintain_tables(warehouse=warehouse, automatic=True, dry_run=True).tables
+    assert (foreseen.snapshots_expired, len(table.history())) == ((1,), 2)
+    assert table.maintain(automatic=True).tables[0].snapshots_expired == (1,)
+    table.write(pa.table({"id": [3]}))
+    assert len(table.history()) == 1
+    with pytest.raises(lakepact.Error, match="no hold"):
+        table.maintain(release=["default.nobody"])

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from tests.safety.lake import COMPACT, EXPIRE, TABLE, Lake, after
+from tests.safety.lake import COMPACT, EXPIRE, QUARANTINE, TABLE, Lake, after
 from tests.safety.launcher import Fault
 from tests.support.project import column
 
 FIRST = [(1, 10), (2, 20), (3, 30), (4, -40)]
 SECOND = [(2, 21), (5, 51), (6, -61)]
+MAINTAIN = ("table", "maintain", TABLE, "--format", "json")
 
 
 @dataclass
@@ -85,4 +86,46 @@ def expiry(launcher):
     return Scenario(lake, EXPIRE, assert_done=assert_done)
 
 
-SCENARIOS = {each.__name__: each for each in (first_run, append, merge, compaction, expiry)}
+def keeping_one_snapshot(launcher):
+    """Both tables have a snapshot that the next commit expires, and files that only it needs."""
+    lake = Lake(launcher, True)
+    lake.load("first", FIRST)
+    lake.load("second", [(1, 11)])
+    launcher(*COMPACT)
+    lake.set_deadline("0 ms")
+    launcher("table", "alter", QUARANTINE, "--set", "commit.timeout=0 ms")
+    for option in ("grace-period=0 s", "max-snapshots=1"):
+        launcher("table", "alter", TABLE, "--set", f"lakepact.upkeep.{option}")
+    return lake
+
+
+def upkeep(launcher):
+    """A run whose commits expire both tables. What that leaves undone, `maintain` finishes."""
+    lake = keeping_one_snapshot(launcher)
+
+    def assert_done():
+        assert launcher(*MAINTAIN).report["diagnostics"] == []
+        assert len(lake.snapshots()) == 1
+        assert not any(lake.root().glob("lakepact/released/*.json"))
+        lake.verify()
+
+    return Scenario(lake, lake.run_command("disturbed", SECOND), SECOND, assert_done)
+
+
+def maintenance(launcher):
+    lake = keeping_one_snapshot(launcher)
+    launcher("table", "alter", TABLE, "--set", "lakepact.upkeep.leftover-age=0 s")
+    leftover = lake.root() / "bucket-0/data-leftover.parquet"
+    leftover.write_text("half a file")
+
+    def assert_done():
+        assert len(lake.snapshots()) == 1
+        assert not leftover.exists()
+
+    return Scenario(lake, MAINTAIN, assert_done=assert_done)
+
+
+SCENARIOS = {
+    each.__name__: each
+    for each in (first_run, append, merge, compaction, expiry, upkeep, maintenance)
+}

@@ -1,4 +1,4 @@
-"""Each file call of a run, a merge, a compaction and an expiry goes wrong in turn.
+"""Each file call of a run, a merge, a compaction, an expiry and upkeep goes wrong in turn.
 
 The tables must be wholly old or wholly new in both formats, as the exit code says, and repeating
 the command must complete it exactly once.

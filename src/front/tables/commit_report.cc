@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "lake/paimon/table/table.h"
+#include "lake/paimon/upkeep/maintain.h"
 #include "lake/views/publish.h"
 #include "support/io/cleanup.h"
+#include "support/io/path.h"
 
 namespace lakepact::app {
 
@@ -33,6 +35,17 @@ CommitReport CommitAndPublish(const paimon::Store& store, std::string table,
   } catch (const Error& error) {
     fail(error, report.committed ? "the change is committed, but " : "",
          fmt::format("catch it up with: lakepact table publish {}", report.table));
+  }
+  return report;
+}
+
+CommitReport CommitAndMaintain(const paimon::Store& store, std::string table,
+                               const std::function<void(CommitReport&)>& change,
+                               Diagnostics& findings) {
+  CommitReport report = CommitAndPublish(store, std::move(table), change, findings);
+  if (report.committed && !report.publishing_failed) {
+    upkeep::MaintainAfterCommit({store.fs(), io::Absolute(store.root())}, report.iceberg_metadata,
+                                findings);
   }
   return report;
 }

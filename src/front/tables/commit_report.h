@@ -36,4 +36,9 @@ CommitReport CommitAndPublish(const paimon::Store& store, std::string table,
                               const std::function<void(CommitReport&)>& change,
                               Diagnostics& findings);
 
+/// The same for a change that adds a snapshot, after which the table does its upkeep.
+CommitReport CommitAndMaintain(const paimon::Store& store, std::string table,
+                               const std::function<void(CommitReport&)>& change,
+                               Diagnostics& findings);
+
 }  // namespace lakepact::app

@@ -17,6 +17,7 @@
 #include "lake/paimon/table/options.h"
 #include "lake/paimon/table/partition_columns.h"
 #include "lake/paimon/table/stored_masks.h"
+#include "lake/paimon/upkeep_options.h"
 #include "lake/rows/change_order.h"
 #include "lake/rows/columns.h"
 #include "lake/views/iceberg/stored_options.h"
@@ -153,6 +154,7 @@ paimon::TableSchema SchemaOfCopy(const paimon::TableSchema& original) {
        {paimon::kRenamedFromOption, "path", "metadata.iceberg.table", "lakepact.iceberg.table"}) {
     schema.options.erase(key);
   }
+  paimon::AddUpkeepDefaults(schema.options);
   return schema;
 }
 

@@ -5,6 +5,7 @@
 
 #include "run/plan/inputs.h"
 #include "run/slice/context.h"
+#include "run/slice/hold_source.h"
 #include "run/slice/read_settings.h"
 #include "run/slice/repeated_append.h"
 #include "sinks/all/connectors.h"
@@ -63,6 +64,7 @@ PlainSlice OpenPlainSlice(FileSystem& fs, const WriteRequest& request, Strategy 
         return {.taken_in = earlier->snapshot_id};
       }
       slice.run_id = DeriveAppendId(context, plan.target, "");
+      plain.acknowledge = HoldSourceTable(context, /*has_rows=*/plain.source != nullptr);
     }
     if (slice.run_id.empty()) slice.run_id = NewUuid();
   }

@@ -10,6 +10,7 @@
 #include "front/tables/table_write.h"
 #include "lake/paimon/table/table.h"
 #include "sources/source.h"
+#include "sources/tables/source_hold.h"
 
 namespace lakepact::app {
 
@@ -20,6 +21,8 @@ struct PlainSlice {
   table::RunIdentity run;
   /// The snapshot since which the table has all of this input.
   std::optional<int64_t> taken_in;
+  /// As `Slice::acknowledge`.
+  source::Acknowledge acknowledge;
 };
 
 /// An append and an overwrite are recorded as those of `run` are, so that later ones and replays

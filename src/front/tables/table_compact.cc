@@ -17,7 +17,7 @@ CommitReport CompactTable(FileSystem& fs, const TableRef& table, bool full, Diag
                      {"files_moved", result.files_moved},
                      {"rows_dropped", result.rows_dropped}};
   };
-  return CommitAndPublish(store, FullName(Locate(table)), change, findings);
+  return CommitAndMaintain(store, FullName(Locate(table)), change, findings);
 }
 
 }  // namespace lakepact::app

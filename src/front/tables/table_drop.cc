@@ -14,6 +14,7 @@
 #include "front/tables/quarantine_users.h"
 #include "front/tables/quarantines.h"
 #include "front/tables/real_condition.h"
+#include "front/tables/table_holds.h"
 #include "front/tables/table_purge.h"
 #include "front/tables/table_transfer.h"
 #include "lake/journal/attempt_log.h"
@@ -287,6 +288,7 @@ DropReport DropTable(FileSystem& fs, const DropRequest& request) {
   }
   // An earlier attempt may have stopped when only the quarantine's empty folders were left.
   if (const auto own = OwnQuarantineOf(location)) io::PruneFolders(fs, StoreAt(fs, *own).root());
+  ReleaseHoldsOf(fs, location);
   table.Remove();
   report.dropped = true;
   return report;

@@ -8,7 +8,9 @@
 #include <set>
 #include <utility>
 
+#include "front/tables/table_holds.h"
 #include "lake/paimon/tags.h"
+#include "lake/paimon/upkeep_options.h"
 #include "lake/scan/table_scan.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "lake/views/view.h"
@@ -101,6 +103,15 @@ Json Views(const paimon::Store& store) {
   return report;
 }
 
+Json UpkeepJson(const paimon::Options& options) {
+  if (!paimon::ExpiresItself(options)) return {{"automatic", false}};
+  const paimon::UpkeepSettings settings(options);
+  return {{"automatic", true},
+          {"time_retained_ms", settings.age_millis},
+          {"max_snapshots", settings.max_count},
+          {"grace_period_ms", settings.grace_millis}};
+}
+
 // Adds what `find` gives. A table whose rows or view lakepact cannot read is still described.
 void TryAdd(Json& report, const std::function<Json()>& find) {
   try {
@@ -180,7 +191,11 @@ Json DescribeTable(FileSystem& fs, const TableRef& ref) {
   report.update({{"iceberg_metadata", nullptr},
                  {"iceberg_snapshot_id", nullptr},
                  {"iceberg_behind", nullptr},
+                 {"upkeep", nullptr},
+                 {"holds", Json::array()},
                  {"problems", Json::array()}});
+  TryAdd(report, [&] { return Json{{"upkeep", UpkeepJson(schema.options)}}; });
+  TryAdd(report, [&] { return Json{{"holds", HoldsJson(store)}}; });
   TryAdd(report,
          [&] { return Json{{"rows", scan::TableScan(store, schema, snapshot).CountRows()}}; });
   TryAdd(report, [&] { return Views(store); });

@@ -50,6 +50,29 @@ std::string ViewText(const Json& report) {
   return fmt::format("{} (at snapshot {}, {})", path, Text(report["iceberg_snapshot_id"]), kAdvice);
 }
 
+// In the largest unit that gives a whole number.
+std::string WholeDuration(const Json& value) {
+  const auto millis = value.get<int64_t>();
+  for (const auto& [unit, size] : {std::pair("day", 86'400'000), std::pair("hour", 3'600'000),
+                                   std::pair("minute", 60'000), std::pair("second", 1000)}) {
+    if (millis >= size && millis % size == 0) return Counted(millis / size, unit);
+  }
+  return Counted(millis, "millisecond");
+}
+
+std::string HistoryText(const Json& report) {
+  const Json& upkeep = report["upkeep"];
+  if (upkeep.is_null()) return "";
+  if (upkeep["automatic"] == false) {
+    return fmt::format("all kept; to expire it: lakepact table maintain {} --automatic on",
+                       Text(report["table"]));
+  }
+  return fmt::format("expires after {} or beyond {}, but never within {}",
+                     WholeDuration(upkeep["time_retained_ms"]),
+                     Counted(upkeep["max_snapshots"].get<int64_t>(), "snapshot"),
+                     WholeDuration(upkeep["grace_period_ms"]));
+}
+
 }  // namespace
 
 std::string ListWarehouseText(const Json& report) {
@@ -78,11 +101,16 @@ std::string DescribeTableText(const Json& report) {
   if (!report["partition_by"].empty()) line("partitions", at("partitions"));
   if (!report["primary_key"].empty()) line("buckets", at("buckets"));
   line("Iceberg view", ViewText(report));
+  line("history", HistoryText(report));
   for (const Json& problem : report["problems"]) line("problem", Text(problem));
 
   text += "\n" + Tabulate(report["columns"], {"id", "name", "type", "description"});
   if (!report["primary_key"].empty() && !report["levels"].empty()) {
     text += "\n" + Tabulate(report["levels"], {"level", "files", "bytes", "stored_rows"});
+  }
+  if (!report["holds"].empty()) {
+    text += "\n" + Tabulate(report["holds"], {"reader", "kind", "since_snapshot", "snapshots",
+                                              "files", "updated_at"});
   }
   if (report["options"].empty()) return text;
   TextTable options({"option", "value"});

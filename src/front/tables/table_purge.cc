@@ -23,6 +23,7 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/table/runs.h"
+#include "lake/paimon/upkeep/pause.h"
 #include "lake/write/trial_file_system.h"
 #include "run/plan/table_owner.h"
 #include "sinks/files/edit_files.h"
@@ -140,6 +141,7 @@ struct Part {
   bool is_quarantine = false;
   table::RowSelection selection;
   std::atomic<bool> has_untested = false;
+  std::optional<upkeep::Pause> pause;
   std::unique_ptr<upkeep::Purge> purge;
 };
 
@@ -290,6 +292,7 @@ class TablePurge {
     Part& part = tables_.emplace_back(std::move(name), store, store.LatestSchema().value(),
                                       std::move(test), is_quarantine);
     paimon::RefuseIfMasking(part.schema);
+    if (!options_.dry_run) part.pause.emplace(store);
     part.selection = {
         .columns = is_quarantine ? QuarantineCondition::ColumnsOf(part.schema) : columns_,
         .pruning = is_quarantine ? Predicate() : condition_.pruning(),

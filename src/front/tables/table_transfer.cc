@@ -7,6 +7,7 @@
 #include <utility>
 #include "front/tables/quarantine_users.h"
 #include "front/tables/quarantines.h"
+#include "front/tables/table_holds.h"
 #include "lake/journal/attempt_log.h"
 #include "lake/paimon/hold.h"
 #include "lake/views/publish.h"
@@ -128,6 +129,7 @@ TransferReport ConcludeTransfer(FileSystem& fs, const table::Location& from,
         StoreAt(fs, location), FullName(location),
         [&](CommitReport& report) { report.committed = committed; }, findings);
   };
+  if (committed) TransferHolds(fs, from, to, findings);
   TransferReport report{.commit = publish(to), .from = FullName(from)};
   if (const std::optional<table::Location> quarantine = FindOwnQuarantine(fs, to)) {
     report.quarantine = FullName(*quarantine);

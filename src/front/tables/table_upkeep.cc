@@ -1,10 +1,14 @@
 #include "front/tables/table_upkeep.h"
 
 #include <fmt/format.h>
+#include <algorithm>
+#include <ranges>
 
+#include "front/tables/table_holds.h"
 #include "lake/paimon/hold.h"
 #include "lake/paimon/upkeep/alter.h"
 #include "lake/paimon/upkeep/history.h"
+#include "lake/paimon/upkeep_options.h"
 #include "lake/write/trial_file_system.h"
 #include "run/pass/quarantine.h"
 #include "schemas/paimon/column_list.h"
@@ -72,12 +76,25 @@ upkeep::Alteration ForQuarantine(const AlterRequest& request, const paimon::Tabl
   for (const std::string& column : request.drop) {
     if (has(column)) alteration.dropped.push_back(pipeline::QuarantineName(column));
   }
+  if (request.set.contains(paimon::kUpkeepOption) || paimon::ExpiresItself(schema.options)) {
+    for (const auto& option : request.set) {
+      if (paimon::IsUpkeepOption(option.first)) alteration.set.insert(option);
+    }
+    for (const std::string& key : request.unset) {
+      if (paimon::IsUpkeepOption(key) && schema.options.contains(key))
+        alteration.unset.push_back(key);
+    }
+  }
   return alteration;
 }
 
 void AlterQuarantine(FileSystem& fs, const TableRef& table, const AlterRequest& request,
                      Diagnostics& findings) {
-  if (request.rename.empty() && request.drop.empty()) return;
+  if (request.rename.empty() && request.drop.empty() &&
+      std::ranges::none_of(std::views::keys(request.set), paimon::IsUpkeepOption) &&
+      std::ranges::none_of(request.unset, paimon::IsUpkeepOption)) {
+    return;
+  }
   const std::optional<paimon::Store> store = FindQuarantine(fs, Locate(table));
   if (!store) return;
   const std::string name = FullName(Locate(table)) + "_quarantine";
@@ -111,6 +128,7 @@ CommitReport AlterTable(FileSystem& fs, const TableRef& table, const AlterReques
                         Diagnostics& findings) {
   const upkeep::Alteration alteration = Parse(request);
   return ChangeTable(fs, table, findings, [&](const paimon::Store& store, CommitReport& report) {
+    if (paimon::ExpiresItself(request.set)) AdoptReaders(fs, Locate(table), findings);
     const std::optional<int64_t> id = upkeep::Alter(store, alteration, findings);
     report.committed = id.has_value();
     report.counts = {{"schema_id", id.value_or(store.LatestSchema().value().id)}};

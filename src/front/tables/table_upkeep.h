@@ -27,7 +27,8 @@ struct AlterRequest {
   std::vector<std::string> drop_not_null;
 };
 
-/// Renames and drops the columns of the table's quarantine too. Counts `schema_id`.
+/// The table's quarantine follows in renamed and dropped columns, and in the options of upkeep.
+/// Counts `schema_id`.
 CommitReport AlterTable(FileSystem& fs, const TableRef& table, const AlterRequest& request,
                         Diagnostics& findings);
 

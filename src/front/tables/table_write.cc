@@ -410,9 +410,14 @@ WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics&
         for (const Diagnostic& finding : said.all()) findings.Add(finding);
         return;
       }
+      const source::Acknowledge acknowledge = std::move(intake.acknowledge);
       TableWriter writer(fs, request, std::move(stored), strategy, std::move(intake), attempt,
                          said);
       result.already_committed = writer.Write(report, result.partitions);
+      if (acknowledge) {
+        const bool is_taken = report.committed || result.already_committed;
+        acknowledge(is_taken ? source::Taken::kAccepted : source::Taken::kNothing, said);
+      }
       // A stream cannot be opened again, but its source keeps the rows.
       opened = request.stream != nullptr ? writer.TakeSource() : nullptr;
       const auto failed_with = [&](const Code& code) {
@@ -428,7 +433,7 @@ WriteReport WriteTable(FileSystem& fs, const WriteRequest& request, Diagnostics&
       }
     }
   };
-  result.commit = CommitAndPublish(StoreAt(fs, location), FullName(location), write, findings);
+  result.commit = CommitAndMaintain(StoreAt(fs, location), FullName(location), write, findings);
   return result;
 }
 
@@ -448,7 +453,7 @@ CommitReport DeleteFromTable(FileSystem& fs, const TableRef& table, const std::s
     report.counts = {{"rows_deleted", result.rows}};
     if (result.snapshot_id) lsm::CompactAfterCommit(store, *result.snapshot_id, findings);
   };
-  return CommitAndPublish(store, name, change, findings);
+  return CommitAndMaintain(store, name, change, findings);
 }
 
 }  // namespace lakepact::app

@@ -122,6 +122,9 @@ class Loader {
     report_.files = std::move(published.files);
     report_.view_metadata = std::move(published.view_metadata);
     report_.published = report_.view_metadata && !report_.publishing_failed;
+    if (!report_.committed || report_.publishing_failed) return;
+    quarantine_->Maintain(report_.quarantine_view_metadata, findings_);
+    target_->Maintain(report_.view_metadata, findings_);
   }
 
  private:

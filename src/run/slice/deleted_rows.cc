@@ -13,6 +13,12 @@ namespace {
 
 bool MayTouch(const sink::Deletion& deletion, const std::set<std::string>& partitions,
               const std::vector<DataField>& columns) {
+  if (deletion.digest_starts) {
+    return std::ranges::any_of(*deletion.digest_starts, [&](const std::string& start) {
+      const auto next = partitions.lower_bound(start);
+      return next != partitions.end() && next->starts_with(start);
+    });
+  }
   return !deletion.partitions ||
          std::ranges::any_of(*deletion.partitions, [&](const std::vector<Datum>& values) {
            return columns.empty() || partitions.contains(sink::DigestPartition(values, columns));

@@ -7,6 +7,7 @@
 #include "run/plan/table_owner.h"
 #include "run/slice/arrivals.h"
 #include "run/slice/context.h"
+#include "run/slice/hold_source.h"
 #include "run/slice/portion.h"
 #include "run/slice/purged_rows.h"
 #include "run/slice/read_settings.h"
@@ -230,6 +231,7 @@ Slice OpenSlice(FileSystem& fs, const Plan& plan, SliceNotes& notes, pipeline::R
     source = opener.OpenAll();
   }
   report.input_since_ms = context.input_since_ms;
+  slice.acknowledge = HoldSourceTable(context, /*has_rows=*/source != nullptr);
   if (!source) return {};
   if (plan.target.is_table()) slice.arrivals = PlanArrivals(context, *source);
   RecallDecimalMark(context);

@@ -10,6 +10,7 @@
 #include "lake/write/arrival.h"
 #include "run/plan/slice_traits.h"
 #include "sources/source.h"
+#include "sources/tables/source_hold.h"
 
 namespace lakepact::app {
 
@@ -26,6 +27,8 @@ struct Slice {
   std::shared_ptr<const table::InputGuard> guard;
   /// As `LoadOptions::complete_run`. If it is set, do not take the fingerprint before the pass.
   std::function<void(table::RunIdentity&)> complete_run;
+  /// If set, call it once the run has committed, or is known not to.
+  source::Acknowledge acknowledge;
   /// For a merge: when each input arrived.
   std::vector<table::Arrival> arrivals;
 };

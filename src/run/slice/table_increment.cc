@@ -139,6 +139,7 @@ std::unique_ptr<source::Source> KeepNewRows(SliceContext& context,
                                             std::unique_ptr<source::TableSource> table) {
   table = source::PreferViewedTable(context.fs, std::move(table));
   const source::TableVersion& now = table->version();
+  context.intake.table = now;
   RecallRunsOf(context, table->version());
   const Progress progress = FindProgress(context, *table);
   const std::optional<source::TableVersion>& earlier = progress.version;
@@ -150,7 +151,6 @@ std::unique_ptr<source::Source> KeepNewRows(SliceContext& context,
     return nullptr;
   }
   if (overwrites && earlier) VacateEarlierPartitions(context, *table);
-  context.intake.table = now;
   if (!earlier || earlier->snapshot_id == 0 || overwrites) {
     context.intake.whole_table = true;
     table->SortByArrival();

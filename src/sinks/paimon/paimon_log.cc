@@ -8,8 +8,11 @@
 #include "lake/paimon/binary_row.h"
 #include "lake/paimon/lsm/clock.h"
 #include "lake/paimon/table/commit_log.h"
+#include "lake/paimon/table/reader_holds.h"
 #include "lake/paimon/table/stored_masks.h"
 #include "lake/paimon/table/table_journal.h"
+#include "lake/paimon/upkeep/deleted_partitions.h"
+#include "lake/views/retention.h"
 
 namespace lakepact::sink {
 namespace {
@@ -65,8 +68,9 @@ class PaimonLog final : public TableLog {
   }
 
   std::optional<PartitionChanges> ChangesOf(int64_t commit) const override {
-    const std::optional<paimon::Snapshot> snapshot = store_.FindSnapshot(commit);
-    if (!snapshot) return std::nullopt;
+    const std::optional<paimon::Snapshot> snapshot = table::FindKeptSnapshot(store_, commit);
+    // A purge has taken the changes out of a snapshot that it cleaned.
+    if (!snapshot || snapshot->properties.contains(publish::kCleanedProperty)) return std::nullopt;
     std::set<std::string> written;
     std::set<std::string> removed;
     for (const paimon::ManifestEntry& entry : store_.DeltaEntries(*snapshot)) {
@@ -93,7 +97,10 @@ class PaimonLog final : public TableLog {
         id = std::min(id, commit->restored + 1);
       } else if (DeletesRows(*commit)) {
         const auto partitions = PartitionsChangedBy(*commit);
-        deletions.push_back({id, partitions ? std::optional(Decoded(*partitions)) : std::nullopt});
+        deletions.push_back(
+            partitions ? Deletion{.commit = id, .partitions = Decoded(*partitions)}
+                       : Deletion{.commit = id,
+                                  .digest_starts = upkeep::FindDeletedPartitions(store_, id)});
       }
     }
     return deletions;

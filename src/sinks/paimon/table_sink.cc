@@ -8,6 +8,8 @@
 #include "lake/paimon/table/lost_runs.h"
 #include "lake/paimon/table/partition_spec.h"
 #include "lake/paimon/table/quarantine_notices.h"
+#include "lake/paimon/upkeep/maintain.h"
+#include "lake/paimon/upkeep_options.h"
 #include "lake/scan/plan.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "lake/views/publish.h"
@@ -75,13 +77,17 @@ class PaimonSink final : public Sink {
 
   void RequireUndisturbed() override { table::RequireUndisturbed(table_.binding()); }
 
-  // The quarantine is published as its table is.
+  // The quarantine is published and expired as its table is.
   std::map<std::string, std::string> QuarantineOptions() const override {
     paimon::Options options = publish::QuarantineOptions(schema_.options);
     for (const char* const key : {"data-file.path-directory", "commit.timeout"}) {
       if (const auto found = schema_.options.find(key); found != schema_.options.end())
         options.insert(*found);
     }
+    for (const auto& option : schema_.options) {
+      if (paimon::IsUpkeepOption(option.first)) options.insert(option);
+    }
+    options.try_emplace(paimon::kUpkeepOption, "false");
     return options;
   }
 
@@ -102,6 +108,10 @@ class PaimonSink final : public Sink {
 
   void StoreSchema() override { table_.StoreEvolvedSchema(); }
   Published Publish() override { return {.view_metadata = table_.Publish()}; }
+
+  void Maintain(std::optional<std::string>& view_metadata, Diagnostics& findings) override {
+    upkeep::MaintainAfterCommit(store(), view_metadata, findings);
+  }
 
  private:
   const paimon::Store& store() const { return table_.binding().store; }

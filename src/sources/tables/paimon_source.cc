@@ -8,6 +8,7 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/commit_log.h"
 #include "lake/paimon/table/key_changes.h"
+#include "lake/paimon/table/reader_holds.h"
 #include "lake/paimon/wired_files.h"
 #include "lake/scan/plan.h"
 #include "lake/scan/table_scan.h"
@@ -120,7 +121,8 @@ class PaimonSource final : public TableSource {
 
   std::optional<std::pair<TableFiles, TableFiles>> FindDiffering(
       const TableVersion& earlier) override {
-    const std::optional<paimon::Snapshot> then = data_.store().FindSnapshot(earlier.snapshot_id);
+    const std::optional<paimon::Snapshot> then =
+        table::FindKeptSnapshot(data_.store(), earlier.snapshot_id);
     if (!then || !Precedes(earlier)) return std::nullopt;
     PlannedFiles before = PlanAt(then);
     PlannedFiles now = PlanAt(snapshot_);

@@ -13,6 +13,13 @@ import yaml
 from tests.support.cli import PROGRAM, lakepact
 from tests.support.project import iceberg_rows
 
+OPTIONS = [
+    "commit.timeout=1 ms",
+    "lakepact.upkeep.grace-period=0 s",
+    "lakepact.upkeep.max-snapshots=2",
+    "lakepact.upkeep.leftover-age=2 s",
+]
+
 
 def canonical(rows):
     """Rows as a multiset. A null is the same as a column that the table has yet to gain."""
@@ -56,6 +63,8 @@ class Lake:
         start = time.monotonic()
         report = lakepact(*self.arguments(command)).report
         self.seconds_of_last_command = time.monotonic() - start
+        if "maintain" in command:
+            report = report["tables"][0]
         self.views[name] = report.get("iceberg_metadata") or self.views.get(name)
 
     def kill(self, command, share):
@@ -68,9 +77,17 @@ class Lake:
             process.kill()
 
     def run(self, name, *flags):
-        """With no time for a commit, expiry and purges need not wait for other writers."""
+        """With no time for a commit, expiry and purges need not wait for other writers.
+
+        Each commit then expires all but the last two snapshots, and soon removes leftovers.
+        """
         contract = self.folder / f"{name}.odcs.yaml"
-        return ["run", "--contract", contract, "--option", "commit.timeout=1 ms", *flags]
+        options = [word for option in OPTIONS for word in ("--option", option)]
+        return ["run", "--contract", contract, *options, *flags]
+
+    def oldest_snapshot(self, name):
+        files = (self.warehouse / "default.db" / name).glob("snapshot/snapshot-*")
+        return min((int(file.name.removeprefix("snapshot-")) for file in files), default=1)
 
     def read(self, names):
         """The rows of these tables, from one query."""

@@ -29,6 +29,7 @@ class Life:
         self.landing = Landing(folder / "landing")
         self.sinks = pipeline(self.landing, seed)
         self.created = []
+        self.expired_by_loads = set()
         # The tables at each point of the story at which they have taken every delivery.
         self.milestones = []
         self.define(story.Terms())
@@ -84,14 +85,18 @@ class Life:
 
     def load(self, sink):
         flags = ("--source", sink.source.location, "--load-mode", "incremental")
+        oldest = self.lake.oldest_snapshot(sink.name)
         self.change(sink, self.lake.run(sink.name, *flags), lambda: sink.load(self.terms))
+        if self.lake.oldest_snapshot(sink.name) > oldest:
+            self.expired_by_loads.add(sink.name)
         if sink not in self.created:
             self.created.append(sink)
 
     def keep_up(self, sink):
         compact = ["table", "compact", sink.name, "--full"]
         expire = ["table", "expire", sink.name, "--keep", "1", "--older-than", "0s", "--orphans"]
-        for command in self.random.choice([[compact], [expire], [compact, expire]]):
+        maintain = ["table", "maintain", sink.name]
+        for command in self.random.choice([[compact], [expire], [compact, expire], [maintain]]):
             self.change(sink, command, lambda: None)
 
     def change(self, sink, command, change_model):

@@ -22,6 +22,7 @@ Command TableAlterCommand();
 Command TableTagCommand();
 Command TableRollbackCommand();
 Command TableExpireCommand();
+Command TableMaintainCommand();
 Command TablePurgeCommand();
 Command TableMaskCommand();
 Command TableListCommand();

@@ -81,13 +81,13 @@ Command TableCommand() {
   return {.name = kTable.name,
           .summary = kTable.summary,
           .example = "lakepact table describe sales.orders",
-          .subcommands = {TableCreateCommand(),   TableWriteCommand(),    TableDeleteCommand(),
-                          TableListCommand(),     TableDescribeCommand(), TableHistoryCommand(),
-                          TableAlterCommand(),    TableCompactCommand(),  TableExpireCommand(),
-                          TablePurgeCommand(),    TableMaskCommand(),     TableTagCommand(),
-                          TableRollbackCommand(), TablePublishCommand(),  TableVerifyCommand(),
-                          TableRepairCommand(),   TableCopyCommand(),     TableRenameCommand(),
-                          TableDropCommand(),     PlanCommand()}};
+          .subcommands = {TableCreateCommand(), TableWriteCommand(),    TableDeleteCommand(),
+                          TableListCommand(),   TableDescribeCommand(), TableHistoryCommand(),
+                          TableAlterCommand(),  TableMaintainCommand(), TableCompactCommand(),
+                          TableExpireCommand(), TablePurgeCommand(),    TableMaskCommand(),
+                          TableTagCommand(),    TableRollbackCommand(), TablePublishCommand(),
+                          TableVerifyCommand(), TableRepairCommand(),   TableCopyCommand(),
+                          TableRenameCommand(), TableDropCommand(),     PlanCommand()}};
 }
 
 }  // namespace lakepact::cli

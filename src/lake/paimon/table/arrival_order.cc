@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lake/paimon/table/key_rows.h"
+#include "lake/paimon/table/reader_holds.h"
 
 namespace lakepact::table {
 
@@ -30,7 +31,7 @@ bool ArrivalOrder::IsUnchangedSince(int64_t snapshot_id, int32_t first) {
   const auto [entry, is_new] = past_.try_emplace(snapshot_id);
   std::optional<StoredVersions>& past = entry->second;
   const paimon::Store& store = plan_.binding.store;
-  if (const auto snapshot = is_new ? store.FindSnapshot(snapshot_id) : std::nullopt) {
+  if (const auto snapshot = is_new ? FindKeptSnapshot(store, snapshot_id) : std::nullopt) {
     past = FindStoredVersions(plan_, store.LiveEntries(*snapshot), rows_, {});
   }
   const auto version = [&](const StoredVersions& found) {

@@ -15,6 +15,7 @@
 #include "lake/paimon/lsm/layout.h"
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/commit_log.h"
+#include "lake/paimon/table/reader_holds.h"
 #include "lake/paimon/table/row_note.h"
 #include "lake/scan/plan.h"
 #include "support/base/parallel.h"
@@ -218,6 +219,27 @@ std::vector<RowsOfFile> FindLiveRows(const paimon::DataFiles& data,
   return found;
 }
 
+// A file outlives the commit that added it until the commit that removed it expires too, or for as
+// long as a replay holds it. `neighbour` is a file of the same bucket.
+std::optional<paimon::ManifestEntry> FindStillStored(const paimon::DataFiles& data, int64_t newest,
+                                                     const std::string& name,
+                                                     const paimon::ManifestEntry& neighbour) {
+  const paimon::Store& store = data.store();
+  std::optional<paimon::DataFileMeta> file = FindSparedFile(store, name);
+  for (int64_t id = store.EarliestSnapshotId().value_or(newest); !file && id <= newest; ++id) {
+    const std::optional<paimon::Snapshot> snapshot = store.FindSnapshot(id);
+    if (!snapshot || snapshot->commit_kind == CommitKind::kAppend) continue;
+    for (paimon::ManifestEntry& entry : store.DeltaEntries(*snapshot)) {
+      if (paimon::FirstName(entry.file.file_name) == name) file = std::move(entry.file);
+    }
+  }
+  if (!file) return std::nullopt;
+  paimon::ManifestEntry entry = neighbour;
+  entry.file = *std::move(file);
+  if (!store.fs().Stat(data.paths().FilePath(entry))) return std::nullopt;
+  return entry;
+}
+
 RowsOfFile FindInOriginal(const paimon::DataFiles& data, const paimon::ManifestEntry& original,
                           const std::vector<RowsOfFile>& survivors) {
   RowPositions numbers;
@@ -281,8 +303,11 @@ std::optional<std::vector<RowsOfFile>> FindSurvivors(const paimon::DataFiles& da
   const std::string known = original->entry ? data.paths().FilePath(*original->entry) : path;
   const std::string_view folder = known.contains('/') ? io::Parent(known) : "";
   std::vector<RowsOfFile> survivors = FindLiveRows(data, snapshot, numbers, folder);
-  if (survivors.empty() || !original->entry) return survivors;
-  return {{FindInOriginal(data, *original->entry, survivors)}};
+  if (survivors.empty()) return survivors;
+  const std::optional<paimon::ManifestEntry> entry = original->entry.or_else(
+      [&] { return FindStillStored(data, snapshot.id, original->name, survivors.front().entry); });
+  if (!entry) return survivors;
+  return {{FindInOriginal(data, *entry, survivors)}};
 }
 
 std::map<int64_t, int64_t> ReadSequenceNumbers(const paimon::DataFiles& data,

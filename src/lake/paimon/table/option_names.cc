@@ -20,7 +20,8 @@ constexpr std::string_view kOwnNames =
     "metadata.iceberg.glue.id metadata.iceberg.glue.region metadata.iceberg.glue.endpoint "
     "metadata.iceberg.glue.given-client-class metadata.iceberg.rest.uri "
     "metadata.iceberg.rest.warehouse fields.default-aggregate-function manifest.format comment "
-    "parquet.enable.dictionary";
+    "metadata.iceberg.snapshots-max lakepact.upkeep.enabled lakepact.upkeep.max-snapshots "
+    "lakepact.upkeep.grace-period lakepact.upkeep.leftover-age parquet.enable.dictionary";
 
 // They follow `fields.COLUMN.`.
 constexpr std::string_view kFieldOptions =

@@ -8,6 +8,7 @@
 #include "lake/paimon/features.h"
 #include "lake/paimon/lsm/compact.h"
 #include "lake/paimon/table/table.h"
+#include "lake/paimon/upkeep_options.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "support/io/credentials.h"
 
@@ -19,10 +20,6 @@ constexpr std::string_view kStorage = "metadata.iceberg.storage";
 constexpr auto kWriteKeys =
     std::to_array<std::string_view>({"file.compression", "file.compression.zstd-level",
                                      "target-file-size", "data-file.prefix", "commit.timeout"});
-
-constexpr auto kExpiryKeys =
-    std::to_array<std::string_view>({"snapshot.num-retained.min", "snapshot.num-retained.max",
-                                     "snapshot.time-retained", "snapshot.expire.limit"});
 
 struct TableOption {
   std::string_view key;
@@ -53,7 +50,7 @@ std::optional<std::string_view> TableDefault(std::string_view key) {
   const auto* const known = std::ranges::find(kTableOptions, key, &TableOption::key);
   if (known != kTableOptions.end()) return known->fallback;
   if (key.starts_with(publish::kUserPrefix) || key.starts_with(publish::kOwnPrefix) ||
-      lsm::IsCompactionOption(key) || std::ranges::contains(kExpiryKeys, key) ||
+      lsm::IsCompactionOption(key) || paimon::IsUpkeepOption(key) ||
       (key.starts_with("fields.") && key.ends_with(".stats-mode"))) {
     return "";
   }
@@ -86,6 +83,7 @@ paimon::Options NewTableOptions(paimon::Options given, Diagnostics& findings) {
   given.try_emplace("file.format", "parquet");
   given.try_emplace(std::string(kStorage), "hadoop-catalog");
   publish::ChooseManifestCodec(given);
+  paimon::AddUpkeepDefaults(given);
   return given;
 }
 

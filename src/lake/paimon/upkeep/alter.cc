@@ -14,6 +14,7 @@
 #include "lake/paimon/table/column_rules.h"
 #include "lake/paimon/table/columns.h"
 #include "lake/paimon/upkeep/expire.h"
+#include "lake/paimon/upkeep_options.h"
 #include "lake/rows/change_order.h"
 #include "lake/views/iceberg/stored_options.h"
 #include "lake/views/publish.h"
@@ -222,6 +223,7 @@ paimon::TableSchema Altered(const paimon::Store& store, const paimon::TableSchem
   paimon::CheckFeatures(before);
   table::Binding::Of(store, schema);
   const Retention checked(schema.options);
+  const paimon::UpkeepSettings checked_too(schema.options);
   publish::ValidateTable(store.fs(), store.root(), schema.fields, schema.options);
   return schema;
 }

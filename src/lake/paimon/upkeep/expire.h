@@ -7,11 +7,6 @@
 #include "lake/paimon/store.h"
 #include "lakepact/diagnostic.h"
 
-namespace lakepact::codes {
-/// A snapshot is due to expire, but stays because something still needs it.
-inline constexpr Code kSnapshotHeld{"snapshot-held"};
-}  // namespace lakepact::codes
-
 namespace lakepact::upkeep {
 
 /// The table's `snapshot.*` options.
@@ -39,7 +34,8 @@ struct ExpireResult {
   int64_t orphans = 0;
 };
 
-/// Removes old snapshots from both formats, and the files that only they needed. Publish first.
+/// Removes old snapshots from both formats, and the files that only they needed, except for what
+/// readers hold. Publish first.
 /// Safe to interrupt, to repeat and to race. `store` has an absolute root.
 ExpireResult Expire(const paimon::Store& store, const ExpireOptions& options,
                     Diagnostics& findings);

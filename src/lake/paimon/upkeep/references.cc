@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lake/paimon/index.h"
+#include "lake/paimon/tags.h"
 #include "schemas/paimon/json_file.h"
 #include "support/base/text.h"
 #include "support/io/path.h"
@@ -39,12 +40,8 @@ std::vector<Root> ReadRoots(const paimon::Store& store, std::string_view folder,
 }
 
 // Snapshots come before tags, because whoever creates a tag checks its snapshot afterwards.
-std::set<std::string> CollectNeeded(const paimon::Store& store, const paimon::TableSchema& schema) {
-  const std::optional<int64_t> latest = store.LatestSnapshotId();
-  std::vector<Root> roots = SnapshotRoots(store);
-  if (latest && (roots.empty() || roots.back().snapshot.id < *latest)) {
-    throw Error(codes::kNotFound, store.SnapshotPath(*latest) + " is missing");
-  }
+std::set<std::string> NamesWithTags(const paimon::Store& store, const paimon::TableSchema& schema,
+                                    std::vector<Root> roots) {
   roots.append_range(TagRoots(store));
   for (const Branch& branch : ListBranches(store)) roots.append_range(branch.roots);
   References references(store, schema);
@@ -52,6 +49,22 @@ std::set<std::string> CollectNeeded(const paimon::Store& store, const paimon::Ta
   std::set<std::string> names;
   for (const std::string& path : references.paths()) names.emplace(io::BaseName(path));
   return names;
+}
+
+std::set<std::string> CollectNeeded(const paimon::Store& store, const paimon::TableSchema& schema) {
+  const std::optional<int64_t> latest = store.LatestSnapshotId();
+  std::vector<Root> roots = SnapshotRoots(store);
+  if (latest && (roots.empty() || roots.back().snapshot.id < *latest)) {
+    throw Error(codes::kNotFound, store.SnapshotPath(*latest) + " is missing");
+  }
+  return NamesWithTags(store, schema, std::move(roots));
+}
+
+void RefuseKeptChangelogs(const paimon::Store& store) {
+  if (ListKind(store.fs(), store.root(), "changelog").empty()) return;
+  throw Error(codes::kUnsupported,
+              "cannot remove files of a table that keeps changelogs beyond their snapshots",
+              "expire it with Java Paimon");
 }
 
 }  // namespace
@@ -72,6 +85,14 @@ std::vector<Root> SnapshotRoots(const paimon::Store& store) {
 
 std::vector<Root> TagRoots(const paimon::Store& store) {
   return ReadRoots(store, store.root(), "tag");
+}
+
+std::vector<Root> KeptRoots(const paimon::Store& store) {
+  std::vector<Root> kept = TagRoots(store);
+  std::erase_if(kept, [&](const Root& root) {
+    return root.path != paimon::TagPath(store, paimon::KeptSnapshotTag(root.snapshot.id));
+  });
+  return kept;
 }
 
 std::vector<Branch> ListBranches(const paimon::Store& store) {
@@ -145,11 +166,7 @@ void References::AddData(const std::vector<paimon::ManifestEntry>& entries) {
 
 std::set<std::string> NeededNames(const paimon::Store& store, const paimon::TableSchema& schema) {
   constexpr int kAttempts = 5;
-  if (!ListKind(store.fs(), store.root(), "changelog").empty()) {
-    throw Error(codes::kUnsupported,
-                "cannot remove files of a table that keeps changelogs beyond their snapshots",
-                "expire it with Java Paimon");
-  }
+  RefuseKeptChangelogs(store);
   for (int attempt = 1;; ++attempt) {
     try {
       return CollectNeeded(store, schema);
@@ -157,6 +174,16 @@ std::set<std::string> NeededNames(const paimon::Store& store, const paimon::Tabl
       if (error.code() != codes::kNotFound || attempt == kAttempts) throw;
     }
   }
+}
+
+// The newest snapshot is read too, since Java can roll back by adding old files again.
+std::set<std::string> NeededNamesFrom(const paimon::Store& store, const paimon::TableSchema& schema,
+                                      int64_t oldest) {
+  RefuseKeptChangelogs(store);
+  const int64_t newest = store.LatestSnapshotId().value_or(oldest);
+  return NamesWithTags(
+      store, schema,
+      {ReadRoot(store, store.SnapshotPath(oldest)), ReadRoot(store, store.SnapshotPath(newest))});
 }
 
 }  // namespace lakepact::upkeep

@@ -24,6 +24,8 @@ struct Root {
 /// Oldest first.
 std::vector<Root> SnapshotRoots(const paimon::Store& store);
 std::vector<Root> TagRoots(const paimon::Store& store);
+/// The tags that stand for snapshots: see `paimon::KeptSnapshotTag`.
+std::vector<Root> KeptRoots(const paimon::Store& store);
 Root ReadRoot(const paimon::Store& store, std::string path);
 
 struct Branch {
@@ -68,5 +70,11 @@ class References {
 /// Starts again if an expiry races with it. Throws Error with kUnsupported if the table keeps
 /// changelogs beyond their snapshots.
 std::set<std::string> NeededNames(const paimon::Store& store, const paimon::TableSchema& schema);
+
+/// Of the files that snapshots before `oldest` had, those that are still needed, among others. A
+/// file is in an unbroken run of snapshots, so this reads only the two ends of the history. It does
+/// not start again.
+std::set<std::string> NeededNamesFrom(const paimon::Store& store, const paimon::TableSchema& schema,
+                                      int64_t oldest);
 
 }  // namespace lakepact::upkeep
