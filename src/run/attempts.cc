@@ -1,11 +1,16 @@
 #include "run/attempts.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "contract/assets.h"
 #include "lake/journal/attempt_log.h"
 #include "run/pass/recorded_run.h"
+#include "run/plan/destinations.h"
+#include "run/plan/variables.h"
+#include "schemas/table/table_ref.h"
 #include "sinks/all/connectors.h"
 #include "support/io/cleanup.h"
 
@@ -39,22 +44,45 @@ bool EndsTrouble(const table::AttemptLog& log) {
   return !last.empty() && pipeline::ParseAttempt(last.front()).state != RunState::kIdle;
 }
 
-// A drop or a rename that has stopped the run must leave nothing under the old name.
-bool HasLostItsTable(FileSystem& fs, const Plan& plan) {
-  return plan.stored->memory().exists && !sink::Inspect(fs, plan.target)->memory().exists;
+// A contract with errors may still name its table, and otherwise the flag may.
+std::optional<sink::Destination> TargetOfRefusedRun(FileSystem& fs, const Document& document,
+                                                    const RunRequest& request) {
+  Diagnostics told;
+  std::optional<contract::Contract> read;
+  io::BestEffort([&] { read = LoadContract(fs, document, request.check, told); });
+  const contract::Asset* const asset = read && !read->assets.empty()
+                                           ? contract::ChooseAsset(*read, request.check.asset, told)
+                                           : nullptr;
+  if (asset == nullptr) {
+    if (request.table.empty()) return std::nullopt;
+    return sink::TableAt(Locate({.name = request.table, .warehouse = request.check.warehouse}));
+  }
+  Diagnostics refusals;
+  RefuseDestinations(*asset, request, refusals);
+  if (refusals.has_errors()) return std::nullopt;
+  return ChooseTarget(fs, request, *asset, document.name);
 }
 
 }  // namespace
 
-void RecordAttempt(FileSystem& fs, const Plan* plan, const pipeline::Report& report,
-                   const Diagnostics& findings) {
-  if (report.committed || (report.failure && report.failure->code == codes::kCancelled)) return;
-  if (plan != nullptr ? !plan->target.is_table() : report.table_root.empty()) return;
+void RecordAttempt(FileSystem& fs, const Document& document, const RunRequest& request,
+                   const Plan* plan, const pipeline::Report& report, const Diagnostics& findings) {
+  const auto failed_with = [&](Code code) {
+    return report.failure && report.failure->code == code;
+  };
+  if (report.committed || failed_with(codes::kCancelled)) return;
+  // The table could not be read, so trying to write there would only double the wait.
+  if (plan == nullptr && failed_with(codes::kIo)) return;
   io::BestEffort([&] {
-    const table::AttemptLog log(fs, plan != nullptr ? plan->target.Root() : report.table_root);
+    const std::optional<sink::Destination> target =
+        plan != nullptr ? plan->target : TargetOfRefusedRun(fs, document, request);
+    if (!target || !target->is_table()) return;
+    const table::AttemptLog log(fs, target->Root());
     const RunState state = StateOfAttempt(report);
     if (state == RunState::kIdle && !EndsTrouble(log)) return;
-    if (plan != nullptr && HasLostItsTable(fs, *plan)) return;
+    // A drop or a rename that has stopped the run must leave nothing under the old name.
+    const bool is_first = plan != nullptr && !plan->stored->memory().exists;
+    if (!is_first && !sink::Inspect(fs, *target)->memory().exists) return;
     log.Add(report.started_ms + report.duration_ms,
             pipeline::SerializeAttempt(report, state, CodesOfErrors(report, findings)));
   });

@@ -93,7 +93,7 @@ Report PlanAndRun(FileSystem& fs, Executors& executors, const Document& contract
     if (request.dry_run) return;
     // People are told first, since the record may wait for a store that is down.
     watch.End(findings);
-    RecordAttempt(fs, plan ? &*plan : nullptr, report, findings);
+    RecordAttempt(fs, contract, request, plan ? &*plan : nullptr, report, findings);
     if (request.on_finish) request.on_finish(report, findings);
     if (request.metrics_file.empty()) return;
     metrics::Metrics figures(request.metrics_file);

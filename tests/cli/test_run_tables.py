@@ -8,14 +8,16 @@ import pytest
 from tests.support.cli import lakepact
 from tests.support.decoding import traces
 from tests.support.landing import Shop
-from tests.support.project import column, tree
+from tests.support.project import column, has_only_attempts
 
 STRICT = ("--max-quarantined", "0")
 
 
 def query(shop, sql, **options):
     result = lakepact("query", sql, "--warehouse", shop.warehouse, "--format", "jsonl", **options)
-    return result.stderr or [tuple(json.loads(each).values()) for each in result.stdout.splitlines()]
+    return result.stderr or [
+        tuple(json.loads(each).values()) for each in result.stdout.splitlines()
+    ]
 
 
 def runs(shop, columns="state", name="t"):
@@ -50,7 +52,7 @@ def test_a_blocked_first_run_makes_no_table_and_leaves_its_id_free(shop):
     ]
     assert query(shop, "SELECT count(*) FROM T$RULES WHERE status = 'failed'") == [(1,)]
     assert "there is no table" in query(shop, "FROM t", check=2)
-    assert tree(shop.warehouse) == {}
+    assert has_only_attempts(shop.warehouse)
     assert shop.run("--run-id", "r1").report["committed"]
     assert runs(shop, "run_id, state") == [("r1", "blocked"), ("r1", "committed")]
 
@@ -74,6 +76,19 @@ def test_a_run_that_the_table_refuses_at_once_is_recorded(shop):
     shop.run()
     shop.run("--option", "write-onyl=true", "--strategy", "merge", check=2)
     assert runs(shop) == [("committed",), ("failed",)]
+
+
+def test_a_broken_contract_is_recorded_with_its_table_if_that_exists(shop):
+    sound = shop.contract.read_text()
+    shop.contract.write_text(sound.replace("integer", "intger"))
+    shop.run(check=1)
+    assert not shop.warehouse.exists()
+    shop.allow(9).run()
+    shop.contract.write_text(sound.replace("integer", "intger"))
+    shop.run(check=1)
+    shop.contract.write_text("schema: [")
+    shop.run("--table", "t", check=1)
+    assert runs(shop) == [("committed",), ("blocked",), ("blocked",)]
 
 
 def test_dry_runs_and_checks_record_nothing(shop):

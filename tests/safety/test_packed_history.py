@@ -244,7 +244,7 @@ def test_packing_that_is_killed_at_any_step_loses_no_record(launcher):
     shop = due_for_packing(launcher)
     kept = shutil.copytree(shop.warehouse, launcher.folder / "kept")
     steps = [("create", "packed-runs", count) for count in (1, 2, 3)]
-    steps += [("unlink", "packed-runs", 2), ("unlink", "runs", 1), ("unlink", "runs", 9)]
+    steps += [("remove", "packed-runs", 2), ("remove", "runs", 1), ("remove", "runs", 9)]
     for kind, folder, count in steps:
         shutil.rmtree(shop.warehouse)
         shutil.copytree(kept, shop.warehouse)

@@ -52,6 +52,16 @@ def leaves(value):
     return [value if isinstance(value, bytes) else str(value).encode(errors="replace")]
 
 
+def pack_blocks(content):
+    """The decompressed blocks of one of lakepact's packs. The rest is an index of hashes."""
+    blocks, pages = struct.unpack_from("<II", content, 4)
+    start = 16 + 8 * (blocks + pages)
+    for number in range(blocks):
+        (size,) = struct.unpack_from("<I", content, 16 + 8 * number)
+        yield COMPRESSIONS[content[start : start + 4]](content[start : start + size])
+        start += size
+
+
 def decode(path, content):
     """The file's kind and its decoded content."""
     for magic, decompress in COMPRESSIONS.items():
@@ -59,6 +69,8 @@ def decode(path, content):
             plain = decompress(content)
             kind, decoded = decode(path, plain)
             return kind, [plain, decoded]
+    if content.startswith(b"LPK1"):
+        return "pack", list(pack_blocks(content))
     if content.startswith(b"PAR1"):
         file = pq.ParquetFile(io.BytesIO(content))
         return "parquet", [file.read().to_pydict(), file.metadata.to_dict(), file.metadata.metadata]

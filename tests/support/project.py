@@ -11,6 +11,7 @@ from pyiceberg.table import StaticTable
 from tests.support.cli import ROOT, lakepact
 
 CASES = ROOT / "tests/cases"
+ATTEMPTS = "lakepact/attempts"
 
 
 def column(name, logical_type="string", **keys):
@@ -45,8 +46,15 @@ def rule(report, name):
 
 
 def tree(folder):
-    """Every file under a folder, with its bytes."""
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+    """Every file under a folder, with its bytes, but for the notes of blocked and failed runs."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path: path.read_bytes() for path in files if not path.match(f"{ATTEMPTS}/*")}
+
+
+def has_only_attempts(warehouse):
+    """Whether runs have left nothing in a warehouse but their notes, not even an empty folder."""
+    notes = list(warehouse.glob(f"*/*/{ATTEMPTS}/*"))
+    return set(warehouse.rglob("*")) <= {each for note in notes for each in (note, *note.parents)}
 
 
 class Project:

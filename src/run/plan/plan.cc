@@ -146,8 +146,6 @@ std::optional<Plan> MakePlan(FileSystem& fs, const Document& document, const Run
     plan.mode = ChooseLoadMode(plan.asset, request);
   }
   if (writes && !findings.has_errors()) PlanTarget(fs, plan, findings);
-  // A refusal from here on is recorded with the table.
-  if (writes && plan.stored && plan.stored->memory().table) report.table_root = plan.target.Root();
   SettleMasks(plan.asset, request.check.masks, plan.stored.get());
   if (!writes && request.check.keeps_failed_rows) RecallMasksOfOwnedTables(fs, plan);
   if (!findings.has_errors()) PlanStrategy(plan);

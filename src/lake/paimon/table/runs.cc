@@ -35,18 +35,22 @@ void SortRecordsOnce(std::vector<RunRecord>& records) {
 }  // namespace
 
 std::optional<CommittedRun> RunLog::Find(const std::string& id) const {
-  const std::vector<RunRecord> claims = ReadClaims(NameDigest(id));
+  return Find(id, Claims::kSeal);
+}
+
+std::optional<CommittedRun> RunLog::Find(const std::string& id, Claims claims) const {
+  const std::vector<RunRecord> its_claims = ReadClaims(NameDigest(id));
   const std::optional<RunRecord> record = ReadRecord(store_.fs(), RecordPath(store_, id));
   if (record && FateOf(store_, *record) != Fate::kLost) return record->committed;
   if (auto packed = record ? std::nullopt : FindPacked(id)) return std::move(packed->committed);
-  if (claims.empty()) return std::nullopt;
+  if (its_claims.empty()) return std::nullopt;
   const int64_t latest = store_.LatestSnapshotId().value_or(0);
   const RunRecord* doubtful = nullptr;
-  for (const RunRecord& claim : claims) {
+  for (const RunRecord& claim : its_claims) {
     if (claim.committed.snapshot_id > latest) continue;
     const std::optional<bool> owned = OwnsSnapshot(claim);
     if (owned ? *owned : HoldsDataFile(claim)) {
-      io::BestEffort([&] { Seal(claim); });
+      if (claims == Claims::kSeal) io::BestEffort([&] { Seal(claim); });
       return claim.committed;
     }
     if (!owned) doubtful = &claim;
@@ -72,20 +76,22 @@ std::vector<RunRecord> RunLog::Newest(size_t count) const {
 }
 
 std::vector<RunRecord> RunLog::Latest(size_t count) const {
+  // Where another engine makes most of the commits, the records are fewer than the snapshots.
+  constexpr int64_t kLongestGap = 32;
   std::vector<RunRecord> records;
   int64_t id = store_.LatestSnapshotId().value_or(0);
-  for (; id > 0 && records.size() < count; --id) {
+  for (int64_t last = id; id > 0 && records.size() < count && last - id < kLongestGap; --id) {
     const std::optional<paimon::Snapshot> snapshot = store_.FindSnapshot(id);
     if (!snapshot) break;
     const std::optional<std::string> run_id = FindProperty(snapshot->properties, kRunIdProperty);
-    if (std::optional<CommittedRun> run = run_id ? Find(*run_id) : std::nullopt) {
+    if (std::optional<CommittedRun> run = run_id ? Find(*run_id, Claims::kLeave) : std::nullopt) {
       records.push_back({.committed = *std::move(run),
                          .commit_user = snapshot->commit_user,
                          .time_ms = snapshot->time_millis});
+      last = id;
     }
   }
   if (id == 0 || records.size() == count) return records;
-  // The snapshots up to `id` have expired.
   const size_t wanted = count - records.size();
   std::vector<RunRecord> earlier = ReadRecordsIn(store_, kRecordsFolder, IfDamaged::kThrow);
   const std::vector<std::string> blocks = ArchiveOfRuns(store_).Blocks(wanted);
@@ -113,7 +119,7 @@ std::vector<RunRecord> RunLog::All(Notes notes) const {
       records.push_back(std::move(record));
     }
   };
-  add(Unpacked());
+  add(Unpacked(Claims::kSeal));
   for (const std::string& block : ArchiveOfRuns(store_).Blocks()) add(RecordsOfBlock(block));
   SortRecordsOnce(records);
   const std::vector<paimon::Snapshot> lost = UnrecordedSnapshots(store_, latest, records);
@@ -122,7 +128,7 @@ std::vector<RunRecord> RunLog::All(Notes notes) const {
 }
 
 std::vector<std::function<std::vector<RunRecord>()>> RunLog::Pages() const {
-  std::vector<RunRecord> unpacked = Unpacked();
+  std::vector<RunRecord> unpacked = Unpacked(Claims::kLeave);
   SortRecordsOnce(unpacked);
   std::erase_if(unpacked, std::not_fn(IsNamedRun));
   const auto ids = std::make_shared<std::set<std::string>>();
@@ -184,11 +190,11 @@ std::optional<RunRecord> RunLog::FindPacked(const std::string& id) const {
   return found == entries.end() ? std::nullopt : std::optional(RecordOfEntry(*found));
 }
 
-std::vector<RunRecord> RunLog::Unpacked() const {
+std::vector<RunRecord> RunLog::Unpacked(Claims claims) const {
   std::vector<RunRecord> records;
   // A committed run may still have only a claim, since turning the claim into a record can fail.
   for (RunRecord& claim : ReadRecordsIn(store_, kClaimsFolder, IfDamaged::kThrow)) {
-    const std::optional<CommittedRun> run = Find(claim.committed.run.id);
+    const std::optional<CommittedRun> run = Find(claim.committed.run.id, claims);
     if (run && run->snapshot_id == claim.committed.snapshot_id && OwnsSnapshot(claim) != false &&
         !store_.fs().Stat(RecordPath(store_, run->run.id))) {
       records.push_back(std::move(claim));

@@ -73,9 +73,13 @@ class RunLog {
   void SettleOrThrow() const;
 
  private:
+  /// Whether a claim that turns out to have committed is made a record. Reports write nothing.
+  enum class Claims { kSeal, kLeave };
+
+  std::optional<CommittedRun> Find(const std::string& id, Claims claims) const;
   std::optional<RunRecord> FindPacked(const std::string& id) const;
   /// The records in files of their own, and the claims of committed runs that have none yet.
-  std::vector<RunRecord> Unpacked() const;
+  std::vector<RunRecord> Unpacked(Claims claims) const;
   std::string ClaimPath(const RunRecord& claim) const;
   std::vector<RunRecord> ReadClaims(std::string_view prefix) const;
   /// Whether the claim's snapshot is its own; nullopt if that snapshot does not exist.
