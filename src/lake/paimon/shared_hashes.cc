@@ -48,6 +48,13 @@ bool MayNameOldFiles(const Store& store, int64_t first, int64_t last) {
   });
 }
 
+// A purge deletes the index files that have an erased key, and keeps the snapshots that name other
+// ones as tags. It leaves a file in this folder while it runs, and removes the oldest snapshots.
+bool MayBePurged(const Store& store, int64_t first) {
+  return !store.fs().ListNames(io::Join(store.root(), "lakepact/pauses")).empty() ||
+         !store.fs().Stat(store.SnapshotPath(first));
+}
+
 // Some consecutive indexes, newest first. The first and the last stay as they are.
 class IndexHistory {
  public:
@@ -67,9 +74,10 @@ class IndexHistory {
 
   // The manifests are replaced from the newest back. So even after a crash each file is named by an
   // unbroken run of snapshots, which expiry relies on.
-  void Share(avro::Codec codec) {
+  void Share(avro::Codec codec, int64_t first_id) {
     if (!is_plain_) return;
     for (const auto& [bucket, newest] : indexes_.front()) ShareBucket(bucket, newest);
+    if (changed_.empty() || MayBePurged(store_, first_id)) return;
     for (const size_t i : changed_) {
       const std::vector<IndexEntry> entries(std::from_range, std::views::values(indexes_[i]));
       store_.fs().Put(store_.ManifestPath(names_[i]), EncodeIndexManifest(entries, codec));
@@ -120,7 +128,7 @@ void ShareHashFiles(const Store& store, const TableSchema& schema, int64_t snaps
   const int64_t first = std::max<int64_t>(last - kSharingSnapshots, 1);
   std::vector<std::string> names = IndexManifestsOf(store, first, last);
   if (names.size() < 3 || MayNameOldFiles(store, first + 1, snapshot_id)) return;
-  IndexHistory(store, std::move(names)).Share(ManifestOptions(schema.options).codec);
+  IndexHistory(store, std::move(names)).Share(ManifestOptions(schema.options).codec, first);
 }
 
 }  // namespace lakepact::paimon

@@ -86,10 +86,11 @@ void ParseViewHistory(const Options& options, ViewOptions& view) {
   const std::string versions_key = Key("previous-versions-max");
   view.delete_old_versions = paimon::BoolOption(options, Key("delete-after-commit.enabled"), true);
   view.previous_versions = paimon::IntOption(options, versions_key, is_bounded ? 10 : 100);
-  view.recent_versions = view.previous_versions;
-  if (!is_bounded || options.contains(versions_key)) return;
-  view.recent_versions = 100;
-  view.grace_ms = paimon::UpkeepSettings(options).grace_millis;
+  view.recent_versions = paimon::IntOption(options, versions_key, 100);
+  // Whoever keeps no earlier version has no readers of one to wait for.
+  if (is_bounded && view.previous_versions > 0) {
+    view.grace_ms = paimon::UpkeepSettings(options).grace_millis;
+  }
 }
 
 }  // namespace
