@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <list>
 #include <memory>
 #include <system_error>
@@ -134,7 +135,12 @@ void Serve(const std::stop_token& stop, const addrinfo& address, Socket listener
     if (::poll(waits.data(), waits.size(), kStopCheckMillis) <= 0) continue;
     clients.remove_if([&](Client& each) { return !each.Advance(render); });
     Socket accepted(::accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-    if (accepted.is_open()) clients.push_back({.socket = std::move(accepted)});
+    if (accepted.is_open()) {
+      clients.push_back({.socket = std::move(accepted)});
+    } else if (errno != EAGAIN) {
+      // Without a free descriptor the connection stays pending, and `poll` would return at once.
+      std::this_thread::sleep_for(std::chrono::milliseconds(kStopCheckMillis));
+    }
     if (clients.size() > kMostClients) clients.pop_front();
   }
 }

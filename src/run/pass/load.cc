@@ -216,6 +216,7 @@ class Loader {
     if (findings_.has_errors()) return;
     secrets_->RequireSameSalt(rows.hashes);
     table::CommitOptions commit{.run = run_};
+    commit.run.properties.erase(kPortionProperty);
     if (options_.overwrite) {
       if (!MayOverwrite(rows.partitions, *accepted, commit)) return;
     } else {

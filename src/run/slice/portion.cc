@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "formats/input/fingerprint.h"
+#include "run/pass/load_checks.h"
 #include "run/plan/asset_sources.h"
 #include "run/plan/following.h"
 #include "run/plan/inputs.h"
@@ -23,10 +24,9 @@
 namespace lakepact::app {
 namespace {
 
+using pipeline::kPortionProperty;
 using source::Candidate;
 
-// `PortionLead`, and then a source table's snapshot id, or the `PortionMark` of each file.
-constexpr const char* kPortionProperty = "lakepact.portion";
 constexpr size_t kMostFilesInPortion = 1000;
 // Upkeep, and the runs of tables that share the quarantine, may have committed to it since.
 constexpr int64_t kCommitsSinceInterruption = 64;
@@ -185,6 +185,7 @@ std::unique_ptr<source::TableSource> PortionOf(SliceContext& context,
   return earlier ? std::move(earlier) : std::move(table);
 }
 
+// The record is `PortionLead`, and then a table's snapshot id or the `PortionMark` of each file.
 void RecordPortion(SliceContext& context) {
   if (context.run.following == nullptr) return;
   std::string portion = PortionLead(context);
