@@ -7,6 +7,7 @@
 #include "run/plan/refusal.h"
 #include "run/plan/text_options.h"
 #include "run/plan/text_source.h"
+#include "support/base/text.h"
 
 namespace lakepact::app {
 namespace {

@@ -94,15 +94,16 @@ void Sweep(const paimon::Store& store, const paimon::TableSchema& schema,
   std::erase_if(notes, [](const FileInfo& note) { return !note.path.ends_with(".json"); });
   if (notes.empty()) return;
   std::set<std::string> released;
+  bool are_older = oldest.has_value();
   for (const FileInfo& file : notes) {
     const ReleasedFiles note = ReadNote(fs, file.path);
     released.insert_range(note.files);
-    if (!note.before || note.before > oldest) oldest.reset();
+    if (!note.before || note.before > oldest) are_older = false;
   }
   const std::set<std::string> needed =
-      oldest ? NeededNamesFrom(store, schema, *oldest) : NeededNames(store, schema);
+      are_older ? NeededNamesFrom(store, schema, oldest.value()) : NeededNames(store, schema);
   const std::set<std::string> in_view =
-      oldest ? std::set<std::string>() : publish::DataFilesInView(fs, store.root());
+      are_older ? std::set<std::string>() : publish::DataFilesInView(fs, store.root());
   ReleasedFiles postponed{.before = 0};
   std::vector<std::string> unneeded;
   for (const std::string& file : released) {
