@@ -7,6 +7,7 @@
 #include <arrow/chunked_array.h>
 #include <arrow/io/memory.h>
 #include <arrow/record_batch.h>
+#include <arrow/util/byte_size.h>
 #include <arrow/util/compression.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
@@ -29,6 +30,7 @@ using columnar::Unwrap;
 
 constexpr size_t kMaxFooterBoundBytes = 4096;
 constexpr int64_t kSmallChunkRows = 256;
+constexpr int64_t kSmallChunkBytes = 8 << 10;
 constexpr int64_t kValuesPerStep = 4096;
 
 arrow::Compression::type ParseCompression(const std::string& name) {
@@ -68,13 +70,21 @@ struct Column {
   std::shared_ptr<arrow::Array> dictionary;
 };
 
+// Whether the encoder would spend more on starting each chunk than on its values. Joining them
+// holds the column twice, which is not worth it for a few rows that are wide.
+bool HasSmallChunks(const arrow::ChunkedArray& values) {
+  const int64_t chunks = values.num_chunks();
+  return chunks > 1 && values.length() / chunks < kSmallChunkRows &&
+         Unwrap(arrow::util::ReferencedBufferSize(values)) / chunks < kSmallChunkBytes;
+}
+
 Column Gather(const arrow::RecordBatchVector& batches, int index) {
   auto values = std::make_shared<arrow::ChunkedArray>(GatherColumn(batches, index));
   if (values->type()->id() == arrow::Type::DICTIONARY) {
     const auto& encoded = static_cast<const arrow::DictionaryArray&>(*values->chunk(0));
     return {.values = values, .dictionary = encoded.dictionary()};
   }
-  if (values->num_chunks() > 1 && values->length() / values->num_chunks() < kSmallChunkRows) {
+  if (HasSmallChunks(*values)) {
     values = std::make_shared<arrow::ChunkedArray>(Unwrap(arrow::Concatenate(values->chunks())));
   }
   return {.values = values};

@@ -27,6 +27,7 @@ namespace {
 // written row. Sorting the row costs more.
 constexpr int64_t kCheapPass = 32;
 constexpr int64_t kRowsOfSmallFile = 100'000;
+constexpr int64_t kLeastToRelease = 16 << 20;
 
 }  // namespace
 
@@ -224,9 +225,17 @@ void KeyChange::WriteBucket(const Sorter::Place& place, int64_t memory_limit,
                         memory_limit);
   const lsm::RunStream run = sorter_.Read(
       place, lifted && has_deletes_ ? std::optional(plan_.layout.kind_column()) : std::nullopt);
+  int64_t bytes_read = 0;
   while (const BatchPtr rows = run()) {
     writer.Write(Numbered(rows, sequence));
     sequence += rows->num_rows();
+    if (!sorter_.has_spilled()) continue;
+    // The allocator keeps what the encoders free for some time, so without this the peak would
+    // depend on the machine's speed.
+    bytes_read += columnar::Unwrap(arrow::util::ReferencedBufferSize(*rows));
+    if (bytes_read < std::max(memory_limit / 2, kLeastToRelease)) continue;
+    bytes_read = 0;
+    arrow::default_memory_pool()->ReleaseUnused();
   }
   std::vector<paimon::ManifestEntry> files = writer.Finish();
   const std::scoped_lock lock(mutex_);
