@@ -69,6 +69,9 @@ class FormatReader {
   /// Whether a nested column can be decoded in part. If not, all of it must be selected.
   virtual bool decodes_parts() const { return true; }
 
+  /// What the writer noted in an Avro file's header under this key.
+  virtual std::optional<std::string> FindNote(const std::string& /*key*/) const { return {}; }
+
   /// `root` came from `Fields` and has some selected. It and this reader must outlive the result.
   virtual std::unique_ptr<GroupDecoder> Decode(size_t group, const StoredField& root,
                                                bool keep_dictionaries) const = 0;

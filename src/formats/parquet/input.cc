@@ -5,6 +5,7 @@
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/int_util.h>
+#include <arrow/util/key_value_metadata.h>
 #include <fmt/format.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
@@ -107,6 +108,17 @@ void CheckIndexes(const arrow::ArrayData& data) {
   indexes->type = static_cast<const arrow::DictionaryType&>(*data.type).index_type();
   indexes->dictionary = nullptr;
   PARQUET_THROW_NOT_OK(arrow::internal::CheckIndexBounds(*indexes, data.dictionary->length));
+}
+
+// For each top-level column, which of its leaves pass `test`.
+std::vector<std::vector<bool>> TestLeaves(const parquet::SchemaDescriptor& layout,
+                                          bool (*test)(const parquet::ColumnDescriptor&)) {
+  std::vector<std::vector<bool>> columns(layout.group_node()->field_count());
+  for (int leaf = 0; leaf < layout.num_columns(); ++leaf) {
+    const int column = layout.group_node()->FieldIndex(*layout.GetColumnRoot(leaf));
+    columns.at(column).push_back(test(*layout.Column(leaf)));
+  }
+  return columns;
 }
 
 }  // namespace
@@ -254,13 +266,21 @@ ParquetInput::ParquetInput(std::string path, std::shared_ptr<const InputFile> fi
 }
 
 std::vector<std::vector<bool>> ParquetInput::UuidLeaves() const {
-  const parquet::SchemaDescriptor& layout = *metadata_->schema();
-  std::vector<std::vector<bool>> columns(layout.group_node()->field_count());
-  for (int leaf = 0; leaf < layout.num_columns(); ++leaf) {
-    const int column = layout.group_node()->FieldIndex(*layout.GetColumnRoot(leaf));
-    columns.at(column).push_back(layout.Column(leaf)->logical_type()->is_UUID());
-  }
-  return columns;
+  return TestLeaves(*metadata_->schema(), [](const parquet::ColumnDescriptor& leaf) {
+    return leaf.logical_type()->is_UUID();
+  });
+}
+
+std::vector<std::vector<bool>> ParquetInput::Int96Leaves() const {
+  return TestLeaves(*metadata_->schema(), [](const parquet::ColumnDescriptor& leaf) {
+    return leaf.physical_type() == parquet::Type::INT96;
+  });
+}
+
+std::optional<std::string> ParquetInput::FindNote(const std::string& key) const {
+  const auto& notes = metadata_->key_value_metadata();
+  const int index = notes ? notes->FindKey(key) : -1;
+  return index < 0 ? std::nullopt : std::optional(notes->value(index));
 }
 
 std::unique_ptr<GroupDecoder> ParquetInput::Decode(size_t group,

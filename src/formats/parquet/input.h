@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,6 +46,11 @@ class ParquetInput {
 
   /// For each top-level column, which of its leaves have Parquet's type UUID.
   std::vector<std::vector<bool>> UuidLeaves() const;
+  /// The same for the physical type INT96.
+  std::vector<std::vector<bool>> Int96Leaves() const;
+
+  /// What the writer noted in the footer under this key.
+  std::optional<std::string> FindNote(const std::string& key) const;
 
   /// The decoder must not outlive this object.
   std::unique_ptr<GroupDecoder> Decode(size_t group, const ParquetColumns& columns) const;

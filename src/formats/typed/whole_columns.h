@@ -18,6 +18,9 @@ class WholeColumns : public GroupedFile {
   std::unique_ptr<datafile::GroupDecoder> Decode(size_t group,
                                                  const std::vector<int>& columns) const final;
 
+ protected:
+  const datafile::FormatReader& reader() const { return *reader_; }
+
  private:
   std::unique_ptr<datafile::FormatReader> reader_;
   datafile::StoredField root_;

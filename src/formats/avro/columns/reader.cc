@@ -103,6 +103,11 @@ class AvroReader final : public FormatReader {
   StoredField Fields() const override { return DescribeFields(*schema_); }
   const std::vector<Group>& groups() const override { return groups_; }
 
+  std::optional<std::string> FindNote(const std::string& key) const override {
+    const auto found = header_.metadata().find(key);
+    return found == header_.metadata().end() ? std::nullopt : std::optional(found->second);
+  }
+
   std::unique_ptr<GroupDecoder> Decode(size_t group, const StoredField& root,
                                        bool /*keep_dictionaries*/) const override {
     const int64_t begin = groups_[group].offset;

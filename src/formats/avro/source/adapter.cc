@@ -10,6 +10,7 @@
 #include "formats/avro/codec.h"
 #include "formats/avro/decoder.h"
 #include "formats/input/archive.h"
+#include "formats/typed/hybrid_calendar.h"
 #include "formats/typed/whole_columns.h"
 #include "lakepact/diagnostic.h"
 
@@ -30,10 +31,13 @@ class AvroBlocks final : public WholeColumns {
  public:
   explicit AvroBlocks(const OpenFile& file)
       : WholeColumns(datafile::OpenAvro(file.path, Seekable(file), UnpackAvroBlock)),
-        path_(file.path) {}
+        path_(file.path),
+        calendar_(HybridCalendar::Of(
+            path_, [this](const std::string& key) { return reader().FindNote(key); })) {}
 
   columnar::ArrayPtr Present(int column, const columnar::ArrayPtr& decoded) const override {
-    return arrow::MakeArray(AsDeclared(*decoded->data(), schema().field(column)->type()));
+    return calendar_.Rebase(
+        arrow::MakeArray(AsDeclared(*decoded->data(), schema().field(column)->type())));
   }
 
  private:
@@ -54,6 +58,7 @@ class AvroBlocks final : public WholeColumns {
   }
 
   std::string path_;
+  HybridCalendar calendar_;
 };
 
 class AvroFiles final : public GroupedAdapter {

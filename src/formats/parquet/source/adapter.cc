@@ -5,6 +5,7 @@
 
 #include "formats/parquet/input.h"
 #include "formats/typed/grouped_adapter.h"
+#include "formats/typed/hybrid_calendar.h"
 #include "support/columnar/uuids.h"
 #include "support/columnar/views.h"
 
@@ -21,7 +22,10 @@ class RowGroups final : public GroupedFile {
   explicit RowGroups(const OpenFile& file)
       : input_(file.path, Seekable(file)),
         root_(datafile::DescribeFields(*input_.schema())),
-        uuid_leaves_(input_.UuidLeaves()) {}
+        uuid_leaves_(input_.UuidLeaves()),
+        calendar_(HybridCalendar::Of(
+            file.path, [this](const std::string& key) { return input_.FindNote(key); })),
+        int96_leaves_(input_.Int96Leaves()) {}
 
   const arrow::Schema& schema() const override { return *input_.schema(); }
   const std::vector<datafile::Group>& groups() const override { return input_.groups(); }
@@ -40,13 +44,17 @@ class RowGroups final : public GroupedFile {
   }
 
   columnar::ArrayPtr Present(int column, const columnar::ArrayPtr& decoded) const override {
-    return columnar::MarkUuids(columnar::WithoutViews(decoded), uuid_leaves_[column]);
+    return columnar::MarkUuids(
+        calendar_.Rebase(columnar::WithoutViews(decoded), int96_leaves_[column]),
+        uuid_leaves_[column]);
   }
 
  private:
   datafile::ParquetInput input_;
   datafile::StoredField root_;
   std::vector<std::vector<bool>> uuid_leaves_;
+  HybridCalendar calendar_;
+  std::vector<std::vector<bool>> int96_leaves_;
 };
 
 class ParquetFiles final : public GroupedAdapter {
