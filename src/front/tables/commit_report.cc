@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "lake/paimon/table/dropped_retractions.h"
 #include "lake/paimon/table/table.h"
 #include "lake/paimon/upkeep/maintain.h"
 #include "lake/views/publish.h"
@@ -14,6 +15,7 @@ CommitReport CommitAndPublish(const paimon::Store& store, std::string table,
                               const std::function<void(CommitReport&)>& change,
                               Diagnostics& findings) {
   CommitReport report{.table = std::move(table)};
+  table::RestoreDroppedRetractions(store);
   // A failure here is ignored, since the command may be about to repair its cause. If it lasts, the
   // second attempt below reports it.
   io::BestEffort([&] { publish::PublishUnregistered(store.fs(), store.root()); });

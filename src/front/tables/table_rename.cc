@@ -13,6 +13,7 @@
 #include "front/tables/table_transfer.h"
 #include "lake/paimon/hold.h"
 #include "lake/paimon/masking.h"
+#include "lake/paimon/table/dropped_retractions.h"
 #include "lake/paimon/table/runs.h"
 #include "lake/paimon/upkeep/table_folder.h"
 #include "lake/views/publish.h"
@@ -66,6 +67,7 @@ class Renaming {
     try {
       Check();
       RelocateRowsToReplayInCopies(fs_, from_);
+      table::RestoreDroppedRetractions(StoreAt(fs_, from_));
       paimon::Hold(StoreAt(fs_, from_), command_);
       if (const auto quarantine = FindOwnQuarantine(fs_, from_)) {
         paimon::Hold(StoreAt(fs_, *quarantine), command_);

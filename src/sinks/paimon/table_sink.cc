@@ -5,6 +5,7 @@
 
 #include "lake/paimon/paths.h"
 #include "lake/paimon/table/binding.h"
+#include "lake/paimon/table/dropped_retractions.h"
 #include "lake/paimon/table/lost_runs.h"
 #include "lake/paimon/table/partition_spec.h"
 #include "lake/paimon/table/quarantine_notices.h"
@@ -124,8 +125,9 @@ class PaimonSink final : public Sink {
 
 std::unique_ptr<Sink> OpenPaimonSink(FileSystem& fs, const Destination& destination,
                                      OpenOptions options, Diagnostics& findings) {
-  return std::make_unique<PaimonSink>(
-      table::Table::Bind(fs, destination.table, std::move(options.definition), findings));
+  auto table = table::Table::Bind(fs, destination.table, std::move(options.definition), findings);
+  if (!table.schema().primary_keys.empty()) table::RestoreDroppedRetractions(table.binding().store);
+  return std::make_unique<PaimonSink>(std::move(table));
 }
 
 std::string PaimonRoot(const table::Location& location) {
@@ -135,6 +137,7 @@ std::string PaimonRoot(const table::Location& location) {
 std::optional<std::string> PublishPaimonTable(FileSystem& fs, const Destination& destination) {
   const paimon::Store store(fs, destination.Root());
   if (!store.LatestSnapshotId()) return std::nullopt;
+  table::RestoreDroppedRetractions(store);
   return publish::Publish(fs, store.root()).Of(publish::kIcebergView);
 }
 

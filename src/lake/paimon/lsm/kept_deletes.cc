@@ -3,24 +3,25 @@
 #include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "lake/paimon/lsm/clock.h"
 #include "lake/paimon/write_settings.h"
 #include "lake/rows/gather.h"
-#include "support/base/calendar.h"
 
 namespace lakepact::lsm {
 namespace {
 
 constexpr std::string_view kNameMark = "kept-deletes-";
-constexpr int64_t kDefaultRetentionMillis = 30 * kSecondsPerDay * 1000;
+// An older change may arrive, or be replayed, after any time.
+constexpr int64_t kRetainForGood = std::numeric_limits<int64_t>::max();
 constexpr int64_t kDeleteWriterMemory = int64_t{16} << 20;
 
 }  // namespace
 
 int64_t DeleteRetention(const paimon::Options& options) {
-  return paimon::DurationOption(options, kDeleteRetention, kDefaultRetentionMillis);
+  return paimon::DurationOption(options, kDeleteRetention, kRetainForGood);
 }
 
 bool HoldsKeptDeletes(const paimon::DataFileMeta& file) {

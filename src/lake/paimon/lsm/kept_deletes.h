@@ -1,6 +1,6 @@
 #pragma once
 
-// A merge of all of a bucket's runs could drop every retraction. It keeps the recent ones, so that
+// A merge of all of a bucket's runs could drop every retraction. It keeps them, so that
 // an older change which arrives late still loses to them. They get files of their own just below
 // the top level, since some readers take the top level's rows as they are.
 
@@ -19,11 +19,11 @@ namespace lakepact::lsm {
 
 inline constexpr std::string_view kDeleteRetention = "lakepact.deletes.time-retained";
 
-/// In milliseconds. Throws Error with kInvalidArgument.
+/// In milliseconds; without end by default. Throws Error with kInvalidArgument.
 int64_t DeleteRetention(const paimon::Options& options);
 
-/// The file was written by `KeptDeletes`, so it hides no row of the top level. Its creation time is
-/// that of its oldest delete.
+/// The file was written under `ForKeptDeletes`, so it hides no row of the top level. Its creation
+/// time is that of its oldest delete.
 bool HoldsKeptDeletes(const paimon::DataFileMeta& file);
 
 /// `schema`, with the prefix that names such files.

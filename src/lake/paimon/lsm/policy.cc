@@ -110,9 +110,16 @@ Pick PickAll(const std::vector<SortedRun>& runs, const Policy& policy) {
 std::optional<Pick> PickUniversal(const std::vector<SortedRun>& runs, const Policy& policy) {
   const auto trigger = static_cast<size_t>(policy.trigger);
   if (runs.size() < trigger) return std::nullopt;
-  int64_t newer_bytes = -runs.back().bytes;
-  for (const SortedRun& run : runs) newer_bytes += run.bytes;
-  if (Exceeds(newer_bytes, policy.max_size_amplification_percent, runs.back().bytes)) {
+  // Kept deletes count with the oldest run, since a merge would only write them again.
+  int64_t newer_bytes = 0;
+  int64_t settled_bytes = 0;
+  for (const SortedRun& run : runs) {
+    for (const paimon::ManifestEntry* entry : run.files) {
+      const bool is_settled = &run == &runs.back() || HoldsKeptDeletes(entry->file);
+      (is_settled ? settled_bytes : newer_bytes) += entry->file.file_size;
+    }
+  }
+  if (Exceeds(newer_bytes, policy.max_size_amplification_percent, settled_bytes)) {
     return PickAll(runs, policy);
   }
   size_t count = ExtendBySize(runs, 1, policy);
