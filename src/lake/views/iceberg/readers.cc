@@ -1,13 +1,18 @@
 #include "lake/views/iceberg/readers.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <cstdlib>
 #include <optional>
+#include <utility>
 
 namespace lakepact::publish {
 namespace {
 
-constexpr const char* kGcKey = "gc.enabled";
+// No file system has this scheme. It has no authority, which S3's clients would take for a bucket.
+constexpr const char* kNowhere = "read-only:/this-table-is-a-view-of-a-paimon-table";
+constexpr std::pair<const char*, const char*> kViewGuards[] = {
+    {"gc.enabled", "false"}, {"write.data.path", kNowhere}, {"write.metadata.path", kNowhere}};
 constexpr const char* kUnapplied =
     "Databricks does not apply the position deletes that hide superseded rows in an Iceberg view "
     "of format version 2";
@@ -26,10 +31,14 @@ bool IsInUnityCatalog(const ViewOptions& view) {
 
 }  // namespace
 
-void GuardFiles(iceberg::TableMetadata& view) { view.properties[kGcKey] = "false"; }
+void GuardFiles(iceberg::TableMetadata& view) {
+  for (const auto& [key, value] : kViewGuards) view.properties[key] = value;
+}
 
 bool AreFilesGuarded(const iceberg::TableMetadata& view) {
-  return paimon::FindOption(view.properties, kGcKey) == "false";
+  return std::ranges::all_of(kViewGuards, [&](const auto& guard) {
+    return paimon::FindOption(view.properties, guard.first) == guard.second;
+  });
 }
 
 void RefuseUnappliedDeletes(const ViewOptions& view) {

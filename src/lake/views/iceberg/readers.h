@@ -8,8 +8,8 @@
 #include "schemas/paimon/options.h"
 
 namespace lakepact::codes {
-/// The Iceberg view lacks `gc.enabled=false`, so an Iceberg engine's maintenance could delete the
-/// table's files.
+/// The Iceberg view lacks the properties that keep an Iceberg engine from writing to it, and its
+/// maintenance from deleting the table's files.
 inline constexpr Code kUnguardedView{"unguarded-view"};
 }  // namespace lakepact::codes
 
@@ -17,7 +17,8 @@ namespace lakepact::publish {
 
 /// Sets `gc.enabled=false`, for which Iceberg's expiry, purge and removal of orphans refuse a
 /// table. The view's location is the table's folder, where they would take Paimon's files for
-/// orphans.
+/// orphans. It also sends new data and metadata to a place that cannot be written, so that an
+/// engine's commit fails. Its rows would never reach the table.
 void GuardFiles(iceberg::TableMetadata& view);
 
 /// False for a version by Java Paimon, which writes no properties.

@@ -69,9 +69,10 @@ class ViewVerifier {
     const bool is_ours = current == nullptr || IsStamped(*current);
     audit_.Add({.code = codes::kUnguardedView,
                 .severity = is_ours ? Severity::kWarning : Severity::kError,
-                .message = "the view lacks gc.enabled=false, so an Iceberg engine's maintenance "
-                           "would delete the table's files",
-                .hint = "set it with: lakepact table publish"});
+                .message = "the view lacks gc.enabled=false or its guard against writes, so an "
+                           "Iceberg engine could delete the table's files, or write rows that "
+                           "never reach the table",
+                .hint = "set them with: lakepact table publish"});
   }
 
   void ReportBehind(std::string message) {
