@@ -9,8 +9,11 @@
 #include "run/pass/failed_rows.h"
 #include "run/plan/bound_job.h"
 #include "run/plan/remembered.h"
+#include "run/plan/rewritten_columns.h"
+#include "sources/misspelling.h"
 #include "support/base/number.h"
 #include "support/sql/database.h"
+#include "support/sql/errors.h"
 
 namespace lakepact::app {
 namespace {
@@ -18,27 +21,50 @@ namespace {
 using pipeline::Outcome;
 using pipeline::RuleResult;
 
-void SkipUnboundRules(const Diagnostics& errors, std::vector<contract::Rule>& rules,
-                      std::vector<contract::Field>& fields) {
+// Whether the transformations may have had such a column, although the table lacks it. A near miss
+// of a stored name is taken for a slip, unless a step has that name.
+bool MayBeUnstored(const Plan& plan, std::string_view column) {
+  column.remove_prefix(column.rfind('.') + 1);
+  if (StepsName(plan.contract.assets[plan.asset_index], column)) return true;
+  return std::ranges::none_of(plan.asset.fields, [&](const contract::Field& field) {
+    return source::IsMisspelling(column, field.stored_name());
+  });
+}
+
+// The column for lack of which the rule could not be bound; empty if there is none.
+std::string_view LackingColumn(const Plan& plan, const contract::Rule& rule,
+                               const Diagnostic& error) {
+  if (error.path.empty() || (error.path != rule.origin.path && error.path != rule.sql.origin.path))
+    return {};
+  if (error.code != codes::kNotFound) return sql::MissingColumnOf(error);
+  for (const std::string& column : rule.columns) {
+    if (!std::ranges::contains(plan.asset.fields, column, &contract::Field::stored_name))
+      return column;
+  }
+  return {};
+}
+
+// A rule with any other mistake stays, and so stops the check.
+void SkipUnboundRules(const Plan& plan, const Diagnostics& errors,
+                      std::vector<contract::Rule>& rules, std::vector<contract::Field>& fields) {
   for (contract::Rule& rule : rules) {
     for (const Diagnostic& error : errors.all()) {
-      if ((error.code != codes::kInvalidSql && error.code != codes::kNotFound) ||
-          error.path.empty() ||
-          (error.path != rule.origin.path && error.path != rule.sql.origin.path)) {
-        continue;
-      }
+      const std::string_view column = LackingColumn(plan, rule, error);
+      if (column.empty() || !MayBeUnstored(plan, column)) continue;
       rule.kind = contract::RuleKind::kNotRunnable;
       rule.skip_reason = "it cannot run without the transformations: " + error.message;
     }
   }
-  for (contract::Field& field : fields) SkipUnboundRules(errors, field.rules, field.type.children);
+  for (contract::Field& field : fields) {
+    SkipUnboundRules(plan, errors, field.rules, field.type.children);
+  }
 }
 
 // Under transformations, a rule may name a column of the input that is not stored.
 Plan WithoutRulesOfInput(FileSystem& fs, Plan plan, const Slice& slice) {
   Diagnostics errors;
   const BoundJob trial(fs, plan, *slice.source, slice.traits, errors, {});
-  SkipUnboundRules(errors, plan.asset.rules, plan.asset.fields);
+  SkipUnboundRules(plan, errors, plan.asset.rules, plan.asset.fields);
   plan.input = plan.asset;
   return plan;
 }

@@ -28,6 +28,14 @@ std::string FingerprintBeforePass(const Slice& slice, const SliceNotes& notes) {
                                            : notes.rebuild.fingerprint;
 }
 
+// A replay has only a part of an input, so it fails a rule only if the whole would too.
+void ExcuseReplayedPart(pipeline::Outcome& outcome) {
+  for (pipeline::RuleResult& rule : outcome.rules) {
+    if (!rule.may_pass_with_more) continue;
+    rule = {.name = rule.name, .reason = "it judges a whole input, of which a replay has a part"};
+  }
+}
+
 }  // namespace
 
 void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan, const Slice& slice,
@@ -69,6 +77,7 @@ void LoadOutputs(FileSystem& fs, pipeline::Executor& executor, const Plan& plan,
       ExcuseLateRows(*plan.stored, plan.contract, plan.asset, feed.has_more, outcome);
     };
   }
+  if (options.replays) options.review = ExcuseReplayedPart;
   options.run.properties.insert_range(slice.properties);
   pipeline::Load(fs, executor, job, options, report, findings);
 }

@@ -10,6 +10,7 @@
 #include "check/dialect/parser.h"
 #include "check/dialect/translator.h"
 #include "support/base/text.h"
+#include "support/sql/errors.h"
 
 namespace lakepact::dialect {
 namespace {
@@ -160,8 +161,8 @@ Value Translator::OfColumn(const Path& path) {
     for (const Column& column : relation.columns) names.push_back(column.name);
   }
   const std::string hint = SuggestClosest(path.back(), names);
-  throw Error(codes::kInvalidSql, fmt::format("there is no column \"{}\"", fmt::join(path, ".")),
-              hint.empty() ? "use a column's stored name" : hint);
+  throw sql::NoColumnError(fmt::to_string(fmt::join(path, ".")),
+                           hint.empty() ? "use a column's stored name" : hint);
 }
 
 Clauses Translator::ClausesOf(const Term& call) {

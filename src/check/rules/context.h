@@ -71,6 +71,9 @@ struct Context {
   bool has_salt = false;
   /// Transformations will change the rows before they are stored.
   bool rows_will_change = false;
+  /// In a replay, how many rows the runs had that these rows came with; 0 if that is not known. A
+  /// percentage is one of those.
+  int64_t rows_of_whole = 0;
 
   /// What turns the input's values of `field` into hashes.
   const ConvertText& HashOf(const contract::Field& field) const {

@@ -8,6 +8,7 @@
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "support/base/parallel.h"
 #include "support/base/scramble.h"
@@ -209,7 +210,7 @@ void KeyCounter::Repeats::Merge(const Repeats& other) {
 }
 
 template <size_t kWords>
-KeyCounter::Repeats KeyCounter::CountBucket(size_t bucket) const {
+KeyCounter::Repeats KeyCounter::CountBucket(size_t bucket, std::vector<Digest>* repeated) const {
   size_t total = 0;
   for (const Run& run : runs_) total += run.starts[bucket + 1] - run.starts[bucket];
   DigestSet<kWords> seen(std::min<size_t>(total, 1 << 19));
@@ -234,17 +235,24 @@ KeyCounter::Repeats KeyCounter::CountBucket(size_t bucket) const {
       Digest digest{};
       std::ranges::copy(key, digest.begin());
       KeepIfLow(repeats.examples, digest);
+      if (repeated != nullptr) repeated->push_back(digest);
     }
   }
   return repeats;
 }
 
-KeyCounter::Repeats KeyCounter::Finish() {
+KeyCounter::Repeats KeyCounter::Finish(std::vector<Digest>* repeated) {
   std::vector<Repeats> buckets(kBuckets);
+  std::vector<std::vector<Digest>> digests(kBuckets);
   ParallelFor(kBuckets, [&](size_t i) {
-    buckets[i] = words_per_digest_ == 1 ? CountBucket<1>(i) : CountBucket<2>(i);
+    std::vector<Digest>* const found = repeated != nullptr ? &digests[i] : nullptr;
+    buckets[i] = words_per_digest_ == 1 ? CountBucket<1>(i, found) : CountBucket<2>(i, found);
+    std::ranges::sort(digests[i]);
   });
   runs_.clear();
+  for (size_t i = 0; repeated != nullptr && i < kBuckets; ++i) {
+    repeated->append_range(std::exchange(digests[i], {}));
+  }
   Repeats total;
   for (const Repeats& bucket : buckets) total.Merge(bucket);
   return total;

@@ -49,8 +49,9 @@ class KeyCounter {
     /// The lowest few of their digests, ascending.
     std::vector<Digest> examples;
   };
-  /// Call once, after the last `Add`. Uses all cores.
-  Repeats Finish();
+  /// Call once, after the last `Add`. Uses all cores. If `repeated` is given, it gets the digests
+  /// of all the repeated keys, ascending.
+  Repeats Finish(std::vector<Digest>* repeated = nullptr);
 
   /// One per row; nullopt for a key that holds a null.
   std::vector<std::optional<Digest>> Digests(const std::vector<columnar::ArrayPtr>& key) const;
@@ -77,7 +78,7 @@ class KeyCounter {
   template <size_t kWords>
   void AddHand(std::string_view bytes);
   template <size_t kWords>
-  Repeats CountBucket(size_t bucket) const;
+  Repeats CountBucket(size_t bucket, std::vector<Digest>* repeated) const;
 
   const bool confidential_;
   const uint64_t seed_;

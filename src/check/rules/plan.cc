@@ -281,6 +281,7 @@ class Plan::Binder {
   void Add(Rule rule, const Origin& origin = {}) {
     rule.name = FreeName(rule.name);
     names_.insert(rule.name);
+    rule.rows_of_whole = context_.rows_of_whole;
     if (Skips(rule.name)) SkipOnRequest(rule);
     const std::optional<Rule> stored =
         std::holds_alternative<KeyTest>(rule.test) ? FitKeyToTable(rule) : std::nullopt;

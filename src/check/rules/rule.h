@@ -11,6 +11,7 @@
 
 #include "check/cast/typed_source.h"
 #include "contract/model.h"
+#include "support/sql/trend.h"
 
 namespace lakepact::rules {
 
@@ -43,6 +44,7 @@ struct QueryTest {
   bool confidential = false;
   /// `seconds`, `percent`, or empty for a query's own value.
   std::string unit;
+  sql::Trend trend = sql::Trend::kUnknown;
 };
 
 struct Skipped {
@@ -81,6 +83,8 @@ struct Rule {
   /// A row that it picks stops the run.
   bool blocks = false;
   Round round = Round::kRow;
+  /// As in `Context`.
+  int64_t rows_of_whole = 0;
 
   /// The rows that it picks go to the quarantine, and the others are still committed.
   bool quarantines() const;

@@ -11,8 +11,10 @@
 #include "support/base/text.h"
 #include "support/columnar/select.h"
 #include "support/sql/batch_query.h"
+#include "support/sql/find_trend.h"
 #include "support/sql/raising_rows.h"
 #include "support/sql/row_parts.h"
+#include "support/sql/syntax.h"
 
 namespace lakepact::rules {
 namespace {
@@ -226,18 +228,30 @@ Test SqlRules::BindSql(const contract::Rule& rule, const cast::FieldRef* field) 
     throw Error(codes::kInvalidSql, "a row rule is a condition on one row, not a query",
                 "move it to dataset_rules");
   }
-  if (parsed.is_query) return BindQuery(parsed.text, MayReveal(parsed), on_dataset);
-  if (on_rows || (!on_dataset && rule.thresholds.empty() && !AggregatesRows(parsed.text))) {
+  if (!parsed.is_query &&
+      (on_rows || (!on_dataset && rule.thresholds.empty() && !AggregatesRows(parsed.text)))) {
     return BindPredicate(parsed, /*null_passes=*/!on_rows);
   }
-  return Measure(parsed.text, MayReveal(parsed), on_dataset);
+  QueryTest test = parsed.is_query ? BindQuery(parsed.text, MayReveal(parsed), on_dataset)
+                                   : Measure(parsed.text, MayReveal(parsed), on_dataset);
+  // More rows of the input change nothing in a query on other assets.
+  const auto is_other_asset = [&](const std::string& table) {
+    const contract::Asset* const asset = FindAsset(table);
+    return asset != nullptr && asset->name != asset_.name;
+  };
+  if (!parsed.is_query || !std::ranges::all_of(parsed.tables, is_other_asset)) {
+    test.trend = parsed.trend;
+  }
+  return test;
 }
 
 QueryTest SqlRules::Measure(const std::string& aggregate, bool confidential,
                             bool accepted_rows_only) {
-  return BindQuery(
-      fmt::format("SELECT ({}) FROM {}", aggregate, QuoteIdentifier(asset_.stored_name())),
-      confidential, accepted_rows_only);
+  const std::string query =
+      fmt::format("SELECT ({}) FROM {}", aggregate, QuoteIdentifier(asset_.stored_name()));
+  QueryTest test = BindQuery(query, confidential, accepted_rows_only);
+  test.trend = sql::FindTrend(sql::ParseSelect(connection_, query));
+  return test;
 }
 
 Test SqlRules::BindAggregate(std::string_view function, const cast::FieldRef& field) {

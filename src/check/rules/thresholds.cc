@@ -68,6 +68,16 @@ bool Meets(std::string_view value, const Threshold& threshold) {
   return order < 0 || Compare(value, threshold.upper) > 0;
 }
 
+bool MayComeToMeet(std::string_view value, const Threshold& threshold, sql::Trend trend) {
+  // A share of offending rows never falls to zero again.
+  if (trend == sql::Trend::kWanders) return !ToleratesNone({threshold}, /*percent=*/true);
+  if (trend != sql::Trend::kRises && trend != sql::Trend::kFalls) return false;
+  if (threshold.op == Operator::kNotEqual || threshold.op == Operator::kNotBetween) return true;
+  const std::partial_ordering order = Compare(value, threshold.value);
+  const bool is_too_low = order < 0 || (order == 0 && threshold.op == Operator::kGreater);
+  return order != std::partial_ordering::unordered && is_too_low == (trend == sql::Trend::kRises);
+}
+
 bool LandsOnAnEnd(std::string_view value, const Threshold& threshold) {
   return IsRange(threshold) &&
          (Compare(value, threshold.value) == 0 || Compare(value, threshold.upper) == 0);

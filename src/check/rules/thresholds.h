@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "contract/model.h"
+#include "support/sql/trend.h"
 
 namespace lakepact::rules {
 
@@ -19,5 +20,8 @@ bool ToleratesNone(const std::vector<contract::Threshold>& thresholds, bool perc
 
 /// Such as `< 5` or `between 1 and 9`.
 std::string Describe(const std::vector<contract::Threshold>& thresholds);
+
+/// Whether a value that does not meet the threshold could come to, by moving as `trend` says.
+bool MayComeToMeet(std::string_view value, const contract::Threshold& threshold, sql::Trend trend);
 
 }  // namespace lakepact::rules

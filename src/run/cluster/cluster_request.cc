@@ -19,7 +19,7 @@ LAKEPACT_WIRE(app::RunRequest, check, table, strategy, target_format, options, p
               max_quarantined, allow_empty, allow_shrink, file_order, run_id, load_mode, replay,
               dry_run, metrics_file, following, notifier, on_finish);
 LAKEPACT_WIRE(app::SliceTraits, text, op_column, without_operations, reads_table,
-              had_decimal_commas, masks, vacated_partitions);
+              had_decimal_commas, masks, vacated_partitions, rows_of_whole);
 
 }  // namespace lakepact::distributed
 

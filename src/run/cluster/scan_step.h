@@ -50,7 +50,7 @@ LAKEPACT_WIRE(cast::NumberMarks::Seen, comma, point, point_in_whole, has_fractio
               has_commas_in_text);
 LAKEPACT_WIRE(pipeline::RowLocation, source, row);
 LAKEPACT_WIRE(pipeline::RuleResult, name, status, value, unit, expected, asks, columns, reason,
-              quarantines, examples, repeated_keys);
+              quarantines, examples, repeated_keys, may_pass_with_more);
 LAKEPACT_WIRE(pipeline::PassCounts, tallies, judged);
 LAKEPACT_WIRE(transform::Flow::Counts, read, changes);
 LAKEPACT_WIRE(pipeline::StepCounts, flow, early, set_aside, advice);

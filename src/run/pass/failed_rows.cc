@@ -65,7 +65,8 @@ FailedRows::FailedRows(const Job& job) : fields_(QuarantineFields(job.input_fiel
   schema_ = arrow::schema(std::move(columns));
 }
 
-void FailedRows::Add(const Job& job, const cast::Batch& batch, const Verdict& verdict) {
+void FailedRows::Add(const Job& job, const cast::Batch& batch, Verdict verdict) {
+  verdict.RejectRepeats();
   if (verdict.rejected.empty()) return;
   const std::string& location = job.source().inputs()[batch.origin.input].location;
   std::vector<columnar::ArrayPtr> columns =

@@ -21,15 +21,15 @@ namespace lakepact::pipeline {
 class Job;
 struct Verdict;
 
-/// The rows of a `check` that a run would quarantine, masked in the same way. They wait in an
-/// encrypted spill file, so memory does not grow with their number.
+/// The rows of a `check` that a run would quarantine or that repeat a key, masked as in a
+/// quarantine. They wait in an encrypted spill file, so memory does not grow with their number.
 class FailedRows {
  public:
   /// Throws Error with kMaskKey if a mask of the job lacks its salt or key.
   explicit FailedRows(const Job& job);
 
-  /// Thread-safe. Takes the rejected rows of one of that job's batches.
-  void Add(const Job& job, const cast::Batch& batch, const Verdict& verdict);
+  /// Thread-safe. Takes the rejected and the repeated rows of one of that job's batches.
+  void Add(const Job& job, const cast::Batch& batch, Verdict verdict);
 
   /// Those of the quarantine without `_run_id`: each column as text, `_errors`, `_source`, `_row`.
   const std::vector<DataField>& fields() const { return fields_; }

@@ -209,8 +209,10 @@ JobCounts Job::Count(decltype(PassOptions::consume) consume, const CountPass& pa
     sampler.Add(*source_, batch, verdict);
     if (consume) consume(batch, verdict);
   };
-  const PassOptions options{
-      .key_memory = options_.memory_limit / 4, .consume = observe, .progress = options_.progress};
+  const PassOptions options{.key_memory = options_.memory_limit / 4,
+                            .consume = observe,
+                            .progress = options_.progress,
+                            .finds_repeats = options_.finds_repeats};
   JobCounts counts =
       stages_ ? stages_->Count(options, pass) : JobCounts{.pass = pass(*plan_, *source_, options)};
   counts.samples = sampler.kept();

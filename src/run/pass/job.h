@@ -52,6 +52,8 @@ struct JobOptions {
   std::shared_ptr<const transform::Links> links;
   /// Earlier runs have found decimal commas in the source that this one goes on with.
   bool had_decimal_commas = false;
+  /// As in `PassOptions`.
+  bool finds_repeats = false;
   /// Shared out between the writers, the uniqueness rules and the SQL engine.
   int64_t memory_limit = int64_t{1} << 30;
   /// Takes the share of the source that has been read. May be empty.

@@ -43,6 +43,12 @@ void AddExample(Tallies::Picks& picks, std::pair<int, int64_t> example) {
   if (picks.examples.size() > kMaxExamples) picks.examples.erase(std::prev(picks.examples.end()));
 }
 
+// The rows whose keys the rule does not count.
+Rows KeysLeftOut(const Rule& rule, const Verdict& verdict) {
+  return rule.accepted_rows_only ? columnar::Union(verdict.deletes, verdict.rejected)
+                                 : verdict.deletes;
+}
+
 class Pass {
  public:
   Pass(const rules::Plan& plan, const cast::TypedSource& source, const PassOptions& options,
@@ -101,9 +107,7 @@ class Pass {
       const auto* test = std::get_if<rules::KeyTest>(&rules_[i].test);
       if (test == nullptr) continue;
       std::vector<columnar::ArrayPtr> key = KeyColumns(*test, batch);
-      const Rows left_out = rules_[i].accepted_rows_only
-                                ? columnar::Union(verdict.deletes, verdict.rejected)
-                                : verdict.deletes;
+      const Rows left_out = KeysLeftOut(rules_[i], verdict);
       if (!left_out.empty()) {
         const columnar::ArrayPtr filter = columnar::AllBut(left_out, batch.rows());
         for (columnar::ArrayPtr& column : key) column = columnar::Keep(column, filter);
@@ -167,7 +171,39 @@ void WarnOfUndeclared(const cast::TypedSource& source, const std::set<std::strin
   }
 }
 
+// By the index of each rule that has failed, its repeated keys in ascending order.
+using RepeatedKeys = std::map<size_t, std::vector<rules::KeyCounter::Digest>>;
+
+// Reads the rows again, now that it is known which keys repeat, and hands them to the consumer.
+void ConsumeWithRepeats(const rules::Plan& plan, const cast::TypedSource& source,
+                        const PassOptions& options,
+                        const std::map<size_t, rules::KeyCounter>& counters,
+                        const RepeatedKeys& repeated) {
+  const auto consume = [&](const cast::Batch& batch, Verdict verdict) {
+    for (const auto& [index, keys] : repeated) {
+      const Rule& rule = plan.rules()[index];
+      const auto digests =
+          counters.at(index).Digests(KeyColumns(std::get<rules::KeyTest>(rule.test), batch));
+      Rows rows;
+      for (int32_t row = 0; row < std::ssize(digests); ++row) {
+        if (digests[row] && std::ranges::binary_search(keys, *digests[row])) rows.push_back(row);
+      }
+      rows = columnar::Difference(rows, KeysLeftOut(rule, verdict));
+      if (!rows.empty()) verdict.repeats.push_back({.rule = rule.name, .rows = std::move(rows)});
+    }
+    options.consume(batch, verdict);
+  };
+  ScanRows(plan, source, {.consume = consume}, [](size_t, const auto&) {});
+}
+
 }  // namespace
+
+void Verdict::RejectRepeats() {
+  for (Failure& failure : std::exchange(repeats, {})) {
+    rejected = columnar::Union(rejected, failure.rows);
+    failures.push_back(std::move(failure));
+  }
+}
 
 void Tallies::Picks::Add(const cast::Batch& batch, const Rows& rows) {
   count += std::ssize(rows);
@@ -242,19 +278,26 @@ PassCounts RunPass(const rules::Plan& plan, const cast::TypedSource& source,
       NewKeyCounters(rules, options.key_memory, RandomBits());
   std::ranges::for_each(rules, PrepareRule);
   const auto take_keys = [&](size_t rule, const auto& key) { counters.at(rule).Add(key); };
-  PassCounts counts{.tallies = ScanRows(plan, source, options, take_keys)};
+  const bool finds_repeats = options.finds_repeats && !counters.empty();
+  PassOptions first = options;
+  if (finds_repeats) first.consume = nullptr;
+  PassCounts counts{.tallies = ScanRows(plan, source, first, take_keys)};
+  RepeatedKeys repeated;
   for (size_t i = 0; i < rules.size(); ++i) {
     source.ThrowIfCancelled();
     const int64_t rows = counts.tallies.RowsOf(rules[i]);
     if (const auto* query = std::get_if<rules::QueryTest>(&rules[i].test)) {
       counts.judged[i] = JudgeQuery(rules[i], *query, rows);
     } else if (const auto* keys = std::get_if<rules::KeyTest>(&rules[i].test)) {
-      const rules::KeyCounter::Repeats repeats = counters.at(i).Finish();
+      const rules::KeyCounter::Repeats repeats =
+          counters.at(i).Finish(finds_repeats ? &repeated[i] : nullptr);
       counts.judged[i] = JudgeRepeats(rules[i], repeats, rows, [&] {
         return FindKeys(source, *keys, counters.at(i), repeats.examples);
       });
+      if (counts.judged[i].status != Status::kFailed) repeated.erase(i);
     }
   }
+  if (finds_repeats) ConsumeWithRepeats(plan, source, options, counters, repeated);
   return counts;
 }
 

@@ -29,6 +29,12 @@ struct Verdict {
   /// By column, the rejected rows whose value may be a masked column's, though the column has no
   /// mask. No output shows those. It may be shorter than the batch is wide.
   std::vector<columnar::Rows> withheld;
+  /// Under `PassOptions::finds_repeats`, the rows that share a key which a failed rule demands to
+  /// be unique. They are not rejected, since such a rule stops a run.
+  std::vector<Failure> repeats;
+
+  /// Moves `repeats` to the failures.
+  void RejectRepeats();
 
   bool Withholds(size_t column, int32_t row) const {
     return column < withheld.size() && std::ranges::binary_search(withheld[column], row);
@@ -42,6 +48,8 @@ struct PassOptions {
   std::function<void(const cast::Batch&, const Verdict&)> consume;
   /// Takes the share of the source that has been read, on one thread at a time. May be empty.
   std::function<void(double)> progress;
+  /// Fills `Verdict::repeats`, for which it reads the source once more.
+  bool finds_repeats = false;
 };
 
 /// What a pass has counted in some of the rows.

@@ -50,6 +50,8 @@ struct RuleResult {
   std::vector<RowLocation> examples;
   /// A few repeated keys, each as the text of its parts.
   std::vector<std::vector<std::string>> repeated_keys;
+  /// It does not hold, but could on a larger input that has these rows, as a least row count could.
+  bool may_pass_with_more = false;
 };
 
 /// A rejected row, masked.

@@ -168,15 +168,17 @@ class Stages final : public StagedPass {
     flow_->Advance();
     const auto consume = [&](const cast::Batch& batch, Verdict verdict) {
       marks_.Note(*stage.source, batch);
-      if (verdict.rejected.empty()) return;
-      stage.rows->Reject(batch.origin, verdict.rejected);
-      if (!options.consume) return;
+      if (!verdict.rejected.empty()) stage.rows->Reject(batch.origin, verdict.rejected);
+      verdict.RejectRepeats();
+      if (verdict.rejected.empty() || !options.consume) return;
       const cast::Batch rejected = RejectedOnly(batch, *stage.source, verdict);
       WithholdUnfinishedHashes(rejected, verdict);
       options.consume(rejected, verdict);
     };
     return RunPass(*stage.plan, *stage.source,
-                   {.key_memory = options.key_memory, .consume = consume});
+                   {.key_memory = options.key_memory,
+                    .consume = consume,
+                    .finds_repeats = options.finds_repeats});
   }
 
   // A rejected row may not have reached the step that takes a masked value out of a column.

@@ -108,7 +108,8 @@ BoundJob::BoundJob(FileSystem& fs, const Plan& plan, source::Source& source,
       .kept = keeps_versions ? nullptr : kept_.get(),
       .versions = keeps_versions ? kept_.get() : nullptr,
       .version_start = VersionStart(filled_),
-      .masked_input = pipeline::MasksHidingRules(asset.fields, held, plan.writes)};
+      .masked_input = pipeline::MasksHidingRules(asset.fields, held, plan.writes),
+      .rows_of_whole = traits.rows_of_whole};
   job_.emplace(contract_, input, source,
                pipeline::JobOptions{
                    .masks = request.masks,
@@ -118,6 +119,7 @@ BoundJob::BoundJob(FileSystem& fs, const Plan& plan, source::Source& source,
                    .context = std::move(context),
                    .links = std::move(links),
                    .had_decimal_commas = traits.had_decimal_commas,
+                   .finds_repeats = request.keeps_failed_rows && !plan.writes,
                    .memory_limit = request.memory_limit,
                    .progress = request.progress,
                    .cancelled = request.cancelled,

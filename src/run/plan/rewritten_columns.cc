@@ -48,6 +48,25 @@ bool StepRewrites(const Step& operation, const std::string& column) {
   }
 }
 
+template <typename Step>
+bool StepNames(const Step& operation, std::string_view column) {
+  const auto is_it = [&](const std::string& name) { return EqualsIgnoreAsciiCase(name, column); };
+  bool names = false;
+  if constexpr (std::is_same_v<Step, step::Rename>) {
+    for (const auto& [from, to] : operation.names) names = names || is_it(from) || is_it(to);
+  }
+  if constexpr (std::is_same_v<Step, step::Sql>) names = rules::Mentions(operation.query, column);
+  if constexpr (std::is_same_v<Step, step::Derive>) {
+    names = rules::Mentions(operation.expression, column);
+  }
+  if constexpr (std::is_same_v<Step, step::Coalesce>) {
+    names = std::ranges::any_of(operation.inputs, is_it);
+  }
+  if constexpr (requires { operation.input.size(); }) names = names || is_it(operation.input);
+  if constexpr (requires { operation.output.size(); }) names = names || is_it(operation.output);
+  return names;
+}
+
 void SkipRulesOf(const std::string& column, bool owns_them, std::vector<contract::Rule>& rules) {
   for (contract::Rule& rule : rules) {
     if (!rule.native || rule.native->on_dataset || rule.native->phase == contract::Phase::kPost)
@@ -75,6 +94,13 @@ void SkipRulesOfRewrittenColumns(contract::Asset& asset) {
     SkipRulesOf(column, /*owns_them=*/false, asset.rules);
     for (contract::Field& owner : asset.fields) SkipRulesOf(column, &owner == &field, owner.rules);
   }
+}
+
+bool StepsName(const contract::Asset& asset, std::string_view column) {
+  return std::ranges::any_of(asset.execution.transformations, [&](const auto& each) {
+    return std::visit([&](const auto& operation) { return StepNames(operation, column); },
+                      each.operation);
+  });
 }
 
 }  // namespace lakepact::app

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "contract/model.h"
 
 namespace lakepact::app {
@@ -8,5 +10,8 @@ namespace lakepact::app {
 /// than the stored ones if such a step computes one of its columns from itself, as `amount * 100`
 /// does. This marks those rules as skipped.
 void SkipRulesOfRewrittenColumns(contract::Asset& asset);
+
+/// Whether one of the asset's transformations reads or makes a column of this name.
+bool StepsName(const contract::Asset& asset, std::string_view column);
 
 }  // namespace lakepact::app

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct SliceTraits {
   std::string masks;
   /// The digests of the partitions that an overwrite replaces even if it has no rows for them.
   std::set<std::string> vacated_partitions;
+  /// As in `rules::Context`.
+  int64_t rows_of_whole = 0;
 };
 
 }  // namespace lakepact::app

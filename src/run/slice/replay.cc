@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "formats/input/folder_columns.h"
+#include "run/pass/recorded_run.h"
 #include "run/plan/inputs.h"
 #include "run/plan/text_source.h"
 #include "run/slice/context.h"
@@ -218,6 +219,27 @@ std::unique_ptr<source::Source> OpenDueFiles(SliceContext& context, InputChoice 
   return source;
 }
 
+// How many rows the rules saw in the runs that first took these inputs; 0 if a record does not say.
+int64_t CountRowsOfRuns(const SliceContext& context, const source::Source& source,
+                        const DueRows& due) {
+  std::set<std::string_view> locations;
+  for (const source::Input& input : source.inputs()) {
+    locations.insert(due.at(LocationOf(input)).file->location);
+  }
+  const auto is_replayed = [&](const source::TakenFile& file) {
+    return locations.contains(file.location);
+  };
+  int64_t rows = 0;
+  for (const source::PastRun& run : context.checkpoint.runs) {
+    if (run.intake.is_replay() || std::ranges::none_of(run.intake.files, is_replayed)) continue;
+    const std::optional<table::CommittedRun> record = context.journal->Find(run.run_id);
+    const auto outcome = record ? pipeline::DescribeCommit(*record, 0).outcome : std::nullopt;
+    if (!outcome) return 0;
+    rows += outcome->rows_accepted + outcome->rows_quarantined;
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::unique_ptr<source::Source> OpenQuarantined(SliceContext& context, InputChoice choice) {
@@ -240,6 +262,7 @@ std::unique_ptr<source::Source> OpenQuarantined(SliceContext& context, InputChoi
   auto source = table ? KeepDueFiles(context, std::move(table), due)
                       : OpenDueFiles(context, std::move(choice), quarantine, due, undecided);
   if (!source || context.findings.has_errors()) return nullptr;
+  context.slice.traits.rows_of_whole = CountRowsOfRuns(context, *source, due);
   std::move(origins).PlanReplay(context, *source);
   LimitSplitRecords(context, *source, due, by_run, quarantine.repeats);
   std::vector<Roaring64Map> rows;

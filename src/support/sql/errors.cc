@@ -10,6 +10,8 @@
 namespace lakepact::sql {
 namespace {
 
+constexpr std::string_view kNoColumn = "there is no column \"";
+
 std::string_view Between(std::string_view text, std::string_view before, std::string_view after) {
   const size_t mark = text.find(before);
   if (mark == std::string_view::npos) return {};
@@ -25,6 +27,14 @@ std::string_view FirstLine(std::string_view engine_message) {
 
 }  // namespace
 
+Error NoColumnError(std::string_view column, std::string hint) {
+  return {codes::kInvalidSql, fmt::format("{}{}\"", kNoColumn, column), std::move(hint)};
+}
+
+std::string_view MissingColumnOf(const Diagnostic& error) {
+  return error.code == codes::kInvalidSql ? Between(error.message, kNoColumn, "\"") : "";
+}
+
 Error BindError(std::string_view engine_message) {
   const std::string_view line = FirstLine(engine_message);
   if (std::optional<Error> error = LimitError(line)) return *std::move(error);
@@ -35,9 +45,12 @@ Error BindError(std::string_view engine_message) {
 
   if (const auto column = Between(line, "Referenced column \"", "\" "); !column.empty()) {
     const auto candidate = Between(engine_message, "Candidate bindings: \"", "\"");
-    return fail(fmt::format("there is no column \"{}\"", column),
-                candidate.empty() ? "use a column's stored name"
-                                  : fmt::format("did you mean \"{}\"?", candidate));
+    return NoColumnError(column, candidate.empty()
+                                     ? "use a column's stored name"
+                                     : fmt::format("did you mean \"{}\"?", candidate));
+  }
+  if (const auto column = Between(line, "have a column named \"", "\""); !column.empty()) {
+    return NoColumnError(column, "use a column's stored name");
   }
   if (const auto name = Between(line, "Function with name ", " does not exist"); !name.empty()) {
     return fail(fmt::format("there is no function \"{}\"", name), dialect);

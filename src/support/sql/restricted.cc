@@ -8,6 +8,7 @@
 #include "support/base/json.h"
 #include "support/base/text.h"
 #include "support/sql/errors.h"
+#include "support/sql/find_trend.h"
 #include "support/sql/guards.h"
 #include "support/sql/spellings.h"
 #include "support/sql/syntax.h"
@@ -189,6 +190,7 @@ RestrictedSql ParseRestricted(Connection& connection, std::string_view text,
                 "start it with SELECT, or keep only the condition");
   }
   result.only_counts = OnlyCounts(select);
+  result.trend = FindTrend(select);
   // The SELECT around a lone expression is ours, and must give it no name.
   const bool guarded = AddGuards(connection, result.is_query ? select : select["select_list"]);
   if (guarded || inspector.changed() || result.text.contains(';')) {

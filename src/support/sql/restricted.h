@@ -6,6 +6,7 @@
 
 #include "lakepact/diagnostic.h"
 #include "support/sql/database.h"
+#include "support/sql/trend.h"
 
 namespace lakepact::codes {
 /// A contract's SQL could reach beyond the rows being checked, or lakepact cannot give the answer
@@ -31,6 +32,7 @@ struct RestrictedSql {
   bool looks_at_other_rows = false;
   /// Its result is a count, or a calculation on counts, whatever the columns hold.
   bool only_counts = false;
+  Trend trend = Trend::kUnknown;
 };
 
 /// Judges `text` by its parse tree, before anything is bound. It may read only `known_tables`,
