@@ -68,6 +68,12 @@ class CodeServer(LoopbackServer):
             lambda: _DIRECT.open(f"{self.url}/healthz", timeout=10).close(),
         )
 
+    def close(self) -> None:
+        # The server is a child of the process that we started, and would outlive a kill of that.
+        self._process.terminate()
+        self._process.wait(timeout=60)
+        super().close()
+
     def configure(self, settings: Mapping[str, object]) -> None:
         """Replaces the settings of the machine. An open window follows them."""
         self._write_settings("Machine", settings)
