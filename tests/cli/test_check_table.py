@@ -205,3 +205,22 @@ def test_the_table_must_exist_and_be_the_only_source(project):
     assert check(project, table="u", check=2).report["error"]["code"] == "not-found"
     error = check(project, "--source", project.source, check=2).report["error"]
     assert error["code"] == "invalid-argument"
+
+
+def transformed(project, sql):
+    steps = [{"derive": {"field": "price", "sql": "prices * 2"}, "phase": "pre"}]
+    rules = {"row_rules": [{"name": "r", "sql": sql}]}
+    return native(project, {"price": "long"}, transformations=steps, quality=rules)
+
+
+@pytest.mark.parametrize("sql", ["pirce < 10", "t.pirce < 10", "asb(price) < 10", "price <"])
+def test_a_mistake_in_a_rule_stops_the_check_of_a_transformed_table(project, sql):
+    transformed(project, "true").csv("prices", "50").run()
+    report = check(transformed(project, sql), check=1).report
+    assert codes(report) == ["invalid-sql"]
+
+
+@pytest.mark.parametrize("sql", ["prices IS NOT NULL", "t.flag = 'y'"])
+def test_a_rule_on_a_column_that_is_not_stored_is_no_mistake(project, sql):
+    transformed(project, sql).csv("prices,flag", "50,y").run()
+    assert rule(check(project).report, "r")["status"] == "skipped"

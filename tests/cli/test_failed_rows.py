@@ -162,3 +162,40 @@ def test_each_asset_has_a_file(project):
     assert "{model}" in refusal(project, project.folder / "failed.csv", "--all-assets")["hint"]
     project.check("--all-assets", "--failed-rows", project.folder / "{model}.parquet", check=1)
     assert [len(pq.read_table(project.folder / f"{name}.parquet")) for name in "tu"] == [1, 2]
+
+
+def errors_of(project, code=1):
+    out = project.folder / "failed.parquet"
+    report = project.check("--failed-rows", out, check=code).report
+    assert report["rules"] == project.check(check=code).report["rules"]
+    return [(row["_row"], row["_errors"]) for row in pq.read_table(out).to_pylist()]
+
+
+def test_every_row_of_a_repeated_key_is_there(project):
+    project.define(
+        column("id", "integer", primaryKey=True),
+        column("email", masking="hash", unique=True),
+        column("age", "integer", options={"minimum": 0}),
+    )
+    project.csv("id,email,age", "1,a@x.org,1", "2,b@x.org,1", "1,,-1", "4,,1", "5,a@x.org,1")
+    assert errors_of(project) == [
+        (1, ["email.unique", "t.primaryKey"]),
+        (3, ["age.minimum", "t.primaryKey"]),
+        (5, ["email.unique"]),
+    ]
+    assert "a@x.org" not in str(pq.read_table(project.folder / "failed.parquet").to_pylist())
+
+
+@pytest.mark.parametrize("keys", [{"mustBeLessThan": 5}, {"mustBe": 0, "severity": "warning"}])
+def test_repeats_that_fail_no_rule_are_not_there(project, keys):
+    project.define(column("id", quality=[{"metric": "duplicateValues", **keys}]))
+    assert errors_of(project.csv("id", "a", "a"), code=0) == []
+
+
+def test_keys_repeat_as_the_transformations_leave_them(project):
+    steps = [{"lower": {"fields": ["id"]}, "phase": "post"}]
+    native(project, {"id": "string"}, primary_key=["id"], transformations=steps)
+    assert errors_of(project.csv("id", "a", "b", "A")) == [
+        (1, ["t.primaryKey"]),
+        (3, ["t.primaryKey"]),
+    ]

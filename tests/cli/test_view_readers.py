@@ -13,7 +13,7 @@ from pyiceberg.table import StaticTable
 from tests.interop import manual
 from tests.interop.registered_table import RegisteredTable, pairs
 from tests.support.landing import Shop
-from tests.support.project import Project, column
+from tests.support.project import Project, column, tree
 from tests.support.tables import diagnostic_codes
 
 CODEC = "metadata.iceberg.manifest-compression"
@@ -121,6 +121,18 @@ def test_every_version_turns_icebergs_garbage_collection_off(tmp_path, keys, sto
     assert len(versions) > 1
     for file in versions:
         assert json.loads(file.read_text())["properties"]["gc.enabled"] == "false"
+
+
+@BOTH_KINDS
+def test_pyiceberg_cannot_write_to_the_view(tmp_path, keys):
+    table = new_table(tmp_path, keys)
+    table.put((1, "a"))
+    view = StaticTable.from_metadata(str(table.metadata_file()))
+    before = tree(table.warehouse)
+    for change in (lambda: view.append(view.scan().to_arrow()), view.delete):
+        with pytest.raises(ValueError, match="read-only"):
+            change()
+    assert tree(table.warehouse) == before
 
 
 @BOTH_KINDS

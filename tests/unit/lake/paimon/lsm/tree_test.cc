@@ -11,6 +11,7 @@
 
 #include "lake/paimon/commit.h"
 #include "lake/paimon/data/data_files.h"
+#include "lake/paimon/lsm/clock.h"
 #include "lake/paimon/lsm/compact.h"
 #include "lake/paimon/lsm/delete_vectors.h"
 #include "lake/paimon/lsm/kept_deletes.h"
@@ -251,6 +252,16 @@ INSTANTIATE_TEST_SUITE_P(All, Shapes,
                                            Shape{.key = {"name", "id"},
                                                  .options = {{"sequence.field", "version"},
                                                              {"target-file-size", "4 kb"}}}));
+
+TEST(KeptDeletes, DefeatAnOlderChangeAfterYears) {
+  constexpr int64_t kIn2021 = int64_t{1'610'000'000'000} << kClockBits;
+  Tree tree({.options = {{"sequence.field", "version"}}});
+  tree.Commit({{.id = 1, .version = 1, .sequence = kIn2021}});
+  tree.Commit({{.id = 1, .version = 9, .sequence = kIn2021 + 1, .kind = 3}});
+  Compact(tree.store, /*full=*/true);
+  tree.Commit({{.id = 1, .version = 5, .sequence = kIn2021 + 2}});
+  EXPECT_TRUE(tree.Visible(tree.Live()).empty());
+}
 
 TEST(ManyRuns, AreJoinedAndMergedInSeveralPasses) {
   Tree tree({});

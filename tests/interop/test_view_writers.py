@@ -1,0 +1,26 @@
+"""An Iceberg engine cannot write to a view, where its rows would never reach the table."""
+
+import pytest
+
+from peers.install import PeerError
+from tests.support.commands import CommandTable
+from tests.support.project import tree
+
+
+@pytest.mark.parametrize("keys", [[], ["id"]], ids=["append", "key"])
+def test_spark_cannot_change_a_view(spark_iceberg, tmp_path, keys):
+    table = CommandTable(tmp_path, {"id": "INT NOT NULL"}, primary_keys=keys)
+    table.create()
+    table.write("merge" if keys else "append", [{"id": 1}])
+    spark_iceberg.attach(table.warehouse)
+    name = f"iceberg_catalog.`{table.database}`.{table.name}"
+    before = tree(table.warehouse)
+    for statement in [
+        f"INSERT INTO {name} VALUES (2)",
+        f"DELETE FROM {name}",
+        f"ALTER TABLE {name} ADD COLUMN note string",
+    ]:
+        with pytest.raises(PeerError, match=r"read-only|cannot relocate metadata"):
+            spark_iceberg.sql(statement)
+    assert tree(table.warehouse) == before
+    assert spark_iceberg.sql(f"SELECT * FROM {name}") == [{"id": 1}]
