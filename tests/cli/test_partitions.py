@@ -1,6 +1,7 @@
 """A timestamp partitions by its day, or by the period that is asked for."""
 
 import os
+import re
 import shutil
 from datetime import date, datetime, timedelta
 
@@ -70,8 +71,9 @@ def message(result):
 
 def test_many_timestamps_make_a_file_for_each_day(project):
     times = (datetime(2024, 1, 31) + timedelta(minutes=i) for i in range(1499))
-    project.define(ID, time()).csv("id,ts", *(f"{i},{at}" for i, at in enumerate(times)))
-    assert project.run("--strategy", "append").report["diagnostics"] == []
+    project.define(column("id", "integer"), time())
+    project.csv("id,ts", *(f"{i},{at}" for i, at in enumerate(times)))
+    assert project.run().report["diagnostics"] == []
     assert folders(project) == [f"ts_day={DAY_1}", f"ts_day={DAY_2}"]
     assert len(Table(project).data_files()) == 2
     assert project.csv("id,ts", f"9999,{DAY_1} 01:00:00").run().report["diagnostics"] == []
@@ -238,7 +240,7 @@ def test_each_version_lies_in_its_own_day(project, target):
 def test_a_replay_leaves_out_the_rows_of_a_day_that_was_overwritten(project):
     strict = FIELDS | {"note": {"type": "string", "accepted_values": ["a", "d", "e"]}}
     three_days(define(project, fields=strict)).run()
-    project.csv("id,ts,note", f"5,{DAY_1}T20:00:00,e").run(*OVERWRITE)
+    project.file("later.csv", f"id,ts,note\n5,{DAY_1}T20:00:00,e\n").run(*OVERWRITE)
     define(project)
     replay = ["--contract", project.contract, "--warehouse", project.warehouse, "--format=json"]
     report = lakepact("run", *replay, "--replay").report
@@ -249,7 +251,7 @@ def test_a_replay_leaves_out_the_rows_of_a_day_that_was_overwritten(project):
 def test_filters_on_the_timestamp_skip_other_days(project, is_keyed):
     three_days(keyed(project) if is_keyed else define(project)).run()
     view = Table(project).view()
-    assert len(list(view.scan(f"ts < '{DAY_2}T00:00:00'").plan_files())) == 1
+    assert len(list(view.scan(f"ts < '{DAY_2}T00:00:00+00:00'").plan_files())) == 1
     for day in (DAY_2, DAY_3):
         shutil.rmtree(Table(project).root / f"ts_day={day}")
     query(project.warehouse, "FROM t", check=2)
@@ -361,7 +363,8 @@ def test_a_period_that_a_column_lacks_is_refused(project, term, text):
 
 
 def lint(project):
-    return diagnostic_codes(lakepact("lint", project.contract, "--format=json", check=False))
+    result = lakepact("lint", project.contract, check=False)
+    return re.findall(r"(?:error|warning)\[([a-z-]+)\]", result.stdout + result.stderr)
 
 
 def test_lint_knows_periods(project):
@@ -383,6 +386,6 @@ def test_diff_compares_periods(project, period, differs):
 
 def test_export_to_odcs_keeps_the_period(project):
     define(project, by="month(ts)")
-    exported = lakepact("export-odcs", project.contract).stdout
+    exported = lakepact("export-odcs", "--contract", project.contract).stdout
     (ts,) = (it for it in yaml.safe_load(exported)["schema"][0]["properties"] if it["name"] == "ts")
     assert {"property": "lakepact.partitionPeriod", "value": "month"} in ts["customProperties"]
