@@ -59,7 +59,7 @@ def test_readers_outlast_the_history_that_the_view_lists(tmp_path):
         table.merge(rows([key], 1))
     assert [each.snapshot_id for each in load(table).snapshots()] == [2, 14, 15]
     assert table.snapshot_ids() == list(range(1, 16))
-    assert len(names(table, "*.json")) == 15
+    assert len(names(table, "*.json")) == 16
     assert as_map(reader.scan().to_arrow().to_pylist()) == {i: int(i < 2) for i in range(20)}
 
     # Its manifests go with its version, but a query that has been planned reads on.

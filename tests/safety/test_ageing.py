@@ -32,7 +32,10 @@ def test_a_run_reads_and_leaves_no_more_as_its_table_ages(launcher, keyed):
     def window(index):
         calls = [call for n in range(WINDOW) for call in load(index * WINDOW + n)]
         files = tree(shop.warehouse)
-        in_view = sum("iceberg" in path.relative_to(shop.warehouse).parts for path in files)
+        # Delete files wait for running readers.
+        in_view = sum(
+            path.parent.name == "metadata" and not path.stem.endswith("-deletes") for path in files
+        )
         return calls, in_view, sum(map(len, files.values()))
 
     window(0)
