@@ -9,7 +9,7 @@ The page's blocks are taken in order, in one folder:
   ```diff title="FILE"  Changes that file.
 
 Other blocks are not run. The folder is shown as `…`. Run ids, the current time, a run's duration
-and the bytes that it wrote may differ from the page's, and nothing else may. This file needs only
+and its bytes may differ from the page's, and nothing else may. This file needs only
 Python 3.11, so it can be copied elsewhere.
 """
 
@@ -34,7 +34,7 @@ COMMAND = re.compile(r"^\$ (?P<code>(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)
 RUN_ID = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=[a-z]-)[0-9a-f]{32})\b"
 TIME = r"\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
 COST = (
-    r"\b\d+\.\d\d(?= s from )|\b[\d.]+ (?:[KMG]i)?B(?= written)"
+    r"\b\d+\.\d\d(?= s from )|\b[\d.]+ (?:[KMG]i)?B(?= read| written)"
     r'|(?:(?<="duration_ms": )|(?<="bytes_written": ))\d+'
 )
 

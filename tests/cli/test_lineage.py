@@ -183,7 +183,7 @@ def test_a_blocked_run_fails_without_quoting_its_input(orders, server):
 
 @pytest.mark.parametrize("what", ["source", "contract"])
 def test_a_run_that_cannot_run_fails_without_naming_the_address(orders, server, what):
-    setattr(orders, what, f"s3://key:{SECRET}@bucket/{what}?X-Amz-Signature={SECRET}")
+    setattr(orders, what, f"key:{SECRET}@gone/{what}?sig={SECRET}")
     _, events = run(orders, server, check=2)
     assert kinds(events) == ["START", "FAIL"]
     assert SECRET not in json.dumps(events)

@@ -26,7 +26,7 @@ def test_a_table_that_is_well(project):
     assert (found["well"], found["fresh"], found["quarantined_percent"]) == (True, True, 25)
     assert (found["last_run"]["run_id"], found["last_run"]["state"]) == ("r1", "committed")
     lines = lakepact("status", "--warehouse", project.warehouse).stdout.splitlines()
-    assert lines[-2].split()[3:] == ["committed", "fresh", "25.0%", "-", "ok"]
+    assert lines[-2].split()[3:] == ["committed", "fresh", "25.0%", "0", "ok"]
     assert tree(project.warehouse) == before
 
 

@@ -94,8 +94,8 @@ class TableHealth {
     const auto stored = sink::Inspect(fs_, sink::TableAt(location_));
     const std::optional<paimon::Snapshot> snapshot = StoreAt(fs_, location_).LatestSnapshot();
     if (!snapshot) return;
-    // Opening the rows reads the manifests, so it finds most damage.
-    stored->ReadTable({});
+    // A table whose manifests are damaged is unwell even if nothing below needs them.
+    StoreAt(fs_, location_).LiveEntries(*snapshot);
     // A compaction commits too, so a run's own time comes first.
     const auto load = std::ranges::find(runs_, RunState::kCommitted, &RecordedRun::state);
     const int64_t loaded_ms = load == runs_.end() ? snapshot->time_millis : load->ended_ms;
@@ -250,14 +250,16 @@ Json WarehouseStatus(FileSystem& fs, const std::string& warehouse, bool notifies
 }
 
 std::string WarehouseStatusText(const Json& report) {
-  TextTable lines({"table", "last run (UTC)", "freshness", "quarantined", "views", "status"});
+  TextTable lines(
+      {"table", "last run (UTC)", "freshness", "quarantined", "views behind", "status"});
   lines.AlignRight(3);
+  lines.AlignRight(4);
   for (const Json& table : report["tables"]) {
     const Json& fresh = table["fresh"];
     lines.Add({table["table"].get<std::string>(), LastRunCell(table["last_run"]),
                fresh.is_null() ? "-" : (fresh.get<bool>() ? "fresh" : "stale"),
                ShareCell(table["quarantined_percent"]),
-               table["views_behind"].empty() ? "-" : "behind",
+               std::to_string(table["views_behind"].size()),
                table["well"].get<bool>() ? "ok" : ProblemsOf(table)});
   }
   return lines.Take();
