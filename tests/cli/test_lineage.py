@@ -16,6 +16,7 @@ from referencing import Registry, Resource
 from tests.support.cli import ROOT, lakepact
 from tests.support.project import column
 from tests.support.receivers import SECRET, deaf, receiving, settings
+from tests.support.stores import S3, serving
 
 SPEC = ROOT.parent / "shared/specs/openlineage"
 PARENT = str(uuid.UUID(int=7))
@@ -168,6 +169,18 @@ def test_a_persons_name_is_cut_from_a_path_in_a_replay_too(orders, server, name)
     lakepact("run", "--contract", orders.contract, "--replay", check=False, **options)
     named = [each["name"] for event in server.bodies for each in event["inputs"]]
     assert named == [str(orders.folder / "in")] * 4
+
+
+def test_datasets_in_an_object_store(orders, server):
+    with serving(S3({"in/a.csv": orders.source.read_bytes()})) as env:
+        orders.source, orders.warehouse = "s3a://bucket/in/*.csv", "s3://bucket/lake"
+        store = {name: value for name, value in env.items() if name.startswith("AWS_")}
+        _, (_, end) = run(orders, server, **store)
+    assert [(each["namespace"], each["name"]) for each in end["inputs"] + end["outputs"]] == [
+        ("s3://bucket", "in"),
+        ("s3://bucket", "lake/default.db/t"),
+        ("s3://bucket", "lake/default.db/t_quarantine"),
+    ]
 
 
 def test_a_blocked_run_fails_without_quoting_its_input(orders, server):

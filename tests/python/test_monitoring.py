@@ -77,6 +77,15 @@ def test_a_follower_tells_of_each_commit_and_once_of_a_lasting_trouble(project, 
     assert alerts(server) == ["lakepact: The load of default.t missed a service level"]
 
 
+def test_a_follower_tells_once_of_a_source_that_stays_away(project, server):
+    promise(project).file("in/0.csv", "at,n\n,0\n")
+    stop = server.alerted
+    for _ in lakepact.follow(project.contract, "in", interval="10ms", stop=stop):
+        project.source.parent.rename("away")
+    assert alerts(server) == ["lakepact: The load of default.t could not run"]
+    assert [each["eventType"] for each in events(server)] == ["START", "COMPLETE", "START", "FAIL"]
+
+
 def test_status(project, server):
     promise(project, latency("1h")).csv("at,n", f"{ago(hours=5)},1")
     lakepact.run(project.contract, project.source, skip_rules=["sla:latency"], run_id="r1")

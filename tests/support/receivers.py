@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -22,9 +23,13 @@ class Receiver:
     requests: list = field(default_factory=list)
     # The statuses of the next replies. The later ones are 200.
     statuses: list = field(default_factory=list)
+    # Set by the first message for a webhook.
+    alerted: threading.Event = field(default_factory=threading.Event)
 
     def answer(self, request):
         self.requests.append(request)
+        if "text" in json.loads(request.body):
+            self.alerted.set()
         status = self.statuses.pop(0) if self.statuses else 200
         return Reply(status, request.target.encode())
 
