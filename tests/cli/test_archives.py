@@ -18,7 +18,7 @@ import yaml
 from tests.support.archives import tarred, zipped
 from tests.support.cli import lakepact
 from tests.support.landing import Shop, rows
-from tests.support.project import accepted, column, quarantined, tree
+from tests.support.project import accepted, column, has_only_attempts, quarantined, tree
 
 
 def csv(*ids, amount=1):
@@ -252,7 +252,7 @@ def test_a_file_that_is_cut_off_commits_nothing(shop, name):
     for end in [3, 9, *ends]:
         refused = shop.file(name, content[:end]).run(check=2)
         assert f"cannot read {shop.source}" in refused.stderr
-    assert not shop.warehouse.exists()
+    assert has_only_attempts(shop.warehouse)
 
 
 @pytest.mark.parametrize("name", ["stored.ZIP", "a.tar", "a.tgz", "a.csv.bz2", "joined.csv.bz2"])

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from tests.support.project import CASES, accepted, errors_by_row, rule
+from tests.support.project import CASES, accepted, errors_by_row, has_only_attempts, rule
 
 
 def case(project, name, data="data.csv"):
@@ -21,7 +21,7 @@ def test_a_repeated_composite_key_is_named_and_blocks_the_run(project):
     case(project, "composite-key", "repeated.csv")
     assert rule(project.check(check=1).report, "stock.primaryKey")["repeated_keys"] == [["A", "1"]]
     assert not project.run("--strategy", "append", check=1).report["committed"]
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 def test_decimals_keep_their_precision(project):
@@ -48,7 +48,7 @@ def test_an_absent_optional_column_warns(project):
 def test_an_absent_required_column_writes_nothing(project):
     result = case(project, "missing-column", "no-required.csv").run(check=1)
     assert 'error[missing-column]: the required column "frames" is absent' in result.stderr
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 def test_column_names_are_data(project):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 import zstandard
 
-from tests.support.project import accepted, column
+from tests.support.project import accepted, column, has_only_attempts
 from tests.support.stores import S3, Azure, Google, serving
 
 STORES = {
@@ -95,7 +95,7 @@ def test_a_transcoded_download_that_breaks_off_commits_no_part(project):
     project.source = "gs://b/in.csv"
     with serving(answer) as env:
         project.run(env=env | {"LAKEPACT_MAX_ATTEMPTS": "1"}, check=2)
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 @pytest.mark.parametrize("mode", [[], ["--load-mode", "incremental"]])

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from tests.support.cli import lakepact
-from tests.support.project import CASES, accepted, column, errors_by_row, rule
+from tests.support.project import CASES, accepted, column, errors_by_row, has_only_attempts, rule
 
 ID = {"name": "id", "type": "integer"}
 
@@ -148,7 +148,7 @@ def test_what_cannot_be_honoured_is_refused_by_name(project, resource, named):
     assert "datapackage.json:1:" in result.stderr
     assert "error[unsupported]" in result.stderr
     assert f"at resources[0].{named}\n" in result.stderr
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 @pytest.mark.parametrize(

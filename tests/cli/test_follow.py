@@ -12,7 +12,7 @@ from tests.support.cli import lakepact
 from tests.support.follower import Follower
 from tests.support.http_server import serve
 from tests.support.landing import Shop, rows
-from tests.support.project import column, tree
+from tests.support.project import column, has_only_attempts, tree
 from tests.support.queries import rows as select
 from tests.support.rest_catalog import Catalog
 from tests.support.stores import S3, refusal, serving
@@ -389,4 +389,4 @@ def test_files_that_are_named_like_an_asset_may_come_and_go(shop):
 def test_what_makes_no_sense_is_refused(shop, flags, words):
     done = lakepact(*shop.arguments("run"), *flags.split(), check=2, input="", cwd=shop.folder)
     assert words in done.stderr
-    assert not shop.warehouse.exists()
+    assert has_only_attempts(shop.warehouse)

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.support.cli import lakepact
-from tests.support.project import accepted, column
+from tests.support.project import accepted, column, has_only_attempts
 
 STANDARDS = ["odcs", "lakelogic", "datapackage"]
 REAL = "ann@example.com"
@@ -167,7 +167,7 @@ def test_an_unknown_classification_stops_a_run(project, standard, key):
         said = project.run(check=1).stderr
         assert said.count("error[unknown-label]") == 1
         assert 'lakepact.labels with the value {"Tier 3": "protected"}' in said
-        assert not project.warehouse.exists()
+        assert has_only_attempts(project.warehouse)
         export(project)
     assert stored(project, "--mask", "c0=none", "--mask", "c1=redact") == [REAL, REDACTED]
 
@@ -243,7 +243,7 @@ def test_a_label_on_a_table_asks_for_labels_on_its_columns(project):
     project.define(column("a"), tags=["pii"]).csv("a", REAL)
     assert "none of its columns" in lakepact("lint", project.contract).stdout
     assert "none of its columns" in project.run(check=1).stderr
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
     project.define(column("a"), column("b", tags=["pii"]), tags=["pii"]).csv("a,b", f"x,{REAL}")
     assert not lakepact("lint", project.contract).stdout
     assert stored(project) == ["x", REDACTED]

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tests.support.cli import lakepact
-from tests.support.project import accepted, errors_by_row, rule
+from tests.support.project import accepted, errors_by_row, has_only_attempts, rule
 
 FIELDS = [
     {"name": "id", "type": "long", "required": True},
@@ -92,5 +92,5 @@ def test_what_is_not_carried_out_is_refused_by_name(project, blocks, name, check
     lines = (result.stdout + result.stderr).splitlines()
     assert result.returncode != 0
     assert any(name in line and "is not supported" in line for line in lines)
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
     assert (project.check(check=False).returncode == 0) == checks

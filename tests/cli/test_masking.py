@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.support.cli import lakepact
-from tests.support.project import accepted, column, quarantined, rule
+from tests.support.project import accepted, column, has_only_attempts, quarantined, rule
 
 ID = column("id", "integer", options={"minimum": 0})
 PII = {"classification": "PII"}
@@ -101,7 +101,7 @@ def test_run_refuses_a_mask_that_breaks_the_table(project, logical_type, keys, b
     result = project.run("--strategy", "append", check=1)
     assert f"would break {broken}" in result.stderr
     assert "--mask v=none" in result.stderr
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
     assert project.run("--strategy", "append", "--mask", "v=none").report["committed"]
 
 
@@ -139,7 +139,7 @@ def test_run_needs_a_salt_and_check_none(project, unset):
     project.define(ID, column("v", masking="hash", unique=True)).csv("id,v", "1,a")
     project.check(env=env)
     assert "openssl rand" in project.run(env=env, check=2).stderr
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
     report = project.run(env=env | {"LAKEPACT_PII_UNSALTED": "true"}).report
     assert accepted(report)[0]["v"] == hashlib.sha256(b"a").hexdigest()
 
@@ -178,7 +178,7 @@ def test_run_needs_a_strong_key_and_check_none(project, key):
     message = project.run(*flags, env=with_key(key), check=2).stderr
     assert ("is too weak" if key else "LAKEPACT_PII_KEY is not set") in message
     assert not key or key not in message
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 @pytest.mark.parametrize(

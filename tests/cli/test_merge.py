@@ -10,7 +10,15 @@ import yaml
 
 from tests.support.cli import ROOT, lakepact
 from tests.support.key_files import KeyFiles, java_hash
-from tests.support.project import accepted, column, errors_by_row, quarantined, rule, tree
+from tests.support.project import (
+    accepted,
+    column,
+    errors_by_row,
+    has_only_attempts,
+    quarantined,
+    rule,
+    tree,
+)
 
 SPEC = ROOT.parent / "shared/specs/odcs-execution.txt"
 ID = column("id", "integer", physicalType="BIGINT", primaryKey=True)
@@ -251,7 +259,7 @@ def test_a_strategy_that_does_not_fit_is_explained(keyed, first, second, message
 )
 def test_what_cannot_be_written_is_refused_by_name(moving, option, message):
     assert message in moving.csv("id,day,v", "1,a,x").run("--option", option, check=2).stderr
-    assert not moving.warehouse.exists()
+    assert has_only_attempts(moving.warehouse)
 
 
 @pytest.mark.skipif(not SPEC.exists(), reason="the specification is absent")

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.support.project import accepted, column, errors_by_row
+from tests.support.project import accepted, column, errors_by_row, has_only_attempts
 
 ID = column("id", "integer", primaryKey=True)
 INCREMENTAL = ("--load-mode", "incremental")
@@ -105,7 +105,7 @@ def test_a_kept_value_satisfies_a_rule(project, mask):
 def test_an_incremental_merge_cannot_combine_records(project, step):
     with_steps(project.define(ID, column("n", "integer")), step).csv("id,a", "1,1", "1,2")
     assert "--load-mode full" in str(project.run(*INCREMENTAL, check=1).report)
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
     assert values(project.run("--load-mode", "full")) == [(1, 3)]
 
 

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from tests.support.cli import lakepact
-from tests.support.project import accepted, column, rule
+from tests.support.project import accepted, column, has_only_attempts, rule
 from tests.support.targets import native
 
 ID = column("id", "integer")
@@ -28,7 +28,7 @@ def test_a_misspelt_header_stops_the_run(project, declared, given):
     project.define(ID, column(declared)).csv(f"id,{given}", "1,a")
     (error,) = project.run(check=1).report["diagnostics"]
     assert error["code"] == "misspelt-column"
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
     report = project.run("--skip-rule", f"{declared}.spelling").report
     assert accepted(report) == [{"id": 1, declared: None}]
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.support.cli import lakepact
-from tests.support.project import accepted, column, errors_by_row, rule
+from tests.support.project import accepted, column, errors_by_row, has_only_attempts, rule
 
 KEY = "relationship:customers.id"
 
@@ -55,13 +55,13 @@ def test_typed_keys_are_looked_up_in_a_named_source(shop):
 
 def test_without_data_the_rule_says_how_to_supply_it(shop):
     assert "--source customers=PATH" in shop.run(check=1).stderr
-    assert not shop.warehouse.exists()
+    assert has_only_attempts(shop.warehouse)
 
 
 def test_the_wrong_file_is_an_error(shop):
     result = shop.run("--source", f"customers={shop.source}", check=2)
     assert 'no column "id"' in result.stderr
-    assert not shop.warehouse.exists()
+    assert has_only_attempts(shop.warehouse)
 
 
 def test_keys_are_looked_up_in_the_warehouse(shop):

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.support.cli import lakepact
-from tests.support.project import column, rule
+from tests.support.project import column, has_only_attempts, rule
 
 HOUR = 3600
 
@@ -43,7 +43,7 @@ def test_the_default_element_and_moments_in_text(project):
     promising(project, level, logical_type="string", slaDefaultElement="t.at")
     result = lakepact(*project.arguments("run"), check=1)
     assert any("sla:latency" in line and "seconds" in line for line in result.stdout.splitlines())
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 @pytest.mark.parametrize(

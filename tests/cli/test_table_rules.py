@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.cli.test_stored_keys import SECRETS, deliver
-from tests.support.project import accepted, column, errors_by_row, rule
+from tests.support.project import accepted, column, errors_by_row, has_only_attempts, rule
 from tests.support.targets import native
 
 INCREMENTAL = ("--load-mode", "incremental")
@@ -127,4 +127,4 @@ def test_a_lookup_counts_repeats_that_agree_once(project):
 def test_a_lookup_stops_at_repeats_that_differ(project, other):
     result = with_lookup(project, "1,north", "2,south", f"2,{other}").run(check=2)
     assert 'different values of "region" for the "shop" of record 2' in result.stderr
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)

@@ -6,7 +6,14 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from tests.support.project import accepted, errors_by_row, quarantined, rule, tree
+from tests.support.project import (
+    accepted,
+    errors_by_row,
+    has_only_attempts,
+    quarantined,
+    rule,
+    tree,
+)
 
 
 def define(project, fields, *steps, **blocks):
@@ -222,7 +229,7 @@ def test_links(project):
 def test_a_step_that_cannot_run_stops_the_run(project, step, message):
     result = define(project, "id:long! n", step).csv("id,n", "1,1").run(check=1)
     assert message in said(result).replace("invalid-sql", "sql-invalid")
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from pyarrow import feather, orc
 from tests.support.archives import zipped
 from tests.support.cli import lakepact
 from tests.support.landing import Shop
-from tests.support.project import column, errors_by_row
+from tests.support.project import column, errors_by_row, has_only_attempts
 
 
 def record(name="r", **fields):
@@ -229,7 +229,7 @@ def test_a_damaged_file_is_named_and_commits_nothing(shop, kind):
         refused = shop.file(f"a.{kind}", damaged).run(check=2)
         assert str(shop.source) in refused.stderr
         assert "error[corrupt]" in refused.stderr
-    assert not shop.warehouse.exists()
+    assert has_only_attempts(shop.warehouse)
 
 
 def test_arrow_offsets_that_point_outside_the_data_are_refused(project):

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.cli import lakepact
 from tests.support.landing import OVERWRITE, Shop, rows
+from tests.support.project import has_only_attempts
 from tests.support.tables import diagnostic_codes
 
 CSV = b'id,day,amount\n1,"a\nb",10\n2,c,1250\n'
@@ -65,7 +66,7 @@ def test_a_pipe_that_is_cut_off_is_refused(shop, name, content, size):
             return shop.run(stdin=stdin, check=code)
 
     pipe(content[:size], 2)
-    assert not shop.warehouse.exists()
+    assert has_only_attempts(shop.warehouse)
     assert pipe(content, 0).report["rows_accepted"] == 2
 
 
@@ -166,7 +167,7 @@ def test_a_file_that_may_be_data_stops_the_command(shop, command, name, content)
     refused = command(shop.drop("north.csv", "1,a,1").put(name, content), check=2)
     assert f"{name} is not a CSV" in refused.stderr
     assert "glob" in refused.stderr
-    assert not shop.warehouse.exists()
+    assert has_only_attempts(shop.warehouse)
     shop.source = shop.source / "*.csv"
     command(shop)
 

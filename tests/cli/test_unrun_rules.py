@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.support.cli import lakepact
-from tests.support.project import column, rule
+from tests.support.project import column, has_only_attempts, rule
 from tests.support.targets import native
 
 
@@ -37,7 +37,7 @@ def test_a_rule_that_cannot_run_stops_the_run(project, entry):
     (error,) = errors(project.run(check=1))
     assert error["code"] == "rule-cannot-run"
     assert "--skip-rule mine" in error["hint"]
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
     assert rule(project.run("--skip-rule", "mine").report, "mine")["status"] == "skipped"
 
 
@@ -108,7 +108,7 @@ def test_skipping_gets_past_sql_that_does_not_bind(project):
 def test_a_name_that_matches_no_rule(project):
     project.define(column("v", unique=True)).csv("v", "a")
     assert 'did you mean "v.unique"?' in project.run("--skip-rule", "v.uniqe", check=2).stderr
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 @pytest.mark.parametrize("name", ["v.type", "v.required", "t.wellFormed"])

@@ -14,7 +14,7 @@ import pytest
 
 from tests.python.scripts import CONTRACT, ORDERS
 from tests.support.cli import lakepact as cli
-from tests.support.project import accepted, column, errors_by_row, tree
+from tests.support.project import accepted, column, errors_by_row, has_only_attempts, tree
 from tests.support.workbooks import by_openpyxl
 
 FORMS = {
@@ -147,7 +147,7 @@ def test_a_stream_that_fails_commits_nothing(project, contract):
 
     with pytest.raises(lakepact.Error, match="the feed is down"):
         lakepact.run(contract, pa.RecordBatchReader.from_batches(numbers().schema, batches()))
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 def test_a_run_id_commits_once(project, contract):
@@ -236,7 +236,7 @@ def test_a_failure_carries_earlier_findings(project):
 def test_bad_arguments(project, contract, arguments, kind, words):
     with pytest.raises(kind, match=words):
         lakepact.run(contract, **{"source": numbers(1)} | arguments)
-    assert not project.warehouse.exists()
+    assert has_only_attempts(project.warehouse)
 
 
 def test_check_takes_no_option_of_run(contract):
