@@ -50,14 +50,16 @@ std::string OptInHint(const Table& table, const Format& format, std::string_view
   return fmt::format("the custom property lakepact.{}.{} exports them", format.scope, option);
 }
 
+// A schema can only name columns, so it cannot partition by a period of one.
+bool PartitionsByPeriod(const contract::Asset& asset) {
+  return std::ranges::any_of(asset.partition_periods,
+                             [](const auto& each) { return each.second != table::Period::kValue; });
+}
+
 bool ExportsPartitions(const Table& table, Reporter& reporter) {
   const auto columns = ReadColumnList(table, "partition-keys", reporter);
-  // A schema can only name columns, so it cannot partition by a period of one.
-  const auto is_by_value = [](const auto& each) {
-    return each.second == lakepact::table::Period::kValue;
-  };
   return std::ranges::equal(columns, table.asset->partition_by, {}, &Column::name) &&
-         std::ranges::all_of(table.asset->partition_periods, is_by_value);
+         !PartitionsByPeriod(*table.asset);
 }
 
 }  // namespace
@@ -80,7 +82,7 @@ void ReportLosses(const Table& table, Reporter& reporter) {
     reporter.Lose(subject, codes::kSchemaPartition,
                   fmt::format("has the partition fields {}, which the schema does not apply",
                               fmt::join(contract::PartitionTerms(asset), ", ")),
-                  OptInHint(table, format, "partition-keys"));
+                  PartitionsByPeriod(asset) ? "" : OptInHint(table, format, "partition-keys"));
   }
   if (!RuleNames(asset.rules).empty()) {
     reporter.Lose(subject, codes::kSchemaQuality, "has quality, which the schema does not enforce");
