@@ -4,13 +4,16 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <utility>
 
 #include "formats/parquet/input.h"
 #include "lake/paimon/data/data_files.h"
 #include "lake/paimon/table/run_repair.h"
 #include "lake/paimon/upkeep/hash_repair.h"
+#include "lake/paimon/upkeep/references.h"
 #include "support/base/parallel.h"
+#include "support/io/cleanup.h"
 #include "support/io/path.h"
 
 namespace lakepact::upkeep {
@@ -44,6 +47,22 @@ void CheckDataFile(const paimon::DataFiles& data, const paimon::ManifestEntry& e
                                            rows, entry.file.row_count));
 }
 
+// A commit may have expired a file since it was listed. `faults` are those of `files`.
+void DropExpiredFaults(const paimon::DataFiles& data,
+                       const std::vector<paimon::ManifestEntry>& files,
+                       std::vector<std::optional<Diagnostic>>& faults) {
+  const auto is_missing = [](const auto& fault) {
+    return fault && fault->code == codes::kNotFound;
+  };
+  if (std::ranges::none_of(faults, is_missing)) return;
+  io::BestEffort([&] {
+    const std::set<std::string> needed = NeededNames(data.store(), data.schema());
+    for (size_t i = 0; i < files.size(); ++i) {
+      if (is_missing(faults[i]) && !needed.contains(files[i].file.file_name)) faults[i].reset();
+    }
+  });
+}
+
 // Leaves out a fault that has been found in another way.
 void Report(Diagnostic fault, Diagnostics& findings) {
   fault.code = fault.code == codes::kNotFound ? codes::kMissingFile : codes::kDamagedFile;
@@ -66,6 +85,7 @@ publish::Verified VerifyDeeply(const paimon::Store& store, Diagnostics& findings
     const paimon::DataFiles data(absolute, store.LatestSchema().value());
     ParallelFor(files.size(),
                 [&](size_t i) { faults[i] = DamageIn([&] { CheckDataFile(data, files[i]); }); });
+    DropExpiredFaults(data, files, faults);
     for (table::RecordFault& fault : table::FindRecordFaults(absolute)) {
       faults.emplace_back(std::move(fault.problem));
     }
