@@ -75,7 +75,7 @@ def test_a_new_table_its_quarantine_and_a_copy_store_the_rule(project):
         assert rule.items() <= options.items()
         assert "snapshot.num-retained.max" not in options
     text = lakepact("table", "describe", "u", "--warehouse", project.warehouse).stdout
-    assert "expires after 7 days or beyond 1000 snapshots, but never within 1 hour" in text
+    assert "expires after 7 days or beyond 1,000 snapshots, but never within 1 hour" in text
 
 
 def test_age_counts_from_when_a_snapshot_ceased_to_be_the_newest(project):
