@@ -91,7 +91,8 @@ def table_rows(metadata):
 
 def comparable(report, warehouse):
     # More tasks make more files, which may bring a compaction and so another version.
-    keys = report.to_dict() | {"snapshot_id": None}
+    keys = report.to_dict() | {"snapshot_id": None, "bytes_written": None}
+    keys |= {"started_at": None, "duration_ms": None}
     # Only the first few malformed records are named, and threads come upon them in any order.
     named = (each for each in keys["diagnostics"] if each["code"] != "malformed-record")
     keys["diagnostics"] = sorted(named, key=str)
