@@ -11,7 +11,7 @@ from pyiceberg.table import StaticTable
 from tests.support.commands import OUR_READERS, CommandTable
 
 COLUMNS = {"id": "INT NOT NULL", "n": "INT"}
-SHORT = {"metadata.iceberg.snapshots-max": "2", "snapshot.num-retained.min": "1"}
+SHORT = {"snapshot.num-retained.max": "2", "snapshot.num-retained.min": "1"}
 
 
 def make(folder, options):

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <chrono>
-#include <iterator>
 #include <limits>
 #include <set>
 #include <tuple>
@@ -176,15 +175,16 @@ class Committer {
       throw Error(codes::kStaleCommit, fmt::format("{} changed: {}", store_.root(), *conflict),
                   "run again");
     }
-    if (!additions_) additions_ = shared_files_.Write(AsKind(request_.added, FileKind::kAdd));
     std::vector<ManifestEntry> deletions = AsKind(request_.deleted, FileKind::kDelete);
     if (request_.replaced) {
       deletions.append_range(
           AsKind(LiveEntriesIn(store_, base, *request_.replaced, TypesOf(PartitionFields(schema_))),
                  FileKind::kDelete));
     }
-    std::vector<ManifestFileMeta> delta = files.Write(deletions);
-    std::ranges::copy(*additions_, std::back_inserter(delta));
+    snapshot.delta_record_count =
+        NetRows(AsKind(request_.added, FileKind::kAdd)) + NetRows(deletions);
+    snapshot.total_record_count = old_rows + *snapshot.delta_record_count;
+    const std::vector<ManifestFileMeta> delta = WriteDelta(std::move(deletions), files);
 
     if (request_.forgets_deleted) base = files.Write(store_.LiveEntries(base));
     const ManifestList base_list = files.WriteList(files.Merge(std::move(base)));
@@ -193,9 +193,19 @@ class Committer {
     snapshot.base_manifest_list_size = base_list.size;
     snapshot.delta_manifest_list = delta_list.name;
     snapshot.delta_manifest_list_size = delta_list.size;
-    snapshot.delta_record_count =
-        NetRows(AsKind(request_.added, FileKind::kAdd)) + NetRows(deletions);
-    snapshot.total_record_count = old_rows + *snapshot.delta_record_count;
+  }
+
+  // Compactions are frequent and name few files, so each takes one manifest and not two.
+  std::vector<ManifestFileMeta> WriteDelta(std::vector<ManifestEntry> entries,
+                                           ManifestWriter& files) {
+    if (request_.kind == CommitKind::kCompact) {
+      entries.append_range(AsKind(request_.added, FileKind::kAdd));
+      return files.Write(entries);
+    }
+    if (!additions_) additions_ = shared_files_.Write(AsKind(request_.added, FileKind::kAdd));
+    std::vector<ManifestFileMeta> delta = files.Write(entries);
+    delta.append_range(*additions_);
+    return delta;
   }
 
   void WriteIndex(const std::optional<Snapshot>& parent, ManifestWriter& files,

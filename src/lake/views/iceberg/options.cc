@@ -78,15 +78,19 @@ void RefuseMissingFeatures(const Options& options, bool exact) {
 void ParseViewHistory(const Options& options, ViewOptions& view) {
   const bool is_bounded = paimon::ExpiresItself(options);
   view.min_snapshots = paimon::IntOption(options, "snapshot.num-retained.min", 10, 1);
+  const int listed =
+      paimon::IntOption(options, Key("snapshots-max"), is_bounded ? 64 : kNoSnapshotLimit, 1);
   view.max_snapshots = std::min(
-      paimon::IntOption(options, "snapshot.num-retained.max", kNoSnapshotLimit, 1),
-      paimon::IntOption(options, Key("snapshots-max"), is_bounded ? 100 : kNoSnapshotLimit, 1));
+      listed, paimon::IntOption(options, "snapshot.num-retained.max", kNoSnapshotLimit, 1));
   view.snapshot_age_ms = paimon::DurationOption(options, "snapshot.time-retained", 3'600'000);
 
   const std::string versions_key = Key("previous-versions-max");
   view.delete_old_versions = paimon::BoolOption(options, Key("delete-after-commit.enabled"), true);
   view.previous_versions = paimon::IntOption(options, versions_key, is_bounded ? 10 : 100);
-  view.recent_versions = paimon::IntOption(options, versions_key, 100);
+  view.recent_versions = view.previous_versions;
+  if (is_bounded && !options.contains(versions_key)) {
+    view.recent_versions = std::max(view.recent_versions, listed);
+  }
   // Whoever keeps no earlier version has no readers of one to wait for.
   if (is_bounded && view.previous_versions > 0) {
     view.grace_ms = paimon::UpkeepSettings(options).grace_millis;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "lake/paimon/hold.h"
@@ -74,19 +75,25 @@ class Publisher {
   void Rebuild() const { Round(folder_.List(), /*afresh=*/true); }
 
  private:
-  /// The folder of an exact view holds every delete file of the grace period, so it is listed only
-  /// once. Its versions can be found by their numbers, in which Java's numbering would leave gaps.
-  bool is_crowded() const { return options_.exact && options_.grace_ms > 0; }
-
-  int64_t Newest(int64_t known) const {
-    return is_crowded() ? folder_.NewestFrom(known) : folder_.List().newest();
+  /// The newest version, found without a listing where the grace period crowds the folder. Java's
+  /// numbering can leave gaps, but has no version beyond the table's newest snapshot.
+  std::optional<int64_t> FindNewest(int64_t known) const {
+    if (options_.grace_ms == 0 || known == 0) return std::nullopt;
+    const std::optional<int64_t> newest = folder_.NewestFrom(known);
+    return options_.exact || newest == store_.LatestSnapshotId() ? newest : std::nullopt;
   }
 
-  /// The files of one more version are too new to clean up, so the listing can do without them.
+  int64_t Newest(int64_t known) const {
+    const std::optional<int64_t> newest = FindNewest(known);
+    return newest ? *newest : folder_.List().newest();
+  }
+
+  /// The files of the versions that have just come are too new to clean up, so the listing can do
+  /// without them.
   void Refresh(Listing& listing) const {
     const int64_t known = listing.newest();
-    if (is_crowded() && !publication_.erases && known > 0 && Newest(known) == known + 1) {
-      listing.versions.push_back(known + 1);
+    if (const auto newest = FindNewest(known); newest > known && !publication_.erases) {
+      listing.versions.append_range(std::views::iota(known + 1, *newest + 1));
     } else {
       listing = folder_.List();
     }

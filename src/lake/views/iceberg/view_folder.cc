@@ -62,10 +62,10 @@ bool IsDeleteFile(std::string_view file_name) {
 
 // Versions are deleted oldest first. So while `version` is there, no later one is missing, and none
 // has been written by a slow publisher under the number of a deleted one.
-int64_t ViewFolder::NewestFrom(int64_t version) const {
+std::optional<int64_t> ViewFolder::NewestFrom(int64_t version) const {
   int64_t newest = version;
   while (fs_->Stat(VersionPath(newest + 1))) ++newest;
-  return fs_->Stat(VersionPath(version)) ? newest : List().newest();
+  return fs_->Stat(VersionPath(version)) ? std::optional(newest) : std::nullopt;
 }
 
 Listing ViewFolder::List() const {

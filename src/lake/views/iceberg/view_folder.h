@@ -46,9 +46,8 @@ class ViewFolder {
   std::string NewDeleteStem(int64_t generation) const;
 
   Listing List() const;
-  /// The newest version, for a view that has numbered its versions without a gap since `version`.
-  /// It lists the folder only if that version is gone.
-  int64_t NewestFrom(int64_t version) const;
+  /// The last of the versions that follow `version` without a gap. Nullopt if that one is gone.
+  std::optional<int64_t> NewestFrom(int64_t version) const;
   /// Nullopt if it is gone.
   std::optional<iceberg::TableMetadata> Read(
       int64_t version, iceberg::History history = iceberg::History::kAll) const;

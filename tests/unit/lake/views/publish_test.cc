@@ -116,9 +116,9 @@ TEST(Publish, OnlyATableThatExpiresItselfHasABoundedView) {
     table->Publish();
     table->ExpectCurrent();
   }
-  EXPECT_EQ(bounded.View().snapshots.size(), 100);
+  EXPECT_EQ(bounded.View().snapshots.size(), 64);
   EXPECT_EQ(bounded.CountFiles(".json"), 11);
-  EXPECT_EQ(bounded.CountFiles(".avro"), 200);
+  EXPECT_EQ(bounded.CountFiles(".avro"), 128);
   EXPECT_EQ(earlier.View().snapshots.size(), 110);
   EXPECT_EQ(earlier.CountFiles(".json"), 101);
 }
