@@ -16,6 +16,7 @@
 #include "lake/paimon/masking.h"
 #include "lake/paimon/table/binding.h"
 #include "lake/paimon/table/stored_masks.h"
+#include "lake/paimon/upkeep/pause.h"
 #include "support/base/ids.h"
 #include "support/base/text.h"
 
@@ -170,6 +171,8 @@ class Masker {
 
   void Perform(const paimon::TableSchema& masking, const PastMasks& past, MaskAttempt attempt) {
     report_.was_due = true;
+    // Writers go on while the files are copied, and their expiry would take some away.
+    const upkeep::Pause pause(store_);
     const upkeep::Rewritten rewritten = upkeep::MaskHistory(store_, masking, Edits(masking, past));
     ForgetRecordedValues(store_);
     AwaitNewQuarantineFiles(store_);
