@@ -144,7 +144,7 @@ class Feed:
 
     def view(self, name: str) -> Path | None:
         """The newest metadata file of the table's Iceberg view."""
-        hint = self.table(name) / "metadata" / "version-hint.text"
+        hint = self.folder / "warehouse/iceberg/default" / name / "metadata/version-hint.text"
         return (
             hint.with_name(f"v{hint.read_text().strip()}.metadata.json") if hint.exists() else None
         )

@@ -387,6 +387,7 @@ def test_files_that_are_named_like_an_asset_may_come_and_go(shop):
     ],
 )
 def test_what_makes_no_sense_is_refused(shop, flags, words):
+    shop.arrive("1.csv", "1,a,1")
     done = lakepact(*shop.arguments("run"), *flags.split(), check=2, input="", cwd=shop.folder)
     assert words in done.stderr
     assert has_only_attempts(shop.warehouse)

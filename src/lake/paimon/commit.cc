@@ -275,7 +275,10 @@ class Committer {
     } catch (const Error& failure) {
       if (const std::optional<bool> ours = Resolve(snapshot.id, failure.what())) return *ours;
       // A request to an object store can still land after it has failed.
-      if (IsRemote()) ThrowUnknown(snapshot.id, failure.what());
+      if (IsRemote()) {
+        ThrowUnknown(snapshot.id, failure.what(),
+                     failure.code() == codes::kDenied || failure.diagnostic().is_lasting);
+      }
       throw;
     }
     // A store's client that repeats a request finds its own first copy in the way.
@@ -304,13 +307,15 @@ class Committer {
     // A file that only changes its level was there before.
     if (std::ranges::any_of(request_.deleted, is_first)) return;
     if (!NamesFile(store_, parent, FirstName(first.file.file_name))) return;
-    throw Error(
-        codes::kCommitUnknown,
-        fmt::format("one writer has overwritten snapshot {} of {}, and another has built on "
-                    "it before that",
-                    *overwritten_id_, store_.root()),
-        "do not repeat this command, whose rows are in the table; those of the writer that "
-        "overwrote it are not");
+    throw Error(Diagnostic{
+        .code = codes::kCommitUnknown,
+        .message =
+            fmt::format("one writer has overwritten snapshot {} of {}, and another has built on "
+                        "it before that",
+                        *overwritten_id_, store_.root()),
+        .hint = "do not repeat this command, whose rows are in the table; those of the writer that "
+                "overwrote it are not",
+        .is_lasting = true});
   }
 
   // A purge does not wait for slow writers, and an expiry waits only until their deadline. A slow
@@ -364,11 +369,14 @@ class Committer {
     }
   }
 
-  [[noreturn]] void ThrowUnknown(int64_t id, std::string_view cause) const {
-    throw Error(codes::kCommitUnknown,
-                fmt::format("snapshot {} of {} may or may not have been committed: {}", id,
-                            store_.root(), cause),
-                "run again with the same run id, which commits the rows only if they are missing");
+  [[noreturn]] void ThrowUnknown(int64_t id, std::string_view cause,
+                                 bool is_lasting = false) const {
+    throw Error(Diagnostic{
+        .code = codes::kCommitUnknown,
+        .message = fmt::format("snapshot {} of {} may or may not have been committed: {}", id,
+                               store_.root(), cause),
+        .hint = "run again with the same run id, which commits the rows only if they are missing",
+        .is_lasting = is_lasting});
   }
 
   bool IsRemote() const { return !io::RemoteScheme(store_.root()).empty(); }

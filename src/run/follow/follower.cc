@@ -226,7 +226,7 @@ class Follower::Loop {
     round.findings.Add(FollowerNotice(Severity::kWarning,
                                       fmt::format("{}; trying again in {:.1f} s", failure.message,
                                                   static_cast<double>(*pause) / 1000),
-                                      failure.code == codes::kIo ? "" : failure.hint));
+                                      failure.code == codes::kConflict ? failure.hint : ""));
     return true;
   }
 

@@ -14,8 +14,8 @@ constexpr int64_t kQuietMillis = 2000;
 
 // After a commit whose outcome is unknown, the next run looks at the table.
 bool PassesInTime(const Diagnostic& failure) {
-  return (failure.code == codes::kIo && !failure.is_lasting) || failure.code == codes::kConflict ||
-         failure.code == codes::kCommitUnknown;
+  return !failure.is_lasting && (failure.code == codes::kIo || failure.code == codes::kConflict ||
+                                 failure.code == codes::kCommitUnknown);
 }
 
 // A file may have been moved, or not yet been given its permissions, or another writer may have
