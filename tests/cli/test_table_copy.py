@@ -319,6 +319,23 @@ def test_a_replay_from_a_purged_key_table_takes_no_row_of_another_commit(lake):
     assert lake.rows() == [(2, 22), (99, 9)]
 
 
+@pytest.mark.parametrize("masks", [False, True])
+def test_expiry_spares_the_files_of_a_copy_that_a_replay_needs(lake, masks):
+    fields = [*FIELDS, {"name": "note", "type": "string"}]
+    lake.define("bronze", "merge", fields=fields).define("silver", "append", most=9)
+    lake.deliver([(1, 1, 1, "zq1xw"), (2, 22, 2, "zq2xw")], header="id,v,day,note")
+    lake.promote(*LENIENT)
+    replace(lake, *BY_DAY)
+    lake.define("bronze", "merge").deliver([(3, 3, 2)])
+    lake.upkeep("compact expire")
+    if masks:
+        lake.bronze("mask", "--mask", "note=redact")
+        assert traces(lake.warehouse, "zq1xw", "zq2xw") == []
+    else:
+        lake.define("silver", "append").replay()
+        assert lake.rows() == [(1, 1), (2, 22)]
+
+
 def test_a_replay_into_an_append_takes_no_row_twice(lake):
     lake.define("bronze", "merge").define("silver", "append", most=9)
     lake.deliver([(1, 1), (2, 22), (99, 9)])

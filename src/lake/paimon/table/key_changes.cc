@@ -304,8 +304,11 @@ std::optional<std::vector<RowsOfFile>> FindSurvivors(const paimon::DataFiles& da
   const std::string_view folder = known.contains('/') ? io::Parent(known) : "";
   std::vector<RowsOfFile> survivors = FindLiveRows(data, snapshot, numbers, folder);
   if (survivors.empty()) return survivors;
-  const std::optional<paimon::ManifestEntry> entry = original->entry.or_else(
-      [&] { return FindStillStored(data, snapshot.id, original->name, survivors.front().entry); });
+  std::optional<paimon::ManifestEntry> entry = original->entry;
+  // Without its folder, any of them may be in the file's bucket.
+  for (size_t i = 0; !entry && i < (folder.empty() ? survivors.size() : 1); ++i) {
+    entry = FindStillStored(data, snapshot.id, original->name, survivors[i].entry);
+  }
   if (!entry) return survivors;
   return {{FindInOriginal(data, *entry, survivors)}};
 }

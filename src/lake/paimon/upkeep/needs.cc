@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lake/paimon/masking.h"
+#include "lake/paimon/table/relocations.h"
 #include "lake/paimon/tags.h"
 #include "lake/paimon/upkeep/deleted_partitions.h"
 #include "lake/views/retention.h"
@@ -33,6 +34,11 @@ Needs::Needs(const paimon::Store& store, const paimon::TableSchema& schema)
       view_(publish::OldestNeededSnapshot(store.fs(), store.root())),
       holds_(table::ListHolds(store)) {
   for (const table::ReaderHold& hold : holds_) held_files_.insert_range(hold.files);
+  if (held_files_.empty()) return;
+  // In a copy, a hold names the original's file, whose rows lie in others here.
+  for (const auto& [name, relocation] : table::ReadRelocations(store)) {
+    if (held_files_.contains(name)) held_files_.insert_range(relocation.files);
+  }
 }
 
 std::optional<Diagnostic> Needs::FindObstacle(const paimon::Snapshot& next) const {
