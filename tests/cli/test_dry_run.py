@@ -18,10 +18,11 @@ from tests.support.targets import file_rows, native
 
 FIELDS = {"id": "long", "day": "string", "n": {"type": "long", "min": 0}}
 HEADER = "id,day,n"
-# What says that a commit exists, and the notices of what it has changed.
+# What says that a commit exists, when it was made, and the notices of what it has changed.
 OF_A_COMMIT = {
     *("dry_run", "forecast", "committed", "published", "snapshot_id", "run_id", "files"),
     *("iceberg_metadata", "quarantine_iceberg_metadata", "diagnostics", "assets"),
+    *("started_at", "duration_ms", "bytes_written"),
 }
 
 
@@ -248,7 +249,7 @@ def test_the_report_in_words(project):
     assert json.loads(document.read_text())["dry_run"]
     project.run()
     lines = lakepact(*arguments, *INCREMENTAL).stdout.splitlines()
-    assert lines[-2:] == [
+    assert [lines[-3], lines[-1]] == [
         "Reads       nothing",
         "Result      would commit nothing to default.t (dry run)",
     ]

@@ -1,6 +1,8 @@
 import datetime
+import json
 import os
 import pickle
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -32,6 +34,11 @@ def numbers(*values):
     return pa.table({"id": pa.array(values, pa.int64())})
 
 
+def timeless(report):
+    times = r'"started_at": .*|"duration_ms": .*|timestamp=".*?" time=".*?"|\S+ s from .* UTC'
+    return re.sub(times, "", report).strip()
+
+
 @pytest.fixture
 def contract(project):
     return project.define(column("id", "integer", required=True, options={"minimum": 0})).contract
@@ -40,9 +47,13 @@ def contract(project):
 def test_a_report_is_the_commands():
     report = pickle.loads(pickle.dumps(lakepact.check(CONTRACT, ORDERS)))
     command = ["check", "--contract", CONTRACT, "--source", ORDERS, "--format"]
-    assert report.to_dict() == cli(*command, "json", check=1).report
-    assert f"{report}\n" == cli(*command, "text", check=1).stdout
-    assert report.to_junit() == cli(*command, "junit", check=1).stdout
+    forms = {
+        "json": json.dumps(report.to_dict(), indent=2),
+        "text": report,
+        "junit": report.to_junit(),
+    }
+    for form, ours in forms.items():
+        assert timeless(str(ours)) == timeless(cli(*command, form, check=1).stdout)
     assert "known_status" in report.to_html()
     assert (report.passed, report.rows_read, report.rows_quarantined) == (False, 20, 4)
     with pytest.raises(lakepact.Error, match="known_status") as raised:
