@@ -139,7 +139,12 @@ def test_repeating_a_run_id_changes_nothing(project):
     first = project.define(ID).csv("id", "1", "x").run("--run-id", "monday").report
     before = tree(project.warehouse)
     again = project.file("renamed.csv", "id\n1\nx\n").run("--run-id", "monday").report
-    assert again == first | {"committed": False, "already_committed": True}
+    costs = {key: again[key] for key in ("started_at", "duration_ms", "bytes_read")}
+    assert again == first | costs | {
+        "committed": False,
+        "already_committed": True,
+        "bytes_written": 0,
+    }
     assert "other input" in project.csv("id", "2", "x").run("--run-id", "monday", check=2).stderr
     assert tree(project.warehouse) == before
 

@@ -165,6 +165,10 @@ class Twins(Project):
         return answer
 
     def _comparable(self, report):
+        # Spark reads other files or none, and writes more.
+        report = report | dict.fromkeys(
+            ("started_at", "duration_ms", "bytes_read", "bytes_written")
+        )
         text = json.dumps(report, indent=1).replace("the DataFrame", self._local_paths[0])
         # More tasks make more files, which may bring a compaction and so another version.
         text = re.sub(r"v\d+\.metadata\.json", "", text)

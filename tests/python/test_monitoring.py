@@ -46,8 +46,11 @@ def test_a_run_has_its_costs_and_sends_its_events(project, server, on_cluster):
     assert alerts(server) == ["lakepact: The load of default.t was blocked"]
 
 
-def test_rows_in_memory_are_named_so(project, server):
-    lakepact.run(promise(project).contract, pa.table({"at": [ago(days=1)], "n": [1]}))
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_rows_in_memory_are_named_so(project, server, on_cluster):
+    rows = pa.table({"at": [ago(days=1)], "n": [1]})
+    run = Cluster(rows.to_batches()).execute if on_cluster else lakepact.run
+    assert run(promise(project).contract, rows).bytes_read == 0
     assert events(server)[1]["inputs"][0]["namespace"] == "inmemory://"
 
 
