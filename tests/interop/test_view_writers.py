@@ -14,7 +14,7 @@ def test_spark_cannot_change_a_view(spark_iceberg, tmp_path, keys):
     table.write("merge" if keys else "append", [{"id": 1}])
     spark_iceberg.attach(table.warehouse)
     name = f"iceberg_catalog.`{table.database}`.{table.name}"
-    before = tree(table.warehouse)
+    before = tree(table.root), table.metadata()
     for statement in [
         f"INSERT INTO {name} VALUES (2)",
         f"DELETE FROM {name}",
@@ -22,5 +22,7 @@ def test_spark_cannot_change_a_view(spark_iceberg, tmp_path, keys):
     ]:
         with pytest.raises(PeerError, match=r"read-only|cannot relocate metadata"):
             spark_iceberg.sql(statement)
-    assert tree(table.warehouse) == before
+    assert (tree(table.root), table.metadata()) == before
     assert spark_iceberg.sql(f"SELECT * FROM {name}") == [{"id": 1}]
+    table.write("merge" if keys else "append", [{"id": 2}])
+    table.command("verify")
