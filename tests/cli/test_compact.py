@@ -72,6 +72,15 @@ def test_a_partial_compaction_keeps_retractions_and_the_large_run(tmp_path):
     assert visible(table)[:3] == rows([3, 6], n=1) + rows([9])
 
 
+def test_tiny_commits_gather_before_they_are_merged_into_a_larger_table(tmp_path):
+    table = make(tmp_path, {"num-sorted-run.compaction-trigger": "3"})
+    table.merge(rows(range(0, 30000, 3)))
+    for key in range(1, 9):
+        table.merge(rows([key], n=1))
+    assert kinds(table) == "A" + "AAC" * 4
+    assert visible(table)[:10] == rows([0]) + rows(range(1, 9), n=1) + rows([9])
+
+
 @pytest.mark.parametrize(
     ("options", "expected"),
     [

@@ -44,6 +44,20 @@ void PlanOldDeletes(const Policy& policy, const Entries& files, Plan& plan) {
   }
 }
 
+// Once the upper levels are all in use, each commit would make a merge due. For tiny files that
+// costs more than reading them does, so they gather first.
+bool HasFewTinyFiles(const std::vector<SortedRun>& runs, const Policy& policy) {
+  constexpr int64_t kTinyBytes = 256 << 10;
+  int files = 0;
+  int64_t bytes = 0;
+  for (const SortedRun& run : runs) {
+    if (run.level > 0) break;
+    ++files;
+    bytes += run.bytes;
+  }
+  return files > 0 && files < policy.trigger - 1 && bytes < kTinyBytes;
+}
+
 Choice Choose(const Policy& policy, const BucketToPlan& bucket) {
   Choice choice{.runs = ToSortedRuns(bucket.files)};
   const Pick all = PickAll(choice.runs, policy);
@@ -51,6 +65,7 @@ Choice Choose(const Policy& policy, const BucketToPlan& bucket) {
     choice.pick = all;
   } else if (bucket.effort == Effort::kDue) {
     choice.pick = PickUniversal(choice.runs, policy);
+    if (choice.pick != all && HasFewTinyFiles(choice.runs, policy)) choice.pick.reset();
     // Kept deletes are not counted, since a compaction would not remove them.
     Entries others = bucket.files;
     std::erase_if(others, IsKept);
