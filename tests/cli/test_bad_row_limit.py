@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.landing import Shop, rows
+from tests.support.project import has_only_attempts
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def mixed(shop, good, bad):
 def test_over_half_and_at_least_ten_block(shop, keyed, good, bad, code):
     result = mixed(shop.allow(9, keyed=keyed), good, bad).run(check=code)
     assert ("above the limit of 50%" in result.stderr) == bool(code)
-    assert shop.warehouse.exists() != bool(code)
+    assert has_only_attempts(shop.warehouse) == bool(code)
 
 
 def test_the_limit_can_be_raised_as_far_as_all_the_rows(shop):
