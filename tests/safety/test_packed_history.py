@@ -233,6 +233,34 @@ def test_an_append_forgets_the_packed_runs_before_an_overwrite(launcher):
     assert shop.drop("old.csv", "0,a,1").run().report["rows_read"] == 1
 
 
+def test_a_load_from_a_table_opens_its_packs_only_for_a_gap_in_the_history(launcher):
+    shop = Shop(launcher.folder).allow(9, partitioned=True)
+    # One load of a file for each of 1,024 partitions fills a block of the checkpoint.
+    shop.drop("wide.csv", *(f"{-each},{each},1" for each in range(1024)))
+    launcher(*command(shop, "--option", NO_DEADLINE, "--option", "write-only=true"))
+    shop.allow(9)
+    load = ("run", "--contract", shop.contract, "--source", "table:default.t", "--table", "u")
+    load += (*INCREMENTAL, "--format", "json")
+
+    def step(number):
+        launcher("table", "write", "t", "--source", shop.give(f"{number},a,1").source)
+        process = launcher.start(load, Fault())
+        assert process.wait().returncode == 0
+        return [each for each in process.calls if each.kind == "open" and ".pack" in each.path]
+
+    for number in range(1, 18):
+        step(number)
+    assert list(shop.warehouse.glob("default.db/u/lakepact/checkpoints/*.pack"))
+    assert step(18) == []
+    launcher("table", "write", "t", "--source", shop.give("19,a,1").source)
+    launcher("table", "write", "t", "--source", shop.give("20,a,1").source)
+    shutil.rmtree(shop.warehouse / "default.db/t/consumer", ignore_errors=True)
+    launcher(*EXPIRE)
+    shutil.rmtree(shop.folder / MEMORY / "commits")
+    assert step(21) != []
+    assert shop.ids("u") == list(range(-1023, 22))
+
+
 def due_for_packing(launcher):
     shop = Shop(launcher.folder).allow(9)
     shop.drop(f"{PERSON}.csv", f"0,{PERSON},1").load("--run-id", "first", "--option", NO_DEADLINE)
