@@ -188,8 +188,9 @@ def test_another_engines_compaction_is_followed_while_its_inputs_last(lake, expi
     lake.upkeep("compact")
     snapshot = lake.warehouse / "default.db/bronze/snapshot/snapshot-3"
     snapshot.write_text(json.dumps(json.loads(snapshot.read_text()) | {"commitUser": "flink"}))
+    assert "a load of default.silver needs" in lake.bronze("expire", "--keep", "1").stderr
     if expired:
-        lake.upkeep("expire")
+        lake.upkeep("release expire")
         assert "cannot be told apart" in lake.promote(check=1).stderr
     else:
         assert lake.promote().report["rows_read"] == 1

@@ -61,7 +61,7 @@ def test_a_delete_that_lost_to_a_newer_row_is_not_carried(lake):
     assert lake.rows() == [(1, 1)]
 
 
-@pytest.mark.parametrize("upkeep", ["", "expire"])
+@pytest.mark.parametrize("upkeep", ["", "expire", "release expire"])
 @pytest.mark.parametrize("change", ["overwrite", "rollback"])
 def test_an_overwrite_or_rollback_is_followed(lake, change, upkeep):
     lake.deliver([(1, 1), (2, 1)])
@@ -80,7 +80,7 @@ def test_rows_from_elsewhere_are_never_taken_for_deleted(lake):
     start(lake)
     lake.call("table", "write", "silver", "--source", lake.file([(7, 7)]))
     lake.deliver([(1, 1)], flags=["--strategy", "overwrite"])
-    lake.upkeep("expire")
+    lake.upkeep("release expire")
     assert "cannot be worked out" in lake.promote(check=1).stderr
 
 
@@ -92,7 +92,7 @@ def test_a_delete_that_was_purged_still_arrives(lake):
     assert lake.rows() == [(1, 1), (2, 1), (3, 1)]
 
 
-@pytest.mark.parametrize("upkeep", ["", "compact expire"])
+@pytest.mark.parametrize("upkeep", ["", "release compact expire"])
 def test_a_delete_gets_the_value_that_orders_the_target(lake, upkeep):
     lake.deliver([(1, 1, 5), (2, 1, 5)])
     lake.promote("--order-by", "day")
@@ -122,7 +122,7 @@ def test_deletes_pass_through_renames_filters_and_selections(lake, overwritten):
         lake.deliver([(2, 1), (3, 1), (99, 1)], flags=["--strategy", "overwrite"])
     else:
         delete(lake, 1)
-    lake.upkeep("compact expire")
+    lake.upkeep("release compact expire")
     lake.promote()
     assert lake.rows("k") == [(2,), (3,), (99,)]
 
@@ -136,7 +136,7 @@ def test_soft_deletes_mark_a_key_until_it_comes_back(lake):
     lake.promote()
     assert lake.rows("id, v, gone")[:3] == [(1, 1, True), (2, 2, False), (3, 1, False)]
     lake.deliver([(2, 2), (99, 1)], flags=["--strategy", "overwrite"])
-    lake.upkeep("expire")
+    lake.upkeep("release expire")
     assert lake.promote().report["rows_read"] == 3
     assert lake.rows("id, v, gone")[:3] == [(1, 1, True), (2, 2, False), (3, 1, True)]
 
@@ -175,7 +175,7 @@ def test_the_iceberg_view_carries_deletes_too(lake, upkeep):
     assert lake.rows() == [(2, 2), (3, 1)]
 
 
-@pytest.mark.parametrize("upkeep", UPKEEP[1:])
+@pytest.mark.parametrize("upkeep", [*UPKEEP[1:], "release compact expire"])
 def test_a_replay_finds_the_rows_that_are_still_current(lake, upkeep):
     lake.define("silver", "merge", most=9)
     lake.deliver([(1, 10), (2, 10), (3, 10), (4, 1), (5, 1), (6, 1), (99, 1)])

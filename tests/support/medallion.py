@@ -1,6 +1,7 @@
 """A table `bronze`, and a table `silver` that loads from it."""
 
 import json
+import shutil
 
 import yaml
 
@@ -75,10 +76,13 @@ class Medallion:
         return self.call("table", command, "bronze", *flags)
 
     def upkeep(self, steps):
-        """Takes words such as `compact expire`. A purge is of the key 99."""
+        """Takes words such as `compact expire`. A purge is of the key 99, a release of silver."""
         flags = {"compact": ["--full"], "expire": ["--keep", "1"], "purge": ["--where", "id = 99"]}
         for step in steps.split():
-            self.bronze(step, *flags[step])
+            if step == "release":
+                shutil.rmtree(self.warehouse / "default.db/bronze/lakepact/readers")
+            else:
+                self.bronze(step, *flags[step])
 
     def rows(self, columns="id, v", table="silver"):
         query = f"SELECT {columns} FROM {table} ORDER BY ALL"
