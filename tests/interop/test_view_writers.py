@@ -12,8 +12,15 @@ def test_spark_cannot_change_a_view(spark_iceberg, tmp_path, keys):
     table = CommandTable(tmp_path, {"id": "INT NOT NULL"}, primary_keys=keys)
     table.create()
     table.write("merge" if keys else "append", [{"id": 1}])
-    spark_iceberg.attach(table.warehouse)
-    name = f"iceberg_catalog.`{table.database}`.{table.name}"
+    # A session keeps the first settings of a catalog, so each test has its own.
+    catalog = "views_with_keys" if keys else "views_without_keys"
+    for key, value in {
+        "": "org.apache.iceberg.spark.SparkCatalog",
+        ".type": "hadoop",
+        ".warehouse": table.warehouse / "iceberg",
+    }.items():
+        spark_iceberg.sql(f"SET spark.sql.catalog.{catalog}{key}={value}")
+    name = f"{catalog}.`{table.database}`.{table.name}"
     before = tree(table.root), table.metadata()
     for statement in [
         f"INSERT INTO {name} VALUES (2)",
