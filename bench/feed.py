@@ -179,6 +179,8 @@ class Feed:
                     self.note_memory()
                     time.sleep(FILE_SECONDS)
                 feeding.result()
+                # Once it has loaded this one, the last follower is surely ready for a signal.
+                self.deliver(len(self.delivered))
 
                 def has_caught_up() -> bool:
                     self.note_memory()
