@@ -100,17 +100,17 @@ def test_each_period_at_the_edges_of_the_calendar(project, period, values):
 
 @pytest.mark.parametrize(
     ("period", "folder"),
-    [(None, f"ts={DAY_1}"), ("day", f"ts={DAY_1}"), ("month", "ts_month=2024-01")],
+    [(None, "ts=19753"), ("day", "ts=19753"), ("month", "ts_month=2024-01")],
 )
 def test_a_date_is_its_own_day(project, period, folder):
     project.define(ID, time(period, "date")).csv("id,ts", f"1,{DAY_1}").run()
     assert folders(project) == [folder]
 
 
-def test_day_numbers_can_be_asked_for(project):
+def test_folders_named_as_dates_can_be_asked_for(project):
     project.define(ID, time(kind="date")).csv("id,ts", "1,2024-01-01")
-    project.run("--option", "partition.legacy-name=true")
-    assert folders(project) == ["ts=19723"]
+    project.run("--option", "partition.legacy-name=false")
+    assert folders(project) == ["ts=2024-01-01"]
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "America/Adak"])

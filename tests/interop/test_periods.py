@@ -11,6 +11,7 @@ from tests.interop.tables import Table
 from tests.support.queries import rows as query_rows
 
 LENGTHS = {"hour": 13, "day": 10, "month": 7, "year": 4}
+DATE_FOLDERS = {"partition.legacy-name": "false"}
 
 
 def period_of(time, period):
@@ -55,14 +56,14 @@ def test_pypaimon_reads_periods(python_paimon, by_period):
 
 def test_pypaimon_reads_date_folders(python_paimon, tmp_path):
     columns = [ID, BY_NAME["day"]]
-    table = Table(tmp_path, columns, ["day"])
+    table = Table(tmp_path, columns, ["day"], options=DATE_FOLDERS)
     rows = make_rows(columns, range(8))
     table.load(rows)
     assert_same_rows(python_paimon.read(table), rows)
 
 
 def test_java_writes_to_the_same_date_folders(paimon_writer, tmp_path):
-    table = Table(tmp_path, [ID, BY_NAME["day"]], ["day"])
+    table = Table(tmp_path, [ID, BY_NAME["day"]], ["day"], options=DATE_FOLDERS)
     table.load([{"id": 1, "day": date(1969, 12, 31)}])
     paimon_writer.write(table, [{"id": 2, "day": date(1969, 12, 31)}])
     assert [folder.name for folder in table.root.glob("day=*")] == ["day=1969-12-31"]

@@ -34,7 +34,7 @@ files:
     2,2024-03-02,2024-01-15T12:00:00
     3,2024-03-01,2024-02-29T12:00:00
 write: |
-  run --source $HERE/one.csv --run-id one --contract $HERE/monthly.yaml
+  run --source $HERE/one.csv --run-id one --contract $HERE/monthly.yaml --option partition.legacy-name=false
   run --source $HERE/two.csv --run-id two
 holds:
   SELECT id, loaded, seen_month FROM {t}: |

@@ -8,20 +8,6 @@
 #include "lakepact/diagnostic.h"
 
 namespace lakepact::table {
-namespace {
-
-// Java's default spells a date as its day number. The other spelling of a zoned timestamp depends
-// on the zone of each reader, so a table that is partitioned by exact times keeps the default.
-void ChooseFolderNames(paimon::TableSchema& schema) {
-  constexpr const char* kLegacyNames = "partition.legacy-name";
-  const std::vector<DataType> types = TypesOf(paimon::PartitionFields(schema));
-  if (std::ranges::contains(types, TypeRoot::kDate, &DataType::root) &&
-      std::ranges::none_of(types, IsTimestamp)) {
-    schema.options.try_emplace(kLegacyNames, "false");
-  }
-}
-
-}  // namespace
 
 void SetPartitions(std::vector<std::string> terms, paimon::TableSchema& schema) {
   const PartitionColumns before = paimon::PartitionColumnsOf(schema);
@@ -42,14 +28,14 @@ void SetPartitions(std::vector<std::string> terms, paimon::TableSchema& schema) 
     schema.options[paimon::PeriodOption(schema, column.source, column.period)] = column.name;
   }
   schema.partition_keys = NamesOf(after);
-  ChooseFolderNames(schema);
 }
 
 void CheckDerivedPartitions(const paimon::TableSchema& schema) {
-  const bool is_fixed = paimon::IntOption(schema.options, "bucket", -1, -1) > 0;
-  if (schema.primary_keys.empty() || (!is_fixed && !paimon::IgnoresDeletes(schema.options))) return;
+  if (schema.primary_keys.empty()) return;
   for (const PartitionColumn& column : paimon::PartitionColumnsOf(schema)) {
     if (!column.is_derived()) continue;
+    const bool is_fixed = paimon::IntOption(schema.options, "bucket", -1, -1) > 0;
+    if (!is_fixed && !paimon::IgnoresDeletes(schema.options)) return;
     throw Error(codes::kInvalidArgument,
                 fmt::format("{} needs a primary key that holds every partition column, and the {} "
                             "of \"{}\" cannot be in the key",
