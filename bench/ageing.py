@@ -17,6 +17,8 @@ RUNS = 2000
 ROWS = 20
 UPDATES = 4
 RUNS_A_DAY = 100
+# A new partition is a new file whatever upkeep does, so the days come round again.
+DAYS = 7
 MOST_CPU = 1.25
 MOST_MEGABYTES = 80
 # Runs 5 to 36, of two new pipelines, are set against the last 64. Whatever is done once in so many
@@ -25,7 +27,8 @@ YOUNG_RUNS = range(5, 37)
 WINDOW = 2 * len(YOUNG_RUNS)
 SHORT_RETENTION = ("snapshot.time-retained=1s", "lakepact.upkeep.grace-period=1s")
 LEVEL_WINDOW = 128
-MOST_FILES = 1.1
+# How many commits fall within a second varies with the machine's speed.
+MOST_FILES = 1.2
 # The rows themselves stay, and so does the memory of their files.
 MOST_BYTES_A_RUN = 2000
 
@@ -80,7 +83,7 @@ class Pipeline:
         self.command = Command("lakepact run", [*argv, *(f"--option={each}" for each in options)])
 
     def line(self, key: int, cents: int) -> str:
-        day = date(2026, 1, 1) + timedelta(days=key // ROWS // RUNS_A_DAY)
+        day = date(2026, 1, 1) + timedelta(days=key // ROWS // RUNS_A_DAY % DAYS)
         return f"{key},{day},customer-{self.random.randrange(1000)},{cents}\n"
 
     def deliver(self) -> None:
