@@ -107,7 +107,7 @@ Command TableMaintainCommand() {
   options.front().required = false;
   return {.name = "maintain",
           .summary = "Do all the upkeep that is due: expiry, leftovers, compaction and views",
-          .example = "lakepact table maintain --all-tables --dry-run",
+          .example = "lakepact table maintain sales.orders --dry-run",
           .options = std::move(options),
           .run = [args] { return Maintain(*args); }};
 }
