@@ -112,14 +112,15 @@ std::optional<Pick> PickUniversal(const std::vector<SortedRun>& runs, const Poli
   if (runs.size() < trigger) return std::nullopt;
   // Kept deletes count with the oldest run, since a merge would only write them again.
   int64_t newer_bytes = 0;
-  int64_t settled_bytes = 0;
-  for (const SortedRun& run : runs) {
-    for (const paimon::ManifestEntry* entry : run.files) {
-      const bool is_settled = &run == &runs.back() || HoldsKeptDeletes(entry->file);
-      (is_settled ? settled_bytes : newer_bytes) += entry->file.file_size;
+  int64_t kept_bytes = 0;
+  for (size_t i = 0; i + 1 < runs.size(); ++i) {
+    newer_bytes += runs[i].bytes;
+    for (const paimon::ManifestEntry* entry : runs[i].files) {
+      if (HoldsKeptDeletes(entry->file)) kept_bytes += entry->file.file_size;
     }
   }
-  if (Exceeds(newer_bytes, policy.max_size_amplification_percent, settled_bytes)) {
+  if (Exceeds(newer_bytes - kept_bytes, policy.max_size_amplification_percent,
+              runs.back().bytes + kept_bytes)) {
     return PickAll(runs, policy);
   }
   size_t count = ExtendBySize(runs, 1, policy);

@@ -29,7 +29,7 @@ TEST(Write, ReadsTypedPartitionValues) {
   TestTable t;
   t.definition = {
       .fields = {Column("d", "DATE"), Column("n", "DECIMAL(5, 2)"), Column("t", "TIMESTAMP_LTZ")},
-      .partition_keys = {"d", "n", "t"}};
+      .partition_keys = {"d", "n", "value(t)"}};
   t.Put(R"([[1, "1.50", 60000000], [2, "1.50", 60000000]])");
   t.Put("[]", {},
         {.partition = {{"d", "1970-01-02"}, {"n", "1.5"}, {"t", "1970-01-01T00:01"}},
