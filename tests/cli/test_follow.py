@@ -258,6 +258,22 @@ def test_a_mask_and_a_purge_beside_it_hold(shop):
     assert shop.values("day") == ["***REDACTED***"] * 2
 
 
+def test_it_waits_for_a_table_that_was_renamed(shop):
+    def rename(old, new):
+        lakepact("table", "rename", old, new, "--warehouse", shop.warehouse)
+
+    with shop.arrive("1.csv", "1,a,1", "2,a,1").follow() as follower:
+        follower.has_read(2)
+        shop.table("purge", "--where", "id = 1")
+        rename("t", "away")
+        shop.arrive("2.csv", "3,a,1")
+        follower.says("default.t has been dropped or renamed")
+        rename("away", "t")
+        follower.has_read(3)
+        follower.stop()
+    assert shop.ids() == [2, 3]
+
+
 def test_two_followers_load_each_file_once(shop):
     with shop.follow() as one, shop.follow() as other:
         one.says(EMPTY)

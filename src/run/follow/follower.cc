@@ -248,7 +248,9 @@ class Follower::Loop {
     }
     for (const Report& report : attempt.reports) {
       if (!report.committed) continue;
-      int64_t& bad_rows = following_.feeds[report.asset].bad_rows_in_a_row;
+      Feed& feed = following_.feeds[report.asset];
+      feed.had_table = true;
+      int64_t& bad_rows = feed.bad_rows_in_a_row;
       bad_rows = report.outcome.rows_accepted > 0 ? 0 : bad_rows + report.outcome.rows_quarantined;
     }
     if (following_.judges_freshness) next_freshness_ = began_ + kFullLookPeriod;

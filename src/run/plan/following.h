@@ -28,6 +28,8 @@ struct Feed {
   bool has_more = false;
   /// The last run may have stopped between its commits to the quarantine and to the table.
   bool may_be_interrupted = true;
+  /// The target has been seen to exist, so a run must not create it anew.
+  bool had_table = false;
   /// The rows that have been quarantined since one was accepted.
   int64_t bad_rows_in_a_row = 0;
 };

@@ -135,12 +135,24 @@ std::set<std::string> FirstFiles(const SliceContext& context,
   return files;
 }
 
+// A new table would take the whole source again, with the rows that were purged from the old one.
+void RequireSameTable(const SliceContext& context, Feed& feed) {
+  const bool exists = context.plan.stored->memory().exists;
+  if (feed.had_table && !exists) {
+    throw Error(codes::kConflict,
+                fmt::format("{} has been dropped or renamed", context.plan.target.Name()),
+                "give a table that name, or restart the follower with the new name in --table");
+  }
+  feed.had_table = exists;
+}
+
 }  // namespace
 
 bool AttendFeed(SliceContext& context) {
   if (context.run.following == nullptr) return true;
   RequireFollowable(context);
   Feed& feed = FeedOf(context);
+  RequireSameTable(context, feed);
   const bool is_first = !feed.look;
   auto look = [&fs = context.fs, request = RequestOf(context.plan)](const source::Glance& last) {
     return source::ChooseConnector(fs, request).glance(fs, request, last);

@@ -23,7 +23,7 @@ std::vector<std::string> ListKind(FileSystem& fs, std::string_view folder,
   return paths;
 }
 
-std::string_view NameOf(std::string_view path) {
+std::string_view NameAfterPrefix(std::string_view path) {
   const std::string_view name = io::BaseName(path);
   return name.substr(name.find('-') + 1);
 }
@@ -32,7 +32,7 @@ std::vector<Root> ReadRoots(const paimon::Store& store, std::string_view folder,
                             const std::string& kind) {
   std::vector<Root> roots;
   for (std::string& path : ListKind(store.fs(), folder, kind)) {
-    if (kind == "snapshot" && !ParseInt64(NameOf(path))) continue;
+    if (kind == "snapshot" && !ParseInt64(NameAfterPrefix(path))) continue;
     roots.push_back(ReadRoot(store, std::move(path)));
   }
   std::ranges::stable_sort(roots, {}, [](const Root& root) { return root.snapshot.id; });
@@ -98,7 +98,8 @@ std::vector<Root> KeptRoots(const paimon::Store& store) {
 std::vector<Branch> ListBranches(const paimon::Store& store) {
   std::vector<Branch> branches;
   for (const std::string& folder : ListKind(store.fs(), store.root(), "branch")) {
-    branches.push_back({std::string(NameOf(folder)), ReadRoots(store, folder, "snapshot")});
+    branches.push_back(
+        {std::string(NameAfterPrefix(folder)), ReadRoots(store, folder, "snapshot")});
     branches.back().roots.append_range(ReadRoots(store, folder, "tag"));
   }
   return branches;
@@ -111,7 +112,8 @@ std::optional<Consumer> SlowestConsumer(const paimon::Store& store) {
     if (!text) continue;
     const auto next = paimon::ReadJsonFile(
         *text, path, [](const Json& json) { return json.at("nextSnapshot").get<int64_t>(); });
-    if (!slowest || next < slowest->next_snapshot) slowest = {std::string(NameOf(path)), next};
+    if (!slowest || next < slowest->next_snapshot)
+      slowest = {std::string(NameAfterPrefix(path)), next};
   }
   return slowest;
 }
