@@ -219,7 +219,9 @@ def test_maintain_compacts_and_catches_the_view_up(project):
     assert not maintained(table)["committed"]
 
 
-@pytest.mark.parametrize("option", ["max-snapshots=0", "grace-period=soon", "grace_period=1s"])
+@pytest.mark.parametrize(
+    "option", ["max-snapshots=0", "grace-period=soon", "grace-period=30", "grace_period=1s"]
+)
 def test_a_bad_option_is_refused(project, option):
     given = f"lakepact.upkeep.{option}"
     table = Table(project)
@@ -264,6 +266,14 @@ def test_a_load_holds_the_snapshot_that_it_compares_with(lake, is_adopted):
     assert lake.rows() == [(1, 1), (2, 9), (4, 4), (50, 5)]
     lake.deliver([(5, 5)], flags=OVERWRITE)
     assert not (lake.warehouse / "default.db/bronze/tag/tag-lakepact-snapshot-1").exists()
+
+
+def test_a_load_that_finds_nothing_renews_its_hold(lake):
+    lake.promote()
+    (path,) = (lake.warehouse / "default.db/bronze/lakepact/readers").glob("load-*")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"timeMillis": 0}))
+    lake.promote()
+    assert json.loads(path.read_text())["timeMillis"] > (time.time() - DAY) * 1000
 
 
 def test_a_target_elsewhere_holds_and_its_hold_can_be_released(lake, tmp_path):

@@ -1,8 +1,12 @@
 #include "lake/paimon/upkeep_options.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <limits>
+
+#include "lakepact/diagnostic.h"
+#include "support/base/text.h"
 
 namespace lakepact::paimon {
 namespace {
@@ -18,18 +22,30 @@ constexpr const char* kJavaLimitKey = "snapshot.expire.limit";
 constexpr int64_t kHourMillis = 3'600'000;
 constexpr int kAnyCount = std::numeric_limits<int>::max();
 
+// Paimon takes a bare number for milliseconds, so "30" would expire a month of history at once.
+int64_t RetentionOption(const Options& options, const char* key, int64_t fallback) {
+  const int64_t millis = DurationOption(options, key, fallback);
+  const auto text = FindOption(options, key);
+  if (millis > 0 && text && ParseInt64(*text) && ExpiresItself(options)) {
+    throw Error(codes::kInvalidArgument,
+                fmt::format("the table option {} is \"{}\", which has no unit", key, *text),
+                fmt::format("give one, as in \"{0} d\" or \"{0} ms\"", *text));
+  }
+  return millis;
+}
+
 }  // namespace
 
 bool ExpiresItself(const Options& options) { return BoolOption(options, kUpkeepOption, false); }
 
 UpkeepSettings::UpkeepSettings(const Options& options)
-    : age_millis(DurationOption(options, kHistoryAgeKey, kHourMillis * 24 * 7)),
-      grace_millis(DurationOption(options, kGraceKey, kHourMillis)),
+    : age_millis(RetentionOption(options, kHistoryAgeKey, kHourMillis * 24 * 7)),
+      grace_millis(RetentionOption(options, kGraceKey, kHourMillis)),
       min_count(IntOption(options, kJavaMinKey, 1, 1)),
       max_count(std::min(IntOption(options, kHistoryCountKey, 1000, 1),
                          IntOption(options, kJavaMaxKey, kAnyCount, 1))),
       limit(IntOption(options, kJavaLimitKey, kAnyCount, 1)),
-      leftover_millis(DurationOption(options, kLeftoverKey, kHourMillis * 24)) {}
+      leftover_millis(RetentionOption(options, kLeftoverKey, kHourMillis * 24)) {}
 
 void AddUpkeepDefaults(Options& options) {
   options.try_emplace(kUpkeepOption, "true");

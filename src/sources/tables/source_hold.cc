@@ -8,6 +8,7 @@
 #include "lake/paimon/table/reader_holds.h"
 #include "lake/paimon/upkeep_options.h"
 #include "sources/tables/table_reading.h"
+#include "support/base/ids.h"
 #include "support/io/cleanup.h"
 #include "support/io/path.h"
 
@@ -82,7 +83,7 @@ class SourceHolds {
   }
 
   void Confirm() {
-    if (!Recover()) PutLoad(reader_.bases);
+    if (!Recover() || SeemsAbandoned()) PutLoad(reader_.bases);
   }
 
   void ReleasePending() const { table::ReleaseHold(store_, name_, HoldKind::kReplay); }
@@ -106,6 +107,15 @@ class SourceHolds {
     if (stored->files.empty()) return true;
     AddPending(stored->since, stored->files, /*replaces=*/false);
     return false;
+  }
+
+  // The source warns of a load that has left its hold untouched for the whole retention.
+  bool SeemsAbandoned() const {
+    const std::optional<ReaderHold> stored = table::FindHold(store_, name_, HoldKind::kLoad);
+    const std::optional<paimon::TableSchema> schema = store_.LatestSchema();
+    return stored && schema &&
+           NowMillis() - stored->time_millis >=
+               paimon::UpkeepSettings(schema->options).age_millis / 2;
   }
 
   std::set<int64_t> BasesAfterCommit() const {
