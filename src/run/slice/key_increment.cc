@@ -4,6 +4,8 @@
 
 #include "run/slice/key_increment.h"
 
+#include <arrow/array/array_base.h>
+#include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <utility>
@@ -18,6 +20,7 @@
 #include "sources/tables/table_formats.h"
 #include "sources/tables/table_reading.h"
 #include "support/base/text.h"
+#include "support/columnar/select.h"
 
 namespace lakepact::app {
 namespace {
@@ -33,6 +36,38 @@ struct Changes {
   /// Some of `upserts` may replace earlier rows.
   bool has_updates = true;
 };
+
+bool HasZero(const columnar::ArrayPtr& column) {
+  const columnar::ArrayPtr plain = columnar::Plain(column);
+  const columnar::ValueBytes values(*plain);
+  const char zero = plain->type_id() == arrow::Type::BOOL ? '0' : '\0';
+  for (int64_t row = 0; row < plain->length(); ++row) {
+    if (values[row].find_first_not_of(zero) == std::string_view::npos) return true;
+  }
+  return false;
+}
+
+// A tombstone keeps only the columns that ordered its own table when it was written. The others are
+// null, or zero or empty where they may not be null.
+bool HasBlanks(const source::TableSource& table, const source::TableFiles& tombstones,
+               const std::vector<size_t>& columns) {
+  if (columns.empty()) return false;
+  if (HasNulls(table, tombstones, columns)) return true;
+  const source::TableSource::Opener open = table.NewOpener(columns);
+  for (const source::TableFile& file : tombstones) {
+    const scan::FileGroups groups = open(file);
+    for (size_t group = 0; group < groups.count; ++group) {
+      const auto stream = groups.read(group);
+      while (std::optional<datafile::Batch> batch = stream->Next()) {
+        if (source::KeepChosenRows(file, *batch) &&
+            std::ranges::any_of(batch->rows->columns(), HasZero)) {
+          return true;
+        }
+      }
+    }
+  }
+  return false;
+}
 
 class KeyIncrement {
  public:
@@ -79,6 +114,8 @@ class KeyIncrement {
   }
 
  private:
+  enum class Keys { kAmong, kNotAmong };
+
   void Refuse(std::string_view cause) { RefuseIncrement(context_, table_, cause); }
 
   std::optional<Changes> Find(const source::RecordedChanges& recorded) {
@@ -103,18 +140,21 @@ class KeyIncrement {
     return stored;
   }
 
-  std::optional<Changes> ReadStored(const source::RecordedChanges& recorded) const {
+  std::optional<Changes> ReadStored(const source::RecordedChanges& recorded) {
     if (!recorded.known || recorded.dropped_deletes) return std::nullopt;
-    const std::optional<KeyDiff> diff =
+    std::optional<KeyDiff> diff =
         CompareByKey({table_, recorded.deletes, table_.key()},
                      {table_, recorded.rivals, table_.key()}, /*compare_values=*/false);
     if (!diff) return std::nullopt;
-    // A delete needs the values by which the target orders changes, and the deleted row has them.
+    // A delete needs the values by which the target orders changes. If it has none of its own, the
+    // row that it deletes has them.
     if (!diff->gone.empty() && FindObstacle().empty() &&
-        (!order_ || HasNulls(table_, diff->gone, *order_))) {
-      return std::nullopt;
+        (!order_ || HasBlanks(table_, diff->gone, *order_))) {
+      std::optional<source::TableFiles> held = BorrowRows(diff->gone, Keys::kAmong);
+      if (!held) return std::nullopt;
+      diff->gone = *std::move(held);
     }
-    return Changes{diff->gone, recorded.upserts, !recorded.upserts.empty()};
+    return Changes{std::move(diff->gone), recorded.upserts, !recorded.upserts.empty()};
   }
 
   std::optional<Changes> CompareWithSnapshot() {
@@ -124,12 +164,25 @@ class KeyIncrement {
         CompareByKey({table_, std::move(files->first), table_.key()},
                      {table_, std::move(files->second), table_.key()}, /*compare_values=*/true);
     if (!diff) return std::nullopt;
+    // An ordered target may have kept a newer row than the source's last, which would outlive it.
+    if (!diff->gone.empty() && !context_.plan.changes.order_columns.empty()) {
+      if (auto held = BorrowRows(diff->gone, Keys::kAmong)) diff->gone = *std::move(held);
+    }
     return Changes{std::move(diff->gone), std::move(diff->changed), diff->has_updates};
   }
 
   // If all the target's rows came from the source, then each key that the target has and the source
   // lacks has been deleted.
   std::optional<Changes> CompareWithTarget(const source::RecordedChanges& recorded) {
+    std::optional<source::TableFiles> gone = BorrowRows(table_.files(), Keys::kNotAmong);
+    if (!gone) return std::nullopt;
+    context_.intake.whole_table = !recorded.known;
+    return Changes{*std::move(gone), recorded.known ? recorded.upserts : table_.files()};
+  }
+
+  // The target's rows whose keys are, or are not, among those of the source's `rows`, as inputs
+  // that have only their key and order. Nullopt unless the target is a copy of the source.
+  std::optional<source::TableFiles> BorrowRows(const source::TableFiles& rows, Keys keys) {
     if (!FindObstacle().empty() || !key_ || !order_ || !IsCopyOfSource()) return std::nullopt;
     auto target = source::OpenIfTable(context_.fs, {context_.plan.target.Root()}, /*warehouse=*/"");
     if (!target) return std::nullopt;
@@ -144,7 +197,11 @@ class KeyIncrement {
       held.unless.emplace(*flag, value.has_value() ? value.text() : "true");
     }
     std::optional<KeyDiff> diff =
-        CompareByKey(held, {table_, table_.files(), *key_}, /*compare_values=*/false);
+        CompareByKey(held, {table_, rows, *key_}, /*compare_values=*/false);
+    if (diff && keys == Keys::kAmong) {
+      diff =
+          CompareByKey(held, {*target, std::move(diff->gone), held.key}, /*compare_values=*/false);
+    }
     if (!diff) return std::nullopt;
     for (source::TableFile& file : diff->gone) file.borrowed = true;
     std::map<size_t, size_t> places;
@@ -152,8 +209,7 @@ class KeyIncrement {
       places[i < key_->size() ? (*key_)[i] : (*order_)[i - key_->size()]] = (*theirs)[i];
     }
     table_.Borrow(std::move(target), std::move(places));
-    context_.intake.whole_table = !recorded.known;
-    return Changes{std::move(diff->gone), recorded.known ? recorded.upserts : table_.files()};
+    return std::move(diff->gone);
   }
 
   bool IsCopyOfSource() const {

@@ -124,7 +124,7 @@ class FreshFiles {
         merged.first_delete = std::min(*first, merged.first_delete.value_or(*first));
       }
     }
-    if (merged.first_delete) NoteLostDeletes(commit, *merged.first_delete);
+    if (merged.first_delete) NoteLostDeletes(commit, bucket, *merged.first_delete);
     for (const LoggedFile& file : bucket.added) {
       if (std::ranges::contains(bucket.removed, file.name, &LoggedFile::name) ||
           !merged.numbers.Overlaps(file.min_sequence, file.max_sequence)) {
@@ -135,9 +135,15 @@ class FreshFiles {
     }
   }
 
-  void NoteLostDeletes(const LoggedCommit& commit, int64_t first_delete) {
+  void NoteLostDeletes(const LoggedCommit& commit, const BucketChange& bucket,
+                       int64_t first_delete) {
     const int64_t age_millis = commit.time_millis - (first_delete >> lsm::kClockBits);
-    if (!commit.is_ours || age_millis >= retention_millis_) changes_.dropped_deletes = true;
+    // Either newer rows have replaced them all, or the compaction was one of stored format 1, which
+    // kept none.
+    const bool left_none =
+        commit.purged.empty() && std::ranges::none_of(bucket.added, &LoggedFile::has_deletes);
+    if (!commit.is_ours || left_none || age_millis >= retention_millis_)
+      changes_.dropped_deletes = true;
     if (commit.purged == "deletes") changes_.purged_deletes = true;
   }
 
