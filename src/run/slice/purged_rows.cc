@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <optional>
 #include <ranges>
 #include <set>
 #include <unordered_map>
@@ -32,6 +33,26 @@ constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
 std::string WithoutPacking(std::string_view location) {
   return fmt::format("{}/{}.*", io::Parent(location), source::BareName(location));
 }
+
+// If `location` fits a recorded path from which a purge has erased a value, what it has in that
+// value's place.
+std::optional<std::string_view> FindErasedPart(std::string_view location, std::string_view erased) {
+  const size_t start = erased.find(source::kErasedText);
+  if (!location.starts_with(erased.substr(0, start))) return std::nullopt;
+  for (size_t size = 1; start + size <= location.size(); ++size) {
+    const std::string_view part = location.substr(start, size);
+    const std::string filled(std::from_range, erased | std::views::split(source::kErasedText) |
+                                                  std::views::join_with(part));
+    if (filled == location) return part;
+  }
+  return std::nullopt;
+}
+
+// A file that was taken, and that a file of today may be.
+struct ErasedPath {
+  std::string value;
+  int64_t first_taken = 0;
+};
 
 // When the table first took each file, content and table. A full load takes its source afresh.
 class FirstTaken {
@@ -68,6 +89,17 @@ class FirstTaken {
     return first;
   }
 
+  std::vector<ErasedPath> ErasedPathsOf(const std::string& location) {
+    std::vector<ErasedPath> paths;
+    if (renewed_[location] > 0) return paths;
+    for (const std::string& erased : erased_) {
+      if (const auto part = FindErasedPart(location, erased)) {
+        paths.push_back({std::string(*part), Of(erased)});
+      }
+    }
+    return paths;
+  }
+
   // A rollback has undone the last load from that table, so its rows are due again.
   bool IsDueAgain(const std::string& table) { return last_undone_[table] > last_standing_[table]; }
 
@@ -87,6 +119,7 @@ class FirstTaken {
     for (const source::TakenFile& file : run.intake.files) {
       note(file.location);
       note(file.digest);
+      if (file.location.contains(source::kErasedText)) erased_.insert(file.location);
       note(WithoutPacking(file.location));
       by_name_[std::string(io::BaseName(file.location))][source::SeriesOf(file.location)].insert(
           file.location);
@@ -95,6 +128,7 @@ class FirstTaken {
 
   std::map<std::string, int64_t> first_;
   std::map<std::string, int64_t> renewed_;
+  std::set<std::string> erased_;
   /// The places of the files, by their name and their series.
   std::map<std::string, std::map<std::string, std::set<std::string>>> by_name_;
   std::map<std::string, int64_t> last_standing_;
@@ -239,6 +273,80 @@ class Watchlists {
   std::map<std::pair<std::vector<table::PurgeEntry::Column>, std::string>, Watchlist> lists_;
 };
 
+// Whether a list of one column has the value, as it is or hashed.
+bool IsListed(const SliceContext& context, const Watchlist& list, std::string_view value) {
+  if (list.names.size() != 1) return false;
+  const ArrayPtr real = columnar::TextArray({value});
+  const auto has = [&](const ArrayPtr& values) {
+    return list.purged_in.contains(table::Fingerprints({values}, list.secret).front());
+  };
+  const auto is_hash_listed = [&](const contract::Field& field) {
+    return field.stored_name() == list.names.front() && has(pipeline::MaskValues(field, real));
+  };
+  return has(real) ||
+         (list.are_hashed.front() && std::ranges::any_of(context.asset.fields, is_hash_listed));
+}
+
+// A full load is how a user says that the source no longer has the purged rows.
+bool HasFullLoadAfter(SliceContext& context, int64_t snapshot_id) {
+  RecallAllRuns(context);
+  return std::ranges::any_of(context.checkpoint.runs, [&](const source::PastRun& run) {
+    return run.intake.mode == Mode::kFull && run.snapshot_id > snapshot_id;
+  });
+}
+
+// A file that fits an erased path is either that file, rewritten, or another person's. Only the
+// fingerprints can tell. Returns whether it has to count as rewritten.
+bool MayBeErasedFile(SliceContext& context, const std::vector<table::PurgeEntry>& entries,
+                     const std::string& path, const ErasedPath& erased) {
+  Watchlists watchlists(context);
+  for (const table::PurgeEntry& entry : entries) {
+    if (entry.snapshot_id < erased.first_taken) continue;
+    const std::string lack = watchlists.Add(entry);
+    if (lack.empty()) continue;
+    if (HasFullLoadAfter(context, entry.snapshot_id)) return false;
+    context.findings.Add(
+        {.code = codes::kSourceChanged,
+         .message = fmt::format("{} may be a loaded file whose path a purge has erased, so it "
+                                "could bring back purged rows, and {}",
+                                path, lack),
+         .hint = "make sure that the source no longer has those rows; then name this file with "
+                 "--source, and load it once with --load-mode full and a new --run-id"});
+    return false;
+  }
+  const std::vector<Watchlist> lists = watchlists.Take();
+  const auto is_listed = [&](const Watchlist& list) {
+    return IsListed(context, list, erased.value);
+  };
+  if (std::ranges::none_of(lists, is_listed)) {
+    return std::ranges::any_of(lists, [](const Watchlist& list) { return list.names.size() > 1; });
+  }
+  if (context.strategy == contract::Strategy::kAppend) {
+    context.findings.Add(
+        {.code = codes::kSourceChanged,
+         .message =
+             fmt::format("{} has changed since it was loaded, and not only by gaining rows", path),
+         .hint = "restore it or move it away, and deliver any new rows in a file of their own"});
+  }
+  return true;
+}
+
+void AddErasedFiles(SliceContext& context, const source::Source& source,
+                    const std::vector<table::PurgeEntry>& entries, std::vector<int64_t>& since) {
+  if (context.intake.reads_table() || context.intake.is_replay()) return;
+  FirstTaken taken(context.checkpoint);
+  for (const auto& [input, first] : std::views::zip(source.inputs(), since)) {
+    const std::string location = LocationOf(input);
+    if (context.earlier_rows.contains(location)) continue;
+    for (const ErasedPath& erased : taken.ErasedPathsOf(location)) {
+      if (erased.first_taken < first && MayBeErasedFile(context, entries, input.path, erased)) {
+        first = erased.first_taken;
+      }
+      if (context.findings.has_errors()) return;
+    }
+  }
+}
+
 }  // namespace
 
 void KeepPurgedRowsOut(SliceContext& context, const source::Source& source) {
@@ -247,6 +355,8 @@ void KeepPurgedRowsOut(SliceContext& context, const source::Source& source) {
       table::ReadPurgeEntries(context.fs, context.plan.target.Root());
   if (entries.empty() || source.inputs().empty()) return;
   std::vector<int64_t> since = FindRereads(context, source);
+  AddErasedFiles(context, source, entries, since);
+  if (context.findings.has_errors()) return;
   const auto oldest = std::ranges::min_element(since);
   const std::string& table = context.intake.table.location;
   // A replay cannot bring back a purged row, since the purge took that out of the quarantine too.
