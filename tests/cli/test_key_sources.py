@@ -1,5 +1,7 @@
 """Incremental loads and replays from a key table, whose deletes are carried over."""
 
+import json
+
 import pyarrow as pa
 import pytest
 from pyiceberg.schema import Schema
@@ -100,6 +102,51 @@ def test_a_delete_gets_the_value_that_orders_the_target(lake, upkeep):
     lake.upkeep(upkeep)
     assert lake.promote().report["rows_quarantined"] == 0
     assert lake.rows() == [(2, 1)]
+
+
+@pytest.mark.parametrize("how", ["deleted", "shared", "overwritten", "ordered later"])
+def test_a_delete_without_an_order_of_its_own_reaches_an_ordered_target(lake, how):
+    fields = [*FIELDS[:2], FIELDS[2] | {"required": True}]
+    lake.define("bronze", "merge", fields=fields).define("silver", "merge", fields=fields)
+    lake.deliver([(1, 1, 5), (2, 1, 5)])
+    lake.promote("--order-by", "day")
+    if how == "shared":
+        lake.run("silver", "--source", lake.file([(7, 1, 1)]))
+    else:
+        # Silver keeps its newer row.
+        lake.deliver([(1, 2, 3)])
+        lake.promote()
+    if how == "overwritten":
+        lake.deliver([(2, 1, 5)], flags=["--strategy", "overwrite"])
+    else:
+        delete(lake, 1)
+    if how == "ordered later":
+        lake.bronze("alter", "--set", "lakepact.order-by=day")
+    lake.promote()
+    assert lake.rows() == [(2, 1), (7, 1)][: 1 + (how == "shared")]
+
+
+def test_a_delete_arrives_after_a_compaction_that_kept_no_tombstone(lake):
+    start(lake)
+    delete(lake, 1)
+    # The table ends as one of stored format 1 does: no tombstone, and no option that says why.
+    lake.bronze("alter", "--set", "lakepact.deletes.time-retained=0 s")
+    lake.upkeep("compact")
+    for path in lake.warehouse.glob("default.db/bronze/schema/schema-*"):
+        schema = json.loads(path.read_text())
+        schema["options"].pop("lakepact.deletes.time-retained", None)
+        path.write_text(json.dumps(schema))
+    lake.promote()
+    assert lake.rows() == [(2, 1), (3, 1), (99, 1)]
+
+
+def test_the_tag_that_a_load_holds_cannot_be_deleted(lake):
+    start(lake)
+    lake.deliver([(4, 1)])
+    lake.promote()
+    lake.upkeep("compact expire")
+    refused = lake.call("table", "tag", "bronze", "lakepact-snapshot-2", "--delete", check=2)
+    assert "default.silver needs the tag" in refused.stderr
 
 
 def test_an_ordered_target_cannot_follow_a_rollback(lake):

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "lake/paimon/hash_file.h"
+#include "lake/paimon/table/reader_holds.h"
 #include "lake/paimon/table/row_note.h"
 #include "lake/paimon/table/run_record.h"
 #include "lake/paimon/table/runs.h"
@@ -143,6 +144,16 @@ RollbackResult Restore(const paimon::Store& store, const paimon::TableSchema& sc
   return result;
 }
 
+void RefuseIfHeld(const paimon::Store& store, const std::string& tag, int64_t snapshot_id) {
+  for (const table::ReaderHold& hold : table::ListHolds(store)) {
+    if (!hold.snapshots.contains(snapshot_id)) continue;
+    throw Error(codes::kInvalidArgument,
+                fmt::format("the next load of {} needs the tag \"{}\"", hold.reader, tag),
+                "if that reader is gone for good, pass its name to: lakepact table maintain TABLE "
+                "--release");
+  }
+}
+
 }  // namespace
 
 std::vector<paimon::Tag> ListUserTags(const paimon::Store& store) {
@@ -179,6 +190,7 @@ TagChange AddTag(const paimon::Store& store, const std::string& name,
 TagChange RemoveTag(const paimon::Store& store, const std::string& name) {
   if (name != "main") CheckUserTag(name);
   const paimon::Snapshot snapshot = paimon::ReadTag(store, name);
+  if (paimon::IsKeptSnapshot(name)) RefuseIfHeld(store, name, snapshot.id);
   Release(store, store.LatestSchema().value(),
           std::array{ReadRoot(store, paimon::TagPath(store, name))});
   paimon::DeleteTag(store, name);
