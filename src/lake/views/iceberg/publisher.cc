@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <limits>
 #include <ranges>
 #include <utility>
 
@@ -13,6 +14,8 @@
 #include "lake/views/iceberg/refs.h"
 #include "lake/views/iceberg/registration.h"
 #include "lakepact/diagnostic.h"
+#include "support/base/text.h"
+#include "support/io/cleanup.h"
 #include "support/io/path.h"
 
 namespace lakepact::publish {
@@ -39,6 +42,29 @@ int64_t LastGeneration(const Listing& listing) {
   return last;
 }
 
+/// The folder of an exact view holds every delete file of the grace period. Once it may be large,
+/// it is listed and cleaned up only when its newest version is a multiple of this.
+constexpr int64_t kVersionsPerListing = 8;
+constexpr int64_t kVersionsOfLargeFolder = 128;
+
+/// A listing of the newest version alone, if that will do and the version is sound.
+std::optional<Listing> Glance(const paimon::Store& store, const ViewFolder& folder,
+                              const ViewOptions& options) {
+  if (!options.exact || options.grace_ms == 0) return std::nullopt;
+  const auto hint = ParseInt64(folder.fs().ReadIfExists(folder.HintPath()).value_or(""));
+  if (hint < kVersionsOfLargeFolder || hint == std::numeric_limits<int64_t>::max()) {
+    return std::nullopt;
+  }
+  const std::optional<int64_t> newest = folder.NewestFrom(*hint);
+  if (!newest) return std::nullopt;
+  Listing listing{.versions = {*newest}};
+  bool is_sound = false;
+  io::BestEffort([&] {
+    is_sound = ReadOwnView(store, folder, listing, iceberg::History::kCurrentSnapshot).has_value();
+  });
+  return is_sound ? std::optional(std::move(listing)) : std::nullopt;
+}
+
 /// Brings one table's view up to date. It goes in rounds, each of which starts from storage alone.
 class Publisher {
  public:
@@ -55,13 +81,16 @@ class Publisher {
   std::string Run() const {
     const bool registers = publication_.registers;
     int64_t highest = 0;
-    Listing listing = folder_.List();
+    std::optional<Listing> glance;
+    if (!publication_.first_kept) glance = Glance(store_, folder_, options_);
+    const bool cleans = !glance || (glance->newest() + 1) % kVersionsPerListing == 0;
+    Listing listing = cleans ? folder_.List() : *std::move(glance);
     for (int idle = 0; idle < kMaxIdleRounds; ++idle, Refresh(listing)) {
       if (const auto view = Round(listing, /*afresh=*/false); view && MovePin(listing, *view)) {
         const int64_t version = MoveHint(listing.newest());
         // In this order, since a lagging entry needs the files that cleaning up would delete.
         if (options_.catalog && registers) Register(store_, folder_, *options_.catalog);
-        if (!options_.catalog || registers) CleanUp(listing, *view);
+        if (cleans && (!options_.catalog || registers)) CleanUp(listing, *view);
         return folder_.VersionPath(version);
       }
       if (listing.newest() > highest) idle = 0;
@@ -209,8 +238,11 @@ class Publisher {
 
 void ValidateViewFolder(const paimon::Store& store, const ViewOptions& options) {
   const ViewFolder folder(store.fs(), ViewDirectory(store.root(), options));
+  const std::optional<Listing> glance = Glance(store, folder, options);
   const std::optional<TableMetadata> stored =
-      ReadSoundView(store, folder, folder.List(), iceberg::History::kCurrentSnapshot).view;
+      ReadSoundView(store, folder, glance ? *glance : folder.List(),
+                    iceberg::History::kCurrentSnapshot)
+          .view;
   if (stored && stored->format_version > options.format_version && store.LatestSchema() &&
       !IsOfDroppedTable(*stored, store.ReadSchema(0))) {
     RefuseLowerVersion(*stored, options);
