@@ -56,6 +56,7 @@ GUIDES = {
     "run": "../guides/running.md",
     "init": "../guides/init.md",
     "query": "../guides/query.md",
+    "status": "../guides/monitoring.md",
     "decrypt": "../guides/masking.md",
     "table": "maintenance.md",
     "table alter": "../guides/evolution.md",

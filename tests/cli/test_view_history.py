@@ -9,6 +9,7 @@ import pytest
 from pyiceberg.table import StaticTable
 
 from tests.support.commands import OUR_READERS, CommandTable
+from tests.support.decoding import traces
 
 COLUMNS = {"id": "INT NOT NULL", "n": "INT"}
 SHORT = {"snapshot.num-retained.max": "2", "snapshot.num-retained.min": "1"}
@@ -140,3 +141,19 @@ def test_switching_upkeep_on_shortens_the_view(tmp_path):
     table.command("alter", "--set", "lakepact.upkeep.enabled=true")
     assert len(names(table, "*.json")) == 11
     assert len(json.loads(table.metadata_file().read_text())["snapshots"]) == 14
+
+
+def test_a_view_of_many_versions_stays_bounded_and_is_purged(tmp_path):
+    table = CommandTable(tmp_path, COLUMNS | {"name": "STRING"}, [], {}, primary_keys=["id"])
+    table.create()
+    table.merge([{"id": 9, "n": 0, "name": "Forgotten"}])
+    for n in range(140):
+        table.merge([{"id": n % 3, "n": n, "name": "kept"}])
+    assert "v140.metadata.json" in names(table, "*.json")
+    assert len(names(table, "*.json")) <= 1 + 64 + 8
+    assert as_map(load(table).scan().to_arrow().to_pylist()) == {0: 138, 1: 139, 2: 137, 9: 0}
+    assert traces(table.view, "Forgotten")
+    table.command("purge", "--where", "id = 9")
+    assert not traces(table.view, "Forgotten")
+    assert not traces(table.root, "Forgotten")
+    table.command("verify", "--deep")
