@@ -63,7 +63,7 @@ struct Diagnostic {
   /// The place in the contract's text.
   std::optional<Span> span;
   std::string hint;
-  /// For kIo: the operation was refused, so waiting would not help, as it may with an outage.
+  /// For kIo and kCommitUnknown: this was a refusal and no outage, so waiting would not help.
   bool is_lasting = false;
 };
 

@@ -69,8 +69,8 @@ RunCell MeasureOfRule(const RunTableRow& row) {
 std::vector<RunColumn> ColumnsOfRunTable(RunTableName::Kind kind) {
   using arrow::field;
   using Row = const RunTableRow&;
-  const auto text = arrow::utf8();
-  const auto integer = arrow::int64();
+  const auto& text = arrow::utf8();
+  const auto& integer = arrow::int64();
   const auto time = arrow::timestamp(arrow::TimeUnit::MICRO, "UTC");
   std::vector<RunColumn> columns = {
       {field("run_id", text), [](Row row) { return TextOrNull(row.run.id); }},
