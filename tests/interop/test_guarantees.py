@@ -152,7 +152,7 @@ def test_4_manifests_are_deflated_with_either_set_of_names(every_reader, tmp_pat
 
 def test_5_timestamps_are_micros_in_files_bounds_and_partitions(tmp_path):
     table = keyed(tmp_path, {}, {"id": "INT NOT NULL", "at": "TIMESTAMP(6) NOT NULL"}, ["at"])
-    table.create()
+    replace(table, partition_keys=["value(at)"]).create()
     moment, micros = datetime(1969, 12, 31, 23, 59, 58, 999_999), -1_000_001
     table.merge([{"id": 1, "at": moment}])
     [file] = live_files(table)

@@ -99,7 +99,8 @@ def test_each_publisher_continues_the_others_view(paimon_writer, tmp_path):
 
 def overwritten_by_java(java, folder, keys, options):
     """Java compares partitions as bytes, so equal values in another encoding would survive."""
-    table = Table(folder, [ID, *keys], [key.name for key in keys], options)
+    names = [key.name for key in keys]
+    table = Table(folder, [ID, *keys], names, options, periods=dict.fromkeys(names, "value"))
     table.load(make_rows(table.columns, range(8)))
     rows = renumbered(make_rows(table.columns, range(8)))
     java.write(table, rows, overwrite=True)
